@@ -24,6 +24,7 @@ mod index;
 mod lang;
 mod mcp;
 mod query;
+mod reach;
 mod render;
 mod resolve;
 mod semantic;

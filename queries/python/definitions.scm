@@ -55,6 +55,10 @@
  (#set! keyword)
  (#set! type "dict"))
 ((typed_parameter (dictionary_splat_pattern) @def.parameter type: (_) @type) (#set! type "_Keywords"))
+((parameters
+   (keyword_separator)
+   [(identifier) (default_parameter) (typed_parameter) (typed_default_parameter)] @def.parameter)
+ (#set! keyword_only))
 
 ; Variables
 

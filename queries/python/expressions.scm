@@ -10,6 +10,7 @@
 ((call function: (identifier) @ignore) @expr.super (#eq? @ignore "super"))
 (keyword_argument name: (_) @name value: (_) @value) @expr.keyword
 [(list_splat (_) @value) (dictionary_splat (_) @value) (list_splat_pattern (_) @value)] @expr.spread
+((dictionary_splat) @expr.spread (#set! keyword))
 
 (lambda) @expr.lambda
 (parenthesized_expression (_) @value) @expr.same

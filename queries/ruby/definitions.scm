@@ -52,6 +52,7 @@
  (optional_parameter name: (_) @name value: (_) @value) @def.parameter
  (keyword_parameter name: (_) @name value: (_)? @value) @def.parameter]
 ((splat_parameter name: (_) @name) @def.parameter (#set! variadic))
+((keyword_parameter) @def.parameter (#set! keyword_only))
 ((hash_splat_parameter name: (_) @name) @def.parameter (#set! keyword))
 ((block_parameter name: (_) @name) @def.parameter (#set! optional))
 

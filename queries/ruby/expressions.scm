@@ -12,6 +12,7 @@
 (call receiver: (_)? @object method: [(identifier) (constant)] @name arguments: (_)? @arguments) @expr.call
 (pair key: [(hash_key_symbol) @name (simple_symbol) @symbol] value: (_) @value) @expr.keyword
 [(splat_argument (_) @value) (hash_splat_argument (_) @value) (rest_assignment (_) @value)] @expr.spread
+((hash_splat_argument) @expr.spread (#set! keyword))
 
 ; Without a receiver, `new` is that of `self`.
 ((identifier) @expr.name (#eq? @expr.name "new") (#set! member))

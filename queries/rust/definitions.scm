@@ -15,8 +15,8 @@
 
 (field_declaration name: (_) @name type: (_) @type) @def.field
 (ordered_field_declaration_list type: (_) @type @def.parameter)
-((const_item name: (_) @name type: (_) @type) @def.constant (#set! hoisted))
-((static_item name: (_) @name type: (_) @type) @def.variable (#set! hoisted))
+((const_item name: (_) @name type: (_) @type value: (_)? @value) @def.constant (#set! hoisted))
+((static_item name: (_) @name type: (_) @type value: (_)? @value) @def.variable (#set! hoisted))
 
 ((_ (visibility_modifier) @_visibility) @def (#eq? @_visibility "pub") (#set! exported))
 [(visibility_modifier) (lifetime) (label)] @ignore

@@ -7,6 +7,7 @@ use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::query::worker;
+use crate::reach::Runner;
 use crate::render::Format;
 use crate::toolbox::Group;
 use crate::toolbox::graph::{DEFAULT_DEPTH, DEFAULT_TOKENS};
@@ -113,6 +114,25 @@ pub struct Setup {
     pub remove: bool,
 }
 
+#[derive(Debug, Args)]
+pub struct ImpactArgs {
+    /// The symbol to be changed [default: all that have changed since --since]
+    #[arg(conflicts_with = "since")]
+    pub symbol: Option<String>,
+    /// How many steps away to list; tests are listed at any distance
+    #[arg(long, default_value_t = DEFAULT_DEPTH, value_parser = value_parser!(u32).range(1..))]
+    pub depth: u32,
+    /// Print only the arguments for the test runner, a line for each test
+    #[arg(short = 'q', long, visible_alias = "quiet")]
+    pub tests: bool,
+    /// With -q, print only this runner's tests, as it takes them
+    #[arg(long, requires = "tests")]
+    pub runner: Option<Runner>,
+    /// Print the chain that selects this test
+    #[arg(long, value_name = "TEST", conflicts_with = "tests")]
+    pub why: Option<String>,
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Ask in Datalog
@@ -165,16 +185,21 @@ pub enum Command {
     },
     /// Show what a change touches, and the tests to run
     #[command(after_help = "Examples:\n  codalog impact send_mail\n  codalog impact --since main")]
-    Impact {
-        /// The symbol to be changed [default: all that have changed since --since]
-        #[arg(conflicts_with = "since")]
-        symbol: Option<String>,
-        /// How many steps away to list; tests are listed at any distance
-        #[arg(long, default_value_t = DEFAULT_DEPTH, value_parser = value_parser!(u32).range(1..))]
-        depth: u32,
-        /// Print only the arguments for the test runner, a line for each test
-        #[arg(short = 'q', long, visible_alias = "quiet")]
-        tests: bool,
+    Impact(ImpactArgs),
+    /// Run the tests that may run what has changed; exit with 1 if one fails
+    #[command(
+        after_help = "Examples:\n  codalog test --since main\n  codalog test --runner pytest -- -x"
+    )]
+    Test {
+        /// Print the commands, and run none
+        #[arg(long)]
+        dry_run: bool,
+        /// Run only this runner's tests
+        #[arg(long)]
+        runner: Option<Runner>,
+        /// More arguments for each runner
+        #[arg(last = true)]
+        arguments: Vec<String>,
     },
     /// Write a page that shows the calls around a symbol
     #[command(after_help = "Example:\n  codalog view send_mail --output send_mail.html")]
@@ -313,6 +338,16 @@ pub enum SessionAction {
 impl ValueEnum for Group {
     fn value_variants<'a>() -> &'a [Self] {
         &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.as_str()))
+    }
+}
+
+impl ValueEnum for Runner {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::KNOWN
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {

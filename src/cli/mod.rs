@@ -7,6 +7,7 @@ mod questions;
 mod repl;
 mod saved;
 mod session;
+mod testing;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -104,8 +105,9 @@ fn run(session: Session, command: Option<Command>, serving: Serving) -> Result<E
             session.run_saved(&name, &values, explain, help)
         }
         Some(Command::Run { .. } | Command::Saved(_)) => help("run"),
-        Some(Command::Impact { symbol, depth, tests }) => {
-            session.impact(symbol.as_deref(), depth, tests)
+        Some(Command::Impact(arguments)) => session.impact(&arguments),
+        Some(Command::Test { dry_run, runner, arguments }) => {
+            session.test_changes(runner, dry_run, &arguments)
         }
         Some(Command::View { symbol, depth, output }) => session.view(&symbol, depth, output),
         Some(Command::Check { names, update_baseline, no_baseline }) => {

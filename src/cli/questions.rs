@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
+use super::args::ImpactArgs;
 use super::session::{Bar, Session, print};
 use crate::error::{Error, Result, tell};
+use crate::reach::Link;
 use crate::render::impact::Limits;
 use crate::render::{self, Format};
 use crate::semantic::{Hit, Model, Need};
-use crate::tools::impact::Topic;
 use crate::tools::{Scope, rounded, table};
 
 const SEARCH_ROWS: usize = 10;
@@ -52,26 +53,32 @@ impl Session {
         ))
     }
 
-    pub fn impact(&self, symbol: Option<&str>, depth: u32, only_tests: bool) -> Result<ExitCode> {
+    pub fn impact(&self, arguments: &ImpactArgs) -> Result<ExitCode> {
         let moment = self.now()?;
-        let impact = moment.impact(symbol, depth)?;
+        let symbol = arguments.symbol.as_deref();
+        if arguments.tests {
+            let lines = moment.test_lines(symbol, arguments.runner)?;
+            return print(&String::from_iter(lines.iter().flat_map(|line| [line, "\n"])));
+        }
+        if let Some(test) = &arguments.why {
+            let links = moment.why_selected(symbol, test)?;
+            if self.options.format == Format::Table {
+                return print(&render::impact::chain(&links));
+            }
+            let row = |link: Link| {
+                vec![link.file.into(), link.line.into(), link.qualified.into(), link.reason.into()]
+            };
+            return self.show(table(
+                &["file", "line", "qualified", "reason"],
+                links.into_iter().map(row).collect(),
+            ));
+        }
+        let impact = moment.impact(symbol, arguments.depth)?;
         let limits = Limits {
             sites: self.options.limit.unwrap_or(usize::MAX),
             asides: self.options.limit.unwrap_or(ASIDES),
         };
         match self.options.format {
-            _ if only_tests => {
-                if let doubtful @ 1.. = impact.about(Topic::Doubtful).count() {
-                    tell(
-                        "warning",
-                        &format!(
-                            "calls that could not be resolved may lead to more tests: {doubtful}, \
-                             which `codalog impact` lists"
-                        ),
-                    );
-                }
-                print(&String::from_iter(impact.tests.ids().into_iter().flat_map(|id| [id, "\n"])))
-            }
             Format::Table => print(&render::impact::text(&impact, limits).0),
             _ => self.present(&moment, "impact", impact.report()),
         }

@@ -3,7 +3,9 @@
 use super::builder::{Builder, UNKNOWN};
 use super::captures::{Part, Syntax};
 use super::exprs::Position;
-use super::facts::{Context, DefId, ExprId, Flags, Form, Kind, Mention, ScopeId, Span, Usage};
+use super::facts::{
+    Context, DefId, ExprId, Flags, Form, Initialiser, Kind, Mention, ScopeId, Span, Usage,
+};
 use super::marks::Mark;
 use super::strings::{Name, Text};
 
@@ -259,10 +261,44 @@ impl<'a> Builder<'a> {
         } else if is_shared && !matches!(kind, Kind::Parameter | Kind::TypeParameter) {
             self.add_symbol(def, mark, written);
         }
-        if let Some(value) = mark.part(Part::Value) {
+        let value = mark.part(Part::Value);
+        let is_plain = first == def && kind != Kind::Parameter && mark.settings.via.is_none();
+        self.only_values.insert(first, value.filter(|_| is_plain));
+        self.add_initialiser(def, mark);
+        if let Some(value) = value {
             self.name_object(value, def);
         }
         def
+    }
+
+    fn add_initialiser(&mut self, def: DefId, mark: &Mark) {
+        let Some(variable) = self.facts[def].symbol else { return };
+        let scope = self.facts[def].scope;
+        let value = mark.part(Part::Value).filter(|&value| mark.span.covers(value));
+        let span = match self.kind_of(scope) {
+            // `self.x = f()` is a statement of its method, and a loop one of its module.
+            _ if self.facts[def].visible == Span::EVERYWHERE || mark.settings.via.is_some() => None,
+            // The type of a field is a part of its class.
+            Some(holder) if holder.is_class_like() => value,
+            _ => Some(mark.span),
+        };
+        if let Some(span) = span.filter(|_| !self.facts[def].flags.contains(Flags::NARROWING)) {
+            let around = self.facts.enclosing_symbol(scope);
+            self.facts.initialisers.push(Initialiser { span, variable, around, outer: None });
+        }
+    }
+
+    /// Of the variables that share an initialiser, as in `a, b = f()`, the first keeps it.
+    pub fn nest_initialisers(&mut self) {
+        let all = &mut self.facts.initialisers;
+        all.sort_by_key(|known| (known.span.start, std::cmp::Reverse(known.span.end)));
+        all.dedup_by_key(|known| known.span);
+        let mut open: Vec<usize> = Vec::new();
+        for position in 0..all.len() {
+            while open.pop_if(|outer| !all[*outer].span.covers(all[position].span)).is_some() {}
+            all[position].outer = open.last().map(|&outer| outer as u32);
+            open.push(position);
+        }
     }
 
     /// Whether `value` is `require("m")` or a member of it.
@@ -304,7 +340,7 @@ impl<'a> Builder<'a> {
         self.visible_def(scope, name).is_some_and(|def| self.facts[def].kind.is_variable())
     }
 
-    fn visible_def(&self, scope: ScopeId, name: Name) -> Option<DefId> {
+    pub fn visible_def(&self, scope: ScopeId, name: Name) -> Option<DefId> {
         let mut scopes = self.facts.outward(scope);
         scopes.find_map(|scope| self.declared.get(&(scope, name)).copied())
     }
@@ -332,6 +368,11 @@ impl<'a> Builder<'a> {
         if let Some(value) = value {
             let ty = self.wrap(target, Form::TypeOf(target));
             self.expect(value, Context::Declared(ty));
+        }
+        if let Form::Name(name) = self.facts[target].form
+            && let Some(def) = self.visible_def(scope, name)
+        {
+            self.only_values.insert(def, None);
         }
         if let Form::Name(name) = self.facts[target].form
             && let name = self.folded(name)

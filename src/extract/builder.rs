@@ -1,11 +1,14 @@
 //! The state shared by the sweeps that turn marks into facts.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches::Fork;
 use super::captures::{Part, Role, Syntax};
 use super::facts::{
-    Def, DefId, Expr, ExprId, Facts, Flags, Form, Kind, List, ScopeId, Span, SymbolIndex,
+    Def, DefId, Expr, ExprId, Facts, Flags, Form, Kind, List, LiteralKind, ScopeId, Span,
+    SymbolIndex,
 };
 use super::marks::Mark;
 use super::strings::{Name, Text};
@@ -53,6 +56,10 @@ pub struct Builder<'a> {
     pub qualifiers: FxHashMap<u32, (ExprId, Span)>,
     /// Whether a statement makes a name of a scope private, and if it speaks of methods.
     pub access: FxHashMap<(ScopeId, Name, bool), bool>,
+    /// Where the docs, the imported modules and the listed exports start that are written as strings.
+    pub taken_strings: BTreeSet<u32>,
+    /// The text that a variable is given, unless it is given something more than once.
+    pub only_values: FxHashMap<DefId, Option<Span>>,
     known_names: FxHashMap<Box<str>, Name>,
     known_texts: FxHashMap<Box<str>, Text>,
 }
@@ -83,6 +90,8 @@ impl<'a> Builder<'a> {
             exported: Vec::new(),
             qualifiers: FxHashMap::default(),
             access: FxHashMap::default(),
+            taken_strings: BTreeSet::new(),
+            only_values: FxHashMap::default(),
             known_names: FxHashMap::default(),
             known_texts: FxHashMap::default(),
         }
@@ -108,11 +117,17 @@ impl<'a> Builder<'a> {
                 Role::Assign => self.assign(mark, scope),
                 Role::Ignore => self.consume(mark.span),
                 Role::Expr(syntax) => self.read(index, syntax),
-                Role::Amend | Role::Use(_) | Role::Scope | Role::Comment | Role::Decorator => {}
+                Role::Main => self.facts.main_blocks.push(mark.span),
+                Role::Amend | Role::Scope | Role::Comment | Role::Decorator => {}
+                Role::Use(_) | Role::Text(_) | Role::Lookup(_) => {}
             }
         }
         self.join_branches(u32::MAX);
         self.refine_uses();
+        self.add_literals();
+        self.mark_kept();
+        self.nest_initialisers();
+        self.facts.export_names.sort_unstable();
         self.read_doc_types();
         self.mark_exports();
         self.apply_access();
@@ -163,6 +178,12 @@ impl<'a> Builder<'a> {
             Role::Expr(syntax) => Some((index, syntax)),
             _ => None,
         }
+    }
+
+    pub fn is_string(&self, span: Span) -> bool {
+        let role = Role::Text(LiteralKind::String);
+        let found = self.orders.binary_search(&Mark::order(span, role));
+        found.is_ok_and(|index| self.marks[index].role == role)
     }
 
     /// The body of the definition that covers exactly `span`.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use regex::Regex;
 use tree_sitter::{Query, QueryProperty};
 
-use super::facts::{Flags, ImportKind, Kind, Usage};
+use super::facts::{Flags, ImportKind, Kind, LiteralKind, LookupKind, Usage};
 use crate::error::{Error, Result};
 use crate::lang::{Language, Steps};
 
@@ -46,6 +46,10 @@ pub enum Role {
     Ignore,
     /// What the expression on the same range names is used in this way.
     Use(Usage),
+    Text(LiteralKind),
+    Lookup(LookupKind),
+    /// Runs only when the file is run as a program.
+    Main,
 }
 
 impl Role {
@@ -66,6 +70,8 @@ impl Role {
             Self::Ignore => 11,
             Self::Use(_) => 12,
             Self::Expr(_) => 13,
+            Self::Text(_) => 14,
+            Self::Lookup(_) | Self::Main => 15,
         }
     }
 }
@@ -165,6 +171,12 @@ fn role(head: &str, tail: &str) -> Option<Role> {
         ("use", "raise") => Role::Use(Usage::Raise),
         ("use", "catch") => Role::Use(Usage::Catch),
         ("use", "pattern") => Role::Use(Usage::Pattern),
+        ("text", "string") => Role::Text(LiteralKind::String),
+        ("text", "tokens") => Role::Text(LiteralKind::Tokens),
+        ("lookup", "member") => Role::Lookup(LookupKind::Member),
+        ("lookup", "module") => Role::Lookup(LookupKind::Module),
+        ("lookup", "subclass") => Role::Lookup(LookupKind::Subclass),
+        ("main", "") => Role::Main,
         ("ignore", "") => Role::Ignore,
         _ => return None,
     })

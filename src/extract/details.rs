@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::builder::Builder;
 use super::captures::{Part, Role, Syntax};
 use super::facts::{
-    Argument, CallStyle, Decorator, DefId, ExprId, Facts, Form, List, Mention, Parameter, Span,
-    SymbolIndex, Usage,
+    Argument, ArgumentKind, CallStyle, Decorator, DefId, ExprId, Facts, Flags, Form, List, Mention,
+    Parameter, Span, SymbolIndex, Usage,
 };
 use super::marks::Mark;
 use super::strings::{Name, Text};
@@ -32,8 +32,33 @@ impl Builder<'_> {
                     self.mark_at(span).and_then(|(index, _)| self.marks[index].part(Part::Value));
                 (value, keyword, span) = (inner, name, written.unwrap_or(span));
             }
-            let (site, text) = (self.facts.sites.len() as u32 - 1, self.excerpt(span));
-            self.facts.arguments.push(Argument { site, keyword, text, value });
+            let argument = Argument {
+                site: self.facts.sites.len() as u32 - 1,
+                keyword,
+                kind: self.argument_kind(span, value),
+                text: self.excerpt(span),
+                value,
+            };
+            self.facts.arguments.push(argument);
+        }
+    }
+
+    fn argument_kind(&self, span: Span, value: ExprId) -> ArgumentKind {
+        let written = self.text.slice(span);
+        let is_number = written.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
+            && written.chars().skip(1).all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
+        let is_truth = ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(written));
+        let flags = self.mark_at(span).map(|(index, _)| self.marks[index].flags);
+        match self.facts[value].form {
+            _ if self.is_string(span) => ArgumentKind::String,
+            _ if is_number || is_truth => ArgumentKind::Literal,
+            Form::Null => ArgumentKind::Literal,
+            Form::Spread if flags.is_some_and(|flags| flags.contains(Flags::KEYWORD)) => {
+                ArgumentKind::KeywordSpread
+            }
+            Form::Spread => ArgumentKind::Spread,
+            Form::Name(_) | Form::Member { .. } => ArgumentKind::Name,
+            _ => ArgumentKind::Expression,
         }
     }
 
@@ -69,7 +94,9 @@ impl Builder<'_> {
                 let (name, text) = (self.shown(written), self.excerpt(leader.span));
                 let (line, end_line) =
                     (self.text.line_of(span.start), self.text.end_line_of(leader.span));
-                self.facts.decorators.push(Decorator { symbol, name, text, at, line, end_line });
+                let has_arguments = self.text.between(span.end, leader.span.end).starts_with('(');
+                let decorator = Decorator { symbol, name, text, has_arguments, at, line, end_line };
+                self.facts.decorators.push(decorator);
             }
         }
     }

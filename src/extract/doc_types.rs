@@ -223,6 +223,7 @@ impl Builder<'_> {
             module: self.name(module),
             name: name.map(|name| self.name(name)),
             bound_prefix: None,
+            at: place.at,
             line: self.text.line_of(place.at),
         };
         let id = ImportId(self.facts.imports.len() as u32);

@@ -72,6 +72,14 @@ pub struct Facts {
     pub arguments: Vec<Argument>,
     pub parameters: Vec<Parameter>,
     pub decorators: Vec<Decorator>,
+    pub literals: Vec<Literal>,
+    pub lookups: Vec<Lookup>,
+    /// In the order in which they start.
+    pub initialisers: Vec<Initialiser>,
+    /// Code that runs only when the file is run as a program.
+    pub main_blocks: Vec<Span>,
+    /// The bytes at which a name stands only to be exported, in order.
+    pub export_names: Vec<u32>,
     /// Where the results go of the calls that may have no other source for their type arguments.
     pub targets: std::collections::BTreeMap<ExprId, Context>,
 }
@@ -87,6 +95,7 @@ impl Facts {
         self.sites.shrink_to_fit();
         self.mentions.shrink_to_fit();
         self.arguments.shrink_to_fit();
+        self.literals.shrink_to_fit();
     }
 
     pub fn list(&self, list: List) -> &[ExprId] {
@@ -115,6 +124,43 @@ impl Facts {
         let symbol = defs.find_map(|def| self[def].symbol);
         symbol.unwrap_or(SymbolIndex::FILE)
     }
+
+    /// The definition that the code at a byte belongs to: the variable that it initialises, or else
+    /// the nearest one around it.
+    pub fn owner(&self, scope: ScopeId, at: u32) -> SymbolIndex {
+        let around = self.enclosing_symbol(scope);
+        let started = self.initialisers.partition_point(|known| known.span.start <= at);
+        let last = started.checked_sub(1).map(|position| &self.initialisers[position]);
+        let mut outward = std::iter::successors(last, |inner| {
+            inner.outer.map(|position| &self.initialisers[position as usize])
+        });
+        let own = outward.find(|known| at < known.span.end && known.around == around);
+        own.map_or(around, |known| known.variable)
+    }
+
+    /// When the code at a byte runs, as seen from its owner.
+    pub fn timing(&self, scope: ScopeId, at: u32) -> Timing {
+        let defs = self.outward(scope).filter_map(|scope| self[scope].def);
+        let mut nameless = defs.take_while(|&def| self[def].symbol.is_none());
+        let is_top_level = || self.enclosing_symbol(scope) == SymbolIndex::FILE;
+        if self.export_names.binary_search(&at).is_ok() {
+            Timing::Export
+        } else if self.main_blocks.iter().any(|block| block.has(at)) && is_top_level() {
+            Timing::Main
+        } else if nameless.any(|def| self[def].kind == Kind::Lambda) {
+            Timing::Lambda
+        } else {
+            Timing::Direct
+        }
+    }
+
+    /// The expressions that stand before the dot of a member.
+    pub fn member_objects(&self) -> impl Iterator<Item = ExprId> {
+        self.exprs.iter().filter_map(|expr| match expr.form {
+            Form::Member { object, .. } => Some(object),
+            _ => None,
+        })
+    }
 }
 
 /// A range of bytes in the parsed text.
@@ -130,6 +176,10 @@ impl Span {
     pub const fn from(start: u32) -> Self {
         let end = u32::MAX;
         Self { start, end }
+    }
+
+    pub fn has(self, at: u32) -> bool {
+        (self.start..self.end).contains(&at)
     }
 
     pub fn covers(self, inner: Self) -> bool {
@@ -228,6 +278,28 @@ impl Kind {
         }
     }
 
+    /// The kind that a value of the `kind` column chiefly stands for.
+    pub fn parse(text: &str) -> Self {
+        use Kind::*;
+        let kinds = [
+            Function,
+            Method,
+            Class,
+            Field,
+            Variable,
+            Constant,
+            Module,
+            Constructor,
+            Interface,
+            Enum,
+            Variant,
+            Alias,
+            Macro,
+            Section,
+        ];
+        kinds.into_iter().find(|kind| kind.as_str() == text).unwrap_or(Key)
+    }
+
     pub fn is_callable(self) -> bool {
         use Kind::{Constructor, Function, Lambda, Macro, Method};
         matches!(self, Function | Method | Constructor | Macro | Lambda)
@@ -287,6 +359,9 @@ bitflags::bitflags! {
         const UNSCOPED = 1 << 31;
         const POINTER = 1 << 32;
         const MOVED = 1 << 33;
+        const KEYWORD_ONLY = 1 << 34;
+        /// No query sets this: it is a value that is stored or passed on.
+        const KEPT = 1 << 35;
     }
 }
 
@@ -383,6 +458,7 @@ pub struct Import {
     pub name: Option<Name>,
     /// The leading part of `module` that is bound, as `a` is by Python's `import a.b`.
     pub bound_prefix: Option<Name>,
+    pub at: u32,
     pub line: u32,
 }
 
@@ -428,8 +504,33 @@ pub struct Argument {
     pub site: u32,
     /// Empty if it is passed by position.
     pub keyword: Name,
+    pub kind: ArgumentKind,
     pub text: Text,
     pub value: ExprId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ArgumentKind {
+    String,
+    /// A number, a truth value or null.
+    Literal,
+    Name,
+    Spread,
+    KeywordSpread,
+    Expression,
+}
+
+impl ArgumentKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::String => "string",
+            Self::Literal => "literal",
+            Self::Name => "name",
+            Self::Spread => "spread",
+            Self::KeywordSpread => "keyword_spread",
+            Self::Expression => "expression",
+        }
+    }
 }
 
 /// How a parameter is written.
@@ -445,6 +546,7 @@ pub struct Decorator {
     pub symbol: SymbolIndex,
     pub name: Text,
     pub text: Text,
+    pub has_arguments: bool,
     /// The byte at which the last part of its name starts.
     pub at: u32,
     pub line: u32,
@@ -483,6 +585,104 @@ impl Usage {
             Self::Catch => "catch",
             Self::Pattern => "pattern",
             Self::String => "string",
+        }
+    }
+}
+
+/// The text that gives a variable or a field its value.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Initialiser {
+    pub span: Span,
+    pub variable: SymbolIndex,
+    /// The module or class in which it is declared.
+    pub around: SymbolIndex,
+    /// The position of the initialiser that holds this one.
+    pub outer: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Timing {
+    Direct,
+    /// Inside a function without a name.
+    Lambda,
+    /// Only when the file is run as a program.
+    Main,
+    /// Never: the name is only offered to other files.
+    Export,
+}
+
+impl Timing {
+    const ALL: [Self; 4] = [Self::Direct, Self::Lambda, Self::Main, Self::Export];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Lambda => "lambda",
+            Self::Main => "main",
+            Self::Export => "export",
+        }
+    }
+
+    pub fn parse(text: &str) -> Self {
+        Self::ALL.into_iter().find(|timing| timing.as_str() == text).unwrap_or(Self::Direct)
+    }
+}
+
+/// Text that is not read as code, though it may name some.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Literal {
+    pub kind: LiteralKind,
+    pub text: Text,
+    pub scope: ScopeId,
+    pub at: u32,
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LiteralKind {
+    String,
+    /// The body of a macro, the arguments of an attribute, or what the parser could not place.
+    Tokens,
+    /// Documentation with code in it.
+    Example,
+}
+
+impl LiteralKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::String => "string",
+            Self::Tokens => "tokens",
+            Self::Example => "example",
+        }
+    }
+}
+
+/// A search for something by a name that is computed.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Lookup {
+    pub kind: LookupKind,
+    pub object: Option<ExprId>,
+    /// It is written like `items[i]`, and is a lookup only if the object has members.
+    pub may_be_index: bool,
+    pub pattern: Text,
+    pub scope: ScopeId,
+    pub at: u32,
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LookupKind {
+    Member,
+    Module,
+    Subclass,
+}
+
+impl LookupKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Member => "member",
+            Self::Module => "module",
+            Self::Subclass => "subclass",
         }
     }
 }

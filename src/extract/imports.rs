@@ -37,6 +37,7 @@ impl Builder<'_> {
             flags |= carrier.flags;
             for span in carrier.parts(Part::Module) {
                 self.consume(span);
+                self.taken_strings.insert(span.start);
                 parts.push(unquoted(self.text.slice(span)));
             }
         }
@@ -51,6 +52,7 @@ impl Builder<'_> {
             module: self.name(&parts.join(&self.rules.separator)),
             name: self.name_of(mark),
             bound_prefix: None,
+            at: mark.span.start,
             line: self.text.line_of(shown.unwrap_or(mark.span).start),
         };
         self.facts.imports.push(import);
@@ -80,6 +82,7 @@ impl Builder<'_> {
         };
         let local = self.name(self.text.slice(span));
         if mark.flags.contains(Flags::HIDDEN) {
+            self.taken_strings.insert(span.start);
             self.exported.push(local);
             return self.facts.listed.push(local);
         }
@@ -91,6 +94,7 @@ impl Builder<'_> {
         };
         if matches!(self.facts[value].form, Form::Name(_)) {
             self.exported.push(local);
+            self.facts.export_names.push(span.start);
         }
         let name = self.name_of(mark).unwrap_or(local);
         let home = self.nearest(scope, Kind::is_module_like).unwrap_or(ScopeId::FILE);

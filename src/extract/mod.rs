@@ -14,6 +14,7 @@ mod exprs;
 pub mod facts;
 mod hazards;
 mod imports;
+mod literals;
 mod marks;
 mod parse;
 mod scopes;
@@ -22,6 +23,7 @@ mod strings;
 mod survey;
 mod symbols;
 mod text;
+mod wrappers;
 
 use std::time::{Duration, Instant};
 

@@ -21,7 +21,11 @@ impl<'a> Builder<'a> {
         };
         let above_clause = self.marks.iter().find(is_clause).map(|clause| self.leaders_of(clause));
         let docs = self.leaders.iter().filter(is_file_doc).chain(above_clause.iter().flatten());
-        let doc = text::doc(docs.flat_map(|mark| self.words_of(mark)));
+        let docs: Vec<&Mark> = docs.copied().collect();
+        self.taken_strings.extend(docs.iter().map(|mark| mark.span.start));
+        let lines: Vec<&str> = docs.iter().flat_map(|mark| self.words_of(mark)).collect();
+        self.add_example(&lines, ScopeId::FILE, Span::EVERYWHERE);
+        let doc = text::doc(lines.into_iter());
         let symbol = Symbol {
             def: DefId::FILE,
             qualified: Text::default(),
@@ -62,7 +66,6 @@ impl<'a> Builder<'a> {
         let decorators = leaders.iter().filter(|leader| leader.role == Role::Decorator);
         let start = decorators.clone().map(|d| d.span.start).fold(extent.start, u32::min);
         let header_start = decorators.map(|d| d.span.end).fold(extent.start, u32::max);
-        let is_test = self.facts.names[name].starts_with("test_") && kind.is_callable();
         let symbol = Symbol {
             def,
             qualified,
@@ -71,9 +74,9 @@ impl<'a> Builder<'a> {
             start_line: self.text.line_of(start),
             end_line: self.text.end_line_of(extent),
             signature: self.signature(mark, Span { start: header_start, ..extent }),
-            doc: self.doc(mark, &leaders),
+            doc: self.doc(mark, &leaders, body.unwrap_or(scope)),
             exported: self.is_exported(def),
-            is_test: is_test || flags.contains(Flags::TEST) || self.is_in_test(scope),
+            is_test: flags.contains(Flags::TEST) || self.is_in_test(scope),
         };
         let index = SymbolIndex(self.facts.symbols.len() as u32);
         self.facts[def].symbol = Some(index);
@@ -153,7 +156,7 @@ impl<'a> Builder<'a> {
         self.shown(&text::signature(self.text.between(extent.start, end), is_whole))
     }
 
-    fn doc(&mut self, mark: &Mark, leaders: &[&Mark]) -> Text {
+    fn doc(&mut self, mark: &Mark, leaders: &[&Mark], scope: ScopeId) -> Text {
         let trailers = self.trailers_of(mark);
         let comments = if trailers.is_empty() { leaders } else { &trailers[..] };
         // Above a variable, a trailing comment is that of the one before.
@@ -161,11 +164,15 @@ impl<'a> Builder<'a> {
         let is_taken =
             |c: &&&Mark| is_variable && trailers.is_empty() && c.flags.contains(Flags::DEFERRED);
         let comments = comments.iter().skip_while(is_taken).filter(|c| c.role == Role::Comment);
-        let doc = match mark.part(Part::Doc) {
-            Some(doc) => text::doc(self.text.slice(doc).lines()),
-            None => text::doc(comments.flat_map(|comment| self.words_of(comment))),
+        let lines: Vec<&str> = match mark.part(Part::Doc) {
+            Some(doc) => {
+                self.taken_strings.insert(doc.start);
+                self.text.slice(doc).lines().collect()
+            }
+            None => comments.flat_map(|comment| self.words_of(comment)).collect(),
         };
-        self.shown(&doc)
+        self.add_example(&lines, scope, mark.span);
+        self.shown(&text::doc(lines.into_iter()))
     }
 
     /// The `deferred` comments right after a definition's header.

@@ -1,7 +1,6 @@
 //! The relations `changed` and `former_use`, which are computed for the query that names them.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -13,7 +12,7 @@ use super::{Index, on_workers};
 use crate::error::Result;
 use crate::extract::facts::{Kind, Symbol, SymbolIndex};
 use crate::lang;
-use crate::resolve::{FileId, Program, Source, SymbolRef};
+use crate::resolve::{FileId, Program, Source, SymbolRef, digest};
 use crate::source::{self, git};
 use crate::store::{Block, BlockBuilder, Cache, Cell, Snapshot, Value, schema};
 
@@ -24,6 +23,7 @@ struct Change {
     qualified: String,
     file: String,
     change: &'static str,
+    is_redecorated: bool,
 }
 
 struct Use {
@@ -35,8 +35,18 @@ struct Use {
     kind: &'static str,
 }
 
-/// By id, each symbol's qualified name and a digest of the lines that are its own.
-type Outline = BTreeMap<i64, (String, u64)>;
+/// One version of a symbol.
+#[derive(PartialEq)]
+struct Version {
+    qualified: String,
+    /// A digest of the lines that are its own.
+    text: u64,
+    /// A digest of its lines before that of its name.
+    decorators: u64,
+}
+
+/// The symbols of a file, by id.
+type Outline = BTreeMap<i64, Version>;
 
 /// A line belongs to the innermost definition around it, so that editing a method does not change
 /// its class. An assignment in a function is the function's, even if it declares a field.
@@ -56,33 +66,42 @@ fn outline(Source { path, facts, .. }: Source, text: &str) -> Outline {
         }
     }
     let entry = |(position, symbol): (usize, &Symbol)| {
-        let mut digest = DefaultHasher::new();
+        let is_file = position == 0;
         let is_own = |&line: &usize| {
-            owners[line] == position || (position > 0 && line + 1 == symbol.line as usize)
+            owners[line] == position || (!is_file && line + 1 == symbol.line as usize)
         };
+        // An empty line in a function or a value may be part of a string.
+        let has_text = kind(position).is_callable() || kind(position).is_variable();
         let own = range(symbol).filter(is_own).map(|line| lines[line]);
-        own.filter(|line| !line.is_empty()).for_each(|line| line.hash(&mut digest));
+        let own: Vec<&str> = own.filter(|line| has_text || !line.is_empty()).collect();
+        let above = range(symbol).take_while(|&line| line + 1 < symbol.line as usize);
         let qualified = &facts.texts[symbol.qualified];
-        let shown = if position == 0 { MODULE_NAME } else { qualified };
-        (id(path, qualified, symbol.ordinal), (shown.to_owned(), digest.finish()))
+        let version = Version {
+            qualified: if is_file { MODULE_NAME } else { qualified }.to_owned(),
+            // A syntax error anywhere keeps the whole file from loading.
+            text: digest((own, is_file && facts.has_errors)),
+            decorators: digest(Vec::from_iter(above.map(|line| lines[line]))),
+        };
+        (id(path, qualified, symbol.ordinal), version)
     };
     facts.symbols.iter().enumerate().map(entry).collect()
 }
 
 fn compare(file: &str, old: &Outline, new: &Outline) -> Vec<Change> {
-    let removed =
-        old.iter().filter(|(id, _)| !new.contains_key(id)).map(|entry| (entry, "removed"));
-    let others = new.iter().filter_map(|(id, now)| match old.get(id) {
-        None => Some(((id, now), "added")),
-        Some(then) => (then != now).then_some(((id, now), "modified")),
-    });
-    let change = |((&symbol, (qualified, _)), change): ((&i64, &(String, u64)), _)| Change {
+    let change = |symbol: i64, version: &Version, change| Change {
         symbol,
-        qualified: qualified.clone(),
+        qualified: version.qualified.clone(),
         file: file.to_owned(),
         change,
+        is_redecorated: old.get(&symbol).is_some_and(|then| then.decorators != version.decorators),
     };
-    removed.chain(others).map(change).collect()
+    let removed = old.iter().filter(|(id, _)| !new.contains_key(id));
+    let removed = removed.map(|(&id, then)| change(id, then, "removed"));
+    let others = new.iter().filter_map(|(&id, now)| match old.get(&id) {
+        None => Some(change(id, now, "added")),
+        Some(then) => (then != now).then(|| change(id, now, "modified")),
+    });
+    removed.chain(others).collect()
 }
 
 impl Index {
@@ -146,6 +165,7 @@ impl Index {
                 qualified: qualified?,
                 file: file?,
                 change: "added",
+                is_redecorated: false,
             })
         };
         let symbols = snapshot.select("symbol", &[], ["id", "qualified", "file"])?;
@@ -169,12 +189,17 @@ impl Index {
             let calls =
                 edges.callees.iter().filter(|callee| callee.certainty.is_stated()).map(|callee| {
                     let site = &facts.sites[callee.site];
-                    (callee.caller, callee.symbol, site.line, &facts.names[site.name], "call")
+                    (
+                        callee.origin.symbol,
+                        callee.symbol,
+                        site.line,
+                        &facts.names[site.name],
+                        "call",
+                    )
                 });
-            let references = edges
-                .references
-                .iter()
-                .map(|r| (r.source, r.target, r.line, &facts.names[r.name], r.usage.as_str()));
+            let references = edges.references.iter().map(|r| {
+                (r.origin.symbol, r.target, r.line, &facts.names[r.name], r.usage.as_str())
+            });
             let whole = |file: FileId| file.at(SymbolIndex::FILE);
             let imports =
                 facts.imports.iter().zip(&edges.imported_files).map(|(import, target)| {
@@ -213,6 +238,7 @@ fn block(changes: &[Change], uses: &[Use]) -> Block {
             qualified: &*row.qualified,
             file: &*row.file,
             change: row.change,
+            is_redecorated: row.is_redecorated,
         });
     }
     for row in uses {

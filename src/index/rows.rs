@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde::Serialize;
 
 use crate::extract::Facts;
-use crate::extract::facts::{Flags, SymbolIndex};
+use crate::extract::facts::{DefId, Flags, Import, SymbolIndex};
 use crate::resolve::{Edges, FileId, Source, SymbolRef};
 use crate::source::{ContentHash, SkipReason, path};
 use crate::store::{Block, BlockBuilder, Cell, schema};
@@ -98,14 +98,14 @@ pub fn of_source(
     let hash = hash.to_hex();
     let mut rows = Rows { block: BlockBuilder::default(), file, path, facts, edges, ids };
     push!(rows.block, schema::relation("file"), {
-               path: path,
-               language: language.name,
-               lines: facts.lines,
-               hash: &*hash,
-               is_test: path::is_test(path),
+        path: path,
+        language: language.name,
+        lines: facts.lines,
+        hash: &*hash,
+        is_test: is_test_file(path, facts),
         has_errors: facts.has_errors,
-    has_invalid_bytes: facts.has_invalid_bytes,
-           });
+        has_invalid_bytes: facts.has_invalid_bytes,
+    });
     rows.symbols();
     rows.calls();
     rows.references();
@@ -113,6 +113,12 @@ pub fn of_source(
     rows.parameters();
     rows.decorators();
     rows.imports(sources);
+    rows.exports();
+    rows.literals();
+    rows.lookups();
+    rows.external_bases("extends_external", &edges.extends_external);
+    rows.external_bases("overrides_external", &edges.overrides_external);
+    rows.pairs("inline", &edges.inline);
     rows.pairs("extends", &edges.extends);
     rows.pairs("overrides", &edges.overrides);
     rows.pairs("dispatches", &edges.dispatches);
@@ -129,14 +135,42 @@ struct Rows<'a> {
     ids: &'a Ids<'a>,
 }
 
+/// A Django application keeps its tests in `tests.py`, but a product may have such a module too.
+fn is_test_file(path: &str, facts: &Facts) -> bool {
+    let is_framework = |import: &Import| {
+        let (module, name) = import.shown(facts);
+        module.split('.').chain(name).any(|part| {
+            matches!(part, "unittest" | "pytest" | "test") || part.ends_with("TestCase")
+        })
+    };
+    path::is_test(path)
+        || (path::file_name(path) == "tests.py" && facts.imports.iter().any(is_framework))
+}
+
 fn unless_empty(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.is_empty())
+}
+
+fn parameter_kind(facts: &Facts, id: DefId) -> &'static str {
+    let flags = facts[id].flags;
+    let scope = &facts[facts[id].scope];
+    let takes_class = scope.def.is_some_and(|def| facts[def].flags.contains(Flags::CLASS_METHOD));
+    let mut earlier = scope.parameters.iter().take_while(|&&other| other != id);
+    match flags {
+        _ if flags.contains(Flags::RECEIVER) && takes_class => "class_receiver",
+        _ if flags.contains(Flags::RECEIVER) => "receiver",
+        _ if flags.contains(Flags::KEYWORD) => "variadic_keywords",
+        _ if flags.contains(Flags::VARIADIC) => "variadic",
+        _ if flags.contains(Flags::KEYWORD_ONLY) => "keyword_only",
+        _ if earlier.any(|&other| facts[other].flags.contains(Flags::VARIADIC)) => "keyword_only",
+        _ => "positional",
+    }
 }
 
 impl<'a> Rows<'a> {
     fn symbols(&mut self) {
         let (relation, facts, in_test_file) =
-            (schema::relation("symbol"), self.facts, path::is_test(self.path));
+            (schema::relation("symbol"), self.facts, is_test_file(self.path, self.facts));
         for &(index, parent) in &self.edges.symbols {
             let (symbol, is_file) = (&facts[index], index == SymbolIndex::FILE);
             let def = &facts[symbol.def];
@@ -163,7 +197,7 @@ impl<'a> Rows<'a> {
             (schema::relation("call"), schema::relation("call_site"), self.facts);
         for callee in &self.edges.callees {
             let site = &facts.sites[callee.site];
-            let caller = self.ids.of(callee.caller);
+            let caller = self.ids.of(callee.origin.symbol);
             let (name, text) = (&facts.names[site.name], &facts.texts[site.text]);
             let target = callee.symbol.map(|symbol| self.ids.of(symbol));
             let dispatch = if callee.is_dynamic { "dynamic" } else { "static" };
@@ -181,6 +215,8 @@ impl<'a> Rows<'a> {
                 dispatch: dispatch,
                 external: callee.external.as_deref(),
                 text: text,
+                receiver_target: self.id(self.edges.receivers[callee.site]),
+                timing: callee.origin.timing.as_str(),
             });
             if callee.certainty.is_stated() {
                 push!(self.block, call, {
@@ -197,6 +233,10 @@ impl<'a> Rows<'a> {
         }
     }
 
+    fn id(&self, symbol: Option<SymbolRef>) -> Option<i64> {
+        symbol.map(|symbol| self.ids.of(symbol))
+    }
+
     fn site(&self, position: usize) -> i64 {
         (self.ids.of(self.file.at(SymbolIndex::FILE)) + 1 + position as i64) % (1 << ID_BITS)
     }
@@ -204,14 +244,16 @@ impl<'a> Rows<'a> {
     fn arguments(&mut self) {
         let (relation, facts, mut last) =
             (schema::relation("argument"), self.facts, (u32::MAX, 0_u32));
-        for (argument, target) in facts.arguments.iter().zip(&self.edges.arguments) {
+        for (argument, resolved) in facts.arguments.iter().zip(&self.edges.arguments) {
             last = (argument.site, if last.0 == argument.site { last.1 + 1 } else { 0 });
             push!(self.block, relation, {
                 site: self.site(argument.site as usize),
                 position: last.1,
                 keyword: unless_empty(&facts.names[argument.keyword]),
                 text: &facts.texts[argument.text],
-                target: target.map(|target| self.ids.of(target)),
+                target: self.id(resolved.target),
+                kind: argument.kind.as_str(),
+                class: self.id(resolved.class),
             });
         }
     }
@@ -239,6 +281,7 @@ impl<'a> Rows<'a> {
                 r#type: unless_empty(&facts.texts[parameter.ty]),
                 default: unless_empty(&facts.texts[parameter.default]),
                 is_variadic: def.flags.intersects(Flags::VARIADIC | Flags::KEYWORD),
+                kind: parameter_kind(facts, parameter.def),
             });
         }
     }
@@ -250,17 +293,18 @@ impl<'a> Rows<'a> {
 
     fn decorators(&mut self) {
         let (relation, facts) = (schema::relation("decorator"), self.facts);
-        for (decorator, (target, site)) in facts.decorators.iter().zip(&self.edges.decorators) {
+        for (decorator, resolved) in facts.decorators.iter().zip(&self.edges.decorators) {
             if self.stands(decorator.symbol) {
                 push!(self.block, relation, {
                     symbol: self.ids.of(self.file.at(decorator.symbol)),
                     name: &facts.texts[decorator.name],
-                    target: target.map(|target| self.ids.of(target)),
-                    site: site.map(|site| self.site(site)),
+                    target: self.id(resolved.target),
+                    site: resolved.site.map(|site| self.site(site)),
                     file: self.path,
                     line: decorator.line,
                     end_line: decorator.end_line,
                     text: &facts.texts[decorator.text],
+                    registers: resolved.registers,
                 });
             }
         }
@@ -270,7 +314,7 @@ impl<'a> Rows<'a> {
         let relation = schema::relation("reference");
         for reference in &self.edges.references {
             push!(self.block, relation, {
-                source: self.ids.of(reference.source),
+                source: self.ids.of(reference.origin.symbol),
                 target: reference.target.map(|target| self.ids.of(target)),
                 file: self.path,
                 line: reference.line,
@@ -278,13 +322,16 @@ impl<'a> Rows<'a> {
                 receiver: unless_empty(&self.facts.texts[reference.receiver]),
                 certainty: reference.certainty.as_str(),
                 kind: reference.usage.as_str(),
+                receiver_target: self.id(reference.receiver_target),
+                timing: reference.origin.timing.as_str(),
             });
         }
     }
 
     fn imports(&mut self, sources: &[Source<'a>]) {
         let (relation, facts) = (schema::relation("import"), self.facts);
-        for (import, target) in facts.imports.iter().zip(&self.edges.imported_files) {
+        let resolved = self.edges.imported_files.iter().zip(&self.edges.import_origins);
+        for (import, (target, origin)) in facts.imports.iter().zip(resolved) {
             let (module, name) = import.shown(facts);
             push!(self.block, relation, {
                 file: self.path,
@@ -297,7 +344,56 @@ impl<'a> Rows<'a> {
                     flags if flags.contains(Flags::DEFERRED) => "deferred",
                     _ => "load",
                 },
+                source: self.ids.of(origin.symbol),
+                timing: origin.timing.as_str(),
             });
+        }
+    }
+
+    fn exports(&mut self) {
+        for export in &self.edges.exports {
+            push!(self.block, schema::relation("export"), {
+                file: self.path,
+                name: export.name.map_or("*", |name| &self.facts.names[name]),
+                symbol: self.ids.of(export.symbol),
+            });
+        }
+    }
+
+    fn literals(&mut self) {
+        let relation = schema::relation("literal");
+        for (literal, origin) in self.facts.literals.iter().zip(&self.edges.literals) {
+            push!(self.block, relation, {
+                source: self.ids.of(origin.symbol),
+                file: self.path,
+                line: literal.line,
+                kind: literal.kind.as_str(),
+                text: &self.facts.texts[literal.text],
+                timing: origin.timing.as_str(),
+            });
+        }
+    }
+
+    fn lookups(&mut self) {
+        for resolved in &self.edges.lookups {
+            let lookup = &self.facts.lookups[resolved.position];
+            push!(self.block, schema::relation("lookup"), {
+                source: self.ids.of(resolved.origin.symbol),
+                file: self.path,
+                line: lookup.line,
+                kind: lookup.kind.as_str(),
+                holder: self.id(resolved.holder),
+                pattern: &self.facts.texts[lookup.pattern],
+                timing: resolved.origin.timing.as_str(),
+            });
+        }
+    }
+
+    fn external_bases(&mut self, relation: &str, bases: &'a [(SymbolRef, String)]) {
+        let relation = schema::relation(relation);
+        for (symbol, base) in bases {
+            let cells = [self.ids.of(*symbol).into(), base.as_str().into()];
+            self.block.push(relation, &[0, 1].map(|n| (relation.columns[n].name, cells[n])));
         }
     }
 

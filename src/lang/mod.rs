@@ -3,11 +3,13 @@
 mod data;
 pub mod modules;
 mod rules;
+mod runtime;
 
 use std::sync::OnceLock;
 
 pub use data::digest;
 pub use rules::{Exports, Linkage, Rules, Statement, Steps};
+pub use runtime::{Runtime, fits};
 
 use crate::error::{Error, Result};
 use crate::source::path;
@@ -28,6 +30,17 @@ pub enum Family {
     Ruby,
     Rust,
     Swift,
+}
+
+impl Family {
+    pub fn title(self) -> String {
+        match self {
+            Self::CSharp => "C#".to_owned(),
+            Self::Jvm => "Java and Kotlin".to_owned(),
+            Self::Php => "PHP".to_owned(),
+            other => format!("{other:?}"),
+        }
+    }
 }
 
 /// One way of reading a file.

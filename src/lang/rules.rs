@@ -6,6 +6,8 @@ use regex::{Captures, Regex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use super::Runtime;
+
 /// Everything about a language that a tree-sitter query cannot say. Every switch is off by default.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -113,6 +115,8 @@ pub struct Rules {
     pub builtins: FxHashSet<String>,
     /// Any name that the project does not define comes from a library.
     pub ambient_names: bool,
+
+    pub runtime: Runtime,
 
     /// The grammar's nodes that `analyze_structure` lists besides definitions.
     pub statements: FxHashMap<String, Statement>,

@@ -38,6 +38,10 @@ pub struct Saved {
 }
 
 impl Saved {
+    pub fn is_built_in(&self) -> bool {
+        self.origin == BUILT_IN_ORIGIN
+    }
+
     pub fn query(&self) -> Result<&Query> {
         self.query.as_ref().map_err(|why| Error::Query(why.clone()))
     }
@@ -85,7 +89,7 @@ impl Library {
     }
 
     fn add(&mut self, name: &str, origin: &str, query: Result<Query>) {
-        if let Some(taken) = self.find(name) {
+        if let Some(taken) = self.find(name).filter(|taken| !taken.is_built_in()) {
             let problem =
                 format!("{origin} is not used: `{name}` is already a query ({})", taken.origin);
             return self.problems.push(problem);
@@ -99,6 +103,24 @@ impl Library {
     /// Hyphens and underscores are the same in a name.
     pub fn find(&self, name: &str) -> Option<&Saved> {
         self.queries.get(&rule_name(name)).map(Arc::as_ref)
+    }
+
+    /// What a name means in `user`. A project's query outranks a built-in one, except in the built-in
+    /// ones themselves and in the project's query of that very name.
+    pub fn used_by(&self, user: &Query, name: &str) -> Option<&Saved> {
+        let is_user =
+            |saved: &Saved| saved.query.as_ref().is_ok_and(|own| own.origin() == user.origin());
+        match self.find(name) {
+            Some(saved) if self.is_built_in(user) || is_user(saved) => {
+                BUILT_IN.find(name).or(Some(saved))
+            }
+            found => found,
+        }
+    }
+
+    /// For the program's own questions, which no project's query changes.
+    pub fn built_in(name: &str) -> Result<&'static Query> {
+        BUILT_IN.get(name)
     }
 
     pub fn get(&self, name: &str) -> Result<&Query> {

@@ -101,8 +101,10 @@ impl<'a> Linker<'a> {
                 Meaning::Constant { head, rows: self.term(&mut variables, rows)? }
             }
             Body::Algorithm { name, inputs, settings } => {
-                if !ALGORITHMS.split(' ').any(|known| known == name.text()) {
-                    let help = suggest(name.text(), ALGORITHMS.split(' '));
+                let own = crate::reach::ALGORITHMS.map(|(name, _)| name);
+                let mut known = ALGORITHMS.split(' ').chain(own);
+                if !known.clone().any(|known| known == name.text()) {
+                    let help = suggest(name.text(), &mut known);
                     return Err(name.error_with_help(
                         format!("no algorithm is named `{}`", name.text()),
                         help,
@@ -196,8 +198,8 @@ impl<'a> Linker<'a> {
         application: &'a Application,
     ) -> Result<(RuleId, &'a [HeadItem])> {
         let (name, own) = (&application.name, &self.instances[instance]);
-        let (rule, definition) = match (own.rules.get(name.text()), self.library.find(name.text()))
-        {
+        let saved = self.library.used_by(own.query, name.text());
+        let (rule, definition) = match (own.rules.get(name.text()), saved) {
             (Some(_), _) if !application.arguments.is_empty() => {
                 return Err(name.error("only a saved query takes parameters"));
             }

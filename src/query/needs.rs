@@ -58,7 +58,7 @@ impl Query {
                         if let name = application.name.text()
                             && query.definitions.iter().all(|own| own.name.text() != name)
                             && let Some(Ok(used)) =
-                                library.find(name).map(|saved| saved.query()) =>
+                                library.used_by(query, name).map(|saved| saved.query()) =>
                     {
                         if let Some(first) =
                             application.columns.first().filter(|_| WITH_INPUT.contains(&name))

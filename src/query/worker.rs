@@ -4,6 +4,7 @@
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::thread;
 use std::time::Duration;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, Argument, Library, Query, memory};
 use crate::error::{Error, Result};
+use crate::reach::{LazyReach, SharedReach};
 use crate::source::Root;
 use crate::store::{Block, Store, Stored};
 
@@ -166,7 +168,8 @@ impl Job {
         let Stored::Sound(snapshot) = Store::at(store.to_owned()).snapshot()? else {
             return Err(Error::Store("it has just been removed or damaged".to_owned()));
         };
-        let snapshot = snapshot.with(self.supplied);
+        let reach = LazyReach::new(root, &snapshot, SharedReach::default());
+        let snapshot = snapshot.with(self.supplied).with_operators(Arc::new(reach));
         let (query, library) = (Query::parse(&self.origin, &self.text)?, Library::of(root)?);
         match self.explains {
             true => query.explain(&snapshot, &library, &self.arguments).map(Outcome::Explained),

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::columns::printable;
+use crate::reach::{Link, Test};
 use crate::source::config;
-use crate::tools::Extent;
+use crate::tools::Tests;
 use crate::tools::impact::{Entry, Impact, Topic};
 
 /// How many entries each list has at most.
@@ -16,6 +17,9 @@ pub struct Limits {
 
 /// In the room of one entry, this many line numbers fit.
 const NUMBERS_PER_ENTRY: usize = 10;
+
+/// If more test files than this are selected, and they are most of them, a list helps nobody.
+const HUB_FILES: usize = 20;
 
 struct Page<'a> {
     text: String,
@@ -51,6 +55,56 @@ impl<'a> Page<'a> {
         }
         if entries.len() > limit {
             self.line(&format!(" … and {} more", entries.len() - limit));
+        }
+    }
+
+    fn tests(&mut self, tests: &'a Tests, limit: usize) {
+        let Tests { file_count, suite_size, .. } = *tests;
+        if tests.listed.is_empty() {
+            return self.line(if tests.has_suite {
+                "no test may run it"
+            } else {
+                "no tests were found in this project"
+            });
+        }
+        let (resolved, possible) =
+            tests.listed.split_at(tests.listed.partition_point(|test| test.is_resolved));
+        let command = |test: &Test, id: &str| {
+            format!("{} {id}", test.runner.command_for_ids()).trim_start().to_owned()
+        };
+        if !resolved.is_empty() {
+            self.line(&format!("tests: {}, the nearest first", resolved.len()));
+            self.test_list(
+                resolved.iter().map(|test| (test, command(test, &test.id))).collect(),
+                limit,
+            );
+        }
+        if file_count > HUB_FILES && 2 * file_count > suite_size {
+            return self.line(&format!(
+                "{file_count} of {suite_size} test files may run it; run everything"
+            ));
+        }
+        let by_file = possible.chunk_by(|a, b| a.file == b.file).map(|tests| match tests {
+            [only] => (only, command(only, &only.id)),
+            _ => (&tests[0], format!("{} ({} tests)", tests[0].file, tests.len())),
+        });
+        let by_file: Vec<_> = by_file.collect();
+        if !by_file.is_empty() {
+            self.line(&format!(
+                "files with tests that may run it by another way: {}",
+                by_file.len()
+            ));
+            self.test_list(by_file, limit);
+        }
+    }
+
+    fn test_list(&mut self, lines: Vec<(&'a Test, String)>, limit: usize) {
+        for (test, line) in lines.iter().take(limit) {
+            self.line(&format!(" {line}"));
+            self.files.insert(&test.file);
+        }
+        if lines.len() > limit {
+            self.line(&format!(" … and {} more", lines.len() - limit));
         }
     }
 
@@ -137,26 +191,18 @@ pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> (String, BTree
             ))
         });
     }
-    let tests = &impact.tests;
-    page.line(&match (tests.listed.len(), tests.extent) {
-        (0, _) if doubtful.is_empty() => "no test reaches it".to_owned(),
-        (0, _) => "no test reaches it by resolved calls".to_owned(),
-        (count, Extent::Some) => format!("tests: {count}, the nearest first"),
-        (count, Extent::MostFiles) => {
-            format!("tests: {count} reach it, in most test files; run everything")
-        }
-        (_, Extent::TooFar) => "tests: too much depends on it to follow; run everything".to_owned(),
-    });
-    let listed = if tests.extent == Extent::Some { &tests.listed[..] } else { &[] };
-    for test in listed.iter().take(asides) {
-        page.line(&format!(" {}", format!("{} {}", test.runner, test.id).trim_start()));
-        page.files.insert(&test.file);
-    }
-    if listed.len() > asides {
-        page.line(&format!(" … and {} more", listed.len() - asides));
-    }
+    page.tests(&impact.tests, asides);
     page.list(&about(Topic::Mentions), asides, |_| {
         "mentions in strings, docs and templates".to_owned()
     });
     (page.text, page.files)
+}
+
+/// The way from a test to a change, a line for each symbol.
+pub fn chain(links: &[Link]) -> String {
+    let mut page = Page { text: String::new(), files: BTreeSet::new() };
+    for Link { file, line, qualified, reason } in links {
+        page.line(&format!("{} | {reason}", format!("{file}:{line} {qualified}").trim_end()));
+    }
+    page.text
 }

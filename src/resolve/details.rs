@@ -1,15 +1,31 @@
-//! What arguments, decorators and dotted strings name.
+//! What arguments, receivers, decorators and dotted strings name.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::{Certainty, Edges, Reference, SymbolRef};
 use super::resolver::Resolver;
 use super::types::{Found, Ty, Want};
-use crate::extract::facts::{ExprId, Form, Mention};
+use crate::extract::facts::{ArgumentKind, ExprId, Facts, Form, Mention};
 use crate::lang::Family;
 
 /// For each name that has been resolved, by the byte at which it stands.
 pub type Targets = FxHashMap<u32, SymbolRef>;
+
+#[derive(Debug, Clone, Copy)]
+pub struct ResolvedArgument {
+    /// The symbol that it names.
+    pub target: Option<SymbolRef>,
+    /// The project's class that a library is handed, or is handed an instance of.
+    pub class: Option<SymbolRef>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct ResolvedDecorator {
+    pub target: Option<SymbolRef>,
+    /// The position of its call among the file's sites.
+    pub site: Option<usize>,
+    pub registers: bool,
+}
 
 impl Resolver<'_, '_> {
     /// A plain name in a string proves nothing, so it has no target. It is kept if a function or a
@@ -33,12 +49,10 @@ impl Resolver<'_, '_> {
                 self.program.namesakes(self.family, word.key, is_method).is_some()
             })
         {
-            let (source, certainty) = (
-                self.symbol_around(self.file.at(expr)),
-                target.map_or(Certainty::Guess, |_| Certainty::Exact),
-            );
+            let certainty = target.map_or(Certainty::Guess, |_| Certainty::Exact);
             edges.references.push(Reference {
-                source,
+                origin: self.origin_of(self.file.at(expr)),
+                receiver_target: None,
                 target,
                 line,
                 name,
@@ -64,31 +78,89 @@ impl Resolver<'_, '_> {
         })
     }
 
-    pub fn add_details(&self, targets: &Targets, edges: &mut Edges) {
+    /// The class or module that the receiver of a member is, if it is no instance.
+    pub fn named_receiver(&mut self, member: ExprId) -> Option<SymbolRef> {
+        let facts = self.program[self.file].facts;
+        let Form::Member { object, is_path, .. } = facts[member].form else { return None };
+        let ty = match facts[object].form {
+            _ if is_path => self.type_of(self.file.at(object)).class(),
+            Form::Name(_) | Form::Member { .. } | Form::Import(_) => {
+                self.value(self.file.at(object))
+            }
+            _ => return None,
+        };
+        matches!(ty, Ty::Class(..) | Ty::Module(_)).then(|| self.class_or_module(ty))?
+    }
+
+    pub fn add_details(&mut self, targets: &Targets, edges: &mut Edges) {
         let facts = self.program[self.file].facts;
         let named = |value: ExprId| {
             matches!(facts[value].form, Form::Name(_) | Form::Member { .. })
                 .then(|| targets.get(&facts[value].at).copied())?
         };
-        edges.arguments = facts.arguments.iter().map(|argument| named(argument.value)).collect();
-        let name_at = |site: usize| {
-            let mut callee = facts.sites[site].call;
-            while let Form::Call { callee: inner, .. } | Form::Generic { base: inner, .. } =
-                facts[callee].form
-            {
-                callee = inner;
-            }
-            facts[callee].at
-        };
-        let calls = edges.callees.iter().rev().filter(|_| !facts.decorators.is_empty());
-        let calls: FxHashMap<u32, _> = calls.map(|callee| (name_at(callee.site), callee)).collect();
-        let decorator = |at: &u32| {
-            let called = calls
-                .get(at)
-                .filter(|callee| callee.certainty.is_stated())
-                .and_then(|callee| callee.symbol);
-            (called.or(targets.get(at).copied()), calls.get(at).map(|callee| callee.site))
-        };
-        edges.decorators = facts.decorators.iter().map(|written| decorator(&written.at)).collect();
+        for site in &facts.sites {
+            let callee = head(facts, site.call);
+            let variable = match facts[callee].form {
+                Form::Member { object, .. } => named(object),
+                _ => None,
+            };
+            edges.receivers.push(variable.or_else(|| self.named_receiver(callee)));
+        }
+        let inert_calls = &self.rules.runtime.inert_calls;
+        let to_libraries = edges.callees.iter().filter(|callee| {
+            callee
+                .external
+                .as_ref()
+                .is_some_and(|name| !inert_calls.has(name) && name.contains('.'))
+        });
+        let to_libraries: FxHashSet<usize> = to_libraries.map(|callee| callee.site).collect();
+        for argument in &facts.arguments {
+            let is_handed = to_libraries.contains(&(argument.site as usize))
+                && matches!(argument.kind, ArgumentKind::Name | ArgumentKind::Expression);
+            let class = is_handed.then(|| self.class_of(argument.value)).flatten();
+            edges.arguments.push(ResolvedArgument { target: named(argument.value), class });
+        }
+        self.add_decorators(targets, edges);
     }
+
+    fn class_of(&mut self, value: ExprId) -> Option<SymbolRef> {
+        let ty = self.value(self.file.at(value));
+        let (class, _) = ty.nominal()?;
+        self.program[class].kind.is_class_like().then(|| self.class_or_module(ty))?
+    }
+
+    fn add_decorators(&self, targets: &Targets, edges: &mut Edges) {
+        let facts = self.program[self.file].facts;
+        if facts.decorators.is_empty() {
+            return;
+        }
+        let name_at = |site: usize| facts[head(facts, facts.sites[site].call)].at;
+        let calls = edges.callees.iter().rev();
+        let calls: FxHashMap<u32, _> = calls.map(|callee| (name_at(callee.site), callee)).collect();
+        for written in &facts.decorators {
+            let call = calls.get(&written.at);
+            let called =
+                call.filter(|call| call.certainty.is_stated()).and_then(|call| call.symbol);
+            let target = called.or(targets.get(&written.at).copied());
+            edges.decorators.push(ResolvedDecorator {
+                target,
+                site: call.map(|call| call.site),
+                registers: self.registers(
+                    &facts.texts[written.name],
+                    target,
+                    written.has_arguments,
+                ),
+            });
+        }
+    }
+}
+
+/// The name or member that a call starts from.
+fn head(facts: &Facts, mut expr: ExprId) -> ExprId {
+    while let Form::Call { callee: inner, .. } | Form::Generic { base: inner, .. } =
+        facts[expr].form
+    {
+        expr = inner;
+    }
+    expr
 }

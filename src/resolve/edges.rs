@@ -3,13 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::calls::{Invocation, Target};
-use super::details::Targets;
+use super::details::{ResolvedArgument, ResolvedDecorator, Targets};
+use super::dynamic::{Export, ResolvedLookup};
 use super::inputs::{self, Bucket};
 use super::program::{DefRef, ExprRef, FileId, In, Program};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Want};
 use crate::extract::facts::{
-    CallStyle, Def, DefId, ExprId, Flags, Form, ImportId, Kind, Mention, Site, SymbolIndex, Usage,
+    CallStyle, Def, DefId, ExprId, Flags, Form, ImportId, Kind, Mention, ScopeId, Site,
+    SymbolIndex, Timing, Usage,
 };
 use crate::extract::{Name, Text};
 use crate::lang::Linkage;
@@ -48,12 +50,19 @@ impl Certainty {
     }
 }
 
+/// The definition that some code belongs to, and when that code runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Origin {
+    pub symbol: SymbolRef,
+    pub timing: Timing,
+}
+
 /// One answer to what a site calls. A site has at least one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Callee {
     /// The position in the file's sites.
     pub site: usize,
-    pub caller: SymbolRef,
+    pub origin: Origin,
     pub symbol: Option<SymbolRef>,
     pub certainty: Certainty,
     pub is_dynamic: bool,
@@ -63,11 +72,12 @@ pub struct Callee {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Reference {
-    pub source: SymbolRef,
+    pub origin: Origin,
     pub target: Option<SymbolRef>,
     pub line: u32,
     pub name: Name,
     pub receiver: Text,
+    pub receiver_target: Option<SymbolRef>,
     pub certainty: Certainty,
     pub usage: Usage,
 }
@@ -88,10 +98,21 @@ pub struct Edges {
     pub dispatches: Vec<(SymbolRef, SymbolRef)>,
     /// A class and one of its constructors.
     pub constructs: Vec<(SymbolRef, SymbolRef)>,
-    /// By argument, the symbol that it names.
-    pub arguments: Vec<Option<SymbolRef>>,
-    /// By decorator, the symbol that it names and the position of its site.
-    pub decorators: Vec<(Option<SymbolRef>, Option<usize>)>,
+    /// A class and the name of a base that is not the project's.
+    pub extends_external: Vec<(SymbolRef, String)>,
+    /// A member and the name of the library's trait that its block implements.
+    pub overrides_external: Vec<(SymbolRef, String)>,
+    /// A definition that is written as a value, and the one that holds it.
+    pub inline: Vec<(SymbolRef, SymbolRef)>,
+    pub exports: Vec<Export>,
+    pub lookups: Vec<ResolvedLookup>,
+    /// By site, the variable, class or module that its receiver names.
+    pub receivers: Vec<Option<SymbolRef>>,
+    /// These four follow the lists of the file's facts.
+    pub arguments: Vec<ResolvedArgument>,
+    pub decorators: Vec<ResolvedDecorator>,
+    pub literals: Vec<Origin>,
+    pub import_origins: Vec<Origin>,
     /// All that was read to find these.
     pub inputs: Vec<Bucket>,
 }
@@ -106,7 +127,10 @@ impl Program<'_> {
         for (id, def) in (0..).map(DefId).zip(&facts.defs) {
             match def.kind {
                 Kind::Method => resolver.relate_method(file.at(id), &mut edges),
-                kind if kind.is_class_like() => resolver.relate_class(file.at(id), &mut edges),
+                kind if kind.is_class_like() => {
+                    resolver.relate_class(file.at(id), &mut edges);
+                    resolver.add_external_bases(file.at(id), &mut edges);
+                }
                 _ => {}
             }
         }
@@ -120,11 +144,15 @@ impl Program<'_> {
             resolver.add_callees(position, site, &mut edges);
         }
         let mut targets = Targets::default();
+        let member_objects: FxHashSet<ExprId> = facts.member_objects().collect();
         for mention in &facts.mentions {
             let first = edges.references.len();
             match mention.usage {
                 Usage::String => resolver.add_string(mention, &mut edges),
-                _ => resolver.add_references(mention, &mut edges),
+                _ => {
+                    let is_object = member_objects.contains(&mention.expr);
+                    resolver.add_references(mention, is_object, &mut edges);
+                }
             }
             let target = edges.references.get(first).and_then(|reference| reference.target);
             targets.extend(target.map(|target| (facts[mention.expr].at, target)));
@@ -141,6 +169,7 @@ impl Program<'_> {
                 || !found.contains(&(used.line, used.name))
         });
         resolver.add_details(&targets, &mut edges);
+        resolver.add_dynamic(&member_objects, &mut edges);
         let imports = (0..facts.imports.len() as u32).map(|id| file.at(ImportId(id)));
         edges.imported_files = imports.map(|id| resolver.imported_file(id)).collect();
         Edges { inputs: inputs::take(), ..edges }
@@ -163,11 +192,16 @@ impl Resolver<'_, '_> {
         symbol.map(|symbol| body.with(symbol))
     }
 
-    /// The nearest named definition around an expression.
-    pub(super) fn symbol_around(&mut self, expr: ExprRef) -> SymbolRef {
-        let facts = self.program[expr.file].facts;
-        let around = facts.enclosing_symbol(facts[expr.id].scope);
-        self.symbol(expr.with(facts[around].def)).unwrap_or(expr.with(around))
+    pub(super) fn origin(&mut self, scope: ScopeId, at: u32) -> Origin {
+        let facts = self.program[self.file].facts;
+        let owner = facts.owner(scope, at);
+        let symbol = self.symbol(self.file.at(facts[owner].def)).unwrap_or(self.file.at(owner));
+        Origin { symbol, timing: facts.timing(scope, at) }
+    }
+
+    pub(super) fn origin_of(&mut self, expr: ExprRef) -> Origin {
+        let expr = self.program[expr];
+        self.origin(expr.scope, expr.at)
     }
 
     pub(super) fn pair(&mut self, a: DefRef, b: DefRef) -> Option<(SymbolRef, SymbolRef)> {
@@ -190,9 +224,10 @@ impl Resolver<'_, '_> {
     fn add_callees(&mut self, position: usize, site: &Site, edges: &mut Edges) {
         let call = self.file.at(site.call);
         let Form::Call { callee, style, .. } = self.program[call].form else { return };
-        let (first, caller) = (edges.callees.len(), self.symbol_around(call));
+        let first = edges.callees.len();
+        let origin = self.origin_of(call);
         let mut add = |symbol, certainty, is_dynamic, external| {
-            let callee = Callee { site: position, caller, symbol, certainty, is_dynamic, external };
+            let callee = Callee { site: position, origin, symbol, certainty, is_dynamic, external };
             let is_same = |other: &Callee| other.symbol == callee.symbol;
             if !edges.callees[first..].iter().any(is_same) {
                 edges.callees.push(callee);
@@ -243,6 +278,7 @@ impl Resolver<'_, '_> {
                     line: site.line,
                     receiver: site.receiver,
                 },
+                false,
                 edges,
             );
         }
@@ -256,7 +292,7 @@ impl Resolver<'_, '_> {
             let certainty = symbol.map_or(Certainty::Unresolved, |_| Certainty::Guess);
             edges.callees.push(Callee {
                 site: position,
-                caller,
+                origin,
                 symbol,
                 certainty,
                 is_dynamic: has_receiver,
@@ -311,9 +347,11 @@ impl Resolver<'_, '_> {
         self.symbol(*nearest)
     }
 
+    /// With `is_object`, the name stands before a dot, where a module is only a part of a path.
     fn add_references(
         &mut self,
         &Mention { expr, usage, is_type, line, receiver }: &Mention,
+        is_object: bool,
         edges: &mut Edges,
     ) {
         let expr = self.file.at(expr);
@@ -339,13 +377,21 @@ impl Resolver<'_, '_> {
                     }
                 }
                 Found::Value(Ty::External(_)) => (None, Certainty::External),
+                Found::Value(ty)
+                    if !is_object
+                        && !is_type
+                        && self.rules.runtime.duck_typed
+                        && let Some(module) = self.module_as_value(ty) =>
+                {
+                    (Some(module), Certainty::Exact)
+                }
                 Found::Nothing if is_member => (None, Certainty::Unresolved),
                 _ => continue,
             };
-            let source = self.symbol_around(expr);
             if edges.references[first..].iter().all(|other| other.target != target) {
                 edges.references.push(Reference {
-                    source,
+                    origin: self.origin_of(expr),
+                    receiver_target: self.named_receiver(expr.id),
                     target,
                     line,
                     name,

@@ -8,6 +8,7 @@ mod arrays;
 mod attach;
 mod calls;
 mod details;
+mod dynamic;
 mod edges;
 mod expected;
 mod extensions;

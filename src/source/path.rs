@@ -68,6 +68,7 @@ pub fn is_test(path: &str) -> bool {
     let stem = stem(path);
     folder(path).split('/').any(is_test_folder)
         || match extension(path).to_ascii_lowercase().as_str() {
+            "py" if stem == "conftest" => true,
             "py" | "rs" => stem.starts_with("test_") || stem.ends_with("_test"),
             "go" | "c" | "cc" | "cpp" => stem.ends_with("_test"),
             "rb" => stem.ends_with("_test") || stem.ends_with("_spec"),
@@ -92,7 +93,7 @@ mod tests {
 
     #[test]
     fn test_files_are_told_by_folder_or_name() {
-        for path in ["tests/a.py", "a/test_b.py", "a_test.go", "ui/a.spec.tsx"] {
+        for path in ["tests/a.py", "a/test_b.py", "a_test.go", "ui/a.spec.tsx", "conftest.py"] {
             assert!(is_test(path), "{path}");
         }
         for path in ["contest/a.py", "latest.py", "test_a.go", "tests.py"] {

@@ -21,6 +21,10 @@ const DEPENDENCY_FOLDERS: [&str; 3] = ["node_modules", "__pycache__", "bower_com
 /// A folder that holds one of these is a virtual environment or a build's output.
 const MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
+pub(super) fn is_dependency(file: &str) -> bool {
+    path::folder(file).split('/').any(|folder| DEPENDENCY_FOLDERS.contains(&folder))
+}
+
 /// The outcome of one walk.
 #[derive(Debug, Default)]
 pub struct Listing {

@@ -32,6 +32,10 @@ impl<'a> Cell<'a> {
         if let Self::Text(text) = self { text } else { "" }
     }
 
+    pub fn is_true(self) -> bool {
+        self == Self::Bool(true)
+    }
+
     /// Zero if it is no integer.
     pub fn number(self) -> i64 {
         if let Self::Int(number) = self { number } else { 0 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::iter::once;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cozo::{DataValue, Db, NamedRows, ScriptMutability, Storage, StoreTx, ValidityTs};
+use cozo::{
+    DataValue, Db, NamedRows, ScriptMutability, SimpleFixedRule, Storage, StoreTx, ValidityTs,
+};
 use miette::{IntoDiagnostic, miette};
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +28,32 @@ pub struct Script {
     pub text: String,
     pub views: Vec<View>,
     pub params: Vec<Value>,
+}
+
+/// Algorithms in Rust, which a script applies as it does the engine's own.
+pub trait Operators: Send + Sync {
+    /// The name of each, and how many columns it gives.
+    fn signatures(&self) -> &'static [(&'static str, usize)];
+
+    /// `inputs` has the rows of each rule that it is applied to.
+    fn run(&self, name: &str, inputs: &[Vec<Vec<Value>>]) -> crate::Result<Vec<Vec<Value>>>;
+}
+
+fn register(db: &Db<Views>, operators: &Arc<dyn Operators>) -> miette::Result<()> {
+    for &(name, width) in operators.signatures() {
+        let operators = operators.clone();
+        let rule = SimpleFixedRule::new(width, move |inputs: Vec<NamedRows>, _| {
+            let inputs = Vec::from_iter(inputs.into_iter().map(|input| converted(input.rows)));
+            let rows = operators.run(name, &inputs).map_err(|why| miette!("{why}"))?;
+            Ok(NamedRows::new(Vec::new(), converted(rows)))
+        });
+        db.register_fixed_rule(name.to_owned(), rule)?;
+    }
+    Ok(())
+}
+
+fn converted<A, B: From<A>>(rows: Vec<Vec<A>>) -> Vec<Vec<B>> {
+    rows.into_iter().map(|row| row.into_iter().map(B::from).collect()).collect()
 }
 
 /// The rows of an answer, under the titles of its columns.
@@ -85,6 +113,9 @@ impl Snapshot {
         let db = Db::new(views.clone())?;
         db.initialize()?;
         db.set_query_factorization(false);
+        if let Some(operators) = &self.operators {
+            register(&db, operators)?;
+        }
         if is_new {
             for (number, width) in widths.iter().enumerate() {
                 let columns: String = (0..*width).map(|n| format!("c{n}, ")).collect();
@@ -97,8 +128,7 @@ impl Snapshot {
         let params = params.map(|(number, value)| (format!("p{number}"), value.into()));
         let NamedRows { headers, rows, .. } =
             db.run_script_read_only(&script.text, params.collect())?;
-        let rows = rows.into_iter().map(|row| row.into_iter().map(Value::from).collect());
-        Ok(Table { columns: headers, rows: rows.collect() })
+        Ok(Table { columns: headers, rows: converted(rows) })
     }
 }
 
@@ -135,15 +165,12 @@ impl Views {
         let upper = cozo::try_decode_tuple_from_kv(upper, &[], None)?;
         known.truncate(known.iter().zip(&upper).take_while(|(a, b)| a == b).count());
         let snapshot = &self.0.snapshot;
-        snapshot.spend(1);
-        miette::ensure!(!snapshot.is_spent(), "the query has read all that it may");
         let places = reader.places(snapshot, &known).into_diagnostic()?;
         Ok(Box::new(places.into_iter().flat_map(move |place| {
             let (tuples, error) = match reader.tuples(snapshot, &place, &known) {
                 Ok(tuples) => (tuples, None),
                 Err(error) => (Vec::new(), Some(Err(miette!("{error}")))),
             };
-            snapshot.spend(tuples.len());
             tuples.into_iter().map(Ok).chain(error)
         })))
     }

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 pub use block::{Block, BlockBuilder, Cell};
 pub use cache::Cache;
-pub use engine::{EngineError, Script, Table};
+pub use engine::{EngineError, Operators, Script, Table};
 pub use snapshot::Snapshot;
 pub use tables::Update;
 pub use view::View;

@@ -1,14 +1,13 @@
 //! Reads the relations as they were at one moment, whatever is written meanwhile.
 
-use std::sync::atomic::{AtomicIsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use heed::{RoTxn, WithoutTls};
 
-use super::Value;
 use super::block::{self, Block, BlockKey, Cell, Rows};
 use super::schema::{self, Access, Relation};
 use super::tables::{self, Tables};
+use super::{Operators, Value};
 use crate::error::Result;
 
 /// Values that columns must have, each with the column's position.
@@ -26,8 +25,7 @@ pub struct Snapshot {
     stored: Arc<Inner>,
     /// Rows that are computed for one query. Their relations have no indexed columns.
     supplied: Arc<[Block]>,
-    /// How many more seeks and rows queries may have, if that is limited.
-    budget: Option<Arc<AtomicIsize>>,
+    pub(super) operators: Option<Arc<dyn Operators>>,
 }
 
 struct Inner {
@@ -42,24 +40,15 @@ impl Snapshot {
         let transaction = tables.0.env.clone().static_read_txn()?;
         let counts = tables.counts(&transaction)?;
         let stored = Arc::new(Inner { transaction: transaction.into(), tables, counts });
-        Ok(Self { stored, supplied: Arc::default(), budget: None })
+        Ok(Self { stored, supplied: Arc::default(), operators: None })
     }
 
     pub fn with(self, supplied: Vec<Block>) -> Self {
         Self { supplied: supplied.into(), ..self }
     }
 
-    /// Makes queries fail after so many seeks and rows. Unlike a time limit, it is the same in every run.
-    pub fn with_budget(self, reads: isize) -> Self {
-        Self { budget: Some(Arc::new(reads.into())), ..self }
-    }
-
-    pub(super) fn spend(&self, reads: usize) {
-        self.budget.iter().for_each(|left| _ = left.fetch_sub(reads as isize, Ordering::Relaxed));
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.budget.as_ref().is_some_and(|left| left.load(Ordering::Relaxed) < 0)
+    pub fn with_operators(self, operators: Arc<dyn Operators>) -> Self {
+        Self { operators: Some(operators), ..self }
     }
 
     fn transaction(&self) -> MutexGuard<'_, RoTxn<'static, WithoutTls>> {

@@ -75,6 +75,8 @@ struct Impact {
     depth: Option<u32>,
     /// Default 150
     max_sites: Option<usize>,
+    /// A listed test: gives the chain that selects it
+    why: Option<String>,
 }
 
 impl Run for Impact {
@@ -88,7 +90,13 @@ impl Run for Impact {
                 "give `symbol` or `since` but not both, and a `depth` from 1 to {MAX_DEPTH}"
             )));
         }
-        let impact = call.now_since(since.as_deref())?.impact(symbol.as_deref(), depth)?;
+        let moment = call.now_since(since.as_deref())?;
+        if let Some(test) = self.why.filter(|test| !test.is_empty()) {
+            return Ok(Reply::text(render::impact::chain(
+                &moment.why_selected(symbol.as_deref(), &test)?,
+            )));
+        }
+        let impact = moment.impact(symbol.as_deref(), depth)?;
         let sites = self.max_sites.unwrap_or(DEFAULT_SITES);
         let (text, files) =
             render::impact::text(&impact, Limits { sites, asides: (sites / 30).max(3) });

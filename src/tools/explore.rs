@@ -13,7 +13,7 @@ use crate::source::path;
 const SUBJECTS: (usize, usize) = (5, 10);
 /// For a question, fewer are.
 const ANSWERS: usize = 3;
-/// Tests that are more calls away say little of a symbol, and take long to find in a large project.
+/// Tests that are more calls away say little of a symbol.
 const TEST_DEPTH: u32 = 4;
 
 #[derive(Debug, Default)]
@@ -175,7 +175,7 @@ impl Moment {
         tests.dedup_by(|a, b| (&a.file, &a.qualified) == (&b.file, &b.qualified));
         if tests.is_empty() && !callers.is_empty() {
             tests =
-                self.rows("tests-reaching", &[symbol[0].clone(), ("depth", TEST_DEPTH.into())])?;
+                self.rows("tests-calling", &[symbol[0].clone(), ("depth", TEST_DEPTH.into())])?;
         }
         let callees = self.select::<(String, u32, String, u32)>(CALLEES, &symbol)?.into_iter();
         Ok(Subject {

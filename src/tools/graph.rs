@@ -131,13 +131,13 @@ impl Moment {
     }
 
     fn neighbourhood(&self, request: &Request, unknown: &mut Vec<String>) -> Result<Report> {
-        let named = |symbol: &String| ("symbol".to_owned(), Argument::Text(symbol.clone()));
-        let number = |name: &str, value: &u32| (name.to_owned(), Argument::Value((*value).into()));
+        let named = |symbol: &String| ("symbol", Argument::Text(symbol.clone()));
+        let number = |name: &'static str, value: &u32| (name, Argument::Value((*value).into()));
         match request {
             Request::BlastRadius { symbol, depth } => {
-                self.run("blast-radius", &[named(symbol), number("depth", depth)])
+                self.ask_saved("blast-radius", &[named(symbol), number("depth", depth)])
             }
-            Request::Subgraph { symbol } => self.run("subgraph", &[named(symbol)]),
+            Request::Subgraph { symbol } => self.ask_saved("subgraph", &[named(symbol)]),
             Request::Bidirectional { symbols, .. } if symbols.is_empty() => {
                 Err(Error::Argument("name at least one symbol".to_owned()))
             }
@@ -148,8 +148,8 @@ impl Moment {
                     unknown.extend(found.is_empty().then(|| symbol.clone()));
                     ids.extend(found.iter().map(|named| named.id));
                 }
-                let symbols = ("symbols".to_owned(), Argument::Symbols(ids));
-                self.run(
+                let symbols = ("symbols", Argument::Symbols(ids));
+                self.ask_saved(
                     "blast-radius-bidirectional",
                     &[symbols, number("depth", depth), number("max_nodes", max_nodes)],
                 )

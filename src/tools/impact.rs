@@ -9,8 +9,7 @@ use serde_json::json;
 
 use super::excerpts::Excerpts;
 use super::grep::Grep;
-use super::runners::Tests;
-use super::{Moment, Report, table};
+use super::{Moment, Report, Tests, table};
 use crate::error::Result;
 use crate::lang::Language;
 use crate::query::naming::{self, Named};
@@ -110,13 +109,12 @@ impl Moment {
                 String::new(),
             ));
         }
-        let mut users = Vec::new();
         for (topic, query) in [(Topic::Changed, "changes"), (Topic::Broken, "broken-uses")]
             .into_iter()
             .filter(|_| named.is_none())
         {
             for Change { file, line, qualified, change, id } in self.rows(query, &[])? {
-                if topic == Topic::Changed { &mut impact.subjects } else { &mut users }.push(id);
+                impact.subjects.extend((topic == Topic::Changed).then_some(id));
                 impact.entries.push(Entry::new(topic, file, line, qualified, change));
             }
         }
@@ -142,12 +140,33 @@ impl Moment {
                 self.add_mentions(&mut impact, name)?;
             }
         }
-        impact.tests = self.tests([&impact.subjects[..], &users].concat())?;
+        let change = self.change(symbol)?;
+        impact.tests = self.tests(&change)?;
+        self.add_files(&mut impact, change.files.keys());
         // A picture cannot show what has been removed.
         impact
             .subjects
             .retain(|&id| naming::by_id(self.snapshot(), id).is_ok_and(|named| named.is_some()));
         Ok(impact)
+    }
+
+    /// Lists each changed file that no symbol speaks for, or that leads to tests in its own way.
+    fn add_files<'f>(&self, impact: &mut Impact, files: impl Iterator<Item = &'f String>) {
+        let listed: FxHashSet<&str> =
+            impact.about(Topic::Changed).map(|entry| &*entry.file).collect();
+        let notes: BTreeMap<&str, &str> =
+            impact.tests.notes.iter().map(|(file, note)| (&**file, &**note)).collect();
+        let unlisted =
+            files.filter(|&file| notes.contains_key(&**file) || !listed.contains(&**file));
+        let entry = |file: &String| {
+            let is_gone = self.root().path().join(file).symlink_metadata().is_err();
+            let detail = if is_gone { "removed" } else { "file" }.to_owned();
+            let text = notes.get(&**file).copied().unwrap_or_default().to_owned();
+            Entry { text, ..Entry::new(Topic::Changed, file.clone(), None, String::new(), detail) }
+        };
+        let entries: Vec<Entry> = unlisted.map(entry).collect();
+        let end = impact.entries.partition_point(|entry| entry.topic == Topic::Changed);
+        impact.entries.splice(end..end, entries);
     }
 
     fn add_sites(
@@ -372,10 +391,10 @@ impl Impact {
                 test.file,
                 test.line,
                 test.qualified,
-                test.runner,
+                test.runner.command_for_ids(),
                 test.depth,
                 test.id,
-                ""
+                if test.is_resolved { "" } else { "possible" }
             ])
         });
         let rows =

@@ -12,24 +12,26 @@ pub mod grep;
 pub mod impact;
 mod meaning;
 pub mod picture;
-mod runners;
+mod selection;
 pub mod status;
 mod supplied;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
 
 use serde::de::DeserializeOwned;
 
 pub use cancel::Cancel;
 pub use doubt::Doubt;
 pub use meaning::Scope;
-pub use runners::Extent;
+pub use selection::Tests;
 
 use crate::error::{Error, Result};
 use crate::index::{self, Fresh, Home, Index, Progress};
 use crate::query::worker::{Outcome, Task};
 use crate::query::{Answer, Argument, Library, Query, Worker};
+use crate::reach::{LazyReach, SharedReach};
 use crate::semantic::Searcher;
 use crate::source::{self, Root, Sieve};
 use crate::store::{Block, Snapshot, Table, Value};
@@ -45,7 +47,11 @@ pub struct Project {
     searcher: Arc<Searcher>,
     /// It pays only in a process that asks many questions.
     sieve: Option<Arc<Mutex<Sieve>>>,
+    kept_reach: Arc<Mutex<Option<KeptReach>>>,
 }
+
+/// A graph of what may run, with the revision and the start of the quiet time that it is of.
+type KeptReach = ((index::Revision, Instant), SharedReach);
 
 /// A project as it was on disk at one moment. Later changes do not show in it.
 pub struct Moment {
@@ -54,6 +60,7 @@ pub struct Moment {
     library: Library,
     since: String,
     changes: OnceLock<Block>,
+    reach: OnceLock<Arc<LazyReach>>,
     cancel: Cancel,
     listener: Option<Listener>,
     /// What the next report must say of how it came about.
@@ -112,7 +119,13 @@ impl Project {
     }
 
     fn in_home(root: Root, home: Arc<Home>) -> Self {
-        Self { index: Index::new(root, home), worker: None, searcher: Arc::default(), sieve: None }
+        Self {
+            index: Index::new(root, home),
+            worker: None,
+            searcher: Arc::default(),
+            sieve: None,
+            kept_reach: Arc::default(),
+        }
     }
 
     /// Another root, with the same cache and limits.
@@ -169,6 +182,7 @@ impl Project {
             library,
             since: "HEAD".to_owned(),
             changes: OnceLock::new(),
+            reach: OnceLock::new(),
             cancel: Cancel::default(),
             listener: None,
             notes: Mutex::default(),
@@ -216,7 +230,7 @@ impl Moment {
     }
 
     pub(crate) fn ask_saved(&self, name: &str, arguments: &[(&str, Argument)]) -> Result<Report> {
-        self.run(name, &owned(arguments))
+        self.ask(Library::built_in(name)?, &owned(arguments))
     }
 
     /// The rows of a saved query, each read by the titles of its columns.
@@ -225,7 +239,7 @@ impl Moment {
         name: &str,
         arguments: &[(&str, Argument)],
     ) -> Result<Vec<T>> {
-        typed(self.answer(self.library.get(name)?, &owned(arguments))?.table.objects())
+        typed(self.answer(Library::built_in(name)?, &owned(arguments))?.table.objects())
     }
 
     /// The rows of a query that this program holds, each read as a tuple.
@@ -287,7 +301,8 @@ impl Moment {
                 .run(query, Task { store, library, arguments, supplied, is_cancelled, explains });
         }
         self.cancel.check()?;
-        let snapshot = self.fresh.snapshot.clone().with(supplied);
+        let snapshot =
+            self.fresh.snapshot.clone().with(supplied).with_operators(self.reach().clone());
         match explains {
             true => query.explain(&snapshot, library, arguments).map(Outcome::Explained),
             false => query.run(&snapshot, library, arguments).map(Outcome::Answered),
@@ -304,7 +319,7 @@ impl Moment {
 
     /// The bare answer of a built-in query with one parameter, a set of symbols.
     fn about(&self, name: &str, param: &str, ids: Vec<i64>) -> Result<Answer> {
-        self.answer(self.library.get(name)?, &[(param.to_owned(), Argument::Symbols(ids))])
+        self.answer(Library::built_in(name)?, &[(param.to_owned(), Argument::Symbols(ids))])
     }
 }
 

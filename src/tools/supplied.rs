@@ -56,6 +56,9 @@ impl Moment {
                         it.timestamp
                     ])
                 })),
+                name if crate::reach::RELATIONS.contains(&name) => {
+                    self.reach().get()?.relation(name)
+                }
                 _ => continue,
             };
             blocks.push(Block::of_rows(relation, &rows));

@@ -1,0 +1,11 @@
+; What may name code without being read as a name.
+
+[(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression)] @text.string
+((invocation_expression function: (identifier) @_function arguments: (_) @text.tokens) (#eq? @_function "nameof"))
+(ERROR) @text.tokens
+
+((invocation_expression
+   function: (member_access_expression name: (_) @_method)
+   arguments: (_ . (_)? @value)) @lookup.member
+ (#any-of? @_method "GetMethod" "GetMethods" "GetProperty" "GetProperties"))
+((member_access_expression name: (_) @_method) @lookup.subclass (#any-of? @_method "GetTypes" "GetExportedTypes"))

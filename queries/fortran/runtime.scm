@@ -1,0 +1,4 @@
+; What may name code without being read as a name.
+
+(string_literal) @text.string
+(ERROR) @text.tokens

@@ -1,0 +1,76 @@
+//! `codalog test`: runs the selected tests with the project's own runners.
+
+use std::process::{Command, ExitCode};
+
+use super::session::{Session, print};
+use super::{FAILED, FOUND_PROBLEMS};
+use crate::error::{Error, Result, tell};
+use crate::reach::{Invocation, Runner};
+
+impl Session {
+    /// Every command is run, so that one language's failure does not hide another's.
+    pub fn test_changes(
+        &self,
+        only: Option<Runner>,
+        is_dry: bool,
+        extra: &[String],
+    ) -> Result<ExitCode> {
+        let plan = self.now()?.test_plan(only)?;
+        if plan.invocations.is_empty() && plan.unrunnable.is_empty() {
+            tell("note", plan.why_empty);
+        }
+        let mut has_failed = false;
+        let mut is_incomplete = !plan.unrunnable.is_empty();
+        for mut invocation in plan.invocations {
+            invocation.command.extend_from_slice(extra);
+            if is_dry {
+                print(&format!("{}\n", invocation.spelled()))?;
+                continue;
+            }
+            tell("running", &invocation.spelled());
+            match self.start_runner(&invocation) {
+                Ok(has_passed) => has_failed |= !has_passed,
+                Err(why) => {
+                    tell("error", &why.to_string());
+                    is_incomplete = true;
+                }
+            }
+        }
+        if !plan.unrunnable.is_empty() {
+            let files = plan.unrunnable.join(", ");
+            let help = "help: run them yourself, and leave them out here with --runner";
+            tell("error", &format!("no runner is known for these selected tests: {files}\n{help}"));
+        }
+        Ok(match (has_failed, is_incomplete) {
+            (true, _) => FOUND_PROBLEMS.into(),
+            (false, true) => FAILED.into(),
+            (false, false) => ExitCode::SUCCESS,
+        })
+    }
+
+    /// Whether its tests pass.
+    fn start_runner(&self, invocation: &Invocation) -> Result<bool> {
+        let folder = self.project.root().path().join(&invocation.folder);
+        let program = &invocation.command[0];
+        let mut command = match program.contains('/') {
+            true => Command::new(folder.join(program)),
+            false => Command::new(program),
+        };
+        if !invocation.program_folders.is_empty() {
+            let inherited = std::env::var_os("PATH").unwrap_or_default();
+            let folders =
+                invocation.program_folders.iter().cloned().chain(std::env::split_paths(&inherited));
+            command.env("PATH", std::env::join_paths(folders).unwrap_or(inherited.clone()));
+        }
+        command
+            .args(&invocation.command[1..])
+            .envs(invocation.variables.clone())
+            .current_dir(&folder);
+        let status = command.status().map_err(|why| {
+            Error::Argument(format!(
+                "cannot start {program}: {why}\nhelp: install it, or put it on the PATH"
+            ))
+        })?;
+        Ok(invocation.has_passed(status))
+    }
+}

@@ -1,0 +1,233 @@
+//! A selection of tests, as it is listed, explained and run.
+
+use super::Reach;
+use super::assets::Trace;
+use super::changes::Targets;
+use super::graph::Node;
+use super::search::Search;
+use super::selection::{Distance, Selected};
+use super::suite::{Invocation, Pick, Runner};
+use crate::error::{Error, Result};
+use crate::index::MODULE_NAME;
+
+/// How many readers of a file are named.
+const MAX_READERS: usize = 3;
+
+/// A test, or a whole file of them.
+#[derive(Debug, Clone)]
+pub struct Test {
+    pub file: String,
+    pub line: u32,
+    pub qualified: String,
+    /// A doctest in a text file has none.
+    pub symbol: Option<i64>,
+    pub runner: Runner,
+    /// The runner's arguments for it alone.
+    pub id: String,
+    pub depth: u32,
+    /// Resolved calls and uses lead from it to the change.
+    pub is_resolved: bool,
+}
+
+/// One symbol on the way from a test to a change.
+#[derive(Debug)]
+pub struct Link {
+    pub file: String,
+    pub line: u32,
+    pub qualified: String,
+    /// Why the one before may run it.
+    pub reason: String,
+}
+
+pub struct Selection<'r> {
+    reach: &'r Reach,
+    targets: &'r Targets,
+    /// The nearest first.
+    files: Vec<Selected>,
+}
+
+impl Selected {
+    fn nearest(&self) -> Option<Distance> {
+        self.cases.iter().map(|&(_, distance)| distance).chain(self.whole).min()
+    }
+}
+
+impl Reach {
+    pub fn selection<'r>(&'r self, targets: &'r Targets) -> Selection<'r> {
+        let mut files = self.select(&targets.nodes);
+        files.sort_by_key(Selected::nearest);
+        Selection { reach: self, targets, files }
+    }
+
+    pub(super) fn all_tests(&self) -> Vec<Test> {
+        let mut tests = Vec::new();
+        for (position, file) in self.suite.files.iter().enumerate() {
+            let whole = file.cases.is_empty().then_some(None);
+            let cases = (0..file.cases.len()).map(Some).chain(whole);
+            tests.extend(cases.map(|case| self.test(position, case, Distance::NEAREST)));
+        }
+        tests
+    }
+
+    /// Without a case it is the whole file.
+    fn test(&self, file: usize, case: Option<usize>, distance: Distance) -> Test {
+        let file = &self.suite.files[file];
+        let case = case.map(|case| &file.cases[case]);
+        let module = self.code.file(&file.path).map(|own| self.code[own].module);
+        let pick = Pick { file, cases: case.map(|case| vec![case]) };
+        Test {
+            file: file.path.clone(),
+            line: case.map_or(1, |case| case.line),
+            qualified: case.map_or(MODULE_NAME, |case| &case.qualified).to_owned(),
+            symbol: case.map(|case| case.symbol).or(module).map(|symbol| self.code[symbol].id),
+            runner: file.runner,
+            id: pick.id(),
+            depth: distance.depth,
+            is_resolved: !distance.is_only_possible,
+        }
+    }
+}
+
+impl<'r> Selection<'r> {
+    /// Those with a resolved path come first, the nearest first, and then the rest by file.
+    pub fn tests(&self) -> Vec<Test> {
+        let mut tests = Vec::new();
+        for Selected { file, whole, cases } in &self.files {
+            let cases = cases.iter().map(|&(case, distance)| (Some(case), distance));
+            let all = cases.chain(whole.map(|distance| (None, distance)));
+            tests.extend(all.map(|(case, distance)| self.reach.test(*file, case, distance)));
+        }
+        tests.sort_by(|a, b| {
+            let rank = |test: &Test| if test.is_resolved { test.depth } else { u32::MAX };
+            (rank(a), &a.file, a.line).cmp(&(rank(b), &b.file, b.line))
+        });
+        tests
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// How many test files there are in the languages of the selected ones.
+    pub fn suite_size(&self) -> usize {
+        let suite = &self.reach.suite.files;
+        let mut families: Vec<_> = self.files.iter().map(|own| suite[own.file].family).collect();
+        families.dedup();
+        suite.iter().filter(|file| families.contains(&file.family)).count()
+    }
+
+    pub fn has_suite(&self) -> bool {
+        !self.reach.suite.files.is_empty()
+    }
+
+    /// A file is taken whole if most of its tests are selected and some only possibly run the change.
+    fn picks(&self) -> Vec<Pick<'r>> {
+        let pick = |selected: &Selected| {
+            let file = &self.reach.suite.files[selected.file];
+            let mut cases = selected.cases.clone();
+            cases.sort_by_key(|&(_, distance)| distance);
+            let is_vague = cases.iter().any(|(_, distance)| distance.is_only_possible);
+            let is_whole =
+                selected.whole.is_some() || (is_vague && 2 * cases.len() > file.cases.len());
+            let cases = cases.iter().map(|&(case, _)| &file.cases[case]);
+            Pick { file, cases: (!is_whole).then(|| cases.collect()) }
+        };
+        self.files.iter().map(pick).collect()
+    }
+
+    /// The arguments for the runners, a line for each test, or for one runner in its own form.
+    pub fn lines(&self, only: Option<Runner>) -> Vec<String> {
+        self.reach.suite.lines(&self.picks(), only)
+    }
+
+    /// The commands that run the tests, and the selected files that no known runner takes.
+    pub fn invocations(&self, only: Option<Runner>) -> (Vec<Invocation>, Vec<String>) {
+        self.reach.suite.invocations(&self.reach.root, &self.picks(), only)
+    }
+
+    /// For each changed file that is not followed as code, what it selects.
+    pub fn notes(&self) -> impl Iterator<Item = (&str, String)> {
+        self.targets.traces.iter().map(|(file, trace)| (&**file, self.describe(trace)))
+    }
+
+    fn describe(&self, trace: &Trace) -> String {
+        let code = &self.reach.code;
+        match trace {
+            Trace::Prose => "no code names it".to_owned(),
+            Trace::Test(file) => format!("it belongs to {}", self.reach.suite.files[*file].path),
+            Trace::Read(readers) => {
+                let label = |&own| format!("{}:{}", code.file_of(own).path, code[own].qualified);
+                let labels: Vec<String> = readers.iter().take(MAX_READERS).map(label).collect();
+                match readers.len() - labels.len() {
+                    0 => format!("{} may read it", labels.join(", ")),
+                    more => format!("{} and {more} more may read it", labels.join(", ")),
+                }
+            }
+            Trace::Governs { folder, family } => {
+                let place =
+                    if folder.is_empty() { "the project".to_owned() } else { format!("{folder}/") };
+                match family {
+                    Some(family) => format!("it governs the {} code in {place}", family.title()),
+                    None => format!("it cannot be traced, so all code in {place} may depend on it"),
+                }
+            }
+        }
+    }
+
+    /// The chain that selects a test, which is named by its id, its own name or its file.
+    pub fn why(&self, name: &str) -> Result<Vec<Link>> {
+        let reach = self.reach;
+        let is_meant = |test: &Test| {
+            let label = format!("{}:{}", test.file, test.qualified);
+            let ends =
+                |separator| label.strip_suffix(name).is_some_and(|head| head.ends_with(separator));
+            test.id == name || test.file == name || label == name || ends([':', '.', '/'])
+        };
+        for Selected { file, whole, cases } in &self.files {
+            let is_named = |case| is_meant(&reach.test(*file, case, Distance::NEAREST));
+            let mut own = cases.clone();
+            own.sort_by_key(|&(_, distance)| distance);
+            let all = &reach.suite.files[*file].cases;
+            let roots = match own.iter().find(|&&(case, _)| is_named(Some(case))) {
+                Some(&(case, _)) => reach.case_roots(&all[case]).collect(),
+                None if whole.is_some() && (0..all.len()).map(Some).chain([None]).any(is_named) => {
+                    vec![reach.setup_node(*file)]
+                }
+                None => continue,
+            };
+            return Ok(self.chain(*file, &roots));
+        }
+        Err(Error::Argument(match reach.all_tests().iter().any(is_meant) {
+            true => format!("`{name}` is not selected: nothing that it may run has changed"),
+            false => format!(
+                "no test is named `{name}`\nhelp: give its name, its file, or a line of `impact -q`"
+            ),
+        }))
+    }
+
+    fn chain(&self, file: usize, roots: &[Node]) -> Vec<Link> {
+        let reach = self.reach;
+        let shared = Search::new(&reach.graph, &Vec::from_iter(reach.file_roots(file)), None);
+        let search = Search::new(&reach.graph, roots, Some(&shared));
+        let targets: rustc_hash::FxHashSet<&Node> = self.targets.nodes.iter().collect();
+        let end = search.order.iter().find(|node| targets.contains(node));
+        let steps = end.map(|&end| search.chain(end)).unwrap_or_default();
+        let mut links: Vec<Link> = steps
+            .iter()
+            .map(|step| Link {
+                file: reach.code.file_of(step.symbol).path.clone(),
+                line: reach.code[step.symbol].line,
+                qualified: reach.code[step.symbol].qualified.to_string(),
+                reason: reach.reason(step),
+            })
+            .collect();
+        let is_cause = |trace: &Trace| end.is_some_and(|end| reach.targets_of(trace).contains(end));
+        if let Some((changed, trace)) =
+            self.targets.traces.iter().find(|(_, trace)| is_cause(trace))
+        {
+            let reason = self.describe(trace);
+            links.push(Link { file: changed.clone(), line: 1, qualified: String::new(), reason });
+        }
+        links
+    }
+}

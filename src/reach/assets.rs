@@ -1,0 +1,309 @@
+//! What a change to a file that is not code can affect: what reads it, or else all that it governs.
+
+use super::Reach;
+use super::code::{Imported, SymbolId};
+use super::graph::Node;
+use super::paths::{ends_with, known_tail};
+use crate::error::Result;
+use crate::lang::{Family, fits};
+use crate::source::path;
+use crate::store::Snapshot;
+
+/// Manifests, lock files and the settings of runners and compilers, with the code that obeys them.
+const GOVERNING: [(Family, &str); 11] = [
+    (
+        Family::Python,
+        "pyproject.toml setup.py setup.cfg tox.ini pytest.* .pytest.* *requirements*.txt *requirements*.in \
+         constraints*.txt Pipfile* poetry.lock uv.lock pdm.lock pylock*.toml environment.y*ml \
+         .python-version manage.py",
+    ),
+    (
+        Family::JavaScript,
+        "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-*.yaml bun.lock* .npmrc .nvmrc \
+         .node-version tsconfig*.json jsconfig*.json jest.config.* jest.*.config.* vitest.* vite.config.* \
+         .mocharc* mocha.opts babel.config.* .babelrc* .swcrc",
+    ),
+    (Family::Go, "go.mod go.sum go.work go.work.sum"),
+    (Family::Rust, "Cargo.toml Cargo.lock rust-toolchain* build.rs"),
+    (
+        Family::Jvm,
+        "pom.xml *.gradle *.gradle.kts gradle.properties gradle.lockfile *.versions.toml junit-platform.properties",
+    ),
+    (Family::CSharp, "*.csproj *.sln *.props *.targets packages.lock.json global.json"),
+    (Family::Ruby, "Gemfile* *.gemspec .rspec .ruby-version"),
+    (Family::Php, "composer.json composer.lock phpunit.xml*"),
+    (Family::Swift, "Package.swift Package.resolved"),
+    (Family::C, "CMakeLists.txt *.cmake meson.build"),
+    (Family::Fortran, "fpm.toml"),
+];
+/// A folder with one of these is a package, and bounds what an unknown file in it may govern.
+const MANIFESTS: &str =
+    "pyproject.toml package.json go.mod Cargo.toml pom.xml build.gradle composer.json";
+/// Files that are for people, or for tools that run no test.
+const PROSE: &str = "*.md *.markdown *.rst *.adoc README* LICENSE* LICENCE* COPYING* NOTICE* AUTHORS* \
+    CHANGELOG* CHANGES* HISTORY* CONTRIBUTORS* CODEOWNERS CITATION.cff .gitignore .editorconfig .mailmap";
+const PROSE_FOLDERS: &str = "docs doc .codalog .vscode .idea ISSUE_TEMPLATE";
+/// What lies in these is input, even if it looks like prose or code.
+const FIXTURE_FOLDERS: &str =
+    "fixtures fixture __fixtures__ testdata test_data test-data resources templates";
+
+fn is_listed(patterns: &str, name: &str) -> bool {
+    patterns.split_ascii_whitespace().any(|pattern| fits(pattern, name))
+}
+
+fn is_in(folders: &str, file: &str) -> bool {
+    path::folder(file).split('/').any(|folder| is_listed(folders, folder))
+}
+
+fn is_prose(file: &str) -> bool {
+    let is_input = path::is_test(file) || is_in(FIXTURE_FOLDERS, file);
+    let name = path::file_name(file);
+    name.starts_with("README")
+        || (!is_input && (is_listed(PROSE, name) || is_in(PROSE_FOLDERS, file)))
+}
+
+/// How a changed file leads to tests.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Trace {
+    /// It is for people, and no code names it.
+    Prose,
+    /// The code that may read it.
+    Read(Vec<SymbolId>),
+    /// A runner reads it as a test, by its position in the suite.
+    Test(usize),
+    /// All code in a folder, or all of one family, depends on it.
+    Governs { folder: String, family: Option<Family> },
+}
+
+/// A string in the code that could be a path.
+struct Mention {
+    source: SymbolId,
+    /// With `/` between its parts, and none at the end.
+    text: String,
+}
+
+/// Finds the readers of files, after one pass over the strings of the code.
+pub struct Tracer<'r> {
+    reach: &'r Reach,
+    /// By the last part of the path.
+    mentions: rustc_hash::FxHashMap<String, Vec<Mention>>,
+    /// Those whose last part is a glob or is computed, each with that part as a pattern.
+    globs: Vec<(String, Mention)>,
+}
+
+impl<'r> Tracer<'r> {
+    pub fn new(reach: &'r Reach, snapshot: &Snapshot) -> Result<Self> {
+        let code = &reach.code;
+        let mut tracer = Self { reach, mentions: Default::default(), globs: Vec::new() };
+        snapshot.scan(
+            "literal",
+            &[("kind", "string".into())],
+            ["source", "text"],
+            |[source, text]| {
+                let Some(source) = code.at(source) else { return };
+                tracer.add(source, text.text());
+                if text.text().contains(' ') {
+                    // A command line, an embed directive or an inline template may hold a path.
+                    let is_embed = text.text().starts_with("//go:embed");
+                    let parts = text.text().split([' ', '\n', '"', '\'']);
+                    for part in parts.filter(|part| is_embed || part.contains(['.', '/'])) {
+                        tracer.add(source, part.trim_start_matches("all:"));
+                    }
+                }
+            },
+        )?;
+        for import in code.file_ids().flat_map(|file| &code[file].imports) {
+            match &import.target {
+                Imported::Data(file) => tracer.add(import.source, file),
+                Imported::Unknown => {
+                    tracer.add(import.source, import.module.split('?').next().unwrap_or(""))
+                }
+                Imported::Code(_) => {}
+            }
+        }
+        Ok(tracer)
+    }
+
+    fn add(&mut self, source: SymbolId, text: &str) {
+        const MAX_PATH_BYTES: usize = 300;
+        if text.len() > MAX_PATH_BYTES {
+            return;
+        }
+        let text = text.replace("\\\\", "/").trim_end_matches('/').to_owned();
+        let last = path::file_name(&text).to_owned();
+        match last.rfind(['*', '}', '%']) {
+            Some(hole) => {
+                // The folder of a glob is named whether or not its ending fits.
+                self.add(source, path::folder(&text));
+                let ending = last[hole + 1..].trim_start_matches(|c: char| c.is_alphabetic());
+                if ending.contains('.') {
+                    self.globs.push((format!("*{ending}"), Mention { source, text }));
+                }
+            }
+            // An extension that is joined to a name.
+            None if text.starts_with('.') && !text.contains('/') && !text.ends_with('.') => {
+                self.globs.push((format!("*{text}"), Mention { source, text: text.clone() }));
+                self.mentions.entry(last).or_default().push(Mention { source, text });
+            }
+            None => self.mentions.entry(last).or_default().push(Mention { source, text }),
+        }
+    }
+
+    pub fn trace(&self, file: &str) -> Trace {
+        let reach = self.reach;
+        if let Some(governed) = reach.governed_by_settings(file) {
+            return governed;
+        }
+        if let Some(test) = reach.suite.files.iter().position(|test| is_input_of(file, &test.path))
+        {
+            return Trace::Test(test);
+        }
+        let named = self.namers_through_templates(file);
+        let globbing =
+            self.globs.iter().filter(|(pattern, _)| fits(pattern, path::file_name(file)));
+        let globbing: Vec<&Mention> = globbing.map(|(_, mention)| mention).collect();
+        let folders: Vec<&str> =
+            path::ancestors(file).take_while(|dir| self.is_data_folder(dir)).collect();
+        let of_folders = folders.iter().flat_map(|folder| self.namers(folder));
+        if is_prose(file) {
+            // A test that runs the examples in the docs finds them by a glob or by their folder.
+            let wide =
+                globbing.into_iter().filter(|glob| glob.text.contains('*')).chain(of_folders);
+            let tests = wide.filter(|mention| reach.code[mention.source].is_test);
+            let readers = sources(named.into_iter().chain(tests));
+            return if readers.is_empty() { Trace::Prose } else { Trace::Read(readers) };
+        }
+        let is_near = |mention: &Mention, folder: &str| {
+            let own = &reach.code.file_of(mention.source).path;
+            path::file_name(own) != "setup.py"
+                && (path::is_within(own, folder) || known_tail(&mention.text).contains('/'))
+        };
+        let is_traced = !named.is_empty()
+            || match folders.last() {
+                Some(top) => self.namers(top).any(|mention| is_near(mention, path::folder(top))),
+                None => globbing
+                    .iter()
+                    .any(|glob| glob.text.contains('*') && is_near(glob, path::folder(file))),
+            };
+        if !is_traced {
+            return reach.governed_by_unknown(file);
+        }
+        let of_stem = self.namers(file.rsplit_once('.').map_or(file, |(bare, _)| bare));
+        Trace::Read(sources(named.into_iter().chain(globbing).chain(of_folders).chain(of_stem)))
+    }
+
+    /// The strings that spell the end of a path.
+    fn namers<'s>(&'s self, whole: &str) -> impl Iterator<Item = &'s Mention> {
+        let namesakes = self.mentions.get(path::file_name(whole)).into_iter().flatten();
+        namesakes.filter(move |mention| ends_with(whole, known_tail(&mention.text)))
+    }
+
+    /// Whatever names a template also reads the files that this extends or includes.
+    fn namers_through_templates(&self, file: &str) -> Vec<&Mention> {
+        let mut files = vec![file];
+        let mut found = Vec::new();
+        let mut done = 0;
+        while let Some(&included) = files.get(done) {
+            let before = found.len();
+            found.extend(self.namers(included));
+            let templates = self.reach.outside.templates.iter();
+            let including =
+                templates.filter(|outer| outer.text.contains(path::file_name(included)));
+            let including: Vec<&str> = including.map(|outer| &*outer.path).collect();
+            let is_unnamed = including.is_empty() && found.len() == before;
+            // A library finds this one by convention, so there are readers that no string shows.
+            if is_unnamed {
+                return Vec::new();
+            }
+            for outer in including {
+                if !files.contains(&outer) {
+                    files.push(outer);
+                }
+            }
+            done += 1;
+        }
+        found
+    }
+
+    fn is_data_folder(&self, folder: &str) -> bool {
+        let code = &self.reach.code;
+        !folder.is_empty()
+            && (is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
+                || code.files_under(folder).next().is_none())
+    }
+}
+
+fn sources<'m>(mentions: impl Iterator<Item = &'m Mention>) -> Vec<SymbolId> {
+    let mut sources: Vec<SymbolId> = mentions.map(|mention| mention.source).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    sources
+}
+
+/// Whether a file is a doctest itself, or holds the snapshots of a test.
+fn is_input_of(file: &str, test: &str) -> bool {
+    let snapshots =
+        format!("{}__snapshots__/{}", path::prefix(path::folder(test)), path::stem(test));
+    file == test || file.strip_prefix(&snapshots).is_some_and(|rest| rest.starts_with(['.', '/']))
+}
+
+impl Reach {
+    /// What a manifest, a lock file or a runner's config governs.
+    pub(super) fn governed_by_settings(&self, file: &str) -> Option<Trace> {
+        let name = path::file_name(file);
+        let is_pinned = path::file_name(path::folder(file)) == "requirements";
+        let known = GOVERNING.iter().find(|(_, patterns)| is_listed(patterns, name));
+        let family = known.map(|&(family, _)| family).or(is_pinned.then_some(Family::Python))?;
+        if is_in(FIXTURE_FOLDERS, file) {
+            return None;
+        }
+        let has_code = |folder: &&str| {
+            self.code.files_under(folder).any(|own| self.code[own].family() == family)
+        };
+        // Without such code, it builds or sets up something else.
+        Some(match path::ancestors(file).find(has_code) {
+            Some(folder) => Trace::Governs { folder: folder.to_owned(), family: Some(family) },
+            None => self.governed_by_unknown(file),
+        })
+    }
+
+    pub(super) fn governed_by_unknown(&self, file: &str) -> Trace {
+        let is_package = |folder: &&str| {
+            let has = |name| self.outside.has(&format!("{}{name}", path::prefix(folder)));
+            MANIFESTS.split(' ').any(has)
+                && !is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
+                && self.code.files_under(folder).next().is_some()
+        };
+        let folder = path::ancestors(file).find(is_package).unwrap_or("");
+        Trace::Governs { folder: folder.to_owned(), family: None }
+    }
+
+    /// Whether a source file may be the input of a test, and not a part of one.
+    pub(super) fn is_sample(&self, file: &str) -> bool {
+        let Some(id) = self.code.file(file) else { return false };
+        let own = &self.code[id];
+        let is_stray = own.is_test
+            && matches!(own.family(), Family::Python | Family::JavaScript | Family::Bash)
+            && !matches!(path::stem(file), "conftest" | "__init__");
+        (is_stray || is_in(FIXTURE_FOLDERS, file)) && !own.is_imported && !self.suite.loads(id)
+    }
+
+    pub(super) fn targets_of(&self, trace: &Trace) -> Vec<Node> {
+        let code = &self.code;
+        match trace {
+            Trace::Prose => Vec::new(),
+            Trace::Read(readers) => readers.iter().map(|&reader| Node::named(reader)).collect(),
+            Trace::Test(file) => vec![self.setup_node(*file)],
+            Trace::Governs { folder, family } => {
+                let is_governed = |own: Family| family.is_none_or(|family| family == own);
+                let files =
+                    code.files_under(folder).filter(|&file| is_governed(code[file].family()));
+                let tests = self.suite.files.iter().enumerate().filter(|(_, test)| {
+                    path::is_within(&test.path, folder) && is_governed(test.family)
+                });
+                let tests = tests.map(|(position, _)| self.setup_node(position));
+                files.map(|file| Node::named(code[file].module)).chain(tests).collect()
+            }
+        }
+    }
+}

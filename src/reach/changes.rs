@@ -1,0 +1,132 @@
+//! From what has changed to the nodes whose tests must run.
+
+use std::collections::BTreeMap;
+
+use super::Reach;
+use super::assets::{Trace, Tracer};
+use super::graph::Node;
+use crate::error::Result;
+use crate::lang::Family;
+use crate::source::path;
+use crate::store::Snapshot;
+
+/// Code that a test in another language can reach through a library or a process.
+const NATIVE: [Family; 4] = [Family::C, Family::Fortran, Family::Rust, Family::Go];
+
+/// What is to be tested.
+#[derive(Debug, Default)]
+pub struct Change {
+    /// By their ids: those that were edited, and those that used what is gone.
+    pub symbols: Vec<i64>,
+    /// Files of any kind, each with what is known of its symbols.
+    pub files: BTreeMap<String, FileChange>,
+}
+
+impl Change {
+    pub fn is_empty(&self) -> bool {
+        self.symbols.is_empty() && self.files.is_empty()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct FileChange {
+    /// Some of its symbols are among those that were edited.
+    pub has_symbols: bool,
+    /// The qualified names of the symbols that are gone, or whose decorators differ. What these did
+    /// for the class or module around them is no longer in the graph.
+    pub withdrawn: Vec<String>,
+}
+
+/// The nodes that a change touches.
+#[derive(Default)]
+pub struct Targets {
+    pub(super) nodes: Vec<Node>,
+    /// For each file that does not lead to its tests as code does, how it leads to them.
+    pub(super) traces: Vec<(String, Trace)>,
+}
+
+impl Reach {
+    pub fn targets(&self, snapshot: &Snapshot, change: &Change) -> Result<Targets> {
+        let code = &self.code;
+        let mut targets = Targets::default();
+        let mut files: Vec<String> = change.files.keys().cloned().collect();
+        for &id in &change.symbols {
+            match code.symbol(id) {
+                Some(symbol) => targets.nodes.push(Node::named(symbol)),
+                // A key or a heading stands for its file.
+                None => snapshot.scan("symbol", &[("id", id.into())], ["file"], |[file]| {
+                    files.push(file.text().to_owned());
+                })?,
+            }
+        }
+        files.sort_unstable();
+        files.dedup();
+        let mut tracer = None;
+        for file in files {
+            if let Some(known) = change.files.get(&file) {
+                targets.nodes.extend(self.holders(&file, known));
+            }
+            let trace = match code.file(&file) {
+                Some(_) if !self.is_sample(&file) => self.governed_by_code(&file),
+                None if self.is_gone_code(&file, change) => self.governed_by_removed(&file),
+                _ => match &tracer {
+                    Some(tracer) => Some(Tracer::trace(tracer, &file)),
+                    None => Some(tracer.insert(Tracer::new(self, snapshot)?).trace(&file)),
+                },
+            };
+            if let Some(trace) = trace {
+                targets.nodes.extend(self.targets_of(&trace));
+                targets.traces.push((file, trace));
+            }
+        }
+        Ok(targets)
+    }
+
+    /// The classes and modules whose meaning changes though their own lines do not.
+    fn holders(&self, file: &str, change: &FileChange) -> Vec<Node> {
+        let code = &self.code;
+        let Some(file) = code.file(file).map(|id| &code[id]) else { return Vec::new() };
+        let holder = |qualified: &String| {
+            let outer = qualified.rsplit_once('.').map_or("", |(outer, _)| outer);
+            let name = outer.rsplit('.').next().and_then(|name| code.name(file, name));
+            // A Go or Rust method may stand in another file than its type.
+            let namesakes = name.into_iter().flat_map(|name| &code[name].symbols);
+            let holders: Vec<_> =
+                namesakes.filter(|&&own| &*code[own].qualified == outer).collect();
+            let own = holders.iter().find(|&&&own| code.file_of(own).path == file.path);
+            match own {
+                Some(&&own) => vec![own],
+                None => holders.into_iter().copied().chain([file.module]).collect(),
+            }
+        };
+        let whole = (!change.has_symbols).then_some(file.module);
+        change.withdrawn.iter().flat_map(holder).chain(whole).map(Node::named).collect()
+    }
+
+    fn governed_by_code(&self, file: &str) -> Option<Trace> {
+        let family = self.code[self.code.file(file)?].family();
+        let is_foreign =
+            NATIVE.contains(&family) && self.suite.files.iter().all(|test| test.family != family);
+        self.governed_by_settings(file)
+            .or_else(|| is_foreign.then(|| self.governed_by_unknown(file)))
+    }
+
+    fn is_gone_code(&self, file: &str, change: &Change) -> bool {
+        let is_code = crate::lang::Language::of(file).is_some_and(|language| language.is_code());
+        is_code && change.files.get(file).is_some_and(|known| !known.withdrawn.is_empty())
+    }
+
+    /// Its importers are known from the old index. What loaded it without an import is not, so all
+    /// code that could have is taken: a `conftest.py`, a Go file and a plugin serve their folder.
+    fn governed_by_removed(&self, file: &str) -> Option<Trace> {
+        let family = crate::lang::Language::of(file)?.family;
+        let is_leaf = path::is_test(file)
+            && family != Family::Go
+            && ["test", "spec"].iter().any(|word| path::stem(file).to_lowercase().contains(word))
+            && path::stem(file) != "conftest";
+        let has_code = |folder: &&str| self.code.files_under(folder).next().is_some();
+        let folder = path::ancestors(file).find(has_code).unwrap_or("").to_owned();
+        let governed = || (!is_leaf).then_some(Trace::Governs { folder, family: Some(family) });
+        self.governed_by_settings(file).or_else(governed)
+    }
+}

@@ -1,0 +1,284 @@
+//! The edges that a definition has by what it is and where it stands.
+
+use rustc_hash::FxHashMap;
+
+use super::Builder;
+use crate::error::Result;
+use crate::extract::facts::{Kind, Timing};
+use crate::lang::Family;
+use crate::reach::code::{Code, SymbolId};
+use crate::reach::graph::{How, Hub, Node};
+use crate::reach::outside::UseKind;
+use crate::source::path;
+
+/// For each type with a base or a subtype, the first of all that inheritance connects it to.
+pub fn families(code: &Code) -> FxHashMap<SymbolId, SymbolId> {
+    let mut families = FxHashMap::default();
+    for first in code.symbol_ids() {
+        let mut pending = vec![first];
+        while let Some(class) = pending.pop() {
+            let relatives = code[class].bases.iter().chain(&code[class].subtypes);
+            if relatives.clone().next().is_some() && !families.contains_key(&class) {
+                families.insert(class, first);
+                pending.extend(relatives);
+            }
+        }
+    }
+    families
+}
+
+impl Builder<'_> {
+    pub fn add_definitions(&mut self) -> Result<()> {
+        let code = self.code;
+        for symbol in code.symbol_ids().filter(|&symbol| !code.is_file(symbol)) {
+            self.link(self.used(symbol), Node::named(symbol), How::Part);
+            self.link(Node::named(symbol), self.loaded(code[symbol].file), How::Load);
+            match code.class_of(symbol) {
+                Some(class) => self.add_member(class, symbol),
+                None if code.is_top_level(symbol) => self.add_top_level(symbol),
+                None => self.add_local(symbol),
+            }
+            if code[symbol].is_type() {
+                self.add_type(symbol);
+            }
+            if code[symbol].kind.is_variable() && self.calling.contains(&symbol) {
+                self.link(Node::named(symbol), self.used(symbol), How::Part);
+            }
+            if code[symbol].decorators.iter().any(|decorator| decorator.registers) {
+                self.add_decorated(symbol);
+            }
+        }
+        self.add_discovered_classes();
+        self.add_twins();
+        self.add_outside_uses();
+        self.add_inline()?;
+        self.add_implemented_traits()?;
+        self.read_extension_methods()
+    }
+
+    fn add_member(&mut self, class: SymbolId, member: SymbolId) {
+        let code = self.code;
+        let own = &code[member];
+        let is_implicit = own.kind == Kind::Constructor
+            || is_operator(&own.name)
+            || code.file_of(member).runtime().implicit_methods.has(&own.name);
+        if is_implicit {
+            self.link(self.used(class), self.used(member), How::Implicit);
+        }
+        if !own.is_type() && !own.external_bases.is_empty() {
+            self.link(self.used(class), self.used(member), How::Library);
+        }
+        if own.is_function() || own.kind == Kind::Variant {
+            self.link(self.used(member), self.used(class), How::Part);
+        } else {
+            self.link(Node::named(member), Node::named(class), How::Part);
+        }
+        if own.kind == Kind::Variant {
+            self.link(self.used(class), self.used(member), How::Part);
+        }
+        if own.kind.is_variable() {
+            self.link(Node::named(class), Node::named(member), How::Part);
+            if self.calling.contains(&member) && self.runs_at_load(class) {
+                self.link(self.loaded(own.file), Node::named(member), How::Load);
+            }
+        }
+    }
+
+    fn add_top_level(&mut self, symbol: SymbolId) {
+        let own = &self.code[symbol];
+        let runtime = self.code.file_of(symbol).runtime();
+        let loaded = self.loaded(own.file);
+        let is_initialised = own.kind.is_variable()
+            && self.calling.contains(&symbol)
+            && (runtime.imports_run || runtime.reflects);
+        // An `#if` tests a macro without a reference, and a namespace's code is its file's.
+        let is_header = own.kind == Kind::Macro && self.code.file_of(symbol).rules.textual_imports;
+        if is_initialised || is_header || (own.kind == Kind::Module && !own.is_test) {
+            self.link(loaded, Node::named(symbol), How::Load);
+        }
+        if own.is_function()
+            && (is_operator(&own.name) || runtime.implicit_functions.has(&own.name))
+        {
+            self.link(loaded, self.used(symbol), How::Implicit);
+        }
+        // Rust's `impl Display for Vec<T>` belongs to no type of the project's.
+        if own.is_function() && !own.external_bases.is_empty() {
+            self.link(loaded, self.used(symbol), How::Library);
+        }
+    }
+
+    fn add_local(&mut self, symbol: SymbolId) {
+        if let Some(parent) = self.code[symbol].parent {
+            self.link(self.used(parent), self.used(symbol), How::Inline);
+        }
+    }
+
+    fn add_type(&mut self, class: SymbolId) {
+        let code = self.code;
+        let runtime = code.file_of(class).runtime();
+        for &base in &code[class].bases {
+            self.link(Node::named(class), Node::named(base), How::Read);
+            self.link(self.used(class), self.used(base), How::Read);
+        }
+        if code.external_lineage(class).any(|base| !runtime.inert_bases.has(base)) {
+            self.link_hub(self.used(class), Hub::Inherited(class), How::Library);
+        }
+    }
+
+    fn add_decorated(&mut self, symbol: SymbolId) {
+        let code = self.code;
+        if self.suite.is_case(symbol) {
+            return;
+        }
+        let own = &code[symbol];
+        let file = code.file_of(symbol);
+        let holder = match own.parent.filter(|_| !code.is_top_level(symbol)) {
+            Some(parent) => self.used(parent),
+            None if file.runtime().reflects && !file.runtime().imports_run => {
+                self.hubs.node(Hub::Container(file.family()))
+            }
+            // A derive in Rust, or an attribute in C, makes no instance.
+            None if own.is_type() && !file.runtime().duck_typed => return,
+            None => self.loaded(own.file),
+        };
+        self.link(holder, self.used(symbol), How::Decorator);
+        if !own.is_type() || !file.runtime().reflects {
+            return;
+        }
+        if own.is_test && !file.runtime().imports_run {
+            self.link_hub(self.used(symbol), Hub::Container(file.family()), How::Decorator);
+        } else if !own.is_test {
+            self.link_hub(self.used(symbol), Hub::Exposed(symbol), How::Library);
+        }
+    }
+
+    /// A metaclass, or a base that lists its subclasses, gets a class as soon as it is defined.
+    fn add_discovered_classes(&mut self) {
+        let code = self.code;
+        let mut registries = std::mem::take(&mut self.metaclassed);
+        let mut found = Vec::new();
+        for class in code.symbol_ids().filter(|&class| code[class].is_type()) {
+            let runtime = code.file_of(class).runtime();
+            let is_hook = |&member: &SymbolId| {
+                matches!(&*code[member].name, "__init_subclass__" | "inherited")
+            };
+            if code[class].children.iter().any(is_hook)
+                || code[class].external_bases.iter().any(|base| runtime.registering_bases.has(base))
+            {
+                registries.push(class);
+            }
+            // Only its base's library can have a use for a class that no code mentions.
+            let is_orphan = !self.mentioned.contains(&class) && code[class].subtypes.is_empty();
+            if is_orphan
+                && runtime.class_bodies_run
+                && !code[class].is_test
+                && code.external_lineage(class).any(|base| !runtime.inert_bases.has(base))
+            {
+                found.push(class);
+            }
+        }
+        found.extend(code.descent(&registries));
+        for class in found {
+            if self.runs_at_load(class) {
+                self.link(self.loaded(code[class].file), self.used(class), How::Library);
+            }
+        }
+    }
+
+    /// Joins the definitions of which only the build or a condition picks one, and the variables
+    /// of one declaration.
+    fn add_twins(&mut self) {
+        let code = self.code;
+        let mut namesakes: FxHashMap<(&str, &str), Vec<SymbolId>> = FxHashMap::default();
+        let mut declarations: FxHashMap<(SymbolId, u32), Vec<SymbolId>> = FxHashMap::default();
+        for symbol in code.symbol_ids() {
+            let own = &code[symbol];
+            let file = code.file_of(symbol);
+            if let Some(parent) = own.parent.filter(|_| own.kind.is_variable()) {
+                declarations.entry((parent, own.start_line)).or_default().push(symbol);
+            }
+            if own.kind == Kind::Module
+                || code[own.name_id].symbols.len() == 1
+                || is_main(&own.name)
+            {
+                continue;
+            }
+            let place = match file.language.name {
+                "go" => path::folder(&file.path),
+                "c" if own.exported && own.is_function() => "/",
+                _ if file.rules.overloads && own.is_function() => continue,
+                _ => &file.path,
+            };
+            namesakes.entry((place, &own.qualified)).or_default().push(symbol);
+        }
+        let groups = namesakes.into_values().chain(declarations.into_values());
+        let mut groups: Vec<Vec<SymbolId>> = groups.filter(|group| group.len() > 1).collect();
+        groups.sort_unstable();
+        for group in groups {
+            for (&twin, &next) in group.iter().zip(group.iter().cycle().skip(1)) {
+                self.link(self.used(twin), self.used(next), How::Read);
+            }
+        }
+    }
+
+    fn add_outside_uses(&mut self) {
+        let code = self.code;
+        for found in &self.outside.uses {
+            let symbol = found.symbol;
+            let (hub, how) = match (found.kind, code.class_of(symbol)) {
+                (UseKind::Template, Some(class)) if !self.suite.is_case(symbol) => {
+                    self.link(self.used(class), self.used(symbol), How::Template);
+                    continue;
+                }
+                (UseKind::Config, _) => (Hub::Wiring, How::Config),
+                (UseKind::Script, _) => (Hub::Programs, How::Program),
+                _ => continue,
+            };
+            let from = self.hubs.node(hub);
+            self.link(from, self.used(symbol), how);
+            if code[symbol].is_type() {
+                self.link_hub(from, Hub::Exposed(symbol), How::Library);
+            }
+        }
+    }
+
+    fn add_inline(&mut self) -> Result<()> {
+        for (symbol, holder) in self.code.pairs(self.snapshot, "inline", ["symbol", "holder"])? {
+            if let Some(site) = self.site(holder, Timing::Lambda, self.code[symbol].line) {
+                self.reach(site, self.used(symbol), How::Inline);
+            }
+        }
+        Ok(())
+    }
+
+    /// A method that is added to a library's type has no class that would lead to its trait.
+    fn add_implemented_traits(&mut self) -> Result<()> {
+        let code = self.code;
+        for (method, base) in code.pairs(self.snapshot, "overrides", ["method", "base"])? {
+            if let Some(interface) = code.class_of(base).filter(|_| code.class_of(method).is_none())
+            {
+                self.link(self.used(method), self.used(interface), How::Read);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_extension_methods(&mut self) -> Result<()> {
+        let code = self.code;
+        if code.files_in(Family::CSharp).next().is_none() {
+            return Ok(());
+        }
+        self.snapshot.scan("parameter", &[("kind", "receiver".into())], ["symbol"], |[method]| {
+            let method = code.at(method).filter(|&at| code.file_of(at).family() == Family::CSharp);
+            self.extension_methods.extend(method);
+        })
+    }
+}
+
+fn is_operator(name: &str) -> bool {
+    !name.contains(char::is_alphanumeric) && !name.contains(['_', '$'])
+}
+
+pub fn is_main(name: &str) -> bool {
+    name.eq_ignore_ascii_case("main")
+}

@@ -1,0 +1,209 @@
+//! The edges that leave the hubs. Most are guarded: a member counts only while its class is live.
+
+use super::Builder;
+use crate::extract::facts::Kind;
+use crate::lang::{Family, fits};
+use crate::reach::code::{NameId, SymbolId};
+use crate::reach::graph::{How, Hub, Node};
+
+impl Builder<'_> {
+    /// Expanding one hub may add others.
+    pub fn expand_hubs(&mut self) {
+        let mut position = 0;
+        while let Some((node, hub)) = self.hubs.nth(position) {
+            self.expand(node, hub);
+            position += 1;
+        }
+    }
+
+    fn expand(&mut self, node: Node, hub: Hub) {
+        let code = self.code;
+        match hub {
+            Hub::Member(name) => self.link_members(node, name, How::Name),
+            Hub::Related(family, name) => {
+                for &member in &code[name].symbols {
+                    let class = code.class_of(member);
+                    if class.and_then(|class| self.families.get(&class)) == Some(&family) {
+                        self.link_member(node, member, How::Name);
+                    }
+                }
+            }
+            Hub::Global(name) => {
+                for symbol in self.top_level(name) {
+                    self.link(node, self.used(symbol), How::Name);
+                }
+            }
+            Hub::Quoted(name) => {
+                self.link_members(node, name, How::String);
+                for symbol in self.top_level(name) {
+                    self.link_quoted(node, symbol);
+                }
+            }
+            Hub::Overrides(base) => {
+                for method in self.overriders.get(&base).cloned().unwrap_or_default() {
+                    self.link_member(node, method, How::Dispatch);
+                }
+            }
+            Hub::Inherited(class) => {
+                for &member in code[class].children.iter().filter(|&&own| !self.suite.is_case(own))
+                {
+                    self.link(node, self.used(member), How::Library);
+                }
+                for &base in &code[class].bases {
+                    self.link_hub(node, Hub::Inherited(base), How::Library);
+                }
+            }
+            Hub::Exposed(class) => self.expand_exposed(node, class),
+            Hub::Computed { family, holder, pattern } => {
+                self.expand_computed(node, family, holder, &pattern);
+            }
+            Hub::Subclasses(family, base) => self.expand_subclasses(node, family, base),
+            Hub::Package { family, folder, with_tests } => {
+                self.expand_package(node, family, &folder, with_tests);
+            }
+            Hub::Component(file_name) => self.expand_component(node, &file_name),
+            // These get their edges where their targets are found.
+            Hub::Main(_) | Hub::Programs | Hub::Container(_) | Hub::Wiring => {}
+            Hub::Fixture(_) | Hub::AnyFixture | Hub::Setup(_) => {}
+        }
+    }
+
+    fn top_level(&self, name: NameId) -> Vec<SymbolId> {
+        let code = self.code;
+        let symbols = code[name].symbols.iter().copied();
+        let is_free =
+            |symbol: SymbolId| code.is_top_level(symbol) && code[symbol].kind != Kind::Method;
+        symbols.filter(|&symbol| is_free(symbol) && !self.suite.is_case(symbol)).collect()
+    }
+
+    fn link_members(&mut self, node: Node, name: NameId, how: How) {
+        let code = self.code;
+        for &symbol in &code[name].symbols {
+            let own = &code[symbol];
+            let file = code.file_of(symbol);
+            // The exports of a CommonJS module are members of an object like any other.
+            let is_offered = file.runtime().extension_functions
+                || (file.language.name == "javascript" && own.exported);
+            if code.class_of(symbol).is_some()
+                || own.kind == Kind::Method
+                || (is_offered && code.is_top_level(symbol))
+            {
+                self.link_member(node, symbol, how);
+            }
+        }
+        for &(file, symbol) in &code[name].exports {
+            if code[file].language.name == "javascript" {
+                self.link_if(node, self.used(symbol), how, Some(self.loaded(file)));
+            }
+        }
+    }
+
+    fn link_member(&mut self, node: Node, member: SymbolId, how: How) {
+        if !self.suite.is_case(member) && self.code[member].kind != Kind::Constructor {
+            self.link_if(node, self.used(member), how, self.holder(member));
+        }
+    }
+
+    /// What must be live for an object with this member to exist.
+    fn holder(&self, member: SymbolId) -> Option<Node> {
+        let code = self.code;
+        let file = code.file_of(member);
+        let loaded = file.runtime().imports_run.then(|| self.loaded(code[member].file));
+        match code[member].parent? {
+            _ if self.extension_methods.contains(&member) => None,
+            // A Ruby class may be the standard library's, whose instances no code makes by name.
+            _ if file.rules.open_classes => loaded,
+            parent if code[parent].kind == Kind::Module => loaded,
+            // A Rust trait may be implemented for a library's type.
+            parent if code[parent].kind == Kind::Interface && file.rules.module_tree => None,
+            parent => Some(self.used(parent)),
+        }
+    }
+
+    fn link_quoted(&mut self, node: Node, symbol: SymbolId) {
+        let file = self.code.file_of(symbol);
+        match file.family() {
+            Family::Python | Family::JavaScript | Family::Bash => {
+                let loaded = self.loaded(self.code[symbol].file);
+                self.link_if(node, self.used(symbol), How::String, Some(loaded));
+            }
+            // These load a class when its name is first used.
+            Family::Ruby | Family::Php => self.link(node, self.used(symbol), How::String),
+            _ => {}
+        }
+    }
+
+    fn expand_exposed(&mut self, node: Node, class: SymbolId) {
+        let code = self.code;
+        for ancestor in code.lineage(&[class]) {
+            for &member in code[ancestor].children.iter().filter(|&&own| code[own].exported) {
+                self.link_member(node, member, How::Library);
+            }
+        }
+        for &subtype in &code[class].subtypes {
+            let hub = self.hubs.node(Hub::Exposed(subtype));
+            self.link(node, hub, How::Library);
+        }
+    }
+
+    fn expand_computed(
+        &mut self,
+        node: Node,
+        family: Family,
+        holder: Option<SymbolId>,
+        pattern: &str,
+    ) {
+        let code = self.code;
+        let candidates: Vec<SymbolId> = match holder {
+            Some(module) if code[module].kind == Kind::Module => {
+                let own = code[module].children.iter().chain(&code.file_of(module).exports);
+                for &member in
+                    own.filter(|&&own| fits(pattern, &code[own].name) && !self.suite.is_case(own))
+                {
+                    self.link(node, self.used(member), How::Computed);
+                }
+                return;
+            }
+            Some(class) => {
+                let classes = code.lineage(&code.descent(&[class])).into_iter();
+                classes.flat_map(|class| code[class].children.iter().copied()).collect()
+            }
+            // With nothing known of a name it comes from a string, or a scan for marked members.
+            None => {
+                let is_spelled = pattern.contains(char::is_alphanumeric);
+                let files = code.files_in(family).map(|file| &code[file]);
+                let symbols = files.flat_map(|file| file.symbols.iter().copied());
+                let members = symbols
+                    .filter(|&own| code.class_of(own).is_some() || code[own].kind == Kind::Method);
+                members.filter(|&member| is_spelled || self.is_marked(member)).collect()
+            }
+        };
+        for member in candidates.into_iter().filter(|&member| fits(pattern, &code[member].name)) {
+            self.link_member(node, member, How::Computed);
+        }
+    }
+
+    fn is_marked(&self, member: SymbolId) -> bool {
+        let inert = &self.code.file_of(member).runtime().inert_decorators;
+        self.code[member].decorator(|name| !inert.has(name)).is_some()
+    }
+
+    fn expand_subclasses(&mut self, node: Node, family: Family, base: Option<SymbolId>) {
+        let code = self.code;
+        let is_orphan = |&class: &SymbolId| {
+            code.file_of(class).family() == family
+                && !code[class].bases.is_empty()
+                && !code[class].is_test
+                && !self.mentioned.contains(&class)
+        };
+        let classes = match base {
+            Some(base) => code.descent(&[base]),
+            None => code.symbol_ids().filter(is_orphan).collect(),
+        };
+        for class in classes {
+            let loaded = self.loaded(code[class].file);
+            let guard = code.file_of(class).runtime().imports_run.then_some(loaded);
+            self.link_if(node, self.used(class), How::Computed, guard);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Builds the graph from the relations. Wherever they leave room, it errs toward an edge.
+
+mod definitions;
+mod hubs;
+mod modules;
+mod strings;
+mod tests;
+mod uses;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::{Code, FileId, SymbolId};
+use super::graph::{Edge, Graph, How, Hub, Hubs, Node};
+use super::outside::Outside;
+use super::paths::Paths;
+use super::suite::Suite;
+use crate::error::Result;
+use crate::extract::facts::{Kind, Timing};
+use crate::store::Snapshot;
+
+/// Where a use stands.
+#[derive(Clone, Copy)]
+struct Site {
+    source: SymbolId,
+    /// The node that makes the use live.
+    node: Node,
+    line: u32,
+}
+
+struct Builder<'a> {
+    snapshot: &'a Snapshot,
+    code: &'a Code,
+    suite: &'a Suite,
+    outside: &'a Outside,
+    paths: Paths<'a>,
+    hubs: Hubs,
+    edges: Vec<Edge>,
+    /// For each type, one that stands for all that inheritance connects it to.
+    families: FxHashMap<SymbolId, SymbolId>,
+    overriders: FxHashMap<SymbolId, Vec<SymbolId>>,
+    /// The variables, classes and modules whose own code makes a call.
+    calling: FxHashSet<SymbolId>,
+    /// The classes that some code calls or reads.
+    mentioned: FxHashSet<SymbolId>,
+    /// The classes with a metaclass of the project's.
+    metaclassed: Vec<SymbolId>,
+    /// The C# methods that can be called on a value of another class.
+    extension_methods: FxHashSet<SymbolId>,
+}
+
+pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside) -> Result<Graph> {
+    let mut builder = Builder {
+        snapshot,
+        code,
+        suite,
+        outside,
+        paths: Paths::new(code),
+        hubs: Hubs::new(code),
+        edges: Vec::new(),
+        families: definitions::families(code),
+        overriders: FxHashMap::default(),
+        calling: FxHashSet::default(),
+        mentioned: FxHashSet::default(),
+        metaclassed: Vec::new(),
+        extension_methods: FxHashSet::default(),
+    };
+    builder.add_uses()?;
+    builder.add_strings()?;
+    builder.add_definitions()?;
+    builder.add_modules();
+    builder.add_tests();
+    builder.expand_hubs();
+    Ok(Graph::new(builder.hubs, &builder.edges))
+}
+
+impl Builder<'_> {
+    fn used(&self, symbol: SymbolId) -> Node {
+        Node::used(self.code, symbol)
+    }
+
+    fn loaded(&self, file: FileId) -> Node {
+        Node::named(self.code[file].module)
+    }
+
+    /// An export makes nothing live.
+    fn site(&mut self, source: SymbolId, timing: Timing, line: u32) -> Option<Site> {
+        let code = self.code;
+        let node = match (timing, code[source].kind) {
+            (Timing::Export, _) => return None,
+            (Timing::Main, _) => self.hubs.node(Hub::Main(code[source].file)),
+            (_, Kind::Module) => Node::named(source),
+            (Timing::Direct, Kind::Class) if self.runs_at_load(source) => {
+                self.loaded(code[source].file)
+            }
+            _ => self.used(source),
+        };
+        Some(Site { source, node, line })
+    }
+
+    /// Whether the statements of a class run when its file is loaded.
+    fn runs_at_load(&self, class: SymbolId) -> bool {
+        let code = self.code;
+        code.file_of(class).runtime().class_bodies_run
+            && code.outward(class).all(|outer| !code[outer].is_function())
+    }
+
+    fn link(&mut self, from: Node, to: Node, how: How) {
+        self.link_if(from, to, how, None);
+    }
+
+    fn link_if(&mut self, from: Node, to: Node, how: How, guard: Option<Node>) {
+        if from != to {
+            self.edges.push(Edge { from, to, guard, how, line: 0 });
+        }
+    }
+
+    fn link_hub(&mut self, from: Node, hub: Hub, how: How) {
+        let to = self.hubs.node(hub);
+        self.link(from, to, how);
+    }
+
+    fn reach(&mut self, site: Site, to: Node, how: How) {
+        self.edges.push(Edge { from: site.node, to, guard: None, how, line: site.line });
+    }
+
+    fn reach_hub(&mut self, site: Site, hub: Hub, how: How) {
+        let to = self.hubs.node(hub);
+        self.reach(site, to, how);
+    }
+}

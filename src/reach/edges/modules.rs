@@ -1,0 +1,216 @@
+//! The edges between files: what loading one loads, and what running it as a program runs.
+
+use super::definitions::is_main;
+use super::{Builder, Site};
+use crate::lang::{Family, Language};
+use crate::reach::code::{File, FileId, Import, Imported};
+use crate::reach::graph::{How, Hub, Node};
+use crate::reach::outside;
+use crate::source::path;
+
+/// Where JavaScript is built to. What is imported from there has its source somewhere else.
+const OUTPUT_FOLDERS: [&str; 6] = ["dist", "build", "lib", "out", "esm", "cjs"];
+
+impl<'a> Builder<'a> {
+    pub fn add_modules(&mut self) {
+        let code = self.code;
+        for id in code.file_ids() {
+            let file = &code[id];
+            if file.runtime().imports_run {
+                for import in &file.imports {
+                    self.add_import(file, import);
+                }
+            }
+            if let Some(parent) = self.parent_module(file) {
+                self.link(self.loaded(id), self.loaded(parent), How::Load);
+            }
+            if let Some(package) = self.package(file) {
+                self.link_hub(self.loaded(id), package, How::Load);
+            }
+            self.add_whole_module(id);
+            self.add_program(id);
+            self.add_bindings(file);
+        }
+    }
+
+    fn add_import(&mut self, file: &File, import: &Import) {
+        let Some(site) = self.site(import.source, import.timing, import.line) else { return };
+        match import.target {
+            Imported::Code(target) => self.reach(site, self.loaded(target), How::Load),
+            Imported::Data(_) | Imported::Unknown => {
+                self.add_unknown_import(site, &file.path, &import.module)
+            }
+        }
+    }
+
+    /// An alias, a search path or a build that the index does not know may lead it to the project.
+    pub fn add_unknown_import(&mut self, site: Site, from: &str, module: &str) {
+        if outside::is_component(module) {
+            self.reach_hub(site, Hub::Component(path::file_name(module).to_owned()), How::Load);
+        }
+        self.add_mock(site, module);
+        let targets = match self.code.file_of(site.source).family() {
+            Family::Python => self.paths.by_dotted_name(module),
+            Family::JavaScript => self.script_targets(from, module),
+            Family::Bash | Family::Ruby => self.paths.by_file_name(from, module),
+            _ => Vec::new(),
+        };
+        for target in targets {
+            self.reach(site, self.used(self.code[target].module), How::Load);
+        }
+    }
+
+    fn script_targets(&self, from: &str, module: &str) -> Vec<FileId> {
+        let code = self.code;
+        // A bare name is a package's, and `#config` or `$lib` an alias that names no file.
+        if !module.contains('/') && !module.starts_with('.') {
+            return Vec::new();
+        }
+        let is_scoped = module.starts_with('@') && module.split('/').count() == 2;
+        let found = self.paths.by_module_path(from, Family::JavaScript, module);
+        if !found.is_empty() || !module.starts_with('.') {
+            // `@scope/name` is an alias only if a folder has the name of its scope.
+            let scope = path::folder(module).trim_start_matches('@');
+            let fits = |&file: &FileId| !is_scoped || code[file].path.contains(scope);
+            return found.into_iter().filter(fits).collect();
+        }
+        let is_data = Language::of(module).is_some_and(|language| !language.is_code());
+        let Some(whole) = path::join(path::folder(from), module).filter(|_| !is_data) else {
+            return Vec::new();
+        };
+        let output = std::iter::once(&*whole).chain(path::ancestors(&whole));
+        let output =
+            output.filter(|folder| OUTPUT_FOLDERS.contains(&path::file_name(folder))).last();
+        // A package's own folder leads to its `main`, which may be built too.
+        let is_package = whole.is_empty() || self.has_manifest(&whole, "package.json");
+        let Some(package) = output.map(path::folder).or(is_package.then_some(&whole)) else {
+            return Vec::new();
+        };
+        let sources = code.files_under(package).filter(|&file| !code[file].is_test);
+        sources.filter(|&file| code[file].family() == Family::JavaScript).collect()
+    }
+
+    fn has_manifest(&self, folder: &str, name: &str) -> bool {
+        self.outside.has(&format!("{}{name}", path::prefix(folder)))
+    }
+
+    /// The nearest Python package above a file, or the Rust module that declares it.
+    fn parent_module(&self, file: &File) -> Option<FileId> {
+        let endings: &[&str] = match file.family() {
+            Family::Python => &["/__init__.py"],
+            Family::Rust => &["/mod.rs", ".rs", "/lib.rs", "/main.rs"],
+            _ => return None,
+        };
+        let spellings = path::ancestors(&file.path)
+            .flat_map(|folder| endings.iter().map(move |ending| format!("{folder}{ending}")));
+        let mut others = spellings.filter(|other| other.trim_start_matches('/') != file.path);
+        others.find_map(|other| self.code.file(other.trim_start_matches('/')))
+    }
+
+    /// The files that are compiled or linked with this one, with no import to say so.
+    fn package(&self, file: &File) -> Option<Hub> {
+        let family = file.family();
+        let folder = match family {
+            Family::Go => path::folder(&file.path),
+            Family::Rust => path::ancestors(&file.path)
+                .find(|dir| self.has_manifest(dir, "Cargo.toml"))
+                .unwrap_or(""),
+            Family::C => "",
+            _ => return None,
+        };
+        let with_tests = family == Family::Go && file.path.ends_with("_test.go");
+        Some(Hub::Package { family, folder: folder.to_owned(), with_tests })
+    }
+
+    pub fn expand_package(&mut self, node: Node, family: Family, folder: &str, with_tests: bool) {
+        let code = self.code;
+        for id in code.files_under(folder).filter(|&id| code[id].family() == family) {
+            let file = &code[id];
+            let is_loaded = match family {
+                Family::Go => {
+                    path::folder(&file.path) == folder
+                        && (with_tests || !file.path.ends_with("_test.go"))
+                }
+                _ if file.is_test => false,
+                // Macros at the top level define things, and a file of `pub use` lines renames them.
+                Family::Rust => self.calling.contains(&file.module) || file.symbols.len() == 1,
+                // C++ runs the initialisers of all files before `main`.
+                _ => file
+                    .symbols
+                    .iter()
+                    .any(|&own| !code[own].is_type() && self.calling.contains(&own)),
+            };
+            if is_loaded {
+                self.link(node, self.loaded(id), How::Load);
+            }
+        }
+    }
+
+    /// Whoever is handed a module can use anything in it.
+    fn add_whole_module(&mut self, id: FileId) {
+        let code = self.code;
+        let file = &code[id];
+        let whole = self.used(file.module);
+        self.link(whole, self.loaded(id), How::Part);
+        let hides_private = file.family() == Family::JavaScript;
+        let own =
+            code[file.module].children.iter().filter(|&&own| code[own].exported || !hides_private);
+        for &member in own.chain(&file.exports).filter(|&&member| !self.suite.is_case(member)) {
+            self.link(whole, self.used(member), How::Computed);
+        }
+    }
+
+    fn add_program(&mut self, id: FileId) {
+        let code = self.code;
+        let file = &code[id];
+        let mains =
+            file.symbols.iter().filter(|&&own| code[own].is_function() && is_main(&code[own].name));
+        // Python and JavaScript call no function for its name.
+        let mains: Vec<_> = mains.filter(|_| !file.runtime().duck_typed).collect();
+        let is_program = !mains.is_empty()
+            || self.hubs.has(&Hub::Main(id))
+            || path::stem(&file.path) == "__main__"
+            || path::file_name(path::folder(&file.path)) == "bin";
+        if !is_program {
+            return;
+        }
+        let main = self.hubs.node(Hub::Main(id));
+        self.link(main, self.loaded(id), How::Program);
+        for &function in mains {
+            self.link(main, self.used(function), How::Program);
+        }
+        self.link_hub(main, Hub::Container(file.family()), How::Decorator);
+        if !file.is_test {
+            let programs = self.hubs.node(Hub::Programs);
+            self.link(programs, main, How::Program);
+        }
+    }
+
+    /// An extension module is called from a language whose calls do not resolve into it.
+    fn add_bindings(&mut self, file: &File) {
+        let patterns = &file.runtime().binding_imports;
+        if file.imports.iter().any(|import| patterns.has(&import.module)) {
+            let wiring = self.hubs.node(Hub::Wiring);
+            for &symbol in file.symbols.iter().filter(|&&symbol| !self.code[symbol].is_test) {
+                self.link(wiring, self.used(symbol), How::Library);
+            }
+        }
+    }
+
+    /// The script of a component is not parsed, so its words and its quoted paths stand for it.
+    pub fn expand_component(&mut self, node: Node, file_name: &str) {
+        let code = self.code;
+        let Some(script) = code.files_in(Family::JavaScript).next() else { return };
+        let site = Site { source: code[script].module, node, line: 0 };
+        let templates = self.outside.templates.iter();
+        for component in templates.filter(|template| path::file_name(&template.path) == file_name) {
+            self.add_words(site, Family::JavaScript, &component.text);
+            let quoted = component.text.split(['"', '\'']);
+            for module in
+                quoted.filter(|text| text.starts_with(['.', '@', '~', '$']) && text.contains('/'))
+            {
+                self.add_unknown_import(site, &component.path, module);
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The edges of names in strings and macros, and of names that are computed.
+
+use rustc_hash::FxHashMap;
+
+use super::{Builder, Site};
+use crate::error::Result;
+use crate::extract::facts::Timing;
+use crate::lang::{Family, fits};
+use crate::reach::code::{File, FileId, SymbolId};
+use crate::reach::graph::{How, Hub};
+use crate::reach::paths::module_path;
+use crate::reach::{outside, words};
+use crate::source::path;
+
+/// A longer string is no path, and no command line that has one.
+const MAX_COMMAND_BYTES: usize = 300;
+
+struct ComputedImport {
+    site: Site,
+    pattern: String,
+}
+
+impl Builder<'_> {
+    pub fn add_strings(&mut self) -> Result<()> {
+        let code = self.code;
+        let imports = self.add_lookups()?;
+        // The other strings of a function that imports by a computed name may say where it looks.
+        let mut hints: FxHashMap<SymbolId, Vec<String>> =
+            imports.iter().map(|import| (import.site.source, Vec::new())).collect();
+        let columns = ["source", "timing", "line", "kind", "text"];
+        self.snapshot.scan("literal", &[], columns, |[source, timing, line, kind, text]| {
+            let timing = Timing::parse(timing.text());
+            let site = code.at(source).and_then(|at| self.site(at, timing, line.number() as u32));
+            let Some(site) = site else { return };
+            match kind.text() {
+                "string" => self.add_string(site, text.text()),
+                "tokens" => self.add_words(site, code.file_of(site.source).family(), text.text()),
+                _ => return,
+            }
+            if let Some(hints) = hints.get_mut(&site.source).filter(|_| !text.text().contains(' '))
+            {
+                hints.extend(words::all(text.text()).map(str::to_owned));
+            }
+        })?;
+        for ComputedImport { site, pattern } in imports {
+            for file in self.imported_by(code.file_of(site.source), &pattern, &hints[&site.source])
+            {
+                self.reach(site, self.used(code[file].module), How::Computed);
+            }
+        }
+        Ok(())
+    }
+
+    /// Each word of some code that is not parsed may mean anything of that name.
+    pub fn add_words(&mut self, site: Site, family: Family, text: &str) {
+        let code = self.code;
+        for name in words::all(text).filter_map(|word| code.name_in(family, word)) {
+            self.reach_hub(site, Hub::Global(name), How::Name);
+            self.reach_hub(site, Hub::Member(name), How::Name);
+        }
+    }
+
+    fn add_string(&mut self, site: Site, text: &str) {
+        let code = self.code;
+        let file = code.file_of(site.source);
+        if file.runtime().reflects {
+            for name in words::in_string(text).into_iter().filter_map(|word| code.name(file, word))
+            {
+                self.reach_hub(site, Hub::Quoted(name), How::String);
+            }
+        } else if file.family() == Family::Rust {
+            // A format string can capture a constant.
+            let captured = text.split('{').skip(1).filter_map(|rest| words::all(rest).next());
+            for name in captured.filter_map(|word| code.name(file, word)) {
+                self.reach_hub(site, Hub::Global(name), How::String);
+            }
+        }
+        if code[site.source].is_test {
+            if self.suite.fixtures.contains_key(text) {
+                self.reach_hub(site, Hub::Fixture(text.to_owned()), How::Fixture);
+            }
+            if text.starts_with("CARGO_BIN_EXE_") {
+                self.reach_hub(site, Hub::Programs, How::Program);
+            }
+            self.add_mock(site, text);
+        }
+        if text.len() <= MAX_COMMAND_BYTES {
+            for part in text.split_ascii_whitespace() {
+                self.add_path(site, part, part.len() == text.len());
+            }
+        }
+    }
+
+    /// `is_whole` says that the string holds nothing else.
+    fn add_path(&mut self, site: Site, text: &str, is_whole: bool) {
+        let code = self.code;
+        let file = code.file_of(site.source);
+        let programs = self.paths.by_file_name(&file.path, text);
+        for &program in programs.iter().filter(|&&program| code[program].runtime().imports_run) {
+            self.reach_hub(site, Hub::Main(program), How::String);
+            self.reach(site, self.used(code[program].module), How::String);
+        }
+        // A file that is pasted in, as by `include!`, or read as text.
+        for &other in &programs {
+            self.reach(site, self.loaded(other), How::String);
+        }
+        let is_setting = code[site.source].kind.is_variable() && code.is_top_level(site.source);
+        let modules = match file.family() {
+            Family::Python if text.contains(':') => {
+                for target in outside::definitions(code, text) {
+                    self.add_dotted_name(site, target);
+                }
+                Vec::new()
+            }
+            Family::Python if text.contains('.') || (is_setting && is_whole) => {
+                self.paths.by_dotted_name(text)
+            }
+            Family::JavaScript if text.starts_with("./") || text.starts_with("../") => {
+                self.paths.by_module_path(&file.path, file.family(), text)
+            }
+            _ => Vec::new(),
+        };
+        for module in modules {
+            self.reach(site, self.used(code[module].module), How::String);
+        }
+    }
+
+    /// `jest.mock("./clock")` puts `__mocks__/clock.js` in the place of that module.
+    pub fn add_mock(&mut self, site: Site, module: &str) {
+        let code = self.code;
+        if code.file_of(site.source).family() != Family::JavaScript {
+            return;
+        }
+        let name = path::file_name(module).trim_start_matches("node:");
+        let namesakes = self.paths.named(name).chain(self.paths.named(module_path(name)));
+        let mocks: Vec<FileId> =
+            namesakes.filter(|&file| code[file].path.contains("__mocks__/")).collect();
+        for mock in mocks {
+            self.reach(site, self.used(code[mock].module), How::String);
+        }
+    }
+
+    /// Adds the lookups of members and subclasses, and gives those of modules.
+    fn add_lookups(&mut self) -> Result<Vec<ComputedImport>> {
+        let code = self.code;
+        let mut imports = Vec::new();
+        let columns = ["source", "timing", "line", "kind", "holder", "pattern"];
+        self.snapshot.scan(
+            "lookup",
+            &[],
+            columns,
+            |[source, timing, line, kind, holder, pattern]| {
+                let timing = Timing::parse(timing.text());
+                let site =
+                    code.at(source).and_then(|at| self.site(at, timing, line.number() as u32));
+                let Some(site) = site else { return };
+                let family = code.file_of(site.source).family();
+                let holder = code.at(holder);
+                let pattern = pattern.text().to_owned();
+                match kind.text() {
+                    "member" => {
+                        self.reach_hub(
+                            site,
+                            Hub::Computed { family, holder, pattern },
+                            How::Computed,
+                        );
+                    }
+                    "subclass" => {
+                        self.reach_hub(site, Hub::Subclasses(family, holder), How::Computed)
+                    }
+                    _ => imports.push(ComputedImport { site, pattern }),
+                }
+            },
+        )?;
+        Ok(imports)
+    }
+
+    /// The files that an import of a computed name may load, besides those that a string spells out.
+    fn imported_by(&self, importer: &File, pattern: &str, hints: &[String]) -> Vec<FileId> {
+        let code = self.code;
+        let is_relative = pattern.starts_with('.');
+        let pattern = match importer.family() {
+            Family::JavaScript => pattern.trim_start_matches(['.', '/']).to_owned(),
+            _ => pattern.trim_start_matches('.').replace('.', "/"),
+        };
+        let is_spelled = pattern.contains(char::is_alphanumeric);
+        let endings = [format!("*/{pattern}"), format!("*/{pattern}/*")];
+        // `require.context` takes a folder.
+        let endings = &endings[..if is_relative && !pattern.contains('*') { 2 } else { 1 }];
+        let home = self.top_package(importer);
+        let may_load = |&file: &FileId| {
+            let other = &code[file];
+            let module = module_path(&other.path);
+            if is_spelled {
+                let spellings = [format!("/{module}"), format!("/{}", other.path)];
+                return endings.iter().any(|end| spellings.iter().any(|whole| fits(end, whole)));
+            }
+            let is_near =
+                path::is_within(&other.path, home) && (importer.is_test || !other.is_test);
+            let mut folders = path::folder(module).strip_prefix(home).unwrap_or(module).split('/');
+            let is_hinted = folders.any(|folder| hints.iter().any(|hint| hint == folder));
+            let is_orphan = !other.is_imported && other.runtime().imports_run;
+            match is_near {
+                true => is_hinted || is_orphan,
+                false => is_hinted && is_orphan && !other.is_test,
+            }
+        };
+        let is_program = |&file: &FileId| path::stem(&code[file].path) == "__main__";
+        let candidates = code.files_in(importer.family()).filter(may_load);
+        candidates.filter(|file| !is_program(file) && !self.suite.loads(*file)).collect()
+    }
+
+    /// The outermost Python package around a file, or else its folder.
+    fn top_package<'f>(&self, file: &'f File) -> &'f str {
+        let is_package = |folder: &&str| {
+            self.code.file(&format!("{}__init__.py", path::prefix(folder))).is_some()
+        };
+        path::ancestors(&file.path)
+            .take_while(is_package)
+            .last()
+            .unwrap_or(path::folder(&file.path))
+    }
+}

@@ -1,0 +1,148 @@
+//! The graph as Datalog sees it: two algorithms, and three relations that are computed when named.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use super::code::SymbolId;
+use super::graph::{Hub, Node};
+use super::search::{Search, Step};
+use super::{Change, LazyReach, Reach};
+use crate::error::{Error, Result};
+use crate::extract::facts::Kind;
+use crate::store::{Operators, Snapshot, Value};
+
+/// The name of each algorithm, and how many columns it gives.
+pub const ALGORITHMS: [(&str, usize); 2] = [("MayRun", 5), ("TestsOf", 7)];
+pub const RELATIONS: [&str; 3] = ["test", "tested", "outside_use"];
+
+impl Operators for LazyReach {
+    fn signatures(&self) -> &'static [(&'static str, usize)] {
+        &ALGORITHMS
+    }
+
+    fn run(&self, name: &str, inputs: &[Vec<Vec<Value>>]) -> Result<Vec<Vec<Value>>> {
+        let misused = |shape| Error::Query(format!("`{name}` takes one rule, whose {shape}"));
+        let id = |value: &Value| value.as_i64().ok_or_else(|| misused("rows end with a symbol"));
+        let [rows] = inputs else { return Err(misused("rows end with a symbol")) };
+        if name == "MayRun" {
+            let roots = rows.iter().map(|row| row.last().map_or(Ok(-1), id));
+            return Ok(self.get()?.may_run(&roots.collect::<Result<Vec<_>>>()?));
+        }
+        let mut groups: BTreeMap<i64, Change> = BTreeMap::new();
+        for row in rows {
+            let [group, symbol] = &row[..] else {
+                return Err(misused("rows are a number and a symbol"));
+            };
+            groups.entry(id(group)?).or_default().symbols.push(id(symbol)?);
+        }
+        self.get()?.tests_of(&self.snapshot, &groups)
+    }
+}
+
+impl Reach {
+    /// Rows of `[id, via, how, reason, is_first]`: the first step to each live symbol, and one more
+    /// for each other way in which live code outside the symbol reaches it.
+    fn may_run(&self, ids: &[i64]) -> Vec<Vec<Value>> {
+        let code = &self.code;
+        let roots = ids.iter().filter_map(|&id| code.symbol(id));
+        let roots: Vec<Node> = roots.flat_map(|root| self.root_nodes(root)).collect();
+        let search = Search::new(&self.graph, &roots, None);
+        let mut rows = Vec::new();
+        let mut found = FxHashSet::default();
+        let mut ways = FxHashSet::default();
+        for &node in &search.order {
+            let Some(first) = search.first_step(node) else { continue };
+            if found.insert(first.symbol) {
+                ways.insert((first.symbol, first.how()));
+                rows.push(self.row(&first, true));
+            }
+            for step in search.steps_to(node) {
+                let is_within = |(via, _)| code.outward(via).any(|outer| outer == step.symbol);
+                if !ways.contains(&(step.symbol, step.how())) && !step.via.is_some_and(is_within) {
+                    ways.insert((step.symbol, step.how()));
+                    rows.push(self.row(&step, false));
+                }
+            }
+        }
+        rows
+    }
+
+    fn row(&self, step: &Step, is_first: bool) -> Vec<Value> {
+        vec![
+            self.code[step.symbol].id.into(),
+            step.via.map(|(via, _)| self.code[via].id).into(),
+            step.how().map_or("root", |how| how.as_str()).into(),
+            self.reason(step).into(),
+            is_first.into(),
+        ]
+    }
+
+    /// A file is run as a program, and a method may be any override of it.
+    fn root_nodes(&self, root: SymbolId) -> Vec<Node> {
+        let code = &self.code;
+        let hubs = match code[root].kind {
+            Kind::Module => {
+                vec![Hub::Main(code[root].file), Hub::Container(code.file_of(root).family())]
+            }
+            _ => vec![Hub::Overrides(root)],
+        };
+        let own = if code[root].kind == Kind::Module {
+            Node::named(root)
+        } else {
+            Node::used(code, root)
+        };
+        std::iter::once(own).chain(hubs.iter().filter_map(|hub| self.graph.hub(hub))).collect()
+    }
+
+    /// Rows of `[group, depth, is_resolved, file, line, qualified, id]`.
+    fn tests_of(
+        &self,
+        snapshot: &Snapshot,
+        groups: &BTreeMap<i64, Change>,
+    ) -> Result<Vec<Vec<Value>>> {
+        let mut rows = Vec::new();
+        for (&group, change) in groups {
+            for test in self.selection(&self.targets(snapshot, change)?).tests() {
+                rows.push(vec![
+                    group.into(),
+                    test.depth.into(),
+                    test.is_resolved.into(),
+                    test.file.into(),
+                    test.line.into(),
+                    test.qualified.into(),
+                    test.symbol.into(),
+                ]);
+            }
+        }
+        Ok(rows)
+    }
+
+    /// The rows of one of [`RELATIONS`], each an array.
+    pub fn relation(&self, name: &str) -> Vec<Value> {
+        let code = &self.code;
+        match name {
+            "test" => {
+                let tests = self.all_tests().into_iter();
+                tests
+                    .map(|it| {
+                        json!([it.symbol, it.qualified, it.file, it.line, it.runner.as_str()])
+                    })
+                    .collect()
+            }
+            "tested" => {
+                let is_tested = self.tested_nodes();
+                let tested =
+                    code.symbol_ids().filter(|&own| is_tested[Node::named(own).position()]);
+                tested.map(|symbol| json!([code[symbol].id])).collect()
+            }
+            _ => {
+                let documented = self.outside.documented(&self.root, code);
+                let uses = self.outside.uses.iter().chain(&documented);
+                uses.map(|found| json!([code[found.symbol].id, found.file, found.kind.as_str()]))
+                    .collect()
+            }
+        }
+    }
+}

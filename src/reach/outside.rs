@@ -1,0 +1,224 @@
+//! The code that files outside the index name: templates, config, manifests and Sphinx's directives.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use regex::Regex;
+
+use super::code::{Code, SymbolId};
+use super::paths::{Paths, module_path};
+use super::words;
+use crate::error::Result;
+use crate::lang::Language;
+use crate::source::{self, Root, path};
+
+/// A larger file is a dump or a lock file, and wires nothing together.
+const MAX_CONFIG_BYTES: usize = 200_000;
+
+/// Files that are code throughout, in a language that is not indexed.
+const COMPONENTS: &str =
+    "vue svelte mdx cshtml razor jsp xaml axaml fxml storyboard xib qml pug haml slim";
+const TEMPLATES: &str = "html htm xhtml jinja jinja2 j2 njk twig hbs handlebars mustache liquid erb ejs tmpl tpl gotmpl gohtml ftl vm mako";
+const CONFIGS: &str = "toml cfg ini conf yaml yml json xml properties factories imports";
+
+/// The parts of a template that are code: what its delimiters hold, and its bound attributes.
+static EMBEDDED: LazyLock<Regex> = LazyLock::new(|| {
+    let attribute = r#"\s(?:[(\[*:@]|on|v-|ng-|x-|th:)[^\s=]*=(?:"[^"]*"|'[^']*')"#;
+    let pattern = format!(r"(?s)\{{\{{.*?\}}\}}|\{{%.*?%\}}|<%.*?%>|[$#]\{{.*?\}}|{attribute}");
+    Regex::new(&pattern).expect("it is a valid regex")
+});
+static DOTTED_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[A-Za-z_][A-Za-z0-9_]*(?:[.:$\\]+[A-Za-z_][A-Za-z0-9_]*)+")
+        .expect("it is a valid regex")
+});
+static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^ *(?:\.\. [a-z:]+::|:::) +([A-Za-z0-9_.]+)").expect("it is a valid regex")
+});
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum UseKind {
+    Template,
+    Config,
+    /// A program that a manifest installs.
+    Script,
+    Docs,
+}
+
+impl UseKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Template => "template",
+            Self::Config => "config",
+            Self::Script => "script",
+            Self::Docs => "docs",
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OutsideUse {
+    pub symbol: SymbolId,
+    pub kind: UseKind,
+    pub file: String,
+}
+
+pub struct Template {
+    pub path: String,
+    pub text: String,
+}
+
+pub struct Outside {
+    /// Every file that is not ignored and is no code, sorted.
+    pub files: Vec<String>,
+    pub templates: Vec<Template>,
+    /// Sorted, with one file for each symbol and kind. Those in docs are not among them.
+    pub uses: Vec<OutsideUse>,
+}
+
+fn has_extension(file: &str, listed: &str) -> bool {
+    listed.split(' ').any(|known| known.eq_ignore_ascii_case(path::extension(file)))
+}
+
+pub fn is_component(file: &str) -> bool {
+    has_extension(file, COMPONENTS)
+}
+
+fn is_template(file: &str) -> bool {
+    let in_folder = path::folder(file).split('/').any(|folder| folder == "templates");
+    is_component(file) || has_extension(file, TEMPLATES) || in_folder
+}
+
+fn is_config(file: &str) -> bool {
+    has_extension(file, CONFIGS) || path::folder(file).ends_with("META-INF/services")
+}
+
+fn read_all<'f>(
+    root: &Root,
+    files: &'f [String],
+    is_wanted: fn(&str) -> bool,
+) -> Vec<(&'f str, String)> {
+    let read = |file: &'f String| Some((&**file, source::read(&root.path().join(file)).ok()?.0));
+    files.par_iter().filter(|file| is_wanted(file)).filter_map(read).collect()
+}
+
+fn tidy(mut uses: Vec<OutsideUse>) -> Vec<OutsideUse> {
+    uses.sort_unstable();
+    uses.dedup_by_key(|found| (found.symbol, found.kind));
+    uses
+}
+
+fn uses_of(symbols: impl Iterator<Item = SymbolId>, kind: UseKind, file: &str) -> Vec<OutsideUse> {
+    symbols.map(|symbol| OutsideUse { symbol, kind, file: file.to_owned() }).collect()
+}
+
+impl Outside {
+    pub fn read(root: &Root, code: &Code) -> Result<Self> {
+        let mut files = source::files(&root.place())?;
+        files.retain(|file| !Language::of(file).is_some_and(Language::is_code));
+        files.sort_unstable();
+        let templates = read_all(root, &files, is_template).into_iter();
+        let templates: Vec<Template> =
+            templates.map(|(file, text)| Template { path: file.to_owned(), text }).collect();
+        let mut uses = in_templates(code, &templates);
+        for (file, text) in read_all(root, &files, is_config) {
+            if path::file_name(file) == "package.json" {
+                uses.extend(in_package(code, file, &text));
+            } else if text.len() <= MAX_CONFIG_BYTES {
+                uses.extend(in_config(code, file, &text));
+            }
+        }
+        Ok(Self { files, templates, uses: tidy(uses) })
+    }
+
+    /// Docs run nothing, so they are read only for those who ask.
+    pub fn documented(&self, root: &Root, code: &Code) -> Vec<OutsideUse> {
+        let mut uses = Vec::new();
+        for (file, text) in read_all(root, &self.files, |file| has_extension(file, "rst txt md")) {
+            let directives = DIRECTIVE.captures_iter(&text).filter_map(|found| found.get(1));
+            let names = directives.filter_map(|dotted| dotted.as_str().rsplit('.').next());
+            uses.extend(uses_of(
+                names.flat_map(|name| code.symbols_named(name)),
+                UseKind::Docs,
+                file,
+            ));
+        }
+        tidy(uses)
+    }
+
+    pub fn has(&self, file: &str) -> bool {
+        self.files.binary_search_by(|known| known.as_str().cmp(file)).is_ok()
+    }
+
+    pub fn file_naming(&self, symbol: SymbolId, kind: UseKind) -> Option<&str> {
+        let found =
+            self.uses.binary_search_by_key(&(symbol, kind), |found| (found.symbol, found.kind));
+        found.ok().map(|position| &*self.uses[position].file)
+    }
+}
+
+fn in_templates(code: &Code, templates: &[Template]) -> Vec<OutsideUse> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut uses = Vec::new();
+    for Template { path, text } in templates {
+        let embedded: Vec<&str> = match is_component(path) {
+            true => vec![text],
+            false => EMBEDDED.find_iter(text).map(|found| found.as_str()).collect(),
+        };
+        let names = embedded.into_iter().flat_map(words::all);
+        let names = names.filter(|&name| seen.insert((name, is_component(path))));
+        // Only a component can import a function. Any other template is handed objects.
+        let is_visible = |&symbol: &SymbolId| is_component(path) || code.class_of(symbol).is_some();
+        let symbols = names.flat_map(|name| code.symbols_named(name)).filter(is_visible);
+        uses.extend(uses_of(symbols, UseKind::Template, path));
+    }
+    uses
+}
+
+/// Finds the dotted names of definitions, as in `shop.cli:main` or `com.shop.Mailer`.
+fn in_config(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
+    let mut uses = Vec::new();
+    let mut kind = UseKind::Config;
+    for line in text.lines() {
+        if line.starts_with('[') || line.trim_end().ends_with('=') {
+            kind = if line.contains("scripts") { UseKind::Script } else { UseKind::Config };
+        }
+        for dotted in DOTTED_NAME.find_iter(line) {
+            uses.extend(uses_of(definitions(code, dotted.as_str()).into_iter(), kind, file));
+        }
+    }
+    uses
+}
+
+/// The definitions whose own name, and that of their module, class or package, end a dotted name.
+pub fn definitions(code: &Code, dotted: &str) -> Vec<SymbolId> {
+    let parts: Vec<&str> = words::all(dotted).collect();
+    let [.., holder, name] = parts[..] else { return Vec::new() };
+    let fits = |&symbol: &SymbolId| {
+        let file = &code.file_of(symbol).path;
+        let own = code[symbol].qualified.rsplit('.').nth(1);
+        let places = [module_path(file), path::folder(file)].map(path::file_name);
+        let is_held = own.map_or(places.contains(&holder), |own| own == holder);
+        is_held && (dotted.contains(':') || !code[symbol].kind.is_variable())
+    };
+    code.symbols_named(name).filter(fits).collect()
+}
+
+/// The programs under `bin`. One that is built stands for the source of the same name.
+fn in_package(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
+    let manifest: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+    let programs = match &manifest["bin"] {
+        serde_json::Value::Object(named) => named.values().collect(),
+        serde_json::Value::Null => return Vec::new(),
+        only => vec![only],
+    };
+    let paths = Paths::new(code);
+    let mut sources = Vec::new();
+    for program in programs.into_iter().filter_map(|program| program.as_str()) {
+        let own = path::join(path::folder(file), program).and_then(|whole| code.file(&whole));
+        let namesakes = paths.named(path::file_name(module_path(program)));
+        let built =
+            namesakes.filter(|&other| path::is_within(&code[other].path, path::folder(file)));
+        sources.extend(own.map_or_else(|| built.collect(), |own| vec![own]));
+    }
+    uses_of(sources.into_iter().map(|source| code[source].module), UseKind::Script, file)
+}

@@ -1,0 +1,336 @@
+//! The tests of `cargo test`: unit tests, integration tests and doctests.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use toml::{Table, Value};
+
+use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, words};
+use crate::error::Result;
+use crate::lang::Family;
+use crate::reach::code::{Code, FileId, Imported, SymbolId};
+use crate::source::path;
+
+/// A crate that `cargo test` builds.
+struct Target {
+    root: FileId,
+    /// What picks it, such as `--test api`.
+    flags: Vec<String>,
+    /// Without the harness, its `main` is the test.
+    has_harness: bool,
+    has_doctests: bool,
+}
+
+struct Package {
+    folder: String,
+    /// What picks it from the root.
+    flags: Vec<String>,
+    manifest: Table,
+}
+
+struct Finder<'a> {
+    project: &'a Project<'a>,
+    code: &'a Code,
+    /// What runs while any test is compiled.
+    macros: Vec<Setup>,
+    seen: FxHashSet<FileId>,
+    files: Vec<TestFile>,
+}
+
+pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
+    let code = project.code;
+    let symbols = code.files_in(Family::Rust).flat_map(|file| code[file].symbols.iter().copied());
+    let macros =
+        symbols.filter(|&own| code[own].decorator(|name| name.starts_with("proc_macro")).is_some());
+    let macros = macros.map(Setup::Run).collect();
+    let mut finder =
+        Finder { project, code, macros, seen: FxHashSet::default(), files: Vec::new() };
+    let manifests =
+        project.outside.files.iter().filter(|file| path::file_name(file) == "Cargo.toml");
+    let packages: Vec<Package> =
+        manifests.filter_map(|file| Package::read(project, path::folder(file))).collect();
+    for package in &packages {
+        for target in package.targets(code) {
+            finder.add_target(package, &target)?;
+        }
+    }
+    // A macro may declare a module, and a file may have no package.
+    for file in
+        code.files_in(Family::Rust).filter(|file| !finder.seen.contains(file)).collect::<Vec<_>>()
+    {
+        let around =
+            packages.iter().filter(|package| path::is_within(&code[file].path, &package.folder));
+        let package = around.max_by_key(|package| package.folder.len());
+        let top = package.map(|own| relative(&own.folder, &code[file].path).split('/').next());
+        if !matches!(top.flatten(), Some("examples" | "benches")) {
+            let launcher = launcher(package.map_or(&[], |package| &package.flags));
+            finder.add_file(file, None, &launcher, &[])?;
+        }
+    }
+    suite.files.extend(finder.files);
+    Ok(())
+}
+
+fn launcher(flags: &[String]) -> Arc<Launcher> {
+    let everything = Some(flags.join(" ")).filter(|line| !line.is_empty()).into_iter().collect();
+    Arc::new(Launcher {
+        command: [&words("cargo test"), flags].concat(),
+        everything,
+        ..Launcher::default()
+    })
+}
+
+impl Package {
+    fn read(project: &Project, folder: &str) -> Option<Self> {
+        let manifest: Table = project.parse(folder, "Cargo.toml", str::parse)?;
+        let name = manifest.get("package")?.get("name")?.as_str()?;
+        let mut flags = vec!["-p".to_owned(), name.to_owned()];
+        if !folder.is_empty()
+            && (manifest.contains_key("workspace") || !is_root_member(project, folder))
+        {
+            flags.splice(0..0, ["--manifest-path".to_owned(), format!("{folder}/Cargo.toml")]);
+        }
+        Some(Self { folder: folder.to_owned(), flags, manifest })
+    }
+
+    fn targets(&self, code: &Code) -> Vec<Target> {
+        let name = self.flags.last().map_or("", String::as_str);
+        let file = |inside: &str| code.file(&path::join(&self.folder, inside)?);
+        let lib = self.manifest.get("lib");
+        let root = file(lib.and_then(|lib| lib.get("path")?.as_str()).unwrap_or("src/lib.rs"));
+        let mut targets = Vec::from_iter(root.and_then(|root| target(root, words("--lib"), lib)));
+        for (kind, folder) in [("bin", "src/bin"), ("test", "tests")] {
+            let mut found = self.conventional(code, folder);
+            if kind == "bin" {
+                found.extend(file("src/main.rs").map(|main| (name, main)));
+            }
+            let discovers =
+                self.manifest["package"].get(format!("auto{kind}s")).and_then(Value::as_bool)
+                    != Some(false);
+            let mut roots = FxHashSet::default();
+            for declared in self.manifest.get(kind).and_then(Value::as_array).into_iter().flatten()
+            {
+                let Some(name) = declared.get("name").and_then(Value::as_str) else { continue };
+                let usual = found.iter().find(|(own, _)| *own == name).map(|&(_, root)| root);
+                let Some(root) = declared.get("path").and_then(Value::as_str).map_or(usual, file)
+                else {
+                    continue;
+                };
+                roots.insert(root);
+                targets.extend(target(
+                    root,
+                    vec![format!("--{kind}"), name.to_owned()],
+                    Some(declared),
+                ));
+            }
+            for (name, root) in
+                found.into_iter().filter(|(_, root)| discovers && !roots.contains(root))
+            {
+                targets.extend(target(root, vec![format!("--{kind}"), name.to_owned()], None));
+            }
+        }
+        targets
+    }
+
+    /// `NAME.rs` and `NAME/main.rs` in a folder of the package.
+    fn conventional<'c>(&self, code: &'c Code, folder: &str) -> Vec<(&'c str, FileId)> {
+        let folder = format!("{}{folder}", path::prefix(&self.folder));
+        let named = |file: FileId| {
+            let inside = relative(&folder, &code[file].path);
+            let name = inside.strip_suffix("/main.rs").or_else(|| inside.strip_suffix(".rs"))?;
+            (!name.contains('/')).then_some((name, file))
+        };
+        code.files_under(&folder).filter_map(named).collect()
+    }
+}
+
+/// Whether `cargo` in the root knows the package in `folder` by its name.
+fn is_root_member(project: &Project, folder: &str) -> bool {
+    let Some(root) = project.parse::<Table, _>("", "Cargo.toml", str::parse) else { return false };
+    let listed = |key: &str| {
+        let entries = root.get("workspace").and_then(|workspace| workspace.get(key)?.as_array());
+        let mut patterns = entries.into_iter().flatten().filter_map(Value::as_str);
+        patterns.any(|pattern| {
+            crate::lang::fits(pattern.trim_start_matches("./").trim_end_matches('/'), folder)
+        })
+    };
+    listed("members") && !listed("exclude")
+}
+
+fn target(root: FileId, mut flags: Vec<String>, declared: Option<&Value>) -> Option<Target> {
+    let is_on = |key: &str| declared.and_then(|own| own.get(key)?.as_bool()) != Some(false);
+    let has_doctests = flags[0] == "--lib" && is_on("doctest");
+    if let Some(features) = declared.and_then(|own| own.get("required-features")?.as_array()) {
+        let names: Vec<&str> = features.iter().filter_map(Value::as_str).collect();
+        flags.extend(["--features".to_owned(), names.join(",")]);
+    }
+    is_on("test").then_some(Target { root, flags, has_harness: is_on("harness"), has_doctests })
+}
+
+impl Finder<'_> {
+    fn add_target(&mut self, package: &Package, target: &Target) -> Result<()> {
+        let code = self.code;
+        let build = code.file(&format!("{}build.rs", path::prefix(&package.folder)));
+        let mut setup = self.macros.clone();
+        setup.extend(build.map(|build| Setup::Run(code[build].module)));
+        let own = launcher(&[&package.flags[..], &target.flags].concat());
+        let docs = launcher(&[package.flags.clone(), words("--doc")].concat());
+        if !target.has_harness {
+            setup.push(Setup::Run(code[target.root].module));
+            self.files.push(self.test_file(target.root, &own, "", setup));
+            self.seen.insert(target.root);
+            return Ok(());
+        }
+        let mut pending = vec![(target.root, String::new())];
+        let mut visited = FxHashSet::from_iter([target.root]);
+        while let Some((file, prefix)) = pending.pop() {
+            let children = self.child_modules(file, &prefix).into_iter();
+            pending.extend(children.filter(|(child, _)| visited.insert(*child)));
+            // A module that several targets share is tested in the first.
+            if self.seen.insert(file) {
+                self.add_file(file, Some(&prefix), &own, &setup)?;
+                if target.has_doctests {
+                    self.add_doctests(file, &docs, &setup)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The files of its `mod name;` lines, each with what the names of its tests start with.
+    fn child_modules(&self, file: FileId, prefix: &str) -> Vec<(FileId, String)> {
+        let code = self.code;
+        let declarations = code[file]
+            .imports
+            .iter()
+            .filter(|import| !import.has_name && !import.module.contains(':'));
+        let children = declarations.filter_map(|import| {
+            let Imported::Code(child) = import.target else { return None };
+            let is_below = path::is_within(&code[child].path, path::folder(&code[file].path));
+            let is_root = matches!(path::stem(&code[child].path), "lib" | "main");
+            let inline = if code.is_file(import.source) {
+                String::new()
+            } else {
+                self.spelled(import.source) + "::"
+            };
+            (is_below && !is_root).then(|| (child, format!("{prefix}{inline}{}::", import.module)))
+        });
+        children.collect()
+    }
+
+    fn spelled(&self, symbol: SymbolId) -> String {
+        self.code[symbol].qualified.replace('.', "::")
+    }
+
+    /// Without a prefix, the path of its module is not known.
+    fn add_file(
+        &mut self,
+        file: FileId,
+        prefix: Option<&str>,
+        launcher: &Arc<Launcher>,
+        setup: &[Setup],
+    ) -> Result<()> {
+        let code = self.code;
+        let functions = code[file].symbols.iter().copied().filter(|&own| code[own].is_function());
+        let cases: Vec<TestCase> =
+            functions.filter_map(|own| self.case(own, prefix, launcher)).collect();
+        // A macro that is called in test code, outside any function, is taken to define tests.
+        let calls = self.project.top_level_calls(file)?.into_iter();
+        let mut generating: Vec<SymbolId> =
+            calls.map(|(module, _)| module).filter(|&module| code[module].is_test).collect();
+        generating.dedup();
+        if cases.is_empty() && (generating.is_empty() || prefix.is_none()) {
+            return Ok(());
+        }
+        let mut setup = setup.to_vec();
+        setup.push(Setup::Load(file));
+        setup
+            .extend(generating.into_iter().filter(|&module| !code.is_file(module)).map(Setup::Run));
+        let mut test = self.test_file(file, launcher, prefix.unwrap_or_default(), setup);
+        if test.id.is_empty() {
+            test.id = "--workspace".to_owned();
+        }
+        self.files.push(TestFile { cases, ..test });
+        Ok(())
+    }
+
+    fn case(
+        &self,
+        function: SymbolId,
+        prefix: Option<&str>,
+        launcher: &Launcher,
+    ) -> Option<TestCase> {
+        let own = &self.code[function];
+        let is_plain = own.decorator(|name| name == "test").is_some();
+        let is_generated = own
+            .decorator(|name| name.contains("test") && name != "test" || name == "quickcheck")
+            .is_some();
+        let selector = format!("{}{}", prefix.unwrap_or_default(), self.spelled(function));
+        let is_prefix = is_generated || prefix.is_none();
+        let id = match (launcher.everything.first(), is_prefix) {
+            (None, _) => selector.clone(),
+            (Some(flags), true) => format!("{flags} -- {selector}"),
+            (Some(flags), false) => format!("{flags} -- --exact {selector}"),
+        };
+        (is_plain || is_generated)
+            .then(|| TestCase { is_prefix, ..self.project.case(function, id, selector) })
+    }
+
+    /// rustdoc names a doctest by the path of its file.
+    fn add_doctests(
+        &mut self,
+        file: FileId,
+        launcher: &Arc<Launcher>,
+        setup: &[Setup],
+    ) -> Result<()> {
+        let mut examples = Vec::new();
+        for (_, docs) in self.project.literals(file, "example")? {
+            let text = compiled_blocks(&docs);
+            examples.extend(
+                (!text.is_empty()).then_some(Setup::Example { family: Family::Rust, text }),
+            );
+        }
+        if !examples.is_empty() {
+            let setup = [setup, &[Setup::Load(file)], &examples].concat();
+            let own = &self.code[file].path;
+            let name = own.rfind("src/").map_or(path::file_name(own), |start| &own[start..]);
+            self.files.push(self.test_file(file, launcher, name, setup));
+        }
+        Ok(())
+    }
+
+    /// `filter` is a part of the name of each of its tests.
+    fn test_file(
+        &self,
+        file: FileId,
+        launcher: &Arc<Launcher>,
+        filter: &str,
+        setup: Vec<Setup>,
+    ) -> TestFile {
+        let flags = launcher.everything.concat();
+        TestFile {
+            path: self.code[file].path.clone(),
+            family: Family::Rust,
+            runner: Runner::Cargo,
+            launcher: launcher.clone(),
+            id: if filter.is_empty() { flags } else { format!("{flags} -- {filter}") },
+            selectors: vec![filter.to_owned()],
+            setup,
+            cases: Vec::new(),
+        }
+    }
+}
+
+/// The code blocks of a doc comment that rustdoc takes for Rust.
+fn compiled_blocks(docs: &str) -> String {
+    let is_rust = |info: &str| {
+        let mut words = info.split([',', ' ']).filter(|word| !word.is_empty());
+        words.all(|word| {
+            ["rust", "no_run", "should_panic", "compile_fail", "edition"]
+                .iter()
+                .any(|own| word.starts_with(own))
+        })
+    };
+    let blocks = docs.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    blocks.filter(|(info, _)| is_rust(info)).map(|(_, code)| code).collect()
+}

@@ -1,0 +1,271 @@
+//! The tests of JUnit and its kin in Java and Kotlin, as Maven and Gradle run them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, words};
+use crate::extract::facts::Kind;
+use crate::lang::{Family, fits};
+use crate::reach::code::{Code, FileId, SymbolId};
+use crate::source::path;
+
+const TEST_ANNOTATIONS: [&str; 8] = [
+    "Test",
+    "ParameterizedTest",
+    "RepeatedTest",
+    "TestFactory",
+    "TestTemplate",
+    "Theory",
+    "Property",
+    "Example",
+];
+const SUREFIRE_DEFAULTS: [&str; 4] = ["Test*", "*Test", "*Tests", "*TestCase"];
+const FAILSAFE_DEFAULTS: [&str; 3] = ["IT*", "*IT", "*ITCase"];
+
+/// How the tests in one folder of a build are run.
+#[derive(Clone)]
+struct Build {
+    runner: Runner,
+    launcher: Arc<Launcher>,
+    /// Patterns for the stems of test files. Without any, every file counts.
+    included: Vec<String>,
+    excluded: Vec<String>,
+}
+
+pub fn discover(project: &Project, suite: &mut Suite) {
+    let code = project.code;
+    let mut builds: BTreeMap<&str, Build> = BTreeMap::new();
+    let mut launchers = Vec::new();
+    for file in code.files_in(Family::Jvm) {
+        let own = &code[file];
+        let classes =
+            own.symbols.iter().copied().filter(|&symbol| code[symbol].kind == Kind::Class);
+        let classes: Vec<SymbolId> =
+            classes.filter(|&class| !is_only_a_base(project, class)).collect();
+        let tests = classes
+            .iter()
+            .flat_map(|&class| tests_of(project, class).into_iter().map(move |test| (class, test)));
+        let tests: Vec<_> = tests.collect();
+        if tests.is_empty() {
+            continue;
+        }
+        let is_module = |folder: &&str| {
+            ["pom.xml", "build.gradle", "build.gradle.kts"]
+                .iter()
+                .any(|name| project.has(folder, name))
+        };
+        let module = path::ancestors(&own.path).find(is_module).unwrap_or("");
+        let build =
+            builds.entry(module).or_insert_with(|| Build::read(project, module, &mut launchers));
+        if build.takes(path::stem(&own.path)) {
+            suite.files.push(build.test_file(project, file, &tests));
+        }
+    }
+    let methods = code.files_in(Family::Jvm).flat_map(|file| code[file].symbols.iter().copied());
+    suite.hooks.extend(methods.filter(|&own| {
+        let is_lifecycle = |name: &str| name.starts_with("Before") || name.starts_with("After");
+        code[own].is_test
+            && (code[own].decorator(is_lifecycle).is_some()
+                || matches!(&*code[own].name, "setUp" | "tearDown"))
+    }));
+}
+
+fn is_only_a_base(project: &Project, class: SymbolId) -> bool {
+    let own = &project.code[class];
+    let signatures = (!own.subtypes.is_empty())
+        .then(|| project.snapshot.select("symbol", &[("id", own.id.into())], ["signature"]));
+    let mut signatures = signatures.into_iter().flatten().flatten();
+    signatures.any(|[text]| {
+        text.as_str().is_some_and(|text| text.split(' ').any(|word| word == "abstract"))
+    })
+}
+
+fn is_annotated(code: &Code, method: SymbolId) -> bool {
+    let is_test = |name: &str| TEST_ANNOTATIONS.contains(&name);
+    code[method].decorators.iter().any(|own| {
+        is_test(own.last_name())
+            || own.target.is_some_and(|composed| code[composed].decorator(is_test).is_some())
+    })
+}
+
+/// A Kotest spec, whose tests are in its constructor, is one test itself.
+fn tests_of(project: &Project, class: SymbolId) -> Vec<SymbolId> {
+    let code = project.code;
+    if !code[class].is_test && !code[class].children.iter().any(|&own| code[own].is_test) {
+        return Vec::new();
+    }
+    if code.external_lineage(class).any(|base| base.ends_with("Spec")) {
+        return vec![class];
+    }
+    let is_junit3 = code.external_lineage(class).any(|base| base.ends_with("TestCase"));
+    let is_testng = code[class].decorator(|name| name == "Test").is_some();
+    let is_test = |&own: &SymbolId| {
+        code[own].kind == Kind::Method
+            && (is_annotated(code, own)
+                || (is_junit3 && code[own].name.starts_with("test"))
+                || (is_testng && code[own].exported))
+    };
+    project.members(class).into_iter().filter(is_test).collect()
+}
+
+impl Build {
+    /// The modules of one Maven build share a launcher, which is among `launchers`.
+    fn read(project: &Project, module: &str, launchers: &mut Vec<Arc<Launcher>>) -> Self {
+        let inside = format!("{module}/");
+        let outward = || path::ancestors(&inside).chain([""]);
+        let mut build = Self {
+            runner: Runner::Unknown,
+            launcher: Arc::default(),
+            included: Vec::new(),
+            excluded: Vec::new(),
+        };
+        let mut launcher = Launcher::default();
+        if project.has(module, "pom.xml") {
+            let poms: Vec<&str> =
+                outward().filter(|folder| project.has(folder, "pom.xml")).collect();
+            build.read_poms(project, &poms);
+            launcher.folder = poms.last().copied().unwrap_or(module).to_owned();
+            let program = if project.has(&launcher.folder, "mvnw") { "./mvnw" } else { "mvn" };
+            // The modules that have none of the tests must not fail for that.
+            launcher.command = words(&format!(
+                "{program} test -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
+            ));
+        } else if project.has(module, "build.gradle") || project.has(module, "build.gradle.kts") {
+            build.runner = Runner::Gradle;
+            let wrapped = outward().find(|folder| project.has(folder, "gradlew"));
+            launcher.folder = wrapped.unwrap_or(module).to_owned();
+            let task = match relative(&launcher.folder, module) {
+                _ if launcher.folder == module => {
+                    if wrapped.is_some() {
+                        ":test".to_owned()
+                    } else {
+                        "test".to_owned()
+                    }
+                }
+                inner => format!(":{}:test", inner.replace('/', ":")),
+            };
+            launcher.command =
+                vec![if wrapped.is_some() { "./gradlew" } else { "gradle" }.to_owned(), task];
+        }
+        if !launchers.iter().any(|known| **known == launcher) {
+            launchers.push(Arc::new(launcher));
+            build.launcher = launchers[launchers.len() - 1].clone();
+        } else if let Some(known) = launchers.iter().find(|known| ***known == launcher) {
+            build.launcher = known.clone();
+        }
+        build
+    }
+
+    /// `poms` are the folders of a module's own and of those above it. The nearest setting holds.
+    fn read_poms(&mut self, project: &Project, poms: &[&str]) {
+        self.runner = Runner::Maven;
+        let mut has_failsafe = false;
+        for folder in poms {
+            let Some(text) = project.read(folder, "pom.xml") else { continue };
+            let Ok(pom) = roxmltree::Document::parse(&text) else { continue };
+            let plugin = |name: &'static str| {
+                let ids = pom.descendants().filter(move |node| {
+                    node.has_tag_name("artifactId") && node.text() == Some(name)
+                });
+                ids.filter_map(|id| id.parent())
+            };
+            has_failsafe |= plugin("maven-failsafe-plugin").next().is_some();
+            // What a profile sets does not hold by default.
+            let surefire = plugin("maven-surefire-plugin")
+                .filter(|own| !own.ancestors().any(|outer| outer.has_tag_name("profile")));
+            let settings: Vec<_> = surefire.flat_map(|own| own.descendants()).collect();
+            for (tag, patterns) in
+                [("include", &mut self.included), ("exclude", &mut self.excluded)]
+            {
+                if patterns.is_empty() {
+                    let written = settings
+                        .iter()
+                        .filter(|node| node.has_tag_name(tag))
+                        .filter_map(|node| node.text());
+                    patterns.extend(written.map(|text| stem_pattern(text.trim())));
+                }
+            }
+        }
+        // A pattern for a folder or a regex says nothing of stems.
+        self.excluded.retain(|pattern| pattern != "*");
+        if self.included.is_empty() {
+            self.included.extend(SUREFIRE_DEFAULTS.map(str::to_owned));
+        }
+        if has_failsafe {
+            self.included.extend(FAILSAFE_DEFAULTS.map(str::to_owned));
+        }
+    }
+
+    fn takes(&self, stem: &str) -> bool {
+        let is_in = |patterns: &[String]| patterns.iter().any(|pattern| fits(pattern, stem));
+        (self.included.is_empty() || is_in(&self.included)) && !is_in(&self.excluded)
+    }
+
+    fn test_file(
+        &self,
+        project: &Project,
+        file: FileId,
+        tests: &[(SymbolId, SymbolId)],
+    ) -> TestFile {
+        let code = project.code;
+        let cases = tests.iter().map(|&(class, test)| self.case(project, class, test)).collect();
+        let mut selectors: Vec<String> =
+            tests.iter().map(|&(class, _)| self.class_selector(code, class)).collect();
+        selectors.dedup();
+        TestFile {
+            path: code[file].path.clone(),
+            family: Family::Jvm,
+            runner: self.runner,
+            launcher: self.launcher.clone(),
+            id: code[file].path.clone(),
+            selectors,
+            setup: vec![Setup::Load(file)],
+            cases,
+        }
+    }
+
+    /// The JVM writes a nested class as `Outer$Inner`.
+    fn class_selector(&self, code: &Code, class: SymbolId) -> String {
+        match code.class_of(class) {
+            Some(outer) => format!("{}${}", self.class_selector(code, outer), code[class].name),
+            None => code[class].qualified.to_string(),
+        }
+    }
+
+    fn case(&self, project: &Project, class: SymbolId, test: SymbolId) -> TestCase {
+        let code = project.code;
+        let file = &code.file_of(class).path;
+        let whole = self.class_selector(code, class);
+        if test == class {
+            return project.case(class, format!("{file}:{}", code[class].qualified), whole);
+        }
+        let name = &code[test].name;
+        // Another runner, or a name with spaces, may spell the test in a way that no filter finds.
+        let is_renamed = !name.chars().all(|c| c.is_alphanumeric() || c == '_')
+            || code
+                .lineage(&[class])
+                .iter()
+                .any(|&own| code[own].decorator(|name| name == "RunWith").is_some());
+        let selector = match self.runner {
+            _ if is_renamed => whole,
+            Runner::Gradle => format!("{whole}.{name}"),
+            _ => format!("{whole}#{name}"),
+        };
+        project.method_case(
+            class,
+            test,
+            format!("{file}:{}.{name}", code[class].qualified),
+            selector,
+        )
+    }
+}
+
+/// `**/*Spec.java` as a pattern for a file's stem.
+fn stem_pattern(written: &str) -> String {
+    let name = path::file_name(written);
+    let stem = [".java", ".class", ".kt", ".*"]
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending))
+        .unwrap_or(name);
+    if written.contains(['%', '$']) || stem == "**" { "*".to_owned() } else { stem.to_owned() }
+}

@@ -1,0 +1,243 @@
+//! A project's tests, found as their runners find them. No test or config is run to find out.
+
+mod cargo;
+mod go;
+mod junit;
+mod node;
+mod other;
+mod python;
+mod runner;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+pub use runner::{Invocation, Pick, Runner};
+
+use super::code::{Code, FileId, SymbolId};
+use super::outside::Outside;
+use crate::error::{Result, warn};
+use crate::lang::Family;
+use crate::source::{Root, path};
+use crate::store::Snapshot;
+
+#[derive(Default)]
+pub struct Suite {
+    /// Sorted by path.
+    pub files: Vec<TestFile>,
+    /// pytest's fixtures, by the names under which tests ask for them.
+    pub fixtures: BTreeMap<String, Vec<SymbolId>>,
+    /// A test or a fixture, and a fixture that it asks for. One of a library's has no name here.
+    pub requests: Vec<(SymbolId, Option<String>)>,
+    /// What the runner calls for all tests of the class or the file that has it.
+    pub hooks: Vec<SymbolId>,
+    cases: FxHashSet<SymbolId>,
+    /// The files that the runner loads itself.
+    loaded: FxHashSet<FileId>,
+}
+
+pub struct TestFile {
+    pub path: String,
+    pub family: Family,
+    pub runner: Runner,
+    pub launcher: Arc<Launcher>,
+    /// The whole file, as `impact -q` prints it.
+    pub id: String,
+    /// The whole file, as its launcher takes it.
+    pub selectors: Vec<String>,
+    pub setup: Vec<Setup>,
+    /// There are none if its tests have no names in the index.
+    pub cases: Vec<TestCase>,
+}
+
+pub struct TestCase {
+    pub symbol: SymbolId,
+    /// The class that runs it, and those around that.
+    pub classes: Vec<SymbolId>,
+    pub qualified: String,
+    pub line: u32,
+    pub id: String,
+    pub selector: String,
+    /// A macro makes several tests of it, whose names start with its own.
+    pub is_prefix: bool,
+}
+
+/// Something that runs for all tests of a file.
+#[derive(Clone)]
+pub enum Setup {
+    Load(FileId),
+    /// For a module, anything in it.
+    Run(SymbolId),
+    /// Code from documentation, which is not parsed.
+    Example {
+        family: Family,
+        text: String,
+    },
+}
+
+/// One start of a runner, which some test files share.
+#[derive(Default, PartialEq, Eq)]
+pub struct Launcher {
+    /// Where it starts.
+    pub folder: String,
+    /// The program and its flags. There is none if no runner is known.
+    pub command: Vec<String>,
+    pub variables: Vec<(String, String)>,
+    /// The lines of `impact -q` that select all of its files and no others, if any do.
+    pub everything: Vec<String>,
+    /// Its config names test files, which Mocha runs besides those that it is given.
+    pub adds_own_files: bool,
+}
+
+/// What the search for tests can read.
+struct Project<'a> {
+    root: &'a Root,
+    snapshot: &'a Snapshot,
+    code: &'a Code,
+    outside: &'a Outside,
+}
+
+impl Project<'_> {
+    fn has(&self, folder: &str, name: &str) -> bool {
+        self.root.path().join(folder).join(name).exists()
+    }
+
+    fn read(&self, folder: &str, name: &str) -> Option<String> {
+        let text = self.root.read(&format!("{}{name}", path::prefix(folder)));
+        text.inspect_err(|why| warn(&format!("tests are sought without it: {why}"))).ok()?
+    }
+
+    /// A file that does not parse stops its runner too, which then says so.
+    fn parse<T, E: std::fmt::Display>(
+        &self,
+        folder: &str,
+        name: &str,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Option<T> {
+        let complain = |why: &E| {
+            let why = why.to_string();
+            let first = why.lines().next().unwrap_or_default();
+            warn(&format!("tests are sought without {}{name}: {first}", path::prefix(folder)));
+        };
+        parse(&self.read(folder, name)?).inspect_err(complain).ok()
+    }
+
+    /// The owner and the text of each literal of one kind in a file.
+    fn literals(&self, file: FileId, kind: &str) -> Result<Vec<(SymbolId, String)>> {
+        let known = [("file", self.code[file].path.as_str().into()), ("kind", kind.into())];
+        let mut literals = Vec::new();
+        self.snapshot.scan("literal", &known, ["source", "text"], |[source, text]| {
+            literals.extend(self.code.at(source).map(|source| (source, text.text().to_owned())));
+        })?;
+        Ok(literals)
+    }
+
+    /// The names that the top level of a file, or of a module in it, calls.
+    fn top_level_calls(&self, file: FileId) -> Result<Vec<(SymbolId, String)>> {
+        let known = [("file", self.code[file].path.as_str().into())];
+        let mut calls = Vec::new();
+        self.snapshot.scan("call_site", &known, ["caller", "name"], |[caller, name]| {
+            let module = self.code.at(caller).filter(|&own| self.code[own].kind.is_module_like());
+            calls.extend(module.map(|module| (module, name.text().to_owned())));
+        })?;
+        Ok(calls)
+    }
+
+    /// A case that is run under its own name.
+    fn case(&self, symbol: SymbolId, id: String, selector: String) -> TestCase {
+        let own = &self.code[symbol];
+        TestCase {
+            symbol,
+            classes: self
+                .code
+                .outward(symbol)
+                .skip(1)
+                .filter(|&outer| self.code[outer].is_type())
+                .collect(),
+            qualified: own.qualified.to_string(),
+            line: own.line,
+            id,
+            selector,
+            is_prefix: false,
+        }
+    }
+
+    /// A method as `class` runs it, whether that defines or inherits it.
+    fn method_case(
+        &self,
+        class: SymbolId,
+        method: SymbolId,
+        id: String,
+        selector: String,
+    ) -> TestCase {
+        let code = self.code;
+        let is_own = code[method].parent == Some(class);
+        TestCase {
+            classes: code.outward(class).filter(|&outer| code[outer].is_type()).collect(),
+            qualified: format!("{}.{}", code[class].qualified, code[method].name),
+            line: code[if is_own { method } else { class }].line,
+            ..self.case(method, id, selector)
+        }
+    }
+
+    /// The members of a class, with those that it inherits and does not hide.
+    fn members(&self, class: SymbolId) -> Vec<SymbolId> {
+        let code = self.code;
+        let all = code
+            .lineage(&[class])
+            .into_iter()
+            .flat_map(|owner| code[owner].children.iter().copied());
+        let mut owners = rustc_hash::FxHashMap::default();
+        all.filter(|&own| {
+            *owners.entry(code[own].name_id).or_insert(code[own].parent) == code[own].parent
+        })
+        .collect()
+    }
+}
+
+/// `file` from `folder`, which holds it.
+fn relative<'p>(folder: &str, file: &'p str) -> &'p str {
+    file.strip_prefix(&path::prefix(folder)).unwrap_or(file)
+}
+
+fn words(line: &str) -> Vec<String> {
+    line.split_whitespace().map(str::to_owned).collect()
+}
+
+impl Suite {
+    pub fn discover(
+        root: &Root,
+        snapshot: &Snapshot,
+        code: &Code,
+        outside: &Outside,
+    ) -> Result<Self> {
+        let project = Project { root, snapshot, code, outside };
+        let mut suite = Self::default();
+        python::discover(&project, &mut suite)?;
+        node::discover(&project, &mut suite)?;
+        go::discover(&project, &mut suite);
+        cargo::discover(&project, &mut suite)?;
+        junit::discover(&project, &mut suite);
+        other::discover(&project, &mut suite)?;
+        suite.files.sort_by(|a, b| a.path.cmp(&b.path));
+        for file in &suite.files {
+            suite.cases.extend(file.cases.iter().map(|case| case.symbol));
+            suite.loaded.extend(file.setup.iter().filter_map(|setup| match *setup {
+                Setup::Load(file) => Some(file),
+                Setup::Run(symbol) => Some(code[symbol].file),
+                Setup::Example { .. } => None,
+            }));
+        }
+        Ok(suite)
+    }
+
+    pub fn is_case(&self, symbol: SymbolId) -> bool {
+        self.cases.contains(&symbol)
+    }
+
+    /// Whether a runner loads the file itself, as a test or to set tests up.
+    pub fn loads(&self, file: FileId) -> bool {
+        self.loaded.contains(&file)
+    }
+}

@@ -1,0 +1,104 @@
+//! The strings in a runner's config, each under its keys. A config that is a program is not run.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Comments, strings, regexes after a colon or a bracket, words and signs.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let strings = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`"#;
+    Regex::new(&format!(r"(?s)//[^\n]*|/\*.*?\*/|{strings}|[\w$-]+|\S"))
+        .expect("it is a valid regex")
+});
+
+/// A value in a config.
+struct Entry {
+    /// The outermost first.
+    keys: Vec<String>,
+    /// There is none if a program computes it.
+    text: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Options(Vec<Entry>);
+
+fn unquoted(token: &str) -> Option<String> {
+    let quote = token.chars().next().filter(|first| "\"'`".contains(*first))?;
+    Some(token.strip_prefix(quote)?.strip_suffix(quote)?.replace("\\\\", "\\"))
+}
+
+impl Options {
+    /// Reads JSON, or the object literals in JavaScript.
+    pub fn from_script(text: &str) -> Self {
+        let tokens = TOKEN.find_iter(text).map(|token| token.as_str());
+        let mut tokens =
+            tokens.filter(|token| !token.starts_with("//") && !token.starts_with("/*")).peekable();
+        // For each open bracket, the key whose value is being read.
+        let mut open: Vec<Option<String>> = Vec::new();
+        let mut entries = Vec::new();
+        while let Some(token) = tokens.next() {
+            let string = unquoted(token);
+            match token {
+                "{" | "[" | "(" => open.push(None),
+                "}" | "]" | ")" => _ = open.pop(),
+                "," => _ = open.last_mut().map(Option::take),
+                _ if tokens.next_if_eq(&":").is_some() => {
+                    if let Some(key @ None) = open.last_mut() {
+                        *key = Some(string.unwrap_or_else(|| token.to_owned()));
+                    }
+                }
+                _ => entries
+                    .push(Entry { keys: open.iter().flatten().cloned().collect(), text: string }),
+            }
+        }
+        Self(entries)
+    }
+
+    /// Mocha's YAML has strings and lists of them, at the top.
+    pub fn from_yaml(text: &str) -> Result<Self, yaml_rust2::ScanError> {
+        let documents = yaml_rust2::YamlLoader::load_from_str(text)?;
+        let mut options = Self::default();
+        for (key, value) in documents.iter().filter_map(|top| top.as_hash()).flatten() {
+            let items = value.as_vec().map_or(std::slice::from_ref(value), Vec::as_slice);
+            for text in items.iter().filter_map(|item| item.as_str()) {
+                options.add(key.as_str().unwrap_or_default(), text);
+            }
+        }
+        Ok(options)
+    }
+
+    /// What stands under one key at the top, as a runner's part of `package.json` does.
+    pub fn within(&self, key: &str) -> Option<Self> {
+        let inner = self.0.iter().filter(|entry| entry.keys.first().is_some_and(|top| top == key));
+        let inner =
+            inner.map(|entry| Entry { keys: entry.keys[1..].to_vec(), text: entry.text.clone() });
+        Some(Self(inner.collect())).filter(|options| !options.0.is_empty())
+    }
+
+    pub fn add(&mut self, key: &str, text: &str) {
+        self.0.push(Entry { keys: vec![key.to_owned()], text: Some(text.to_owned()) });
+    }
+
+    /// The entries whose keys end with `ending`, which has dots between them.
+    fn under(&self, ending: &str) -> impl Iterator<Item = &Entry> {
+        self.0.iter().filter(move |entry| {
+            let mut keys = entry.keys.iter().rev();
+            ending.rsplit('.').all(|wanted| keys.next().is_some_and(|key| key == wanted))
+        })
+    }
+
+    pub fn strings(&self, ending: &str) -> Vec<&str> {
+        self.under(ending).filter_map(|entry| entry.text.as_deref()).collect()
+    }
+
+    pub fn is_computed(&self, ending: &str) -> bool {
+        self.under(ending).any(|entry| entry.text.is_none())
+    }
+
+    /// The strings anywhere below one of these keys.
+    pub fn below(&self, keys: &[&str]) -> impl Iterator<Item = &str> {
+        let entries =
+            self.0.iter().filter(|entry| entry.keys.iter().any(|key| keys.contains(&&**key)));
+        entries.filter_map(|entry| entry.text.as_deref())
+    }
+}

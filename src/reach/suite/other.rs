@@ -1,0 +1,100 @@
+//! The tests of the languages whose runners are not known, by the conventions that they share.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile};
+use crate::error::Result;
+use crate::extract::facts::Kind;
+use crate::lang::Family;
+use crate::reach::code::{FileId, SymbolId};
+
+const FAMILIES: [Family; 7] = [
+    Family::Bash,
+    Family::C,
+    Family::CSharp,
+    Family::Fortran,
+    Family::Php,
+    Family::Ruby,
+    Family::Swift,
+];
+const TEST_ATTRIBUTES: [&str; 7] =
+    ["Test", "TestCase", "TestCaseSource", "TestMethod", "DataTestMethod", "Fact", "Theory"];
+
+pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
+    let code = project.code;
+    let launcher = Arc::new(Launcher::default());
+    let files = code.file_ids().filter(|&file| FAMILIES.contains(&code[file].family()));
+    let files: Vec<FileId> =
+        files.filter(|&file| code[file].symbols.iter().any(|&own| code[own].is_test)).collect();
+    if files.is_empty() {
+        return Ok(());
+    }
+    let mut used = FxHashSet::default();
+    for (relation, columns) in [("call", ["caller", "callee"]), ("reference", ["source", "target"])]
+    {
+        let pairs = code.pairs(project.snapshot, relation, columns)?.into_iter();
+        used.extend(pairs.filter(|(user, target)| user != target).map(|(_, target)| target));
+    }
+    for file in files {
+        suite.files.extend(test_file(project, file, &used, &launcher)?);
+    }
+    Ok(())
+}
+
+fn test_file(
+    project: &Project,
+    file: FileId,
+    used: &FxHashSet<SymbolId>,
+    launcher: &Arc<Launcher>,
+) -> Result<Option<TestFile>> {
+    let code = project.code;
+    let own = &code[file];
+    let is_routine = |&symbol: &SymbolId| {
+        let is_local = code[symbol].parent.is_some_and(|parent| code[parent].is_function());
+        code[symbol].is_test
+            && matches!(code[symbol].kind, Kind::Function | Kind::Method)
+            && !is_local
+    };
+    let is_marked = |&symbol: &SymbolId| {
+        let name = &code[symbol].name;
+        // A C++ test is named by the heading of its macro.
+        (name.to_lowercase().starts_with("test") && own.is_test)
+            || name.contains('(')
+            || code[symbol].decorator(|name| TEST_ATTRIBUTES.contains(&name)).is_some()
+    };
+    let routines = own.symbols.iter().copied().filter(is_routine);
+    let (tests, others): (Vec<SymbolId>, Vec<SymbolId>) = routines.partition(is_marked);
+    // What else nothing calls is `main`, or is called by the runner to set the tests up.
+    let uncalled: Vec<SymbolId> = others
+        .into_iter()
+        .filter(|own| !used.contains(own) && code.class_of(*own).is_none())
+        .collect();
+    let is_program = own.is_test
+        && !own.is_imported
+        && (!uncalled.is_empty() || !project.top_level_calls(file)?.is_empty());
+    if tests.is_empty() && !is_program {
+        return Ok(None);
+    }
+    let case = |test: SymbolId| {
+        project.case(test, format!("{}:{}", own.path, code[test].qualified), String::new())
+    };
+    let mut cases: Vec<TestCase> = tests.into_iter().map(case).collect();
+    let mut setup = vec![Setup::Load(file)];
+    setup.extend(uncalled.into_iter().filter(|_| own.is_test).map(Setup::Run));
+    // A test may be inherited, and then runs with the members of each subclass.
+    for case in &mut cases {
+        case.classes = code.descent(&case.classes);
+    }
+    Ok(Some(TestFile {
+        path: own.path.clone(),
+        family: own.family(),
+        runner: Runner::Unknown,
+        launcher: launcher.clone(),
+        id: own.path.clone(),
+        selectors: Vec::new(),
+        setup,
+        cases,
+    }))
+}

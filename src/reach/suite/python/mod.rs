@@ -1,0 +1,436 @@
+//! The tests of pytest, unittest and Django.
+
+mod config;
+mod fixtures;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::runner::as_argument;
+use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, words};
+use crate::error::Result;
+use crate::extract::facts::Kind;
+use crate::lang::Family;
+use crate::reach::code::{Code, FileId, Imported, SymbolId};
+use crate::reach::paths::{Paths, module_path};
+use crate::source::{Root, path};
+use config::Settings;
+
+/// A project in such a folder, outside the `testpaths` around it, is no part of the suite.
+const SAMPLE_FOLDERS: [&str; 5] = ["examples", "example", "samples", "docs", "demo"];
+/// The modules and packages of an application that Django imports by their names.
+const DJANGO_MODULES: [&str; 7] =
+    ["settings", "models", "admin", "apps", "migrations", "management", "templatetags"];
+
+/// The files that one set of settings governs.
+struct Group {
+    settings: Settings,
+    has_config: bool,
+    files: Vec<FileId>,
+}
+
+struct Collector<'a> {
+    project: &'a Project<'a>,
+    code: &'a Code,
+    paths: &'a Paths<'a>,
+    settings: &'a Settings,
+}
+
+/// A test before its runner is known: its class if it has one, and its function.
+type Found = (Option<SymbolId>, SymbolId);
+
+pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
+    let paths = Paths::new(project.code);
+    for group in groups(project) {
+        let collector =
+            Collector { project, code: project.code, paths: &paths, settings: &group.settings };
+        suite.files.extend(collector.collect(&group)?);
+    }
+    fixtures::discover(project, suite)
+}
+
+/// A file belongs to the nearest config above it, or else to the nearest Python project.
+fn groups(project: &Project) -> Vec<Group> {
+    let code = project.code;
+    let mut read: BTreeMap<&str, Option<Settings>> = BTreeMap::new();
+    let mut files: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
+    for file in code.files_in(Family::Python).filter(|&file| code[file].path.ends_with(".py")) {
+        let own = &code[file].path;
+        for folder in path::ancestors(own) {
+            read.entry(folder).or_insert_with(|| Settings::read(project, folder));
+        }
+        let mut configs =
+            path::ancestors(own).filter_map(|folder| Some((folder, read[folder].as_ref()?)));
+        let nearest = configs.next().map(|(folder, _)| folder);
+        let is_sample = path::folder(own).split('/').any(|folder| SAMPLE_FOLDERS.contains(&folder));
+        if is_sample && configs.any(|(_, outer)| !outer.visits(own)) {
+            continue;
+        }
+        let is_project = |folder: &&str| {
+            let has = |name| project.outside.has(&format!("{}{name}", path::prefix(folder)));
+            has("pyproject.toml")
+                || ["manage.py", "setup.py"]
+                    .iter()
+                    .any(|name| code.file(&format!("{}{name}", path::prefix(folder))).is_some())
+        };
+        files
+            .entry(nearest.or_else(|| path::ancestors(own).find(is_project)).unwrap_or(""))
+            .or_default()
+            .push(file);
+    }
+    let group = |(folder, files): (&str, Vec<FileId>)| {
+        let settings = read.remove(folder).flatten();
+        let has_config = settings.is_some();
+        Group {
+            settings: settings.unwrap_or_else(|| Settings::defaults(folder)),
+            has_config,
+            files,
+        }
+    };
+    files.into_iter().map(group).collect()
+}
+
+impl Collector<'_> {
+    fn collect(&self, group: &Group) -> Result<Vec<TestFile>> {
+        let code = self.code;
+        let mut modules = Vec::new();
+        for &file in &group.files {
+            if self.settings.visits(&code[file].path) {
+                let found = self.tests_in(file);
+                let examples = self.examples_in(file)?;
+                if (!found.is_empty() || !examples.is_empty() || self.has_hidden_tests(file))
+                    && !self.is_ignored(file)?
+                {
+                    modules.push((file, found, examples));
+                }
+            }
+        }
+        let needs_pytest = |(_, found, examples): &(FileId, Vec<Found>, Vec<Setup>)| {
+            !examples.is_empty()
+                || found.iter().any(|(class, _)| !class.is_some_and(|own| is_test_case(code, own)))
+        };
+        let runner = self.runner(group, modules.iter().any(needs_pytest));
+        let is_default = modules.iter().all(|(file, _, examples)| {
+            self.settings.is_test_module(&code[*file].path) || !examples.is_empty()
+        });
+        let launcher = Arc::new(self.launcher(runner, is_default));
+        let shared = self.shared_setup(group);
+        let mut files = Vec::new();
+        for (file, found, examples) in modules {
+            let mut test = self.test_file(&code[file].path, runner, &launcher);
+            test.cases = found.into_iter().map(|found| self.case(&test, found)).collect();
+            test.setup =
+                [vec![Setup::Load(file)], self.conftests(&test.path)?, shared.clone(), examples]
+                    .concat();
+            if test.cases.is_empty() && code[file].is_test {
+                test.setup.push(Setup::Run(code[file].module));
+            }
+            files.push(test);
+        }
+        if runner == Runner::Pytest {
+            files.extend(self.text_doctests(&launcher)?);
+        }
+        Ok(files)
+    }
+
+    fn runner(&self, group: &Group, needs_pytest: bool) -> Runner {
+        let code = self.code;
+        let mentions_pytest = |&file: &FileId| {
+            path::file_name(&code[file].path) == "conftest.py"
+                || code[file].imports.iter().any(|import| import.module == "pytest")
+        };
+        if group.has_config || needs_pytest || group.files.iter().any(mentions_pytest) {
+            Runner::Pytest
+        } else if self.project.has(&self.settings.folder, "manage.py") {
+            Runner::Django
+        } else {
+            Runner::Unittest
+        }
+    }
+
+    /// `is_default` says that pytest finds all of the files without being given their names.
+    fn launcher(&self, runner: Runner, is_default: bool) -> Launcher {
+        let folder = &self.settings.folder;
+        let command = match runner {
+            Runner::Django => "manage.py test",
+            Runner::Unittest => "-m unittest",
+            _ => "-m pytest",
+        };
+        let starts = self.settings.get("testpaths");
+        let everything = match starts {
+            _ if !is_default
+                || runner != Runner::Pytest
+                || starts.iter().any(|start| start.contains('*')) =>
+            {
+                Vec::new()
+            }
+            [] if folder.is_empty() => vec![".".to_owned()],
+            [] => vec![folder.clone()],
+            _ => starts
+                .iter()
+                .filter_map(|start| path::join(folder, start))
+                .filter(|start| self.project.has(start, ""))
+                .collect(),
+        };
+        let everything =
+            everything.into_iter().map(|line| if line.is_empty() { ".".to_owned() } else { line });
+        Launcher {
+            folder: folder.clone(),
+            command: words(command),
+            everything: everything.collect(),
+            ..Launcher::default()
+        }
+    }
+
+    fn test_file(&self, file: &str, runner: Runner, launcher: &Arc<Launcher>) -> TestFile {
+        let folder = &self.settings.folder;
+        let selector = match runner {
+            Runner::Pytest => as_argument(folder, file),
+            _ => module_path(relative(folder, file)).replace('/', "."),
+        };
+        TestFile {
+            path: file.to_owned(),
+            family: Family::Python,
+            runner,
+            launcher: launcher.clone(),
+            id: as_argument("", file),
+            selectors: vec![selector],
+            setup: Vec::new(),
+            cases: Vec::new(),
+        }
+    }
+
+    fn case(&self, file: &TestFile, (class, function): Found) -> TestCase {
+        let code = self.code;
+        let name = &code[function].name;
+        let dotted =
+            class.map_or(name.to_string(), |class| format!("{}.{name}", code[class].qualified));
+        let node = dotted.replace('.', "::");
+        let id = format!("{}::{node}", file.id);
+        let selector = match file.runner {
+            Runner::Pytest => format!("{}::{node}", file.selectors[0]),
+            _ => format!("{}.{dotted}", file.selectors[0]),
+        };
+        match class {
+            Some(class) => self.project.method_case(class, function, id, selector),
+            None => self.project.case(function, id, selector),
+        }
+    }
+
+    /// unittest and Django take `test*.py`, and in it only the subclasses of `TestCase`.
+    fn tests_in(&self, file: FileId) -> Vec<Found> {
+        let code = self.code;
+        let own = &code[file];
+        let for_pytest = self.settings.is_test_module(&own.path);
+        let for_unittest = !self.settings.is_set("python_files")
+            && path::file_name(module_path(&own.path)).starts_with("test");
+        let mut found = Vec::new();
+        for &member in code[own.module].children.iter().filter(|_| for_pytest || for_unittest) {
+            if code[member].kind == Kind::Class && (for_pytest || is_test_case(code, member)) {
+                self.add_class(member, &mut found);
+            } else if for_pytest && self.is_test_function(member) {
+                found.push((None, member));
+            }
+        }
+        // Of two definitions with one name, the later is the test.
+        let mut seen = rustc_hash::FxHashSet::default();
+        found.reverse();
+        found.retain(|&(class, function)| {
+            seen.insert((class.map(|own| &code[own].qualified), code[function].name_id))
+        });
+        found.reverse();
+        found
+    }
+
+    fn is_test_function(&self, symbol: SymbolId) -> bool {
+        let own = &self.code[symbol];
+        own.is_function()
+            && self.settings.is_test_function(&own.name)
+            && !fixtures::is_fixture(self.code, symbol)
+    }
+
+    fn add_class(&self, class: SymbolId, found: &mut Vec<Found>) {
+        let code = self.code;
+        let members = self.project.members(class);
+        if is_test_case(code, class) {
+            let is_test = |&own: &SymbolId| {
+                code[own].is_function()
+                    && (code[own].name.starts_with("test") || &*code[own].name == "runTest")
+            };
+            found.extend(members.into_iter().filter(is_test).map(|method| (Some(class), method)));
+            return;
+        }
+        // pytest passes over a class that has a constructor.
+        let is_constructed = members.iter().any(|&own| code[own].kind == Kind::Constructor);
+        if !self.settings.is_test_class(&code[class].name) || is_constructed {
+            return;
+        }
+        for member in members {
+            if code[member].kind == Kind::Class && code[member].parent == Some(class) {
+                self.add_class(member, found);
+            } else if self.is_test_function(member) {
+                found.push((Some(class), member));
+            }
+        }
+    }
+
+    /// Whether a test module gets tests that it does not define: by import, from a factory or from a
+    /// metaclass. They have no ids, so the file runs whole.
+    fn has_hidden_tests(&self, file: FileId) -> bool {
+        let code = self.code;
+        let own = &code[file];
+        let is_made = |&member: &SymbolId| {
+            let symbol = &code[member];
+            let is_named = self.settings.is_test_function(&symbol.name)
+                || self.settings.is_test_class(&symbol.name);
+            let is_empty_case = is_test_case(code, member) && code[member].subtypes.is_empty();
+            (symbol.kind.is_variable() && is_named)
+                || is_empty_case
+                || &*symbol.name == "load_tests"
+        };
+        self.settings.is_test_module(&own.path)
+            && own.is_test
+            && code[own.module].children.iter().any(is_made)
+    }
+
+    fn examples_in(&self, file: FileId) -> Result<Vec<Setup>> {
+        if !self.settings.runs_docstrings() || path::file_name(&self.code[file].path) == "setup.py"
+        {
+            return Ok(Vec::new());
+        }
+        let docs = self.project.literals(file, "example")?;
+        Ok(docs.iter().filter_map(|(_, text)| example(text)).collect())
+    }
+
+    fn text_doctests(&self, launcher: &Arc<Launcher>) -> Result<Vec<TestFile>> {
+        let mut files = Vec::new();
+        for file in &self.project.outside.files {
+            if path::is_within(file, &self.settings.folder)
+                && self.settings.is_doctest_file(file)
+                && self.settings.visits(file)
+                && let Some(example) = self.project.read("", file).and_then(|text| example(&text))
+            {
+                let setup = [vec![example], self.conftests(file)?].concat();
+                files.push(TestFile { setup, ..self.test_file(file, Runner::Pytest, launcher) });
+            }
+        }
+        Ok(files)
+    }
+
+    fn conftest_files(&self, file: &str) -> Vec<FileId> {
+        let named =
+            path::ancestors(file).map(|folder| format!("{}conftest.py", path::prefix(folder)));
+        named.filter_map(|conftest| self.code.file(&conftest)).collect()
+    }
+
+    /// The strings in the value of a variable at the top of a file.
+    fn listed(&self, file: FileId, variable: &str) -> Result<Vec<String>> {
+        let code = self.code;
+        if !code[code[file].module].children.iter().any(|&own| &*code[own].name == variable) {
+            return Ok(Vec::new());
+        }
+        let strings = self.project.literals(file, "string")?.into_iter();
+        Ok(strings
+            .filter(|(owner, _)| &*code[*owner].name == variable)
+            .map(|(_, text)| text)
+            .collect())
+    }
+
+    /// The `conftest.py` of each folder above a file, and the plugins that they ask for.
+    fn conftests(&self, file: &str) -> Result<Vec<Setup>> {
+        let mut loaded = self.conftest_files(file);
+        let mut done = 0;
+        while let Some(&module) = loaded.get(done) {
+            for plugin in self.listed(module, "pytest_plugins")? {
+                let found = self.paths.by_dotted_name(&plugin).into_iter();
+                let new: Vec<FileId> = found.filter(|own| !loaded.contains(own)).collect();
+                loaded.extend(new);
+            }
+            done += 1;
+        }
+        Ok(loaded.into_iter().map(Setup::Load).collect())
+    }
+
+    fn is_ignored(&self, file: FileId) -> Result<bool> {
+        let own = &self.code[file].path;
+        for conftest in self.conftest_files(own) {
+            let folder = path::folder(&self.code[conftest].path);
+            let mut ignored = self.listed(conftest, "collect_ignore")?.into_iter();
+            if ignored.any(|place| {
+                path::join(folder, &place).is_some_and(|whole| path::is_within(own, &whole))
+            }) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The plugins of the config, and what Django loads before any test.
+    fn shared_setup(&self, group: &Group) -> Vec<Setup> {
+        let code = self.code;
+        let plugins =
+            self.settings.flag("-p").into_iter().flat_map(|name| self.paths.by_dotted_name(name));
+        let mut setup: Vec<Setup> = plugins.map(Setup::Load).collect();
+        let used =
+            self.settings.get("usefixtures").iter().flat_map(|name| code.symbols_named(name));
+        setup.extend(used.filter(|&own| fixtures::is_fixture(code, own)).map(Setup::Run));
+        let uses_django = |&file: &FileId| {
+            let mut imports = code[file].imports.iter();
+            imports.any(|import| {
+                import.target == Imported::Unknown && import.module.starts_with("django.")
+            })
+        };
+        let is_django_itself = !self.paths.by_dotted_name("django.db").is_empty();
+        if !is_django_itself && group.files.iter().any(uses_django) {
+            let named = self.settings.get("DJANGO_SETTINGS_MODULE").iter().map(String::as_str);
+            let named = named
+                .chain(self.settings.flag("--ds"))
+                .flat_map(|name| self.paths.by_dotted_name(name));
+            let conventional = group.files.iter().copied().filter(|&file| {
+                let mut parts = module_path(&code[file].path).rsplit('/').take(3);
+                parts.any(|part| DJANGO_MODULES.contains(&part))
+                    && !path::stem(&code[file].path).starts_with("test")
+            });
+            setup.extend(named.chain(conventional).map(|file| Setup::Run(code[file].module)));
+        }
+        setup
+    }
+}
+
+fn is_test_case(code: &Code, class: SymbolId) -> bool {
+    code.external_lineage(class).any(|base| base.ends_with("TestCase"))
+}
+
+/// The lines of a doctest that are code.
+fn example(text: &str) -> Option<Setup> {
+    let lines = text.lines().map(str::trim_start);
+    let code: Vec<&str> =
+        lines.filter(|line| line.starts_with(">>> ") || line.starts_with("... ")).collect();
+    code.iter()
+        .any(|line| line.starts_with(">>> "))
+        .then(|| Setup::Example { family: Family::Python, text: code.join("\n") })
+}
+
+/// The Python of the active environment, of the project's own, or else the one that has the runner.
+pub fn interpreter(root: &Root, folder: &str, runner: Runner) -> String {
+    let inner = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
+    let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from);
+    let inside = format!("{folder}/");
+    let own = path::ancestors(&inside)
+        .flat_map(|outer| [".venv", "venv"].map(|name| root.path().join(outer).join(name)));
+    let mut environments = active.into_iter().chain(own).map(|environment| environment.join(inner));
+    if let Some(python) = environments.find(|python| python.exists()) {
+        return python.display().to_string();
+    }
+    let folders =
+        Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+    let holder = |program: &str| folders.iter().find(|folder| folder.join(program).exists());
+    match holder("pytest").filter(|_| runner == Runner::Pytest) {
+        Some(beside) if Some(beside) != holder("python3") && beside.join("python3").exists() => {
+            beside.join("python3").display().to_string()
+        }
+        _ if holder("python3").is_some() => "python3".to_owned(),
+        _ => "python".to_owned(),
+    }
+}

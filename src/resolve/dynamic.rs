@@ -1,0 +1,252 @@
+//! What lets code run without a call that names it: values that are handed on, bases in libraries,
+//! computed names, and exports.
+
+use rustc_hash::FxHashSet;
+
+use super::edges::{Certainty, Edges, Origin, Reference, SymbolRef};
+use super::program::DefRef;
+use super::resolver::Resolver;
+use super::types::{Found, Ty, Want};
+use crate::extract::facts::{
+    Def, DefId, ExprId, Facts, Flags, Form, ImportId, ImportKind, Kind, ScopeId, SymbolIndex, Usage,
+};
+use crate::extract::{Name, Text};
+use crate::lang::Family;
+use crate::source::path;
+
+/// A name that a statement offers to other files.
+#[derive(Debug, Clone, Copy)]
+pub struct Export {
+    /// There is none if a whole module's names are passed on.
+    pub name: Option<Name>,
+    pub symbol: SymbolRef,
+}
+
+/// A lookup by a computed name, and the class or module in which it looks.
+#[derive(Debug, Clone, Copy)]
+pub struct ResolvedLookup {
+    /// The position in the file's lookups.
+    pub position: usize,
+    pub origin: Origin,
+    pub holder: Option<SymbolRef>,
+}
+
+impl Resolver<'_, '_> {
+    pub fn add_dynamic(&mut self, member_objects: &FxHashSet<ExprId>, edges: &mut Edges) {
+        let facts = self.program[self.file].facts;
+        for literal in &facts.literals {
+            edges.literals.push(self.origin(literal.scope, literal.at));
+        }
+        for import in &facts.imports {
+            edges.import_origins.push(self.origin(import.scope, import.at));
+        }
+        self.add_lookups(edges);
+        self.add_inline_definitions(edges);
+        self.add_imported_values(member_objects, edges);
+        self.add_exports(edges);
+    }
+
+    fn add_lookups(&mut self, edges: &mut Edges) {
+        for (position, lookup) in self.program[self.file].facts.lookups.iter().enumerate() {
+            let object = lookup.object.map_or(Ty::Unknown, |id| self.value(self.file.at(id)));
+            let holder = self.class_or_module(object);
+            if holder.is_some() || !lookup.may_be_index {
+                let origin = self.origin(lookup.scope, lookup.at);
+                edges.lookups.push(ResolvedLookup { position, origin, holder });
+            }
+        }
+    }
+
+    /// The project's class or module that has the members of `ty`.
+    pub fn class_or_module(&mut self, ty: Ty) -> Option<SymbolRef> {
+        match ty {
+            Ty::Module(def) | Ty::Super(def) => self.symbol(def),
+            _ => self.symbol(self.program.attachments.first_part(ty.nominal()?.0)),
+        }
+    }
+
+    /// An object literal has no symbol, so the file that exports it stands for it.
+    pub fn module_as_value(&mut self, ty: Ty) -> Option<SymbolRef> {
+        match ty {
+            Ty::Module(module) => self.symbol(module),
+            Ty::Instance(def, _) if self.program[def].kind == Kind::Object => {
+                self.symbol(def.with(DefId::FILE))
+            }
+            _ => None,
+        }
+    }
+
+    fn add_inline_definitions(&mut self, edges: &mut Edges) {
+        let facts = self.program[self.file].facts;
+        for position in 0..edges.symbols.len() {
+            let index = edges.symbols[position].0;
+            let def = &facts[facts[index].def];
+            let holder = self.origin(def.scope, def.visible.start).symbol;
+            // The members of `module.exports = {...}` wait for a caller, as other exports do.
+            let is_export = facts[index].exported && holder.id == SymbolIndex::FILE;
+            if is_inline(facts, def) && !is_export {
+                edges.inline.push((self.file.at(index), holder));
+            }
+        }
+    }
+
+    /// Adds a reference for each `require("m")` or `import("m")` whose value is handed on whole.
+    fn add_imported_values(&mut self, member_objects: &FxHashSet<ExprId>, edges: &mut Edges) {
+        let facts = self.program[self.file].facts;
+        let aliases = facts.defs.iter().filter(|def| def.kind == Kind::Import);
+        let bound: FxHashSet<ExprId> = aliases.filter_map(|def| def.value).collect();
+        for (id, expr) in (0..).map(ExprId).zip(&facts.exprs) {
+            let Form::Import(import) = expr.form else { continue };
+            let is_type = facts[import].flags.contains(Flags::TYPE_ONLY);
+            if is_type || bound.contains(&id) || member_objects.contains(&id) {
+                continue;
+            }
+            let found = self.import(self.file.at(import), Want::Value);
+            if let Some(target) = self.offered(found) {
+                edges.references.push(Reference {
+                    origin: self.origin(expr.scope, expr.at),
+                    target: Some(target),
+                    line: facts[import].line,
+                    name: facts[import].module,
+                    receiver: Text::default(),
+                    receiver_target: None,
+                    certainty: Certainty::Exact,
+                    usage: Usage::Read,
+                });
+            }
+        }
+    }
+
+    fn offered(&mut self, found: Found) -> Option<SymbolRef> {
+        match found {
+            Found::Defs(defs) => self.symbol(self.types.first(defs).def),
+            Found::Value(ty) => self.module_as_value(ty),
+            Found::Nothing => None,
+        }
+    }
+
+    fn add_exports(&mut self, edges: &mut Edges) {
+        let unit = &self.program[self.file];
+        let facts = unit.facts;
+        let is_package = self.family == Family::Python && path::stem(unit.path) == "__init__";
+        let offers = |flags: Flags, scope: ScopeId| {
+            scope == ScopeId::FILE && (is_package || flags.contains(Flags::OUTWARD))
+        };
+        let mut offered = Vec::new();
+        for &name in &facts.listed {
+            let module = self.file.at(DefId::FILE);
+            offered.push((Some(name), self.module_member(module, unit.word(name), Want::Value)));
+        }
+        for (id, def) in (0..).map(DefId).zip(&facts.defs) {
+            if def.kind == Kind::Import && offers(def.flags, def.scope) {
+                offered.push((Some(def.name), self.follow(self.file.at(id), Want::Value)));
+            }
+        }
+        for (id, import) in (0..).map(ImportId).zip(&facts.imports) {
+            if import.kind == ImportKind::All && offers(import.flags, import.scope) {
+                offered.push((None, self.import(self.file.at(id), Want::Type)));
+            }
+        }
+        for (name, found) in offered {
+            edges.exports.extend(self.offered(found).map(|symbol| Export { name, symbol }));
+        }
+    }
+
+    /// Adds the bases outside the project of a class, or of a block that extends one.
+    pub fn add_external_bases(&mut self, def: DefRef, edges: &mut Edges) {
+        let program = self.program;
+        let names = self.external_bases(def);
+        if names.is_empty() {
+            return;
+        }
+        let is_block = program[def].kind == Kind::Extension;
+        let own = self.self_type(def);
+        // A JavaScript prototype gets its base from a block with no methods of its own.
+        let body = program[def].body.filter(|_| is_block && self.family != Family::JavaScript);
+        let Some(body) = body else {
+            let class = self.class_or_module(own);
+            let rows = class.into_iter().flat_map(|class| names.iter().map(move |n| (class, n)));
+            return edges.extends_external.extend(rows.map(|(class, name)| (class, name.clone())));
+        };
+        let members = program[def.file].facts.defs.iter().filter(|member| member.scope == body);
+        for member in members.filter_map(|member| member.symbol) {
+            let rows = names.iter().map(|name| (def.with(member), name.clone()));
+            edges.overrides_external.extend(rows);
+        }
+    }
+
+    fn external_bases(&mut self, def: DefRef) -> Vec<String> {
+        let program = self.program;
+        let facts = program[def.file].facts;
+        let mut names = Vec::new();
+        for &base in program.body(def).map_or(&[][..], |body| &body.bases) {
+            let ty = match self.type_of(def.with(base)) {
+                Ty::Unknown => self.value(def.with(base)),
+                ty => ty,
+            };
+            names.extend(match (ty, ty.nominal()) {
+                (Ty::External(label), _) => Some(self.types.text(label).to_string()),
+                (_, Some((class, _))) if program.is_prelude(class.file) => {
+                    Some(program.word_of(class).text.to_owned())
+                }
+                (Ty::Unknown, _) => written_name(facts, base).map(str::to_owned),
+                _ => None,
+            });
+        }
+        names
+    }
+
+    /// Whether a decorator may keep its definition. `is_call` tells `@retry(3)` from `@retry`.
+    pub fn registers(&self, written: &str, target: Option<SymbolRef>, is_call: bool) -> bool {
+        let last = super::types::last_segment(written);
+        if self.rules.runtime.inert_decorators.has(last) {
+            return false;
+        }
+        let Some(target) = target else { return true };
+        let facts = self.program[target.file].facts;
+        !only_wraps(facts, facts[target.id].def, is_call)
+    }
+}
+
+/// Whether a definition is written as a value, or within a function.
+fn is_inline(facts: &Facts, def: &Def) -> bool {
+    let holder = facts[def.scope].def.map(|holder| &facts[holder]);
+    let is_named_scope = holder.is_some_and(|holder| match holder.kind {
+        Kind::Object => holder.flags.contains(Flags::TYPE_ONLY),
+        Kind::Class => holder.symbol.is_some(),
+        kind => !kind.is_callable(),
+    });
+    !is_named_scope && def.owner.is_none()
+}
+
+fn written_name(facts: &Facts, expr: ExprId) -> Option<&str> {
+    match facts[expr].form {
+        Form::Name(name) | Form::Member { name, .. } => Some(&facts.names[name]),
+        Form::Generic { base: inner, .. } | Form::Call { callee: inner, .. } => {
+            written_name(facts, inner)
+        }
+        _ => None,
+    }
+}
+
+/// Whether the function that receives the decorated one keeps neither it nor any wrapper of it.
+fn only_wraps(facts: &Facts, decorator: DefId, is_factory: bool) -> bool {
+    let Some(body) = facts[decorator].body.filter(|_| facts[decorator].kind.is_callable()) else {
+        return false;
+    };
+    let is_within = |def: &&Def| facts.outward(def.scope).any(|scope| scope == body);
+    let nested: Vec<&Def> =
+        facts.defs.iter().filter(|def| def.kind.is_callable()).filter(is_within).collect();
+    let receiving: Vec<ScopeId> = match is_factory {
+        true => nested.iter().filter(|def| def.scope == body).filter_map(|def| def.body).collect(),
+        false => vec![body],
+    };
+    let leaves_alone = |&scope: &ScopeId| {
+        let mut flags = facts[scope].parameters.iter().map(|&parameter| facts[parameter].flags);
+        let first = flags.find(|flags| !flags.contains(Flags::RECEIVER));
+        first.is_some_and(|flags| !flags.intersects(Flags::KEPT | Flags::VARIADIC))
+    };
+    !receiving.is_empty()
+        && receiving.iter().all(leaves_alone)
+        && nested.iter().all(|def| !def.flags.contains(Flags::KEPT))
+}
