@@ -26,6 +26,13 @@
        right: (arrow_function body: (_) @body) @value) @def.method))
  (#not-any-of? @owner "exports" "module"))
 
+; In `a.get = a.header = function () {}` the function has a name that no definition shows.
+((assignment_expression
+   left: (member_expression) @_outer
+   right: (assignment_expression right: [(function_expression) (arrow_function)]) @def)
+ (#not-eq? @_outer "module.exports")
+ (#set! aliased))
+
 ; `this.f = () => {}` is a method too. The definition is the function alone, which leaves `this` outside it.
 ((assignment_expression
    left: (member_expression object: (this) @owner property: (_) @name)

@@ -6,6 +6,7 @@
 (import_from_statement module_name: (_) @module name: (dotted_name) @name @import)
 (import_from_statement module_name: (_) @module name: (aliased_import name: (_) @name alias: (_) @alias) @import)
 (import_from_statement module_name: (_) @module (wildcard_import) @import.all)
+(import_from_statement module_name: (_) @ignore)
 (future_import_statement) @ignore
 
 ((if_statement condition: [(identifier) (attribute)] @_flag consequence: (_) @import.group)

@@ -7,11 +7,12 @@
  (#match? @_test "^__name__ *== *.__main__.$"))
 
 ((call function: (identifier) @_function arguments: (_ . (_) @object . (_) @value)) @lookup.member
- (#eq? @_function "getattr"))
+ (#eq? @_function "getattr")
+ (#set! optional))
 ((call function: (_) @_function arguments: (_ . (_) @object)) @lookup.member
  (#any-of? @_function "dir" "getmembers" "inspect.getmembers"))
 ((call function: (identifier) @_function) @lookup.member (#eq? @_function "globals") (#set! outward))
-((subscript value: (_) @_table) @lookup.member (#eq? @_table "sys.modules") (#set! outward))
+((subscript) @lookup.member (#eq? @lookup.member "sys.modules[__name__]") (#set! outward))
 
 ((call function: [(identifier) @_function (attribute attribute: (_) @_function)] arguments: (_ . (_) @value))
    @lookup.module

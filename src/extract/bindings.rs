@@ -251,6 +251,9 @@ impl<'a> Builder<'a> {
         let is_import = source.value.is_some_and(|value| self.is_imported(value));
         if is_import && source.ty.is_none() {
             self.facts[def].kind = Kind::Import;
+            let value = source.value.map(|value| self.facts[value]);
+            let member = value.filter(|value| matches!(value.form, Form::Member { .. }));
+            self.facts.aliases.extend(member.map(|member| member.at));
         } else if first != def && self.facts[first].kind.is_variable() {
             self.facts[def].symbol = self.facts[first].symbol;
             if let Some(written) =

@@ -127,7 +127,7 @@ impl<'a> Builder<'a> {
         self.add_literals();
         self.mark_kept();
         self.nest_initialisers();
-        self.facts.export_names.sort_unstable();
+        self.facts.aliases.sort_unstable();
         self.read_doc_types();
         self.mark_exports();
         self.apply_access();

@@ -150,6 +150,7 @@ impl Builder<'_> {
             Some(_) => position.inside(),
             None => Position::Type,
         };
+        let is_called_item = position == Position::Callee && mark.settings.via.is_some();
         Some(match syntax {
             Syntax::Null => Form::Null,
             Syntax::Root => Form::Root,
@@ -177,7 +178,10 @@ impl Builder<'_> {
                         let class = Form::Builtin(self.name(class));
                         self.push_expr(class, scope, mark.span.start)
                     }
-                    None if position == Position::Target => self.part(mark, Part::Object, inner)?,
+                    // `table[key] = x` and `table[key]()` only read the table.
+                    None if position == Position::Target || is_called_item => {
+                        self.part(mark, Part::Object, inner)?
+                    }
                     None => self.part(mark, Part::Object, position)?,
                 },
                 arguments: self.list(mark, Part::Argument, inner),

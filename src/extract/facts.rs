@@ -78,8 +78,8 @@ pub struct Facts {
     pub initialisers: Vec<Initialiser>,
     /// Code that runs only when the file is run as a program.
     pub main_blocks: Vec<Span>,
-    /// The bytes at which a name stands only to be exported, in order.
-    pub export_names: Vec<u32>,
+    /// The bytes at which a name stands only to be exported or imported, in order.
+    pub aliases: Vec<u32>,
     /// Where the results go of the calls that may have no other source for their type arguments.
     pub targets: std::collections::BTreeMap<ExprId, Context>,
 }
@@ -143,8 +143,8 @@ impl Facts {
         let defs = self.outward(scope).filter_map(|scope| self[scope].def);
         let mut nameless = defs.take_while(|&def| self[def].symbol.is_none());
         let is_top_level = || self.enclosing_symbol(scope) == SymbolIndex::FILE;
-        if self.export_names.binary_search(&at).is_ok() {
-            Timing::Export
+        if self.aliases.binary_search(&at).is_ok() {
+            Timing::Alias
         } else if self.main_blocks.iter().any(|block| block.has(at)) && is_top_level() {
             Timing::Main
         } else if nameless.any(|def| self[def].kind == Kind::Lambda) {
@@ -360,8 +360,9 @@ bitflags::bitflags! {
         const POINTER = 1 << 32;
         const MOVED = 1 << 33;
         const KEYWORD_ONLY = 1 << 34;
+        const ALIASED = 1 << 35;
         /// No query sets this: it is a value that is stored or passed on.
-        const KEPT = 1 << 35;
+        const KEPT = 1 << 36;
     }
 }
 
@@ -607,19 +608,19 @@ pub enum Timing {
     Lambda,
     /// Only when the file is run as a program.
     Main,
-    /// Never: the name is only offered to other files.
-    Export,
+    /// Never: an export or a `require` only gives the name another.
+    Alias,
 }
 
 impl Timing {
-    const ALL: [Self; 4] = [Self::Direct, Self::Lambda, Self::Main, Self::Export];
+    const ALL: [Self; 4] = [Self::Direct, Self::Lambda, Self::Main, Self::Alias];
 
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Direct => "direct",
             Self::Lambda => "lambda",
             Self::Main => "main",
-            Self::Export => "export",
+            Self::Alias => "alias",
         }
     }
 
@@ -662,8 +663,8 @@ impl LiteralKind {
 pub struct Lookup {
     pub kind: LookupKind,
     pub object: Option<ExprId>,
-    /// It is written like `items[i]`, and is a lookup only if the object has members.
-    pub may_be_index: bool,
+    /// Like `items[i]`, it says nothing unless the object's class or module is known.
+    pub needs_holder: bool,
     pub pattern: Text,
     pub scope: ScopeId,
     pub at: u32,

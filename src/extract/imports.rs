@@ -94,7 +94,10 @@ impl Builder<'_> {
         };
         if matches!(self.facts[value].form, Form::Name(_)) {
             self.exported.push(local);
-            self.facts.export_names.push(span.start);
+        }
+        if matches!(self.facts[value].form, Form::Name(_) | Form::Member { .. }) {
+            let is_silent = mark.flags.contains(Flags::SILENT);
+            self.facts.aliases.push(if is_silent { span.start } else { self.facts[value].at });
         }
         let name = self.name_of(mark).unwrap_or(local);
         let home = self.nearest(scope, Kind::is_module_like).unwrap_or(ScopeId::FILE);

@@ -47,9 +47,10 @@ impl<'a> Builder<'a> {
 
     fn add_literal(&mut self, mark: &Mark, kind: LiteralKind, scope: ScopeId) {
         let is_taken = self.taken_strings.range(mark.span.start..mark.span.end).next().is_some();
+        let is_annotation = matches!(self.mark_at(mark.span), Some((_, Syntax::Same)));
         let written = self.text.slice(mark.span);
         match kind {
-            LiteralKind::String if is_taken => {}
+            LiteralKind::String if is_taken || is_annotation => {}
             LiteralKind::String => self.push_literal(kind, contents(written), scope, mark.span),
             _ => self.push_literal(kind, written, scope, mark.span),
         }
@@ -94,7 +95,7 @@ impl<'a> Builder<'a> {
         let lookup = Lookup {
             kind,
             object,
-            may_be_index: mark.flags.contains(Flags::OPTIONAL) && pattern == ANY_NAME,
+            needs_holder: mark.flags.contains(Flags::OPTIONAL) && pattern == ANY_NAME,
             pattern: self.shown(&pattern),
             scope,
             at,

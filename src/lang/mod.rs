@@ -5,7 +5,9 @@ pub mod modules;
 mod rules;
 mod runtime;
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 pub use data::digest;
 pub use rules::{Exports, Linkage, Rules, Statement, Steps};
@@ -107,9 +109,13 @@ impl Language {
 
     /// The language of a file, by its extension in any letter case.
     pub fn of(path: &str) -> Option<&'static Language> {
-        let extension = path::extension(path);
-        let fits = |known: &str| known.eq_ignore_ascii_case(extension);
-        LANGUAGES.iter().find(|l| l.extensions.split(' ').any(fits))
+        static BY_EXTENSION: LazyLock<FxHashMap<&str, &Language>> = LazyLock::new(|| {
+            let own = |language: &'static Language| {
+                language.extensions.split(' ').map(move |end| (end, language))
+            };
+            LANGUAGES.iter().flat_map(own).collect()
+        });
+        BY_EXTENSION.get(&*path::extension(path).to_ascii_lowercase()).copied()
     }
 
     /// By a name that is usual for it, or by an extension, in any letter case.

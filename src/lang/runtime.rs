@@ -21,12 +21,16 @@ pub struct Runtime {
     pub implicit_methods: Patterns,
     /// Top-level functions that run, or may run, once their file is loaded.
     pub implicit_functions: Patterns,
-    /// Library classes that call nothing but `implicit_methods` on their subclasses.
+    /// Methods of the collections among `inert_bases`, which the library's other methods call.
+    pub collection_methods: Patterns,
+    /// Library classes that call only those two kinds of method on their subclasses.
     pub inert_bases: Patterns,
     /// Library classes that keep a list of their subclasses, or of the instances of a metaclass.
     pub registering_bases: Patterns,
     /// Decorators that hand their definition to nobody, by the last name of their path.
     pub inert_decorators: Patterns,
+    /// Decorators of libraries that keep their definition, and do not only give it back wrapped.
+    pub registering_decorators: Patterns,
     /// Library functions that call nothing but `implicit_methods` on their arguments.
     pub inert_calls: Patterns,
     /// Library functions that start a process.

@@ -127,8 +127,8 @@ impl<'r> Selection<'r> {
             let mut cases = selected.cases.clone();
             cases.sort_by_key(|&(_, distance)| distance);
             let is_vague = cases.iter().any(|(_, distance)| distance.is_only_possible);
-            let is_whole =
-                selected.whole.is_some() || (is_vague && 2 * cases.len() > file.cases.len());
+            let is_whole = selected.whole.is_some()
+                || (is_vague && cases.len() > 1 && 2 * cases.len() > file.cases.len());
             let cases = cases.iter().map(|&(case, _)| &file.cases[case]);
             Pick { file, cases: (!is_whole).then(|| cases.collect()) }
         };

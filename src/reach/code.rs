@@ -77,6 +77,8 @@ pub struct Symbol {
     pub subtypes: Vec<SymbolId>,
     pub external_bases: Vec<String>,
     pub decorators: Vec<Decorator>,
+    /// It receives a decorated function and only wraps it. The functions in it run when that does.
+    pub only_wraps: bool,
 }
 
 impl Symbol {
@@ -196,6 +198,7 @@ impl Code {
                     subtypes: Vec::new(),
                     external_bases: Vec::new(),
                     decorators: Vec::new(),
+                    only_wraps: false,
                 };
                 let own = self.add(symbol);
                 match parent {
@@ -248,8 +251,8 @@ impl Code {
     }
 
     fn read_decorators(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let columns = ["symbol", "name", "target", "site", "registers"];
-        snapshot.scan("decorator", &[], columns, |[symbol, name, target, site, registers]| {
+        let columns = ["symbol", "name", "target", "site", "registers", "text"];
+        snapshot.scan("decorator", &[], columns, |[symbol, name, target, site, registers, text]| {
             let Some(symbol) = self.at(symbol) else { return };
             let decorator = Decorator {
                 name: name.text().to_owned(),
@@ -257,6 +260,19 @@ impl Code {
                 site: (site != Cell::Null).then(|| site.number()),
                 registers: registers.is_true(),
             };
+            if let Some(target) =
+                decorator.target.filter(|&own| self[own].is_function() && !decorator.registers)
+            {
+                // In `@retry(3)` it is a function within `retry` that receives the decorated one.
+                let inner = if text.text().contains('(') {
+                    self[target].children.clone()
+                } else {
+                    Vec::new()
+                };
+                for function in inner.into_iter().chain([target]) {
+                    self.symbols[function.0 as usize].only_wraps = true;
+                }
+            }
             self.symbols[symbol.0 as usize].decorators.push(decorator);
         })
     }

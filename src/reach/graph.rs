@@ -2,7 +2,8 @@
 //!
 //! A symbol has two nodes. It is *named* when a change to its text can matter: a class is mentioned,
 //! a variable is initialised, a file is loaded. It is *used* when its value is in play: a class has
-//! instances, a variable is read, a module is handed on. For a function the two are one.
+//! instances, a variable is read, a module is handed on. For a function the two are one, unless it
+//! is a decorator: applying that names it, and running what it has wrapped uses it.
 
 use super::code::{Code, FileId, NameId, SymbolId};
 use crate::lang::Family;
@@ -16,7 +17,7 @@ impl Node {
     }
 
     pub fn used(code: &Code, symbol: SymbolId) -> Self {
-        Self(2 * symbol.0 + u32::from(!code[symbol].is_function()))
+        Self(2 * symbol.0 + u32::from(!code[symbol].is_function() || code[symbol].only_wraps))
     }
 
     pub fn at(position: usize) -> Self {
@@ -37,13 +38,17 @@ pub enum Hub {
     Related(SymbolId, NameId),
     /// The top-level definitions of this name.
     Global(NameId),
-    /// Whatever a string with this name could find.
+    /// The members that a string with this name could find.
     Quoted(NameId),
+    /// The top-level definitions that it could find.
+    QuotedGlobal(NameId),
     Overrides(SymbolId),
     /// The members of a class that a base outside the project may call.
     Inherited(SymbolId),
     /// The public members of a class and its subclasses, for a library that holds an instance.
     Exposed(SymbolId),
+    /// Those of its public members whose names no code uses, and which are thus there for libraries.
+    Unnamed(SymbolId),
     /// The members that fit a pattern, in one class or module or in any.
     Computed {
         family: Family,
@@ -65,6 +70,8 @@ pub enum Hub {
     Container(Family),
     /// What config files name, and what is offered to other languages.
     Wiring,
+    /// The entry points whose names start with this word, or all of them.
+    Plugins(Option<String>),
     /// The components of this file name that are in no language of the index.
     Component(String),
     Fixture(String),

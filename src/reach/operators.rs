@@ -93,7 +93,11 @@ impl Reach {
         } else {
             Node::used(code, root)
         };
-        std::iter::once(own).chain(hubs.iter().filter_map(|hub| self.graph.hub(hub))).collect()
+        let class = code.class_of(root).map(|class| Node::used(code, class));
+        std::iter::once(own)
+            .chain(class)
+            .chain(hubs.iter().filter_map(|hub| self.graph.hub(hub)))
+            .collect()
     }
 
     /// Rows of `[group, depth, is_resolved, file, line, qualified, id]`.

@@ -41,6 +41,8 @@ pub enum UseKind {
     Config,
     /// A program that a manifest installs.
     Script,
+    /// An entry point that a manifest offers to whoever asks for its group.
+    Plugin,
     Docs,
 }
 
@@ -50,6 +52,7 @@ impl UseKind {
             Self::Template => "template",
             Self::Config => "config",
             Self::Script => "script",
+            Self::Plugin => "plugin",
             Self::Docs => "docs",
         }
     }
@@ -60,6 +63,8 @@ pub struct OutsideUse {
     pub symbol: SymbolId,
     pub kind: UseKind,
     pub file: String,
+    /// The first word of a plugin's name.
+    pub key: Option<String>,
 }
 
 pub struct Template {
@@ -89,7 +94,9 @@ fn is_template(file: &str) -> bool {
 }
 
 fn is_config(file: &str) -> bool {
-    has_extension(file, CONFIGS) || path::folder(file).ends_with("META-INF/services")
+    let is_for_docs = file.starts_with("docs/") || path::stem(file) == "mkdocs";
+    (has_extension(file, CONFIGS) && !is_for_docs)
+        || path::folder(file).ends_with("META-INF/services")
 }
 
 fn read_all<'f>(
@@ -108,7 +115,7 @@ fn tidy(mut uses: Vec<OutsideUse>) -> Vec<OutsideUse> {
 }
 
 fn uses_of(symbols: impl Iterator<Item = SymbolId>, kind: UseKind, file: &str) -> Vec<OutsideUse> {
-    symbols.map(|symbol| OutsideUse { symbol, kind, file: file.to_owned() }).collect()
+    symbols.map(|symbol| OutsideUse { symbol, kind, file: file.to_owned(), key: None }).collect()
 }
 
 impl Outside {
@@ -180,10 +187,18 @@ fn in_config(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
     let mut kind = UseKind::Config;
     for line in text.lines() {
         if line.starts_with('[') || line.trim_end().ends_with('=') {
-            kind = if line.contains("scripts") { UseKind::Script } else { UseKind::Config };
+            kind = match line {
+                _ if line.contains("scripts") => UseKind::Script,
+                _ if line.contains("entry-points") && !line.contains("pytest11") => UseKind::Plugin,
+                _ => UseKind::Config,
+            };
         }
+        let key = words::all(line).next().filter(|_| kind == UseKind::Plugin);
         for dotted in DOTTED_NAME.find_iter(line) {
-            uses.extend(uses_of(definitions(code, dotted.as_str()).into_iter(), kind, file));
+            let found = uses_of(definitions(code, dotted.as_str()).into_iter(), kind, file);
+            uses.extend(
+                found.into_iter().map(|found| OutsideUse { key: key.map(str::to_owned), ..found }),
+            );
         }
     }
     uses

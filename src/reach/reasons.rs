@@ -38,7 +38,10 @@ impl Reach {
             How::Config if self.code.is_file(step.symbol) => {
                 "the runner's config leads to it".to_owned()
             }
-            How::Config => format!("{} names it", named_by(UseKind::Config)),
+            How::Config => {
+                let file = self.outside.file_naming(step.symbol, UseKind::Plugin);
+                format!("{} names it", file.unwrap_or(named_by(UseKind::Config)))
+            }
             How::Program => format!("it is a program that may be started{at}"),
         }
     }
@@ -72,7 +75,9 @@ impl Reach {
             Some(&Hub::Inherited(class)) => {
                 format!("it may override a member of {}", base_of(class))
             }
-            Some(Hub::Exposed(_)) => format!("a library may call it on what it is handed{at}"),
+            Some(Hub::Exposed(_) | Hub::Unnamed(_)) => {
+                format!("a library may call it on what it is handed{at}")
+            }
             Some(Hub::Wiring) => "another language may call it".to_owned(),
             _ if code[symbol].is_type() => {
                 format!("it may be found as a subclass of {}", base_of(symbol))

@@ -26,6 +26,8 @@ pub fn in_string(text: &str) -> Vec<&str> {
         let parts = all(text).filter(|word| word.contains("__")).flat_map(|word| word.split("__"));
         return all(text).chain(parts).collect();
     }
+    // In a sentence, as in a message, a dot is no sign of code.
+    let is_code = text.contains(['=', '(', '{', '[', '<']);
     let mut found = Vec::new();
     let mut open_braces = 0_usize;
     let mut last_end = 0;
@@ -34,7 +36,8 @@ pub fn in_string(text: &str) -> Vec<&str> {
         open_braces += gap.matches('{').count() + gap.matches("<%").count();
         let closed = gap.matches('}').count() + gap.matches("%>").count();
         open_braces = open_braces.saturating_sub(closed);
-        if open_braces > 0 || gap.ends_with('.') || text[range.end..].starts_with('(') {
+        if open_braces > 0 || (is_code && gap.ends_with('.')) || text[range.end..].starts_with('(')
+        {
             found.push(&text[range.clone()]);
         }
         last_end = range.end;

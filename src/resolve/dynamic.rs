@@ -50,7 +50,7 @@ impl Resolver<'_, '_> {
         for (position, lookup) in self.program[self.file].facts.lookups.iter().enumerate() {
             let object = lookup.object.map_or(Ty::Unknown, |id| self.value(self.file.at(id)));
             let holder = self.class_or_module(object);
-            if holder.is_some() || !lookup.may_be_index {
+            if holder.is_some() || !lookup.needs_holder {
                 let origin = self.origin(lookup.scope, lookup.at);
                 edges.lookups.push(ResolvedLookup { position, origin, holder });
             }
@@ -65,10 +65,12 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// An object literal has no symbol, so the file that exports it stands for it.
-    pub fn module_as_value(&mut self, ty: Ty) -> Option<SymbolRef> {
+    /// What an import gives where no definition is named. An object literal has no symbol, so the
+    /// file that exports it stands for it.
+    pub fn symbol_of_value(&mut self, ty: Ty) -> Option<SymbolRef> {
         match ty {
-            Ty::Module(module) => self.symbol(module),
+            Ty::Module(def) | Ty::Class(def, _) => self.symbol(def),
+            Ty::Callable(defs) => self.symbol(self.types.first(defs).def),
             Ty::Instance(def, _) if self.program[def].kind == Kind::Object => {
                 self.symbol(def.with(DefId::FILE))
             }
@@ -84,7 +86,7 @@ impl Resolver<'_, '_> {
             let holder = self.origin(def.scope, def.visible.start).symbol;
             // The members of `module.exports = {...}` wait for a caller, as other exports do.
             let is_export = facts[index].exported && holder.id == SymbolIndex::FILE;
-            if is_inline(facts, def) && !is_export {
+            if (is_inline(facts, def) && !is_export) || def.flags.contains(Flags::ALIASED) {
                 edges.inline.push((self.file.at(index), holder));
             }
         }
@@ -120,7 +122,7 @@ impl Resolver<'_, '_> {
     fn offered(&mut self, found: Found) -> Option<SymbolRef> {
         match found {
             Found::Defs(defs) => self.symbol(self.types.first(defs).def),
-            Found::Value(ty) => self.module_as_value(ty),
+            Found::Value(ty) => self.symbol_of_value(ty),
             Found::Nothing => None,
         }
     }
@@ -184,6 +186,14 @@ impl Resolver<'_, '_> {
                 Ty::Unknown => self.value(def.with(base)),
                 ty => ty,
             };
+            // A variable may hold another base under another condition, as after a failed import.
+            if let Found::Defs(defs) = self.meanings(def.with(base), Want::Type)[0]
+                && program[self.types.first(defs).def].kind.is_variable()
+                && ty.nominal().is_none_or(|(class, _)| program.is_prelude(class.file))
+                && ty != Ty::Unknown
+            {
+                names.extend(written_name(facts, base).map(str::to_owned));
+            }
             names.extend(match (ty, ty.nominal()) {
                 (Ty::External(label), _) => Some(self.types.text(label).to_string()),
                 (_, Some((class, _))) if program.is_prelude(class.file) => {

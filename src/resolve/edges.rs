@@ -381,9 +381,9 @@ impl Resolver<'_, '_> {
                     if !is_object
                         && !is_type
                         && self.rules.runtime.duck_typed
-                        && let Some(module) = self.module_as_value(ty) =>
+                        && let Some(symbol) = self.symbol_of_value(ty) =>
                 {
-                    (Some(module), Certainty::Exact)
+                    (Some(symbol), Certainty::Exact)
                 }
                 Found::Nothing if is_member => (None, Certainty::Unresolved),
                 _ => continue,

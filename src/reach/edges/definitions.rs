@@ -6,7 +6,7 @@ use super::Builder;
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
 use crate::lang::Family;
-use crate::reach::code::{Code, SymbolId};
+use crate::reach::code::{Code, Decorator, Import, Imported, SymbolId};
 use crate::reach::graph::{How, Hub, Node};
 use crate::reach::outside::UseKind;
 use crate::source::path;
@@ -44,6 +44,12 @@ impl Builder<'_> {
             if code[symbol].kind.is_variable() && self.calling.contains(&symbol) {
                 self.link(Node::named(symbol), self.used(symbol), How::Part);
             }
+            for decorator in code[symbol].decorators.iter().filter_map(|decorator| decorator.target)
+            {
+                if code[decorator].only_wraps {
+                    self.link(self.used(symbol), self.used(decorator), How::Call);
+                }
+            }
             if code[symbol].decorators.iter().any(|decorator| decorator.registers) {
                 self.add_decorated(symbol);
             }
@@ -59,16 +65,22 @@ impl Builder<'_> {
     fn add_member(&mut self, class: SymbolId, member: SymbolId) {
         let code = self.code;
         let own = &code[member];
+        let runtime = code.file_of(member).runtime();
         let is_implicit = own.kind == Kind::Constructor
             || is_operator(&own.name)
-            || code.file_of(member).runtime().implicit_methods.has(&own.name);
+            || runtime.implicit_methods.has(&own.name)
+            || (runtime.collection_methods.has(&own.name)
+                && code.external_lineage(class).next().is_some());
         if is_implicit {
             self.link(self.used(class), self.used(member), How::Implicit);
         }
         if !own.is_type() && !own.external_bases.is_empty() {
             self.link(self.used(class), self.used(member), How::Library);
         }
-        if own.is_function() || own.kind == Kind::Variant {
+        // An annotation alone can lead to a method. Where code is seen to make the instances, it is
+        // that code which makes the class live.
+        let is_seen_made = runtime.duck_typed && self.mentioned.contains(&class);
+        if (own.is_function() && !is_seen_made) || own.kind == Kind::Variant {
             self.link(self.used(member), self.used(class), How::Part);
         } else {
             self.link(Node::named(member), Node::named(class), How::Part);
@@ -110,6 +122,9 @@ impl Builder<'_> {
     fn add_local(&mut self, symbol: SymbolId) {
         if let Some(parent) = self.code[symbol].parent {
             self.link(self.used(parent), self.used(symbol), How::Inline);
+            if self.code[symbol].only_wraps {
+                self.link(Node::named(parent), Node::named(symbol), How::Inline);
+            }
         }
     }
 
@@ -139,6 +154,7 @@ impl Builder<'_> {
             }
             // A derive in Rust, or an attribute in C, makes no instance.
             None if own.is_type() && !file.runtime().duck_typed => return,
+            None if self.is_held_by_name(symbol) => return,
             None => self.loaded(own.file),
         };
         self.link(holder, self.used(symbol), How::Decorator);
@@ -150,6 +166,24 @@ impl Builder<'_> {
         } else if !own.is_test {
             self.link_hub(self.used(symbol), Hub::Exposed(symbol), How::Library);
         }
+    }
+
+    /// Whether a library's decorator only wraps a function, as `click.command` does. That the product
+    /// goes on to use the function by its name is the sign of it.
+    fn is_held_by_name(&self, symbol: SymbolId) -> bool {
+        let code = self.code;
+        let file = code.file_of(symbol);
+        let is_wrapper = |decorator: &Decorator| {
+            let head = decorator.name.split('.').next().unwrap_or_default();
+            let is_library =
+                |import: &Import| import.module == head && import.target == Imported::Unknown;
+            !decorator.registers
+                || (file.imports.iter().any(is_library)
+                    && !file.runtime().registering_decorators.has(decorator.last_name()))
+        };
+        code[symbol].is_function()
+            && self.mentioned.contains(&symbol)
+            && code[symbol].decorators.iter().all(is_wrapper)
     }
 
     /// A metaclass, or a base that lists its subclasses, gets a class as soon as it is defined.
@@ -232,6 +266,11 @@ impl Builder<'_> {
                 }
                 (UseKind::Config, _) => (Hub::Wiring, How::Config),
                 (UseKind::Script, _) => (Hub::Programs, How::Program),
+                (UseKind::Plugin, _) => {
+                    let all = self.hubs.node(Hub::Plugins(None));
+                    self.link_hub(all, Hub::Plugins(found.key.clone()), How::Config);
+                    (Hub::Plugins(found.key.clone()), How::Config)
+                }
                 _ => continue,
             };
             let from = self.hubs.node(hub);
@@ -244,7 +283,14 @@ impl Builder<'_> {
 
     fn add_inline(&mut self) -> Result<()> {
         for (symbol, holder) in self.code.pairs(self.snapshot, "inline", ["symbol", "holder"])? {
-            if let Some(site) = self.site(holder, Timing::Lambda, self.code[symbol].line) {
+            let own = &self.code[symbol];
+            let callee = self.top_level_callees.get(&(holder, own.line));
+            let is_named_so = self.top_level_strings.contains(&(holder, own.line, own.name_id));
+            // In `defineGetter(req, "ip", function ip() {})` the function becomes a member.
+            if is_named_so && callee.is_some_and(|callee| self.definers.contains(callee)) {
+                let members = self.hubs.node(Hub::Member(own.name_id));
+                self.link_if(members, self.used(symbol), How::Name, Some(self.loaded(own.file)));
+            } else if let Some(site) = self.site(holder, Timing::Lambda, own.line) {
                 self.reach(site, self.used(symbol), How::Inline);
             }
         }

@@ -33,8 +33,8 @@ impl Builder<'_> {
                     self.link(node, self.used(symbol), How::Name);
                 }
             }
-            Hub::Quoted(name) => {
-                self.link_members(node, name, How::String);
+            Hub::Quoted(name) => self.link_members(node, name, How::String),
+            Hub::QuotedGlobal(name) => {
                 for symbol in self.top_level(name) {
                     self.link_quoted(node, symbol);
                 }
@@ -54,6 +54,14 @@ impl Builder<'_> {
                 }
             }
             Hub::Exposed(class) => self.expand_exposed(node, class),
+            Hub::Unnamed(class) => {
+                for &member in code[class].children.iter().filter(|&&own| code[own].exported) {
+                    let name = code[member].name_id;
+                    if !self.names_in_use.contains(&name) && !self.hubs.has(&Hub::Member(name)) {
+                        self.link_member(node, member, How::Library);
+                    }
+                }
+            }
             Hub::Computed { family, holder, pattern } => {
                 self.expand_computed(node, family, holder, &pattern);
             }
@@ -64,7 +72,7 @@ impl Builder<'_> {
             Hub::Component(file_name) => self.expand_component(node, &file_name),
             // These get their edges where their targets are found.
             Hub::Main(_) | Hub::Programs | Hub::Container(_) | Hub::Wiring => {}
-            Hub::Fixture(_) | Hub::AnyFixture | Hub::Setup(_) => {}
+            Hub::Plugins(_) | Hub::Fixture(_) | Hub::AnyFixture | Hub::Setup(_) => {}
         }
     }
 
@@ -168,7 +176,7 @@ impl Builder<'_> {
                 let classes = code.lineage(&code.descent(&[class])).into_iter();
                 classes.flat_map(|class| code[class].children.iter().copied()).collect()
             }
-            // With nothing known of a name it comes from a string, or a scan for marked members.
+            // A scan of all members, as by `dir`, is taken to look for those that a decorator has marked.
             None => {
                 let is_spelled = pattern.contains(char::is_alphanumeric);
                 let files = code.files_in(family).map(|file| &code[file]);
@@ -183,9 +191,18 @@ impl Builder<'_> {
         }
     }
 
+    /// A decorator of the project's marks by setting an attribute. A library's may.
     fn is_marked(&self, member: SymbolId) -> bool {
-        let inert = &self.code.file_of(member).runtime().inert_decorators;
-        self.code[member].decorator(|name| !inert.has(name)).is_some()
+        let code = self.code;
+        let inert = &code.file_of(member).runtime().inert_decorators;
+        code[member].decorators.iter().any(|decorator| match decorator.target {
+            Some(own) if code[own].is_function() && !decorator.registers => code[own]
+                .children
+                .iter()
+                .chain([&own])
+                .any(|function| self.writers.contains(function)),
+            _ => !inert.has(decorator.last_name()),
+        })
     }
 
     fn expand_subclasses(&mut self, node: Node, family: Family, base: Option<SymbolId>) {

@@ -9,7 +9,7 @@ mod uses;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Code, FileId, SymbolId};
+use super::code::{Code, FileId, NameId, SymbolId};
 use super::graph::{Edge, Graph, How, Hub, Hubs, Node};
 use super::outside::Outside;
 use super::paths::Paths;
@@ -33,6 +33,7 @@ struct Builder<'a> {
     suite: &'a Suite,
     outside: &'a Outside,
     paths: Paths<'a>,
+    plugin_keys: FxHashSet<&'a str>,
     hubs: Hubs,
     edges: Vec<Edge>,
     /// For each type, one that stands for all that inheritance connects it to.
@@ -40,8 +41,20 @@ struct Builder<'a> {
     overriders: FxHashMap<SymbolId, Vec<SymbolId>>,
     /// The variables, classes and modules whose own code makes a call.
     calling: FxHashSet<SymbolId>,
-    /// The classes that some code calls or reads.
+    /// The same, each with the line of a call.
+    lines_with_calls: FxHashSet<(SymbolId, u32)>,
+    /// The functions that set an attribute of some object of unknown type.
+    writers: FxHashSet<SymbolId>,
+    /// The functions that call `Object.defineProperty`.
+    definers: FxHashSet<SymbolId>,
+    /// By module and line, a function that top-level code calls.
+    top_level_callees: FxHashMap<(SymbolId, u32), SymbolId>,
+    /// The names that a top-level string spells, each with its module and line.
+    top_level_strings: FxHashSet<(SymbolId, u32, NameId)>,
+    /// The classes that some code calls or reads, and the decorated functions that the product does.
     mentioned: FxHashSet<SymbolId>,
+    /// The names that resolved uses have.
+    names_in_use: FxHashSet<NameId>,
     /// The classes with a metaclass of the project's.
     metaclassed: Vec<SymbolId>,
     /// The C# methods that can be called on a value of another class.
@@ -55,12 +68,19 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
         suite,
         outside,
         paths: Paths::new(code),
+        plugin_keys: outside.uses.iter().filter_map(|found| found.key.as_deref()).collect(),
         hubs: Hubs::new(code),
         edges: Vec::new(),
         families: definitions::families(code),
         overriders: FxHashMap::default(),
         calling: FxHashSet::default(),
+        lines_with_calls: FxHashSet::default(),
+        writers: FxHashSet::default(),
+        definers: FxHashSet::default(),
+        top_level_callees: FxHashMap::default(),
+        top_level_strings: FxHashSet::default(),
         mentioned: FxHashSet::default(),
+        names_in_use: FxHashSet::default(),
         metaclassed: Vec::new(),
         extension_methods: FxHashSet::default(),
     };
@@ -82,13 +102,14 @@ impl Builder<'_> {
         Node::named(self.code[file].module)
     }
 
-    /// An export makes nothing live.
+    /// An alias makes nothing live.
     fn site(&mut self, source: SymbolId, timing: Timing, line: u32) -> Option<Site> {
         let code = self.code;
         let node = match (timing, code[source].kind) {
-            (Timing::Export, _) => return None,
+            (Timing::Alias, _) => return None,
             (Timing::Main, _) => self.hubs.node(Hub::Main(code[source].file)),
             (_, Kind::Module) => Node::named(source),
+            (Timing::Direct, _) if code[source].only_wraps => Node::named(source),
             (Timing::Direct, Kind::Class) if self.runs_at_load(source) => {
                 self.loaded(code[source].file)
             }

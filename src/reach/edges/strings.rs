@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Builder, Site};
 use crate::error::Result;
-use crate::extract::facts::Timing;
+use crate::extract::facts::{Kind, Timing};
 use crate::lang::{Family, fits};
-use crate::reach::code::{File, FileId, SymbolId};
+use crate::reach::code::{File, FileId, NameId, SymbolId};
 use crate::reach::graph::{How, Hub};
 use crate::reach::paths::module_path;
 use crate::reach::{outside, words};
@@ -63,10 +63,14 @@ impl Builder<'_> {
     fn add_string(&mut self, site: Site, text: &str) {
         let code = self.code;
         let file = code.file_of(site.source);
+        if let Some(name) = code.name(file, text).filter(|_| code.is_file(site.source)) {
+            self.top_level_strings.insert((site.source, site.line, name));
+        }
         if file.runtime().reflects {
             for name in words::in_string(text).into_iter().filter_map(|word| code.name(file, word))
             {
                 self.reach_hub(site, Hub::Quoted(name), How::String);
+                self.add_quoted_top_level(site, name);
             }
         } else if file.family() == Family::Rust {
             // A format string can capture a constant.
@@ -83,10 +87,42 @@ impl Builder<'_> {
                 self.reach_hub(site, Hub::Programs, How::Program);
             }
             self.add_mock(site, text);
+            // A library loads a plugin when a test asks for it by name, as in `mysql+driver://`.
+            for key in
+                words::all(text).filter(|word| self.plugin_keys.contains(word)).collect::<Vec<_>>()
+            {
+                self.reach_hub(site, Hub::Plugins(Some(key.to_owned())), How::String);
+            }
         }
-        if text.len() <= MAX_COMMAND_BYTES {
+        if text.len() <= MAX_COMMAND_BYTES
+            && (text.contains(['.', ':']) || code[site.source].kind == Kind::Constant)
+        {
             for part in text.split_ascii_whitespace() {
                 self.add_path(site, part, part.len() == text.len());
+            }
+        }
+    }
+
+    /// The product can look a bare name up among its own file's, where `globals()` or generated code
+    /// see it. A test may name anything that is loaded, and an autoloader any class.
+    fn add_quoted_top_level(&mut self, site: Site, name: NameId) {
+        let code = self.code;
+        let own = &code[site.source];
+        if own.is_test
+            || matches!(code[own.file].family(), Family::Ruby | Family::Php | Family::Bash)
+        {
+            return self.reach_hub(site, Hub::QuotedGlobal(name), How::String);
+        }
+        if code[own.file].runtime().duck_typed && own.kind != Kind::Module {
+            // The namesakes are in the order of their files.
+            let namesakes = &code[name].symbols;
+            let first = namesakes.partition_point(|&symbol| code[symbol].file < own.file);
+            for &symbol in
+                namesakes[first..].iter().take_while(|&&symbol| code[symbol].file == own.file)
+            {
+                if code.is_top_level(symbol) && code[symbol].kind != Kind::Method {
+                    self.reach(site, self.used(symbol), How::String);
+                }
             }
         }
     }
@@ -95,16 +131,17 @@ impl Builder<'_> {
     fn add_path(&mut self, site: Site, text: &str, is_whole: bool) {
         let code = self.code;
         let file = code.file_of(site.source);
-        let programs = self.paths.by_file_name(&file.path, text);
-        for &program in programs.iter().filter(|&&program| code[program].runtime().imports_run) {
-            self.reach_hub(site, Hub::Main(program), How::String);
-            self.reach(site, self.used(code[program].module), How::String);
-        }
-        // A file that is pasted in, as by `include!`, or read as text.
-        for &other in &programs {
+        for other in self.paths.by_file_name(&file.path, text) {
+            // It may be read as text, pasted in, run, or loaded by something that takes its exports.
             self.reach(site, self.loaded(other), How::String);
+            if code[other].runtime().imports_run {
+                self.reach_hub(site, Hub::Main(other), How::String);
+                if text.contains('/') || !code[other].is_imported {
+                    self.reach(site, self.used(code[other].module), How::String);
+                }
+            }
         }
-        let is_setting = code[site.source].kind.is_variable() && code.is_top_level(site.source);
+        let is_setting = code[site.source].kind == Kind::Constant && code.is_top_level(site.source);
         let modules = match file.family() {
             Family::Python if text.contains(':') => {
                 for target in outside::definitions(code, text) {
@@ -121,7 +158,13 @@ impl Builder<'_> {
             _ => Vec::new(),
         };
         for module in modules {
-            self.reach(site, self.used(code[module].module), How::String);
+            if is_whole {
+                self.reach(site, self.used(code[module].module), How::String);
+            } else {
+                // As in `python -m shop.cli`, or in the imports of generated code.
+                self.reach(site, self.loaded(module), How::String);
+                self.reach_hub(site, Hub::Main(module), How::String);
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! The edges of calls and references.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Builder, Site};
 use crate::error::Result;
@@ -20,6 +20,16 @@ struct Use<'r> {
     receiver: Option<&'r str>,
     /// The variable, class or module that the receiver names.
     receiver_target: Option<SymbolId>,
+}
+
+/// A top-level statement `receiver.name = value`.
+struct Assignment {
+    name: String,
+    receiver: String,
+    /// The same file defines a method of that name on that receiver.
+    is_method: bool,
+    /// The field that it initialises, as `Engine.parser = Parser` does, if it calls nothing.
+    field: Option<SymbolId>,
 }
 
 fn optional(cell: Cell<'_>) -> Option<&str> {
@@ -46,6 +56,8 @@ impl Builder<'_> {
         let code = self.code;
         let constructors =
             grouped(code.pairs(self.snapshot, "constructs", ["class", "constructor"])?);
+        let decorators = code.symbol_ids().flat_map(|symbol| &code[symbol].decorators);
+        let applied: FxHashSet<i64> = decorators.filter_map(|decorator| decorator.site).collect();
         let handed = self.classes_handed_to_libraries()?;
         let columns = [
             "site",
@@ -89,37 +101,74 @@ impl Builder<'_> {
                 own_constructors.is_none() && callee.is_some_and(|callee| code[callee].is_type());
             if timing == Timing::Direct && !is_data && !code[site.source].is_function() {
                 self.calling.insert(site.source);
+                self.lines_with_calls.insert((site.source, site.line));
+            }
+            if call.name == "setattr" {
+                self.writers.insert(site.source);
+            }
+            if call.name == "defineProperty" {
+                self.definers.insert(site.source);
+            }
+            if let Some(callee) =
+                callee.filter(|_| code.is_file(site.source) && timing == Timing::Direct)
+            {
+                self.top_level_callees.insert((site.source, site.line), callee);
             }
             match callee {
+                Some(decorator) if code[decorator].only_wraps && applied.contains(&id.number()) => {
+                    self.reach(site, Node::named(decorator), How::Call);
+                }
                 Some(callee) => {
                     self.add_resolved(&call, callee, How::Call, dispatch.text() == "dynamic")
                 }
                 None => self.add_unresolved_call(&call, certainty.text(), optional(external)),
             }
+            // It is the value of a property or a field that is called.
+            if callee.is_some_and(|own| *code[own].name != *call.name && !code[own].is_type())
+                && call.receiver.is_some()
+            {
+                self.add_unknown_member(&call);
+            }
             for &constructor in own_constructors.into_iter().flatten() {
                 self.reach(site, self.used(constructor), How::Call);
             }
-            for &class in handed.get(&id.number()).into_iter().flatten() {
-                self.reach_hub(site, Hub::Exposed(class), How::Library);
+            for hub in handed.get(&id.number()).into_iter().flatten() {
+                self.reach_hub(site, hub.clone(), How::Library);
             }
         })
     }
 
-    /// By site.
-    fn classes_handed_to_libraries(&self) -> Result<FxHashMap<i64, Vec<SymbolId>>> {
-        let mut handed: FxHashMap<i64, Vec<SymbolId>> = FxHashMap::default();
-        self.snapshot.scan("argument", &[], ["site", "class"], |[site, class]| {
-            if let Some(class) = self.code.at(class) {
-                handed.entry(site.number()).or_default().push(class);
-            }
-        })?;
+    /// By site, what a library may call on the arguments.
+    fn classes_handed_to_libraries(&self) -> Result<FxHashMap<i64, Vec<Hub>>> {
+        let code = self.code;
+        let mut handed: FxHashMap<i64, Vec<Hub>> = FxHashMap::default();
+        self.snapshot.scan(
+            "argument",
+            &[],
+            ["site", "class", "kind", "text"],
+            |[site, class, kind, text]| {
+                let Some(class) = code.at(class) else { return };
+                // An object that passes itself or a part of itself mostly passes a sender or a context.
+                let head = text.text().split('.').next().unwrap_or_default();
+                let is_own = kind.text() == "name" && OWN_RECEIVERS.contains(&head);
+                let hub = if is_own && code.file_of(class).runtime().duck_typed {
+                    Hub::Unnamed(class)
+                } else {
+                    Hub::Exposed(class)
+                };
+                handed.entry(site.number()).or_default().push(hub);
+            },
+        )?;
         Ok(handed)
     }
 
     fn add_resolved(&mut self, found: &Use, target: SymbolId, how: How, is_dynamic: bool) {
         let code = self.code;
         self.reach(found.site, self.used(target), how);
-        if code[target].is_type() {
+        self.names_in_use.insert(code[target].name_id);
+        if code[target].is_type()
+            || (!code[target].decorators.is_empty() && !code[found.site.source].is_test)
+        {
             self.mentioned.insert(target);
         }
         if is_dynamic && self.overriders.contains_key(&target) {
@@ -154,6 +203,10 @@ impl Builder<'_> {
         if let Some(external) = external {
             if code[call.site.source].is_test && file.runtime().spawning_calls.has(external) {
                 self.reach_hub(call.site, Hub::Programs, How::Program);
+                self.reach_hub(call.site, Hub::Plugins(None), How::Config);
+            }
+            if call.name.ends_with("entry_points") {
+                self.reach_hub(call.site, Hub::Plugins(None), How::Config);
             }
             // cgo's way of calling C.
             if let Some(name) = external.strip_prefix("C.").and_then(|c| code.name_in(Family::C, c))
@@ -176,7 +229,10 @@ impl Builder<'_> {
         };
         let is_library_path = external
             .and_then(|external| external.strip_suffix(call.name)?.strip_suffix('.'))
-            .is_some_and(|holder| holder.ends_with(receiver));
+            .is_some_and(|holder| {
+                holder.ends_with(receiver)
+                    || file.imports.iter().any(|import| import.module == holder)
+            });
         if !is_library_path {
             self.add_unknown_member(call);
         }
@@ -197,15 +253,38 @@ impl Builder<'_> {
 
     fn add_references(&mut self) -> Result<()> {
         let code = self.code;
-        let columns =
-            ["source", "target", "timing", "line", "name", "receiver", "receiver_target", "kind"];
+        let assigned = self.assigned_members()?;
+        let columns = [
+            "source",
+            "target",
+            "timing",
+            "line",
+            "name",
+            "receiver",
+            "receiver_target",
+            "kind",
+            "certainty",
+        ];
         self.snapshot.scan("reference", &[], columns, |row| {
-            let [source, target, timing, line, name, receiver, holder, kind] = row;
-            let timing = Timing::parse(timing.text());
-            let site = code.at(source).and_then(|at| self.site(at, timing, line.number() as u32));
-            let Some(site) = site else { return };
+            let [source, target, timing, line, name, receiver, holder, kind, certainty] = row;
+            let Some(source) = code.at(source) else { return };
+            let line = line.number() as u32;
+            let timing = match Timing::parse(timing.text()) {
+                // The uses of an alias do not resolve if it does not.
+                Timing::Alias if certainty.text() == "unresolved" => Timing::Direct,
+                timing => timing,
+            };
+            let assignment = assigned.get(&(source, line)).filter(|_| timing != Timing::Main);
+            // `app.run = wrap(app.run)` is a decorator by other means, and runs nothing.
+            if assignment.is_some_and(|own| {
+                own.name == name.text() && own.receiver == receiver.text() && own.is_method
+            }) {
+                return;
+            }
+            let field = assignment.and_then(|own| own.field);
+            let Some(site) = self.site(field.unwrap_or(source), timing, line) else { return };
             let reference = Use {
-                site,
+                site: Site { source, ..site },
                 name: name.text(),
                 receiver: optional(receiver),
                 receiver_target: code.at(holder),
@@ -216,22 +295,79 @@ impl Builder<'_> {
                 (Some(class), "catch") => self.reach(site, Node::named(class), How::Read),
                 (Some(target), _) => self.add_read(&reference, target),
                 (None, "type" | "string") => {}
-                (None, _) if code.file_of(site.source).runtime().duck_typed => {
-                    self.add_unknown_member(&reference);
-                }
-                // A field of an unknown value cannot be a top-level definition.
-                (None, _) => {
-                    if let Some(name) = code.name(code.file_of(site.source), reference.name) {
-                        self.reach_hub(site, Hub::Member(name), How::Name);
-                    }
-                }
+                (None, kind) => self.add_unresolved_read(&reference, kind == "write"),
             }
         })
+    }
+
+    /// The top-level lines that assign to a member, by module and line.
+    fn assigned_members(&self) -> Result<FxHashMap<(SymbolId, u32), Assignment>> {
+        let code = self.code;
+        let mut assigned = FxHashMap::default();
+        let known = [("kind", "write".into()), ("timing", "direct".into())];
+        let columns = ["source", "target", "line", "name", "receiver"];
+        self.snapshot.scan(
+            "reference",
+            &known,
+            columns,
+            |[source, target, line, name, receiver]| {
+                let Some(module) =
+                    code.at(source).filter(|&own| code.is_file(own) && receiver != Cell::Null)
+                else {
+                    return;
+                };
+                let key = (module, line.number() as u32);
+                let dotted = format!("{}.{}", receiver.text(), name.text());
+                let namesakes = code
+                    .name(code.file_of(module), name.text())
+                    .map_or(&[][..], |own| &code[own].symbols);
+                let is_method = |&own: &SymbolId| {
+                    code[own].file == code[module].file
+                        && code[own].is_function()
+                        && *code[own].qualified == *dotted
+                };
+                let is_plain = |&own: &SymbolId| {
+                    code[own].kind == Kind::Field && !self.lines_with_calls.contains(&key)
+                };
+                assigned.insert(
+                    key,
+                    Assignment {
+                        name: name.text().to_owned(),
+                        receiver: receiver.text().to_owned(),
+                        is_method: namesakes.iter().any(is_method),
+                        field: code.at(target).filter(is_plain),
+                    },
+                );
+            },
+        )?;
+        Ok(assigned)
+    }
+
+    fn add_unresolved_read(&mut self, reference: &Use, is_write: bool) {
+        let code = self.code;
+        let source = reference.site.source;
+        let file = code.file_of(source);
+        if is_write {
+            self.writers.insert(source);
+        }
+        if file.runtime().duck_typed {
+            self.add_unknown_member(reference);
+        } else if let Some(name) = code.name(file, reference.name) {
+            self.reach_hub(reference.site, Hub::Member(name), How::Name);
+        }
     }
 
     fn add_read(&mut self, reference: &Use, target: SymbolId) {
         let code = self.code;
         let source = reference.site.source;
+        // A decorator that returns its wrapper does not run it.
+        if code[source].only_wraps && code[target].parent == Some(source) {
+            return self.reach(
+                Site { node: self.used(source), ..reference.site },
+                self.used(target),
+                How::Read,
+            );
+        }
         self.add_resolved(reference, target, How::Read, true);
         // Without arguments, nothing tells which overload is meant.
         if code[target].is_function() && code.file_of(target).rules.overloads {

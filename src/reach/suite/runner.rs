@@ -176,8 +176,8 @@ impl Batch<'_, '_> {
 
     /// Whether one line for the whole launcher says it better than a list.
     fn is_summed_up(&self) -> bool {
-        let is_package = matches!(self.runner, Runner::Go | Runner::Cargo)
-            && self.picks.iter().any(|pick| pick.cases.is_none());
+        let is_package =
+            self.runner == Runner::Go && self.picks.iter().any(|pick| pick.cases.is_none());
         self.is_complete()
             && !self.launcher.everything.is_empty()
             && (is_package || self.picks.len() > SHORT_LIST)
