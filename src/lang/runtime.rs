@@ -16,6 +16,8 @@ pub struct Runtime {
     pub class_bodies_run: bool,
     /// A top-level function can be called as if it were a member.
     pub extension_functions: bool,
+    /// Its frameworks find classes by their bases, with no import or annotation that leads to them.
+    pub scans_classes: bool,
 
     /// Methods that the language or its standard library calls on an instance.
     pub implicit_methods: Patterns,
@@ -35,6 +37,8 @@ pub struct Runtime {
     pub inert_calls: Patterns,
     /// Library functions that start a process.
     pub spawning_calls: Patterns,
+    /// Imports, bases and names of libraries by which a test starts the whole application.
+    pub booting_names: Patterns,
     /// Imports by which a file offers its code to another language.
     pub binding_imports: Patterns,
 }

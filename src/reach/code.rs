@@ -30,6 +30,7 @@ pub struct File {
     pub imports: Vec<Import>,
     pub exports: Vec<SymbolId>,
     pub is_imported: bool,
+    pub is_imported_by_product: bool,
 }
 
 impl File {
@@ -49,6 +50,7 @@ pub struct Import {
     pub module: String,
     /// It takes one name, or all names, from the module.
     pub has_name: bool,
+    pub takes_all: bool,
     pub target: Imported,
 }
 
@@ -88,6 +90,11 @@ impl Symbol {
 
     pub fn is_type(&self) -> bool {
         self.kind.is_class_like() || self.kind == Kind::Alias
+    }
+
+    /// Whether a decorator may hand it to other code.
+    pub fn is_registered(&self) -> bool {
+        self.decorators.iter().any(|decorator| decorator.registers)
     }
 
     pub fn decorator(&self, fits: impl Fn(&str) -> bool) -> Option<&Decorator> {
@@ -159,6 +166,7 @@ impl Code {
                 imports: Vec::new(),
                 exports: Vec::new(),
                 is_imported: false,
+                is_imported_by_product: false,
             });
         }
         Ok(())
@@ -288,16 +296,19 @@ impl Code {
                 None if path == Cell::Null => Imported::Unknown,
                 None => Imported::Data(path.text().to_owned()),
             };
-            if let Imported::Code(file) = target {
-                self.files[file.0 as usize].is_imported = true;
-            }
             let importer = self[source].file;
+            if let Imported::Code(file) = target {
+                let is_by_product = !self[importer].is_test;
+                self.files[file.0 as usize].is_imported = true;
+                self.files[file.0 as usize].is_imported_by_product |= is_by_product;
+            }
             self.files[importer.0 as usize].imports.push(Import {
                 source,
                 timing: Timing::parse(timing.text()),
                 line: line.number() as u32,
                 module: module.text().to_owned(),
                 has_name: name != Cell::Null,
+                takes_all: name.text() == "*",
                 target,
             });
         })

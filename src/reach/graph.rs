@@ -68,8 +68,8 @@ pub enum Hub {
     Programs,
     /// The annotated classes that a framework finds by scanning.
     Container(Family),
-    /// What config files name, and what is offered to other languages.
-    Wiring,
+    /// What config files name in one family, or else what is offered to other languages.
+    Wiring(Option<Family>),
     /// The entry points whose names start with this word, or all of them.
     Plugins(Option<String>),
     /// The components of this file name that are in no language of the index.

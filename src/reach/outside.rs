@@ -9,7 +9,7 @@ use super::code::{Code, SymbolId};
 use super::paths::{Paths, module_path};
 use super::words;
 use crate::error::Result;
-use crate::lang::Language;
+use crate::lang::{Family, Language, fits};
 use crate::source::{self, Root, path};
 
 /// A larger file is a dump or a lock file, and wires nothing together.
@@ -20,11 +20,25 @@ const COMPONENTS: &str =
     "vue svelte mdx cshtml razor jsp xaml axaml fxml storyboard xib qml pug haml slim";
 const TEMPLATES: &str = "html htm xhtml jinja jinja2 j2 njk twig hbs handlebars mustache liquid erb ejs tmpl tpl gotmpl gohtml ftl vm mako";
 const CONFIGS: &str = "toml cfg ini conf yaml yml json xml properties factories imports";
+const MIGRATION_FOLDERS: [&str; 6] =
+    ["migrations", "migration", "migrate", "alembic", "seeds", "seeders"];
+/// Code whose functions are a tool's hooks.
+const TOOL_SETTINGS: [&str; 7] = [
+    "conf.py",
+    "*.conf.py",
+    "*_conf.py",
+    "noxfile.py",
+    "fabfile.py",
+    "locustfile.py",
+    "hatch_build.py",
+];
 
-/// The parts of a template that are code: what its delimiters hold, and its bound attributes.
+/// The parts of a template that are code: its scripts, what its delimiters hold, and its bound attributes.
 static EMBEDDED: LazyLock<Regex> = LazyLock::new(|| {
     let attribute = r#"\s(?:[(\[*:@]|on|v-|ng-|x-|th:)[^\s=]*=(?:"[^"]*"|'[^']*')"#;
-    let pattern = format!(r"(?s)\{{\{{.*?\}}\}}|\{{%.*?%\}}|<%.*?%>|[$#]\{{.*?\}}|{attribute}");
+    let script = r"<script\b.*?</script>";
+    let pattern =
+        format!(r"(?s){script}|\{{\{{.*?\}}\}}|\{{%.*?%\}}|<%.*?%>|[$#]\{{.*?\}}|{attribute}");
     Regex::new(&pattern).expect("it is a valid regex")
 });
 static DOTTED_NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -43,6 +57,8 @@ pub enum UseKind {
     Script,
     /// An entry point that a manifest offers to whoever asks for its group.
     Plugin,
+    /// What sets the database up, as may be done for any test.
+    Migration,
     Docs,
 }
 
@@ -53,6 +69,7 @@ impl UseKind {
             Self::Config => "config",
             Self::Script => "script",
             Self::Plugin => "plugin",
+            Self::Migration => "migration",
             Self::Docs => "docs",
         }
     }
@@ -127,6 +144,7 @@ impl Outside {
         let templates: Vec<Template> =
             templates.map(|(file, text)| Template { path: file.to_owned(), text }).collect();
         let mut uses = in_templates(code, &templates);
+        uses.extend(by_convention(code));
         for (file, text) in read_all(root, &files, is_config) {
             if path::file_name(file) == "package.json" {
                 uses.extend(in_package(code, file, &text));
@@ -173,10 +191,33 @@ fn in_templates(code: &Code, templates: &[Template]) -> Vec<OutsideUse> {
         };
         let names = embedded.into_iter().flat_map(words::all);
         let names = names.filter(|&name| seen.insert((name, is_component(path))));
-        // Only a component can import a function. Any other template is handed objects.
-        let is_visible = |&symbol: &SymbolId| is_component(path) || code.class_of(symbol).is_some();
+        // Only a component can import a function. Any other template is handed objects, and sees
+        // the globals of the scripts that its page loads.
+        let is_visible = |&symbol: &SymbolId| {
+            let file = code.file_of(symbol);
+            let is_script = file.family() == Family::JavaScript && !file.is_imported_by_product;
+            is_component(path) || code.class_of(symbol).is_some() || is_script
+        };
         let symbols = names.flat_map(|name| code.symbols_named(name)).filter(is_visible);
         uses.extend(uses_of(symbols, UseKind::Template, path));
+    }
+    uses
+}
+
+/// The definitions in files that nothing imports, and that a tool finds by their place or their name.
+fn by_convention(code: &Code) -> Vec<OutsideUse> {
+    let mut uses = Vec::new();
+    for file in code.file_ids().map(|file| &code[file]) {
+        let is_migration = path::folder(&file.path)
+            .split('/')
+            .any(|folder| MIGRATION_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(folder)));
+        let is_settings = TOOL_SETTINGS.iter().any(|own| fits(own, path::file_name(&file.path)));
+        let is_stray = file.runtime().reflects && !file.is_imported_by_product && !file.is_test;
+        if is_stray && (is_migration || is_settings) {
+            let own = file.symbols.iter().copied().filter(|&own| code.is_top_level(own));
+            let kind = if is_migration { UseKind::Migration } else { UseKind::Script };
+            uses.extend(uses_of(own, kind, &file.path));
+        }
     }
     uses
 }

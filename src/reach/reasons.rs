@@ -35,6 +35,9 @@ impl Reach {
                 format!("it is decorated with {}", name.unwrap_or("an annotation"))
             }
             How::Template => format!("the template {} names it", named_by(UseKind::Template)),
+            How::Config if self.outside.file_naming(step.symbol, UseKind::Migration).is_some() => {
+                "it is a migration, which may set the database up".to_owned()
+            }
             How::Config if self.code.is_file(step.symbol) => {
                 "the runner's config leads to it".to_owned()
             }
@@ -78,7 +81,8 @@ impl Reach {
             Some(Hub::Exposed(_) | Hub::Unnamed(_)) => {
                 format!("a library may call it on what it is handed{at}")
             }
-            Some(Hub::Wiring) => "another language may call it".to_owned(),
+            Some(Hub::Container(_)) => "a framework may find it by a scan".to_owned(),
+            Some(Hub::Wiring(_)) => "another language may call it".to_owned(),
             _ if code[symbol].is_type() => {
                 format!("it may be found as a subclass of {}", base_of(symbol))
             }

@@ -6,22 +6,11 @@ use crate::support::{Fixture, SHOP, has, text};
 
 const CHANGED: &str = "?[file, qualified, change] := *changed{file, qualified, change}";
 
-fn edit(project: &Fixture, path: &str, old: &str, new: &str) {
-    let text = project.read(path);
-    assert!(text.contains(old));
-    project.write(path, text.replace(old, new));
-}
-
 #[test]
 fn an_edit_gives_its_symbol_what_depends_on_it_and_the_tests() {
     let shop = Fixture::repository(SHOP);
     assert!(shop.rows(&["impact"]).is_empty());
-    edit(
-        &shop,
-        "shop/db.py",
-        "def connect():\n    return None",
-        "\n\ndef connect():\n    return 1",
-    );
+    shop.edit("shop/db.py", "def connect():\n    return None", "\n\ndef connect():\n    return 1");
     let rest = [
         "affected shop/db.py 8 save exact 1 connect() shop/db.py:connect",
         "affected shop/views.py 6 checkout exact 2 db.save(order) save -> shop/db.py:connect",
@@ -48,10 +37,10 @@ fn staged_unstaged_and_untracked_changes_count_whatever_git_is_set_to() {
     ] {
         shop.git(&format!("config {setting}"));
     }
-    edit(&shop, "shop/mail.py", "self.sent = []", "self.sent = [1]");
+    shop.edit("shop/mail.py", "self.sent = []", "self.sent = [1]");
     shop.git("add --all");
-    edit(&shop, "shop/views.py", "'again'", "'once more'");
-    edit(&shop, "shop/db.py", "\n", "\r\n");
+    shop.edit("shop/views.py", "'again'", "'once more'");
+    shop.edit("shop/db.py", "\n", "\r\n");
     shop.write("新 \"しい\".py", "def f(): pass\n");
     let expected = [
         "shop/mail.py Backend.__init__ modified",
@@ -71,7 +60,7 @@ fn a_rename_shows_the_callers_that_it_leaves_broken() {
          --- mended.py\nfrom lib import load\ndef start(): load()\n",
     );
     project.write("lib.py", "def fetch(): pass\n");
-    edit(&project, "mended.py", "load", "fetch");
+    project.edit("mended.py", "load", "fetch");
     fs::remove_file(project.root().join("gone.py")).unwrap();
     let broken = "?[file, line, removed] := broken_uses[file, line, _, removed, _]";
     let expected = [
@@ -164,10 +153,10 @@ fn a_search_for_tests_that_goes_too_far_says_to_run_all_of_that_language() {
 fn a_branch_is_compared_with_where_it_left_the_ref() {
     let shop = Fixture::repository(SHOP);
     shop.git("branch topic");
-    edit(&shop, "shop/db.py", "None", "1");
+    shop.edit("shop/db.py", "None", "1");
     shop.commit();
     shop.git("checkout --quiet topic");
-    edit(&shop, "shop/views.py", "'again'", "'later'");
+    shop.edit("shop/views.py", "'again'", "'later'");
     shop.commit();
     assert_eq!(shop.rows(&["query", CHANGED, "--since", "main"]), ["shop/views.py retry modified"]);
 
@@ -183,8 +172,8 @@ fn a_branch_is_compared_with_where_it_left_the_ref() {
 #[test]
 fn a_root_below_the_top_of_its_repository_sees_its_own_changes() {
     let shop = Fixture::repository(SHOP);
-    edit(&shop, "shop/db.py", "None", "1");
-    edit(&shop, "tests/test_views.py", "(1)", "(2)");
+    shop.edit("shop/db.py", "None", "1");
+    shop.edit("tests/test_views.py", "(1)", "(2)");
     let below = shop.root().join("shop");
     assert_eq!(
         shop.rows(&["query", CHANGED, "-C", below.to_str().unwrap()]),

@@ -121,6 +121,13 @@ impl Fixture {
         fs::read_to_string(self.root().join(path)).unwrap()
     }
 
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = self.read(path);
+        assert!(text.contains(old), "no {old:?} in {path}");
+        self.write(path, text.replace(old, new));
+    }
+
     /// Where the metrics go.
     pub fn data(&self) -> PathBuf {
         self.folder.path().join("data")

@@ -6,7 +6,7 @@ use super::Builder;
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
 use crate::lang::Family;
-use crate::reach::code::{Code, Decorator, Import, Imported, SymbolId};
+use crate::reach::code::{Code, SymbolId};
 use crate::reach::graph::{How, Hub, Node};
 use crate::reach::outside::UseKind;
 use crate::source::path;
@@ -50,11 +50,7 @@ impl Builder<'_> {
                     self.link(self.used(symbol), self.used(decorator), How::Call);
                 }
             }
-            if code[symbol].decorators.iter().any(|decorator| decorator.registers) {
-                self.add_decorated(symbol);
-            }
         }
-        self.add_discovered_classes();
         self.add_twins();
         self.add_outside_uses();
         self.add_inline()?;
@@ -140,85 +136,6 @@ impl Builder<'_> {
         }
     }
 
-    fn add_decorated(&mut self, symbol: SymbolId) {
-        let code = self.code;
-        if self.suite.is_case(symbol) {
-            return;
-        }
-        let own = &code[symbol];
-        let file = code.file_of(symbol);
-        let holder = match own.parent.filter(|_| !code.is_top_level(symbol)) {
-            Some(parent) => self.used(parent),
-            None if file.runtime().reflects && !file.runtime().imports_run => {
-                self.hubs.node(Hub::Container(file.family()))
-            }
-            // A derive in Rust, or an attribute in C, makes no instance.
-            None if own.is_type() && !file.runtime().duck_typed => return,
-            None if self.is_held_by_name(symbol) => return,
-            None => self.loaded(own.file),
-        };
-        self.link(holder, self.used(symbol), How::Decorator);
-        if !own.is_type() || !file.runtime().reflects {
-            return;
-        }
-        if own.is_test && !file.runtime().imports_run {
-            self.link_hub(self.used(symbol), Hub::Container(file.family()), How::Decorator);
-        } else if !own.is_test {
-            self.link_hub(self.used(symbol), Hub::Exposed(symbol), How::Library);
-        }
-    }
-
-    /// Whether a library's decorator only wraps a function, as `click.command` does. That the product
-    /// goes on to use the function by its name is the sign of it.
-    fn is_held_by_name(&self, symbol: SymbolId) -> bool {
-        let code = self.code;
-        let file = code.file_of(symbol);
-        let is_wrapper = |decorator: &Decorator| {
-            let head = decorator.name.split('.').next().unwrap_or_default();
-            let is_library =
-                |import: &Import| import.module == head && import.target == Imported::Unknown;
-            !decorator.registers
-                || (file.imports.iter().any(is_library)
-                    && !file.runtime().registering_decorators.has(decorator.last_name()))
-        };
-        code[symbol].is_function()
-            && self.mentioned.contains(&symbol)
-            && code[symbol].decorators.iter().all(is_wrapper)
-    }
-
-    /// A metaclass, or a base that lists its subclasses, gets a class as soon as it is defined.
-    fn add_discovered_classes(&mut self) {
-        let code = self.code;
-        let mut registries = std::mem::take(&mut self.metaclassed);
-        let mut found = Vec::new();
-        for class in code.symbol_ids().filter(|&class| code[class].is_type()) {
-            let runtime = code.file_of(class).runtime();
-            let is_hook = |&member: &SymbolId| {
-                matches!(&*code[member].name, "__init_subclass__" | "inherited")
-            };
-            if code[class].children.iter().any(is_hook)
-                || code[class].external_bases.iter().any(|base| runtime.registering_bases.has(base))
-            {
-                registries.push(class);
-            }
-            // Only its base's library can have a use for a class that no code mentions.
-            let is_orphan = !self.mentioned.contains(&class) && code[class].subtypes.is_empty();
-            if is_orphan
-                && runtime.class_bodies_run
-                && !code[class].is_test
-                && code.external_lineage(class).any(|base| !runtime.inert_bases.has(base))
-            {
-                found.push(class);
-            }
-        }
-        found.extend(code.descent(&registries));
-        for class in found {
-            if self.runs_at_load(class) {
-                self.link(self.loaded(code[class].file), self.used(class), How::Library);
-            }
-        }
-    }
-
     /// Joins the definitions of which only the build or a condition picks one, and the variables
     /// of one declaration.
     fn add_twins(&mut self) {
@@ -264,7 +181,9 @@ impl Builder<'_> {
                     self.link(self.used(class), self.used(symbol), How::Template);
                     continue;
                 }
-                (UseKind::Config, _) => (Hub::Wiring, How::Config),
+                (UseKind::Config | UseKind::Migration, _) => {
+                    (Hub::Wiring(Some(code.file_of(symbol).family())), How::Config)
+                }
                 (UseKind::Script, _) => (Hub::Programs, How::Program),
                 (UseKind::Plugin, _) => {
                     let all = self.hubs.node(Hub::Plugins(None));

@@ -48,6 +48,10 @@ impl Builder<'_> {
                 for &member in code[class].children.iter().filter(|&&own| !self.suite.is_case(own))
                 {
                     self.link(node, self.used(member), How::Library);
+                    // Such as Django's `Meta`, whose fields are settings.
+                    if code[member].is_type() {
+                        self.link_hub(node, Hub::Inherited(member), How::Library);
+                    }
                 }
                 for &base in &code[class].bases {
                     self.link_hub(node, Hub::Inherited(base), How::Library);
@@ -71,7 +75,7 @@ impl Builder<'_> {
             }
             Hub::Component(file_name) => self.expand_component(node, &file_name),
             // These get their edges where their targets are found.
-            Hub::Main(_) | Hub::Programs | Hub::Container(_) | Hub::Wiring => {}
+            Hub::Main(_) | Hub::Programs | Hub::Container(_) | Hub::Wiring(_) => {}
             Hub::Plugins(_) | Hub::Fixture(_) | Hub::AnyFixture | Hub::Setup(_) => {}
         }
     }
@@ -146,6 +150,9 @@ impl Builder<'_> {
         for ancestor in code.lineage(&[class]) {
             for &member in code[ancestor].children.iter().filter(|&&own| code[own].exported) {
                 self.link_member(node, member, How::Library);
+                if code[member].is_type() {
+                    self.link_hub(node, Hub::Exposed(member), How::Library);
+                }
             }
         }
         for &subtype in &code[class].subtypes {

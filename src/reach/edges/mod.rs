@@ -1,6 +1,7 @@
 //! Builds the graph from the relations. Wherever they leave room, it errs toward an edge.
 
 mod definitions;
+mod frameworks;
 mod hubs;
 mod modules;
 mod strings;
@@ -53,6 +54,9 @@ struct Builder<'a> {
     top_level_strings: FxHashSet<(SymbolId, u32, NameId)>,
     /// The classes that some code calls or reads, and the decorated functions that the product does.
     mentioned: FxHashSet<SymbolId>,
+    mentioned_by_product: FxHashSet<SymbolId>,
+    /// The test code that uses one of its language's `booting_names`.
+    booting: FxHashSet<SymbolId>,
     /// The names that resolved uses have.
     names_in_use: FxHashSet<NameId>,
     /// The classes with a metaclass of the project's.
@@ -80,6 +84,8 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
         top_level_callees: FxHashMap::default(),
         top_level_strings: FxHashSet::default(),
         mentioned: FxHashSet::default(),
+        mentioned_by_product: FxHashSet::default(),
+        booting: FxHashSet::default(),
         names_in_use: FxHashSet::default(),
         metaclassed: Vec::new(),
         extension_methods: FxHashSet::default(),
@@ -87,6 +93,7 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
     builder.add_uses()?;
     builder.add_strings()?;
     builder.add_definitions()?;
+    builder.add_frameworks();
     builder.add_modules();
     builder.add_tests();
     builder.expand_hubs();

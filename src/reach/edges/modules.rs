@@ -158,6 +158,12 @@ impl<'a> Builder<'a> {
         for &member in own.chain(&file.exports).filter(|&&member| !self.suite.is_case(member)) {
             self.link(whole, self.used(member), How::Computed);
         }
+        // What a Python module imports with a star is its own too.
+        for import in file.imports.iter().filter(|own| own.takes_all && !hides_private) {
+            if let Imported::Code(other) = import.target {
+                self.link(whole, self.used(code[other].module), How::Computed);
+            }
+        }
     }
 
     fn add_program(&mut self, id: FileId) {
@@ -190,7 +196,7 @@ impl<'a> Builder<'a> {
     fn add_bindings(&mut self, file: &File) {
         let patterns = &file.runtime().binding_imports;
         if file.imports.iter().any(|import| patterns.has(&import.module)) {
-            let wiring = self.hubs.node(Hub::Wiring);
+            let wiring = self.hubs.node(Hub::Wiring(None));
             for &symbol in file.symbols.iter().filter(|&&symbol| !self.code[symbol].is_test) {
                 self.link(wiring, self.used(symbol), How::Library);
             }

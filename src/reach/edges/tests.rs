@@ -11,7 +11,8 @@ impl Builder<'_> {
         let suite = self.suite;
         for (position, file) in suite.files.iter().enumerate() {
             let node = self.hubs.node(Hub::Setup(position));
-            self.link_hub(node, Hub::Wiring, How::Config);
+            self.link_hub(node, Hub::Wiring(None), How::Config);
+            self.link_hub(node, Hub::Wiring(Some(file.family)), How::Config);
             for setup in &file.setup {
                 self.add_setup(node, setup);
             }

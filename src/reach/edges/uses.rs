@@ -103,6 +103,7 @@ impl Builder<'_> {
                 self.calling.insert(site.source);
                 self.lines_with_calls.insert((site.source, site.line));
             }
+            self.note_boot(&call);
             if call.name == "setattr" {
                 self.writers.insert(site.source);
             }
@@ -138,6 +139,15 @@ impl Builder<'_> {
         })
     }
 
+    fn note_boot(&mut self, found: &Use) {
+        let source = found.site.source;
+        if self.code[source].is_test
+            && self.code.file_of(source).runtime().booting_names.has(found.name)
+        {
+            self.booting.insert(source);
+        }
+    }
+
     /// By site, what a library may call on the arguments.
     fn classes_handed_to_libraries(&self) -> Result<FxHashMap<i64, Vec<Hub>>> {
         let code = self.code;
@@ -170,6 +180,9 @@ impl Builder<'_> {
             || (!code[target].decorators.is_empty() && !code[found.site.source].is_test)
         {
             self.mentioned.insert(target);
+            if !code[found.site.source].is_test {
+                self.mentioned_by_product.insert(target);
+            }
         }
         if is_dynamic && self.overriders.contains_key(&target) {
             self.reach_hub(found.site, Hub::Overrides(target), How::Dispatch);
@@ -289,6 +302,7 @@ impl Builder<'_> {
                 receiver: optional(receiver),
                 receiver_target: code.at(holder),
             };
+            self.note_boot(&reference);
             match (code.at(target), kind.text()) {
                 (Some(target), "type") => self.add_type_use(site, target),
                 (Some(target), "string") => self.add_dotted_name(site, target),
@@ -408,10 +422,8 @@ impl Builder<'_> {
             How::Read,
         );
         // A framework builds, and reads, the types in the signatures and fields that it is given.
-        let is_registered = |symbol: SymbolId| {
-            !code[symbol].is_test
-                && code[symbol].decorators.iter().any(|decorator| decorator.registers)
-        };
+        let is_registered =
+            |symbol: SymbolId| !code[symbol].is_test && code[symbol].is_registered();
         let is_injected = code[source].kind == Kind::Constructor
             && code.class_of(source).is_some_and(is_registered);
         if file.runtime().reflects && (is_registered(source) || is_injected) {

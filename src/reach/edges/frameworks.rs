@@ -1,0 +1,134 @@
+//! The edges to what a framework finds by itself: by a decorator, by a base, or by a scan.
+
+use super::Builder;
+use crate::reach::code::{Decorator, File, FileId, Import, Imported, SymbolId};
+use crate::reach::graph::{How, Hub};
+
+impl Builder<'_> {
+    pub fn add_frameworks(&mut self) {
+        let code = self.code;
+        for symbol in code.symbol_ids().filter(|&symbol| code[symbol].is_registered()) {
+            self.add_decorated(symbol);
+        }
+        self.add_discovered_classes();
+        for file in code.file_ids() {
+            if code[file].runtime().scans_classes && !code[file].is_test {
+                self.add_scanned(file);
+            }
+            if code[file].is_test && self.boots(&code[file]) {
+                self.link_hub(self.loaded(file), Hub::Container(code[file].family()), How::Program);
+            }
+        }
+    }
+
+    /// An application that starts runs its top-level code, and gets the classes that fit a role.
+    fn add_scanned(&mut self, id: FileId) {
+        let code = self.code;
+        let file = &code[id];
+        let container = self.hubs.node(Hub::Container(file.family()));
+        if self.calling.contains(&file.module) {
+            self.link(container, self.loaded(id), How::Program);
+        }
+        for &class in file.symbols.iter().filter(|&&own| code[own].is_type()) {
+            let own = &code[class];
+            if code.external_lineage(class).any(|base| !file.runtime().inert_bases.has(base))
+                || own.children.iter().any(|&member| code[member].is_registered())
+                || (!own.bases.is_empty() && !self.mentioned.contains(&class))
+            {
+                self.link(container, self.used(class), How::Library);
+                self.link_hub(container, Hub::Exposed(class), How::Library);
+            }
+        }
+    }
+
+    /// Whether a test file starts the application, by an import, a base or a name that it uses.
+    fn boots(&self, file: &File) -> bool {
+        let code = self.code;
+        let modules = file.imports.iter().map(|import| &import.module);
+        let bases = file.symbols.iter().flat_map(|&own| &code[own].external_bases);
+        modules.chain(bases).any(|name| file.runtime().booting_names.has(name))
+            || file.symbols.iter().any(|symbol| self.booting.contains(symbol))
+    }
+
+    fn add_decorated(&mut self, symbol: SymbolId) {
+        let code = self.code;
+        if self.suite.is_case(symbol) {
+            return;
+        }
+        let own = &code[symbol];
+        let file = code.file_of(symbol);
+        let holder = match own.parent.filter(|_| !code.is_top_level(symbol)) {
+            Some(parent) => self.used(parent),
+            None if file.runtime().reflects && !file.runtime().imports_run => {
+                self.hubs.node(Hub::Container(file.family()))
+            }
+            // A derive in Rust, or an attribute in C, makes no instance.
+            None if own.is_type() && !file.runtime().duck_typed => return,
+            None if self.is_held_by_name(symbol) => return,
+            None => self.loaded(own.file),
+        };
+        self.link(holder, self.used(symbol), How::Decorator);
+        if !own.is_type() || !file.runtime().reflects {
+            return;
+        }
+        if own.is_test && !file.runtime().imports_run {
+            self.link_hub(self.used(symbol), Hub::Container(file.family()), How::Decorator);
+        } else if !own.is_test {
+            self.link_hub(self.used(symbol), Hub::Exposed(symbol), How::Library);
+        }
+    }
+
+    /// Whether a library's decorator only wraps a function, as `click.command` does. That the product
+    /// goes on to use the function by its name is the sign of it.
+    fn is_held_by_name(&self, symbol: SymbolId) -> bool {
+        let code = self.code;
+        let file = code.file_of(symbol);
+        let is_wrapper = |decorator: &Decorator| {
+            let head = decorator.name.split('.').next().unwrap_or_default();
+            let is_library =
+                |import: &Import| import.module == head && import.target == Imported::Unknown;
+            !decorator.registers
+                || (file.imports.iter().any(is_library)
+                    && !file.runtime().registering_decorators.has(decorator.last_name()))
+        };
+        code[symbol].is_function()
+            && self.mentioned.contains(&symbol)
+            && code[symbol].decorators.iter().all(is_wrapper)
+    }
+
+    /// A metaclass, or a base that lists its subclasses, gets a class as soon as it is defined.
+    fn add_discovered_classes(&mut self) {
+        let code = self.code;
+        let mut registries = std::mem::take(&mut self.metaclassed);
+        let mut found = Vec::new();
+        for class in code.symbol_ids().filter(|&class| code[class].is_type()) {
+            let runtime = code.file_of(class).runtime();
+            let is_hook = |&member: &SymbolId| {
+                matches!(&*code[member].name, "__init_subclass__" | "inherited")
+            };
+            if code[class].children.iter().any(is_hook)
+                || code[class].external_bases.iter().any(|base| runtime.registering_bases.has(base))
+            {
+                registries.push(class);
+            }
+            // Only its base's library can have a use for a class that the product does not mention.
+            let is_mentioned = self.mentioned.contains(&class)
+                && (self.mentioned_by_product.contains(&class)
+                    || code.file_of(class).is_imported_by_product);
+            let is_orphan = !is_mentioned && code[class].subtypes.is_empty();
+            if is_orphan
+                && runtime.class_bodies_run
+                && !code[class].is_test
+                && code.external_lineage(class).any(|base| !runtime.inert_bases.has(base))
+            {
+                found.push(class);
+            }
+        }
+        found.extend(code.descent(&registries));
+        for class in found {
+            if self.runs_at_load(class) {
+                self.link(self.loaded(code[class].file), self.used(class), How::Library);
+            }
+        }
+    }
+}

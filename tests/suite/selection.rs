@@ -1,0 +1,102 @@
+//! Which tests a change selects, why, and the commands that run them. The real runners are in
+//! `tests/runners`.
+
+use crate::support::{Fixture, has, sections, text};
+
+const TWO_LANGUAGES: &str = "
+--- pytest.ini
+[pytest]
+--- app.py
+def rate(): return 1
+RATES = {'usual': rate}
+def price(kind): return RATES[kind]()
+--- my tests/test_app.py
+from app import price
+def test_price(): price(input())
+def test_idle(): pass
+--- go.mod
+module shop
+--- tax/tax.go
+package tax
+func Rate() int { return 1 }
+--- tax/tax_test.go
+package tax
+func TestRate(t *testing.T) { Rate() }
+func TestIdle(t *testing.T) {}
+";
+
+fn with_both_changed() -> Fixture {
+    let project = Fixture::repository(TWO_LANGUAGES);
+    project.edit("app.py", "return 1", "return 2");
+    project.edit("tax/tax.go", "return 1", "return 2");
+    project
+}
+
+#[test]
+fn each_edit_selects_the_tests_that_it_may_break_and_no_others() {
+    for (title, case) in sections("===", include_str!("selection.txt")) {
+        let (files, _) = case.split_once("\n>>> ").unwrap();
+        let project = Fixture::repository(files);
+        for (edit, expected) in sections(">>>", &case) {
+            let (path, change) = edit.split_once(':').unwrap();
+            match change.split_once(" => ").unwrap() {
+                ("", new) => project.write(path, new),
+                (old, new) => project.edit(path, old.trim_start(), new),
+            }
+            let selected = project.stdout(&["impact", "-q"]);
+            assert_eq!(selected.trim_end(), expected.trim_end(), "{title}: {edit}");
+            project.git("add --all");
+            project.git("reset --quiet --hard");
+        }
+    }
+}
+
+#[test]
+fn the_ids_can_be_narrowed_to_one_runner() {
+    let project = with_both_changed();
+    let ids = |runner| project.stdout(&["impact", "-q", "--runner", runner]);
+    assert_eq!(ids("pytest"), "my tests/test_app.py::test_price\n");
+    assert_eq!(ids("go"), "./tax -run=^TestRate$\n");
+    assert_eq!(ids("jest"), "");
+    has(&project.error(&["impact", "-q", "--runner", "nose"]), &["nose", "pytest"]);
+}
+
+#[test]
+fn a_dry_run_prints_a_command_for_each_runner() {
+    let commands = with_both_changed().stdout(&["test", "--dry-run"]);
+    has(&commands, &["-m pytest 'my tests/test_app.py::test_price'\n", "'-run=^(TestRate)$'\n"]);
+    assert_eq!(commands.lines().count(), 2);
+}
+
+#[test]
+fn a_selection_that_cannot_be_made_or_run_is_an_error() {
+    has(&with_both_changed().error(&["test", "--since", "absent"]), &["git knows no commit"]);
+
+    let ruby = Fixture::repository("--- a.rb\ndef f = 1\n--- spec/a_spec.rb\nrequire 'a'\nf\n");
+    ruby.edit("a.rb", "1", "2");
+    has(&ruby.error(&["test"]), &["spec/a_spec.rb"]);
+}
+
+#[test]
+fn the_chain_that_selects_a_test_is_shown() {
+    let project = with_both_changed();
+    let chain = project.json(&["impact", "--why", "test_price"]);
+    let names = Vec::from_iter(chain.iter().map(|link| link["qualified"].as_str().unwrap()));
+    assert_eq!(names, ["test_price", "price", "RATES", "rate"]);
+    has(&project.error(&["impact", "--why", "test_idle"]), &["is not selected"]);
+    has(&project.error(&["impact", "--why", "test_absent"]), &["no test is named"]);
+}
+
+#[test]
+fn every_file_that_git_calls_changed_is_listed() {
+    let project = Fixture::repository(
+        "--- a.py\ndef load(): open('a.sql')\n--- a.sql\n1\n--- a.png\n1\n--- NOTES.md\n1\n",
+    );
+    let before = project.output(&["impact"]);
+    has(&(text(&before.stdout) + &text(&before.stderr)), &["nothing has changed"]);
+    for file in ["a.sql", "a.png", "NOTES.md"] {
+        project.write(file, [0, 255]);
+    }
+    let notes = ["a.py:load may read it", "cannot be traced", "no code names it"];
+    has(&project.stdout(&["impact"]), &[&["a.sql", "a.png", "NOTES.md"], &notes[..]].concat());
+}
