@@ -114,7 +114,7 @@ def test_an_unknown_ref_is_no_pass(alone, runner):
     [
         ("pytest", "-k 'total or tag'", ["pytest failed price: fixture"]),
         ("go", "-list=.", []),
-        ("cargo", "--no-run", []),
+        ("cargo", "--locked", reaching("cargo", "price", "failed")),
         ("cargo", "-- --list", []),
     ],
 )
