@@ -129,7 +129,7 @@ pub struct ImpactArgs {
     #[arg(long, requires = "tests")]
     pub runner: Option<Runner>,
     /// Print the chain that selects this test
-    #[arg(long, value_name = "TEST", conflicts_with = "tests")]
+    #[arg(long, value_name = "TEST", conflicts_with = "tests", allow_hyphen_values = true)]
     pub why: Option<String>,
 }
 

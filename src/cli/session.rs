@@ -160,7 +160,7 @@ impl Session {
         }
         let mut report = moment.ask(query, &arguments)?;
         // Built-in queries give ids for other queries and programs, not for readers.
-        if is_built_in && self.options.format == Format::Table {
+        if is_built_in && self.options.format == Format::Table && report.table.columns.len() > 1 {
             report.table.remove("id");
         }
         let has_findings = query.check == Some(Severity::Error) && !report.table.rows.is_empty();

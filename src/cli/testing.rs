@@ -22,7 +22,7 @@ impl Session {
         let mut has_failed = false;
         let mut is_incomplete = !plan.unrunnable.is_empty();
         for mut invocation in plan.invocations {
-            invocation.command.extend_from_slice(extra);
+            invocation.pass_on(extra);
             if is_dry {
                 print(&format!("{}\n", invocation.spelled()))?;
                 continue;

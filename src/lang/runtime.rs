@@ -37,7 +37,7 @@ pub struct Runtime {
     pub inert_calls: Patterns,
     /// Library functions that start a process.
     pub spawning_calls: Patterns,
-    /// Imports, bases and names of libraries by which a test starts the whole application.
+    /// Imports, bases and names of libraries by which code starts the application or sends it a request.
     pub booting_names: Patterns,
     /// Imports by which a file offers its code to another language.
     pub binding_imports: Patterns,

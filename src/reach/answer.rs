@@ -142,7 +142,12 @@ impl<'r> Selection<'r> {
 
     /// The commands that run the tests, and the selected files that no known runner takes.
     pub fn invocations(&self, only: Option<Runner>) -> (Vec<Invocation>, Vec<String>) {
-        self.reach.suite.invocations(&self.reach.root, &self.picks(), only)
+        let Reach { suite, root, .. } = self.reach;
+        let picks = self.picks();
+        let (mut invocations, unrunnable) = suite.invocations(root, &picks, only);
+        let builds = suite.builds(&self.targets.files, &picks).into_iter();
+        invocations.extend(builds.filter(|build| only.is_none_or(|only| only == build.runner)));
+        (invocations, unrunnable)
     }
 
     /// For each changed file that is not followed as code, what it selects.
@@ -221,6 +226,14 @@ impl<'r> Selection<'r> {
                 reason: reach.reason(step),
             })
             .collect();
+        let test = &reach.suite.files[file].path;
+        if links.first().is_none_or(|first| first.file != *test) {
+            let reason = "it starts here".to_owned();
+            links.insert(
+                0,
+                Link { file: test.clone(), line: 1, qualified: MODULE_NAME.to_owned(), reason },
+            );
+        }
         let is_cause = |trace: &Trace| end.is_some_and(|end| reach.targets_of(trace).contains(end));
         if let Some((changed, trace)) =
             self.targets.traces.iter().find(|(_, trace)| is_cause(trace))

@@ -1,7 +1,7 @@
 //! What a change to a file that is not code can affect: what reads it, or else all that it governs.
 
 use super::Reach;
-use super::code::{Imported, SymbolId};
+use super::code::{File, Imported, SymbolId};
 use super::graph::Node;
 use super::paths::{ends_with, known_tail};
 use crate::error::Result;
@@ -46,6 +46,7 @@ const PROSE_FOLDERS: &str = "docs doc .codalog .vscode .idea ISSUE_TEMPLATE";
 /// What lies in these is input, even if it looks like prose or code.
 const FIXTURE_FOLDERS: &str =
     "fixtures fixture __fixtures__ testdata test_data test-data resources templates";
+const TEST_DATA_FOLDERS: &str = "*fixture* test*";
 
 fn is_listed(patterns: &str, name: &str) -> bool {
     patterns.split_ascii_whitespace().any(|pattern| fits(pattern, name))
@@ -162,9 +163,7 @@ impl<'r> Tracer<'r> {
         let globbing =
             self.globs.iter().filter(|(pattern, _)| fits(pattern, path::file_name(file)));
         let globbing: Vec<&Mention> = globbing.map(|(_, mention)| mention).collect();
-        let folders: Vec<&str> =
-            path::ancestors(file).take_while(|dir| self.is_data_folder(dir)).collect();
-        let of_folders = folders.iter().flat_map(|folder| self.namers(folder));
+        let of_folders = self.folder_namers(file);
         if is_prose(file) {
             // A test that runs the examples in the docs finds them by a glob or by their folder.
             let wide =
@@ -173,23 +172,48 @@ impl<'r> Tracer<'r> {
             let readers = sources(named.into_iter().chain(tests));
             return if readers.is_empty() { Trace::Prose } else { Trace::Read(readers) };
         }
+        if !self.has_known_reader(file, &named, &globbing) {
+            return reach.governed_by_unknown(file);
+        }
+        let of_stem = self.namers(without_extension(file));
+        Trace::Read(sources(named.into_iter().chain(globbing).chain(of_folders).chain(of_stem)))
+    }
+
+    /// The tests that name a folder around a source file, and may take it for data.
+    pub fn trace_stray(&self, file: &str) -> Option<Trace> {
+        let is_test = |mention: &&Mention| self.reach.code[mention.source].is_test;
+        let readers = sources(self.folder_namers(file).filter(is_test));
+        (!readers.is_empty()).then_some(Trace::Read(readers))
+    }
+
+    /// Whether some string accounts for a file. Otherwise a library may find it by convention.
+    fn has_known_reader(&self, file: &str, named: &[&Mention], globbing: &[&Mention]) -> bool {
+        let code = &self.reach.code;
+        // That a test looks at one of the product's files does not tell how the product finds it.
+        let is_test_data = path::is_test(file) || is_in(TEST_DATA_FOLDERS, file);
+        let counts = |mention: &Mention| is_test_data || !code[mention.source].is_test;
         let is_near = |mention: &Mention, folder: &str| {
-            let own = &reach.code.file_of(mention.source).path;
-            path::file_name(own) != "setup.py"
+            let own = &code.file_of(mention.source).path;
+            counts(mention)
+                && path::file_name(own) != "setup.py"
                 && (path::is_within(own, folder) || known_tail(&mention.text).contains('/'))
         };
-        let is_traced = !named.is_empty()
+        let folders = path::ancestors(file).take_while(|dir| self.is_data_folder(dir, |_| true));
+        named.iter().any(|mention| counts(mention))
             || match folders.last() {
                 Some(top) => self.namers(top).any(|mention| is_near(mention, path::folder(top))),
                 None => globbing
                     .iter()
                     .any(|glob| glob.text.contains('*') && is_near(glob, path::folder(file))),
-            };
-        if !is_traced {
-            return reach.governed_by_unknown(file);
-        }
-        let of_stem = self.namers(file.rsplit_once('.').map_or(file, |(bare, _)| bare));
-        Trace::Read(sources(named.into_iter().chain(globbing).chain(of_folders).chain(of_stem)))
+            }
+    }
+
+    /// The strings that name a folder around a file, up to one that holds a part of the program.
+    fn folder_namers<'s>(&'s self, file: &'s str) -> impl Iterator<Item = &'s Mention> {
+        let is_part = |own: &File| own.is_imported || !own.runtime().imports_run;
+        let folders =
+            path::ancestors(file).take_while(move |dir| self.is_data_folder(dir, is_part));
+        folders.flat_map(|folder| self.namers(folder))
     }
 
     /// The strings that spell the end of a path.
@@ -206,9 +230,16 @@ impl<'r> Tracer<'r> {
         while let Some(&included) = files.get(done) {
             let before = found.len();
             found.extend(self.namers(included));
+            if is_in("templates views", included) {
+                found.extend(self.namers(without_extension(included)));
+            }
             let templates = self.reach.outside.templates.iter();
-            let including =
-                templates.filter(|outer| outer.text.contains(path::file_name(included)));
+            // Some engines leave the ending out, as in `fragments/layout`.
+            let bare = without_extension(included);
+            let including = templates.filter(|outer| {
+                outer.text.contains(path::file_name(included))
+                    || (bare.contains('/') && outer.text.contains(last_two_parts(bare)))
+            });
             let including: Vec<&str> = including.map(|outer| &*outer.path).collect();
             let is_unnamed = including.is_empty() && found.len() == before;
             // A library finds this one by convention, so there are readers that no string shows.
@@ -225,12 +256,20 @@ impl<'r> Tracer<'r> {
         found
     }
 
-    fn is_data_folder(&self, folder: &str) -> bool {
+    fn is_data_folder(&self, folder: &str, is_code: fn(&File) -> bool) -> bool {
         let code = &self.reach.code;
         !folder.is_empty()
             && (is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
-                || code.files_under(folder).next().is_none())
+                || !code.files_under(folder).any(|own| is_code(&code[own])))
     }
+}
+
+fn without_extension(file: &str) -> &str {
+    file.rsplit_once('.').map_or(file, |(bare, _)| bare)
+}
+
+fn last_two_parts(file: &str) -> &str {
+    file.rmatch_indices('/').nth(1).map_or(file, |(slash, _)| &file[slash + 1..])
 }
 
 fn sources<'m>(mentions: impl Iterator<Item = &'m Mention>) -> Vec<SymbolId> {
@@ -283,7 +322,10 @@ impl Reach {
         let Some(id) = self.code.file(file) else { return false };
         let own = &self.code[id];
         let is_stray = own.is_test
-            && matches!(own.family(), Family::Python | Family::JavaScript | Family::Bash)
+            && matches!(
+                own.family(),
+                Family::Python | Family::JavaScript | Family::Bash | Family::Ruby
+            )
             && !matches!(path::stem(file), "conftest" | "__init__");
         (is_stray || is_in(FIXTURE_FOLDERS, file)) && !own.is_imported && !self.suite.loads(id)
     }

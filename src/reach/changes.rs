@@ -1,23 +1,25 @@
 //! From what has changed to the nodes whose tests must run.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::Reach;
 use super::assets::{Trace, Tracer};
+use super::code::SymbolId;
 use super::graph::Node;
 use crate::error::Result;
+use crate::extract::facts::Kind;
 use crate::lang::Family;
 use crate::source::path;
 use crate::store::Snapshot;
-
-/// Code that a test in another language can reach through a library or a process.
-const NATIVE: [Family; 4] = [Family::C, Family::Fortran, Family::Rust, Family::Go];
 
 /// What is to be tested.
 #[derive(Debug, Default)]
 pub struct Change {
     /// By their ids: those that were edited, and those that used what is gone.
     pub symbols: Vec<i64>,
+    /// Those among them that are new.
+    pub added: Vec<i64>,
     /// Files of any kind, each with what is known of its symbols.
     pub files: BTreeMap<String, FileChange>,
 }
@@ -41,6 +43,8 @@ pub struct FileChange {
 #[derive(Default)]
 pub struct Targets {
     pub(super) nodes: Vec<Node>,
+    /// The files that differ.
+    pub(super) files: Vec<String>,
     /// For each file that does not lead to its tests as code does, how it leads to them.
     pub(super) traces: Vec<(String, Trace)>,
 }
@@ -48,8 +52,8 @@ pub struct Targets {
 impl Reach {
     pub fn targets(&self, snapshot: &Snapshot, change: &Change) -> Result<Targets> {
         let code = &self.code;
-        let mut targets = Targets::default();
         let mut files: Vec<String> = change.files.keys().cloned().collect();
+        let mut targets = Targets { files: files.clone(), ..Targets::default() };
         for &id in &change.symbols {
             match code.symbol(id) {
                 Some(symbol) => targets.nodes.push(Node::named(symbol)),
@@ -59,20 +63,28 @@ impl Reach {
                 })?,
             }
         }
+        let added = change.added.iter().filter_map(|&id| code.symbol(id));
+        targets.nodes.extend(added.filter_map(|own| self.obliged_by(own)).map(Node::named));
         files.sort_unstable();
         files.dedup();
-        let mut tracer = None;
+        let built = OnceCell::new();
+        let tracer = || match built.get() {
+            Some(tracer) => Ok(tracer),
+            None => Tracer::new(self, snapshot).map(|tracer| built.get_or_init(|| tracer)),
+        };
         for file in files {
             if let Some(known) = change.files.get(&file) {
                 targets.nodes.extend(self.holders(&file, known));
             }
             let trace = match code.file(&file) {
-                Some(_) if !self.is_sample(&file) => self.governed_by_code(&file),
-                None if self.is_gone_code(&file, change) => self.governed_by_removed(&file),
-                _ => match &tracer {
-                    Some(tracer) => Some(Tracer::trace(tracer, &file)),
-                    None => Some(tracer.insert(Tracer::new(self, snapshot)?).trace(&file)),
+                Some(own) if !self.is_sample(&file) => match self.governed_by_code(&file) {
+                    None if !self.suite.has_family(code[own].family()) => {
+                        tracer()?.trace_stray(&file)
+                    }
+                    governed => governed,
                 },
+                None if self.is_gone_code(&file, change) => self.governed_by_removed(&file),
+                _ => Some(tracer()?.trace(&file)),
             };
             if let Some(trace) = trace {
                 targets.nodes.extend(self.targets_of(&trace));
@@ -80,6 +92,13 @@ impl Reach {
             }
         }
         Ok(targets)
+    }
+
+    /// The type whose subtypes must all implement a member.
+    fn obliged_by(&self, member: SymbolId) -> Option<SymbolId> {
+        let code = &self.code;
+        let is_abstract = code[member].decorator(|name| name.starts_with("abstract")).is_some();
+        code.class_of(member).filter(|&class| is_abstract || code[class].kind == Kind::Interface)
     }
 
     /// The classes and modules whose meaning changes though their own lines do not.
@@ -104,9 +123,9 @@ impl Reach {
     }
 
     fn governed_by_code(&self, file: &str) -> Option<Trace> {
-        let family = self.code[self.code.file(file)?].family();
-        let is_foreign =
-            NATIVE.contains(&family) && self.suite.files.iter().all(|test| test.family != family);
+        // A test in another language can reach it through a library or a process.
+        let own = &self.code[self.code.file(file)?];
+        let is_foreign = own.is_native() && !self.suite.has_family(own.family());
         self.governed_by_settings(file)
             .or_else(|| is_foreign.then(|| self.governed_by_unknown(file)))
     }

@@ -38,6 +38,11 @@ impl File {
         self.language.family
     }
 
+    /// Whether it is compiled to machine code, in which nothing is loaded by its name.
+    pub fn is_native(&self) -> bool {
+        matches!(self.family(), Family::C | Family::Fortran | Family::Rust | Family::Go)
+    }
+
     pub fn runtime(&self) -> &'static Runtime {
         &self.rules.runtime
     }

@@ -66,7 +66,7 @@ pub enum Hub {
     Main(FileId),
     /// All of the project's programs.
     Programs,
-    /// The annotated classes that a framework finds by scanning.
+    /// The running application: what its framework finds by a scan, or runs for a request.
     Container(Family),
     /// What config files name in one family, or else what is offered to other languages.
     Wiring(Option<Family>),

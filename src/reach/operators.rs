@@ -70,6 +70,7 @@ impl Reach {
     }
 
     fn row(&self, step: &Step, is_first: bool) -> Vec<Value> {
+        let step = &Step { via: step.via.or_else(|| self.program_behind(step)), ..*step };
         vec![
             self.code[step.symbol].id.into(),
             step.via.map(|(via, _)| self.code[via].id).into(),
@@ -77,6 +78,13 @@ impl Reach {
             self.reason(step).into(),
             is_first.into(),
         ]
+    }
+
+    /// The module and the line of a use that runs only when its file is the program.
+    fn program_behind(&self, step: &Step) -> Option<(SymbolId, u32)> {
+        let edge = step.edge?;
+        let &Hub::Main(file) = self.graph.hub_at(edge.from)? else { return None };
+        Some((self.code[file].module, edge.line)).filter(|&(module, _)| module != step.symbol)
     }
 
     /// A file is run as a program, and a method may be any override of it.

@@ -20,17 +20,21 @@ const COMPONENTS: &str =
     "vue svelte mdx cshtml razor jsp xaml axaml fxml storyboard xib qml pug haml slim";
 const TEMPLATES: &str = "html htm xhtml jinja jinja2 j2 njk twig hbs handlebars mustache liquid erb ejs tmpl tpl gotmpl gohtml ftl vm mako";
 const CONFIGS: &str = "toml cfg ini conf yaml yml json xml properties factories imports";
+/// Files of command lines.
+const LAUNCHERS: [&str; 6] =
+    ["Procfile*", "Makefile", "*Dockerfile*", "justfile", "*.service", "crontab"];
 const MIGRATION_FOLDERS: [&str; 6] =
     ["migrations", "migration", "migrate", "alembic", "seeds", "seeders"];
-/// Code whose functions are a tool's hooks.
-const TOOL_SETTINGS: [&str; 7] = [
-    "conf.py",
+/// The paths of code whose definitions are a tool's hooks or commands.
+const TOOL_FILES: [&str; 8] = [
+    "*/conf.py",
     "*.conf.py",
     "*_conf.py",
-    "noxfile.py",
-    "fabfile.py",
-    "locustfile.py",
-    "hatch_build.py",
+    "*/noxfile.py",
+    "*/fabfile.py",
+    "*/locustfile.py",
+    "*/hatch_build.py",
+    "*/management/commands/*.py",
 ];
 
 /// The parts of a template that are code: its scripts, what its delimiters hold, and its bound attributes.
@@ -110,9 +114,14 @@ fn is_template(file: &str) -> bool {
     is_component(file) || has_extension(file, TEMPLATES) || in_folder
 }
 
+fn is_launcher(file: &str) -> bool {
+    LAUNCHERS.iter().any(|own| fits(own, path::file_name(file)))
+}
+
 fn is_config(file: &str) -> bool {
     let is_for_docs = file.starts_with("docs/") || path::stem(file) == "mkdocs";
     (has_extension(file, CONFIGS) && !is_for_docs)
+        || is_launcher(file)
         || path::folder(file).ends_with("META-INF/services")
 }
 
@@ -211,9 +220,9 @@ fn by_convention(code: &Code) -> Vec<OutsideUse> {
         let is_migration = path::folder(&file.path)
             .split('/')
             .any(|folder| MIGRATION_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(folder)));
-        let is_settings = TOOL_SETTINGS.iter().any(|own| fits(own, path::file_name(&file.path)));
+        let is_for_tool = TOOL_FILES.iter().any(|own| fits(own, &format!("/{}", file.path)));
         let is_stray = file.runtime().reflects && !file.is_imported_by_product && !file.is_test;
-        if is_stray && (is_migration || is_settings) {
+        if is_stray && (is_migration || is_for_tool) {
             let own = file.symbols.iter().copied().filter(|&own| code.is_top_level(own));
             let kind = if is_migration { UseKind::Migration } else { UseKind::Script };
             uses.extend(uses_of(own, kind, &file.path));
@@ -225,9 +234,10 @@ fn by_convention(code: &Code) -> Vec<OutsideUse> {
 /// Finds the dotted names of definitions, as in `shop.cli:main` or `com.shop.Mailer`.
 fn in_config(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
     let mut uses = Vec::new();
-    let mut kind = UseKind::Config;
+    let has_commands = is_launcher(file);
+    let mut kind = if has_commands { UseKind::Script } else { UseKind::Config };
     for line in text.lines() {
-        if line.starts_with('[') || line.trim_end().ends_with('=') {
+        if !has_commands && (line.starts_with('[') || line.trim_end().ends_with('=')) {
             kind = match line {
                 _ if line.contains("scripts") => UseKind::Script,
                 _ if line.contains("entry-points") && !line.contains("pytest11") => UseKind::Plugin,
@@ -235,8 +245,9 @@ fn in_config(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
             };
         }
         let key = words::all(line).next().filter(|_| kind == UseKind::Plugin);
-        for dotted in DOTTED_NAME.find_iter(line) {
-            let found = uses_of(definitions(code, dotted.as_str()).into_iter(), kind, file);
+        for dotted in DOTTED_NAME.find_iter(&line.replace(" import ", ":")) {
+            let named = definitions(code, dotted.as_str()).into_iter();
+            let found = uses_of(named.filter(|&own| !code.file_of(own).is_native()), kind, file);
             uses.extend(
                 found.into_iter().map(|found| OutsideUse { key: key.map(str::to_owned), ..found }),
             );

@@ -152,16 +152,21 @@ impl Moment {
 
     /// Lists each changed file that no symbol speaks for, or that leads to tests in its own way.
     fn add_files<'f>(&self, impact: &mut Impact, files: impl Iterator<Item = &'f String>) {
-        let listed: FxHashSet<&str> =
-            impact.about(Topic::Changed).map(|entry| &*entry.file).collect();
-        let notes: BTreeMap<&str, &str> =
-            impact.tests.notes.iter().map(|(file, note)| (&**file, &**note)).collect();
-        let unlisted =
-            files.filter(|&file| notes.contains_key(&**file) || !listed.contains(&**file));
+        let mut notes: BTreeMap<String, String> = impact.tests.notes.iter().cloned().collect();
+        let mut listed = FxHashSet::default();
+        for entry in impact.entries.iter_mut().filter(|entry| entry.topic == Topic::Changed) {
+            listed.insert(entry.file.clone());
+            if entry.qualified == crate::index::MODULE_NAME
+                && let Some(note) = notes.remove(&entry.file)
+            {
+                entry.text = note;
+            }
+        }
+        let unlisted = files.filter(|&file| notes.contains_key(file) || !listed.contains(file));
         let entry = |file: &String| {
             let is_gone = self.root().path().join(file).symlink_metadata().is_err();
             let detail = if is_gone { "removed" } else { "file" }.to_owned();
-            let text = notes.get(&**file).copied().unwrap_or_default().to_owned();
+            let text = notes.get(file).cloned().unwrap_or_default();
             Entry { text, ..Entry::new(Topic::Changed, file.clone(), None, String::new(), detail) }
         };
         let entries: Vec<Entry> = unlisted.map(entry).collect();

@@ -3,11 +3,14 @@
 use std::sync::{Arc, PoisonError};
 
 use super::Moment;
-use crate::error::Result;
+use crate::error::{Error, Result, warn};
 use crate::index::MODULE_NAME;
 use crate::query::naming;
 use crate::reach::{Change, Invocation, LazyReach, Link, Runner, Selection, SharedReach, Test};
 use crate::source::git;
+
+const NO_TESTS: &str = "no tests were found in this project\n\
+    help: the manual's page on test selection says where they are sought";
 
 #[derive(Debug, Default)]
 pub struct Tests {
@@ -69,6 +72,9 @@ impl Moment {
             if stands {
                 change.symbols.push(id);
             }
+            if how == "added" {
+                change.added.push(id);
+            }
             if how == "removed" || is_redecorated == true {
                 own.withdrawn.push(super::plain(&qualified).into_owned());
             } else if !stands {
@@ -106,7 +112,13 @@ impl Moment {
         symbol: Option<&str>,
         only: Option<Runner>,
     ) -> Result<Vec<String>> {
-        self.with_selection(&self.change(symbol)?, |selection| selection.lines(only))
+        let change = self.change(symbol)?;
+        self.with_selection(&change, |selection| {
+            if !change.is_empty() && !selection.has_suite() {
+                warn(NO_TESTS);
+            }
+            selection.lines(only)
+        })
     }
 
     pub(crate) fn why_selected(&self, symbol: Option<&str>, test: &str) -> Result<Vec<Link>> {
@@ -125,9 +137,7 @@ impl Moment {
                 "no test may run what has changed"
             };
             if !change.is_empty() && !selection.has_suite() {
-                return Err(crate::Error::Argument(
-                    "no tests were found in this project\nhelp: docs/test-selection.md says where they are sought".to_owned(),
-                ));
+                return Err(Error::Argument(NO_TESTS.to_owned()));
             }
             Ok(TestPlan { invocations, unrunnable, why_empty })
         })?

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::support::{Fixture, text};
 
-/// They need a past or the model, so `impact.rs` and `meaning.rs` test them.
-const TESTED_ELSEWHERE: [&str; 3] = ["broken-uses", "changes", "similar"];
+/// They need a past or the model, or give only ids. `impact.rs`, `meaning.rs` and `selection.rs` test them.
+const TESTED_ELSEWHERE: [&str; 4] = ["broken-uses", "changes", "may-run", "similar"];
 
 #[test]
 fn every_built_in_query_passes_its_test() {

@@ -41,7 +41,7 @@ fn each_edit_selects_the_tests_that_it_may_break_and_no_others() {
             let (path, change) = edit.split_once(':').unwrap();
             match change.split_once(" => ").unwrap() {
                 ("", new) => project.write(path, new),
-                (old, new) => project.edit(path, old.trim_start(), new),
+                (old, new) => project.edit(path, old.trim_start(), &new.replace("\\n", "\n")),
             }
             let selected = project.stdout(&["impact", "-q"]);
             assert_eq!(selected.trim_end(), expected.trim_end(), "{title}: {edit}");
@@ -99,4 +99,55 @@ fn every_file_that_git_calls_changed_is_listed() {
     }
     let notes = ["a.py:load may read it", "cannot be traced", "no code names it"];
     has(&project.stdout(&["impact"]), &[&["a.sql", "a.png", "NOTES.md"], &notes[..]].concat());
+}
+
+#[test]
+fn a_change_that_no_test_runs_is_still_compiled() {
+    let project = Fixture::repository(TWO_LANGUAGES);
+    project.edit("tax/tax.go", "func Rate", "var Broken int = \"s\"\nfunc Rate");
+    assert_eq!(project.stdout(&["test", "--dry-run"]), "go test ./tax '-run=^$'\n");
+}
+
+#[test]
+fn a_test_runs_with_the_config_that_takes_it() {
+    let project = Fixture::repository(
+        r#"
+--- package.json
+{ "scripts": { "test": "jest", "test:e2e": "jest --config e2e.json" },
+  "jest": { "rootDir": "src", "testRegex": "\\.spec\\.ts$" } }
+--- e2e.json
+{ "testRegex": "e2e-spec.ts$" }
+--- test/app.e2e-spec.ts
+it("starts", () => {});
+"#,
+    );
+    project.edit("test/app.e2e-spec.ts", "starts", "stops");
+    let command = "jest --config=e2e.json --runTestsByPath test/app.e2e-spec.ts\n";
+    assert_eq!(project.stdout(&["test", "--dry-run"]), command);
+}
+
+#[test]
+fn a_function_may_run_what_it_hands_on_and_the_namesakes_in_classes_that_have_instances() {
+    let project = Fixture::new(
+        "
+--- app.py
+LIMIT = 3
+UNREAD = 4
+def by_size(item): return LIMIT
+
+class Made:
+    def shut(self): pass
+    def spare(self): pass
+
+class Idle:
+    def shut(self): pass
+
+def main(thing):
+    Made()
+    thing.shut()
+    sorted([], key=by_size)
+",
+    );
+    let live = project.ask("?[qualified] := may_run(from: 'main')[id], *symbol{id, qualified}");
+    assert_eq!(live, ["<module>", "LIMIT", "Made", "Made.shut", "by_size", "main"]);
 }

@@ -1,8 +1,19 @@
 //! The edges to what a framework finds by itself: by a decorator, by a base, or by a scan.
 
-use super::Builder;
-use crate::reach::code::{Decorator, File, FileId, Import, Imported, SymbolId};
-use crate::reach::graph::{How, Hub};
+use rustc_hash::FxHashSet;
+
+use super::{Builder, Site};
+use crate::lang::Family;
+use crate::reach::code::{Code, Decorator, File, FileId, Import, Imported, SymbolId};
+use crate::reach::graph::{Edge, How, Hub, Node};
+
+/// The files that map the URLs of a Django application to its views.
+pub fn url_tables(code: &Code) -> FxHashSet<FileId> {
+    let is_django =
+        |own: &Import| own.target == Imported::Unknown && own.module.starts_with("django.");
+    let files = code.symbols_named("urlpatterns").map(|table| code[table].file);
+    files.filter(|&file| code[file].imports.iter().any(is_django)).collect()
+}
 
 impl Builder<'_> {
     pub fn add_frameworks(&mut self) {
@@ -15,7 +26,7 @@ impl Builder<'_> {
             if code[file].runtime().scans_classes && !code[file].is_test {
                 self.add_scanned(file);
             }
-            if code[file].is_test && self.boots(&code[file]) {
+            if self.boots(&code[file]) {
                 self.link_hub(self.loaded(file), Hub::Container(code[file].family()), How::Program);
             }
         }
@@ -41,13 +52,33 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether a test file starts the application, by an import, a base or a name that it uses.
+    /// Whether a file starts the application by an import or a base.
     fn boots(&self, file: &File) -> bool {
         let code = self.code;
         let modules = file.imports.iter().map(|import| &import.module);
         let bases = file.symbols.iter().flat_map(|&own| &code[own].external_bases);
         modules.chain(bases).any(|name| file.runtime().booting_names.has(name))
-            || file.symbols.iter().any(|symbol| self.booting.contains(symbol))
+    }
+
+    /// The same for a use of a name that is not the project's, or of a member of that.
+    pub fn add_boot(&mut self, site: Site, names: [&str; 2]) {
+        let file = self.code.file_of(site.source);
+        let is_needed = file.family() != Family::Python || !self.url_tables.is_empty();
+        if is_needed && names.iter().any(|name| file.runtime().booting_names.has(name)) {
+            self.reach_hub(site, Hub::Container(file.family()), How::Program);
+        }
+    }
+
+    /// To load Django's table of URLs runs no view. That takes a request.
+    pub fn add_view(&mut self, site: Site, view: SymbolId) {
+        let guard = Some(self.hubs.node(Hub::Container(Family::Python)));
+        let to = self.used(view);
+        self.edges.push(Edge { from: site.node, to, guard, how: How::Read, line: site.line });
+        self.views.insert(view);
+        if self.code[view].is_type() {
+            self.mentioned.insert(view);
+            self.reach(site, Node::named(view), How::Read);
+        }
     }
 
     fn add_decorated(&mut self, symbol: SymbolId) {
@@ -64,7 +95,7 @@ impl Builder<'_> {
             }
             // A derive in Rust, or an attribute in C, makes no instance.
             None if own.is_type() && !file.runtime().duck_typed => return,
-            None if self.is_held_by_name(symbol) => return,
+            None if self.views.contains(&symbol) || self.is_held_by_name(symbol) => return,
             None => self.loaded(own.file),
         };
         self.link(holder, self.used(symbol), How::Decorator);
@@ -111,11 +142,8 @@ impl Builder<'_> {
             {
                 registries.push(class);
             }
-            // Only its base's library can have a use for a class that the product does not mention.
-            let is_mentioned = self.mentioned.contains(&class)
-                && (self.mentioned_by_product.contains(&class)
-                    || code.file_of(class).is_imported_by_product);
-            let is_orphan = !is_mentioned && code[class].subtypes.is_empty();
+            // Only its base's library can have a use for a class that no code mentions.
+            let is_orphan = !self.mentioned.contains(&class) && code[class].subtypes.is_empty();
             if is_orphan
                 && runtime.class_bodies_run
                 && !code[class].is_test

@@ -54,9 +54,9 @@ struct Builder<'a> {
     top_level_strings: FxHashSet<(SymbolId, u32, NameId)>,
     /// The classes that some code calls or reads, and the decorated functions that the product does.
     mentioned: FxHashSet<SymbolId>,
-    mentioned_by_product: FxHashSet<SymbolId>,
-    /// The test code that uses one of its language's `booting_names`.
-    booting: FxHashSet<SymbolId>,
+    url_tables: FxHashSet<FileId>,
+    /// The functions and classes that those name.
+    views: FxHashSet<SymbolId>,
     /// The names that resolved uses have.
     names_in_use: FxHashSet<NameId>,
     /// The classes with a metaclass of the project's.
@@ -84,8 +84,8 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
         top_level_callees: FxHashMap::default(),
         top_level_strings: FxHashSet::default(),
         mentioned: FxHashSet::default(),
-        mentioned_by_product: FxHashSet::default(),
-        booting: FxHashSet::default(),
+        views: FxHashSet::default(),
+        url_tables: frameworks::url_tables(code),
         names_in_use: FxHashSet::default(),
         metaclassed: Vec::new(),
         extension_methods: FxHashSet::default(),

@@ -90,7 +90,7 @@ impl<'a> Builder<'a> {
         sources.filter(|&file| code[file].family() == Family::JavaScript).collect()
     }
 
-    fn has_manifest(&self, folder: &str, name: &str) -> bool {
+    pub fn has_manifest(&self, folder: &str, name: &str) -> bool {
         self.outside.has(&format!("{}{name}", path::prefix(folder)))
     }
 

@@ -103,7 +103,9 @@ impl Builder<'_> {
                 self.calling.insert(site.source);
                 self.lines_with_calls.insert((site.source, site.line));
             }
-            self.note_boot(&call);
+            if callee.is_none() {
+                self.add_boot(site, [call.name, receiver.text()]);
+            }
             if call.name == "setattr" {
                 self.writers.insert(site.source);
             }
@@ -139,15 +141,6 @@ impl Builder<'_> {
         })
     }
 
-    fn note_boot(&mut self, found: &Use) {
-        let source = found.site.source;
-        if self.code[source].is_test
-            && self.code.file_of(source).runtime().booting_names.has(found.name)
-        {
-            self.booting.insert(source);
-        }
-    }
-
     /// By site, what a library may call on the arguments.
     fn classes_handed_to_libraries(&self) -> Result<FxHashMap<i64, Vec<Hub>>> {
         let code = self.code;
@@ -180,9 +173,6 @@ impl Builder<'_> {
             || (!code[target].decorators.is_empty() && !code[found.site.source].is_test)
         {
             self.mentioned.insert(target);
-            if !code[found.site.source].is_test {
-                self.mentioned_by_product.insert(target);
-            }
         }
         if is_dynamic && self.overriders.contains_key(&target) {
             self.reach_hub(found.site, Hub::Overrides(target), How::Dispatch);
@@ -302,7 +292,9 @@ impl Builder<'_> {
                 receiver: optional(receiver),
                 receiver_target: code.at(holder),
             };
-            self.note_boot(&reference);
+            if target == Cell::Null {
+                self.add_boot(site, [reference.name, receiver.text()]);
+            }
             match (code.at(target), kind.text()) {
                 (Some(target), "type") => self.add_type_use(site, target),
                 (Some(target), "string") => self.add_dotted_name(site, target),
@@ -381,6 +373,13 @@ impl Builder<'_> {
                 self.used(target),
                 How::Read,
             );
+        }
+        if self.url_tables.contains(&code[source].file)
+            && !code[source].is_function()
+            && code.is_top_level(target)
+            && (code[target].is_function() || code[target].is_type())
+        {
+            return self.add_view(reference.site, target);
         }
         self.add_resolved(reference, target, How::Read, true);
         // Without arguments, nothing tells which overload is meant.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use toml::{Table, Value};
 
+use super::invocation::quoted;
 use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, words};
 use crate::error::Result;
 use crate::lang::Family;
@@ -72,7 +73,8 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
 }
 
 fn launcher(flags: &[String]) -> Arc<Launcher> {
-    let everything = Some(flags.join(" ")).filter(|line| !line.is_empty()).into_iter().collect();
+    let line = Vec::from_iter(flags.iter().map(|flag| quoted(flag))).join(" ");
+    let everything = Some(line).filter(|line| !line.is_empty()).into_iter().collect();
     Arc::new(Launcher {
         command: [&words("cargo test"), flags].concat(),
         everything,

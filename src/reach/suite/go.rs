@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::invocation::quoted;
 use super::{Launcher, Project, Runner, Setup, Suite, TestFile, relative, words};
 use crate::extract::facts::Kind;
 use crate::lang::Family;
@@ -64,8 +65,8 @@ fn launcher(project: &Project, file: &str) -> Arc<Launcher> {
     let package = format!("./{}", path::folder(relative(module, file)));
     // From outside its module, a package is found only through a workspace.
     let line = match module.is_empty() || project.has("", "go.work") {
-        true => format!("./{}", path::folder(file)),
-        false => format!("-C {module} {package}"),
+        true => quoted(&format!("./{}", path::folder(file))),
+        false => format!("-C {} {}", quoted(module), quoted(&package)),
     };
     Arc::new(Launcher {
         folder: module.to_owned(),

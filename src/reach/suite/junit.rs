@@ -1,7 +1,9 @@
 //! The tests of JUnit and its kin in Java and Kotlin, as Maven and Gradle run them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, words};
 use crate::extract::facts::Kind;
@@ -135,23 +137,19 @@ impl Build {
             let wrapped = outward().find(|folder| project.has(folder, "gradlew"));
             launcher.folder = wrapped.unwrap_or(module).to_owned();
             let task = match relative(&launcher.folder, module) {
-                _ if launcher.folder == module => {
-                    if wrapped.is_some() {
-                        ":test".to_owned()
-                    } else {
-                        "test".to_owned()
-                    }
-                }
+                _ if wrapped.is_none() => "test".to_owned(),
+                _ if launcher.folder == module => ":test".to_owned(),
                 inner => format!(":{}:test", inner.replace('/', ":")),
             };
             launcher.command =
                 vec![if wrapped.is_some() { "./gradlew" } else { "gradle" }.to_owned(), task];
         }
-        if !launchers.iter().any(|known| **known == launcher) {
-            launchers.push(Arc::new(launcher));
-            build.launcher = launchers[launchers.len() - 1].clone();
-        } else if let Some(known) = launchers.iter().find(|known| ***known == launcher) {
-            build.launcher = known.clone();
+        match launchers.iter().find(|known| ***known == launcher) {
+            Some(known) => build.launcher = known.clone(),
+            None => {
+                build.launcher = Arc::new(launcher);
+                launchers.push(build.launcher.clone());
+            }
         }
         build
     }
@@ -208,9 +206,11 @@ impl Build {
         tests: &[(SymbolId, SymbolId)],
     ) -> TestFile {
         let code = project.code;
-        let cases = tests.iter().map(|&(class, test)| self.case(project, class, test)).collect();
-        let mut selectors: Vec<String> =
-            tests.iter().map(|&(class, _)| self.class_selector(code, class)).collect();
+        let package = package_prefix(project, &code[file].path);
+        let whole = |class| format!("{package}{}", binary_name(code, class));
+        let case = |&(class, test): &_| self.case(project, class, test, whole(class));
+        let cases = tests.iter().map(case).collect();
+        let mut selectors: Vec<String> = tests.iter().map(|&(class, _)| whole(class)).collect();
         selectors.dedup();
         TestFile {
             path: code[file].path.clone(),
@@ -224,18 +224,10 @@ impl Build {
         }
     }
 
-    /// The JVM writes a nested class as `Outer$Inner`.
-    fn class_selector(&self, code: &Code, class: SymbolId) -> String {
-        match code.class_of(class) {
-            Some(outer) => format!("{}${}", self.class_selector(code, outer), code[class].name),
-            None => code[class].qualified.to_string(),
-        }
-    }
-
-    fn case(&self, project: &Project, class: SymbolId, test: SymbolId) -> TestCase {
+    /// `whole` selects all tests of the class.
+    fn case(&self, project: &Project, class: SymbolId, test: SymbolId, whole: String) -> TestCase {
         let code = project.code;
         let file = &code.file_of(class).path;
-        let whole = self.class_selector(code, class);
         if test == class {
             return project.case(class, format!("{file}:{}", code[class].qualified), whole);
         }
@@ -258,6 +250,23 @@ impl Build {
             selector,
         )
     }
+}
+
+/// The JVM writes a nested class as `Outer$Inner`.
+fn binary_name(code: &Code, class: SymbolId) -> String {
+    match code.class_of(class) {
+        Some(outer) => format!("{}${}", binary_name(code, outer), code[class].name),
+        None => code[class].name.to_string(),
+    }
+}
+
+/// The package that a file declares, with a dot after it. In Kotlin its folder may differ.
+fn package_prefix(project: &Project, file: &str) -> String {
+    static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^\s*package\s+([\w.`]+)\s*(?:;|//|$)").expect("it is a valid regex")
+    });
+    let text = project.read("", file).unwrap_or_default();
+    PACKAGE.captures(&text).map(|found| found[1].replace('`', "") + ".").unwrap_or_default()
 }
 
 /// `**/*Spec.java` as a pattern for a file's stem.

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod go;
+mod invocation;
 mod junit;
 mod node;
 mod other;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-pub use runner::{Invocation, Pick, Runner};
+pub use invocation::Invocation;
+pub use runner::{Pick, Runner};
 
 use super::code::{Code, FileId, SymbolId};
 use super::outside::Outside;
@@ -230,6 +232,10 @@ impl Suite {
             }));
         }
         Ok(suite)
+    }
+
+    pub fn has_family(&self, family: Family) -> bool {
+        self.files.iter().any(|test| test.family == family)
     }
 
     pub fn is_case(&self, symbol: SymbolId) -> bool {

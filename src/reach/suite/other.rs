@@ -8,7 +8,8 @@ use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile};
 use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::Family;
-use crate::reach::code::{FileId, SymbolId};
+use crate::reach::code::{File, FileId, SymbolId};
+use crate::source::path;
 
 const FAMILIES: [Family; 7] = [
     Family::Bash,
@@ -37,9 +38,23 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
         let pairs = code.pairs(project.snapshot, relation, columns)?.into_iter();
         used.extend(pairs.filter(|(user, target)| user != target).map(|(_, target)| target));
     }
+    let mut tests = Vec::new();
+    let mut support = Vec::new();
     for file in files {
-        suite.files.extend(test_file(project, file, &used, &launcher)?);
+        match test_file(project, file, &used, &launcher)? {
+            Some(test) => tests.push(test),
+            // Ruby's helpers load the factories and the support files by a glob, and Pest its own.
+            None if code[file].is_test && code[file].runtime().scans_classes => support.push(file),
+            None => {}
+        }
     }
+    for test in &mut tests {
+        let own = support
+            .iter()
+            .filter(|&&file| code[file].family() == test.family && !code[file].is_imported);
+        test.setup.extend(own.map(|&file| Setup::Load(file)));
+    }
+    suite.files.extend(tests);
     Ok(())
 }
 
@@ -72,6 +87,7 @@ fn test_file(
         .filter(|own| !used.contains(own) && code.class_of(*own).is_none())
         .collect();
     let is_program = own.is_test
+        && !is_helper_script(own)
         && !own.is_imported
         && (!uncalled.is_empty() || !project.top_level_calls(file)?.is_empty());
     if tests.is_empty() && !is_program {
@@ -97,4 +113,17 @@ fn test_file(
         setup,
         cases,
     }))
+}
+
+/// A script is a test only by its name, or if it stands right in a folder of shell tests.
+fn is_helper_script(file: &File) -> bool {
+    let stem = path::stem(&file.path).to_lowercase();
+    let is_named = (stem.contains("test") || stem.contains("spec")) && !stem.contains("helper");
+    match file.family() {
+        Family::Ruby | Family::Php => !is_named,
+        Family::Bash => {
+            !is_named && !matches!(path::file_name(path::folder(&file.path)), "test" | "tests")
+        }
+        _ => false,
+    }
 }

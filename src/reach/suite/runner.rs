@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Launcher, Suite, TestCase, TestFile, python};
-use crate::lang::Family;
+use super::{Invocation, Launcher, Suite, TestCase, TestFile, python};
+use crate::lang::{Family, Language};
 use crate::source::{Root, path};
 
 /// Up to this many files are listed even if they are all that their runner has.
@@ -24,6 +24,8 @@ pub enum Runner {
     Vitest,
     Mocha,
     Node,
+    Playwright,
+    Cypress,
     /// The package's `test` script, for a runner that is not known. It cannot be narrowed.
     Npm,
     Go,
@@ -34,7 +36,7 @@ pub enum Runner {
 }
 
 impl Runner {
-    pub const KNOWN: [Self; 12] = [
+    pub const KNOWN: [Self; 14] = [
         Self::Pytest,
         Self::Unittest,
         Self::Django,
@@ -42,6 +44,8 @@ impl Runner {
         Self::Vitest,
         Self::Mocha,
         Self::Node,
+        Self::Playwright,
+        Self::Cypress,
         Self::Npm,
         Self::Go,
         Self::Cargo,
@@ -58,6 +62,8 @@ impl Runner {
             Self::Vitest => "vitest",
             Self::Mocha => "mocha",
             Self::Node => "node",
+            Self::Playwright => "playwright",
+            Self::Cypress => "cypress",
             Self::Npm => "npm",
             Self::Go => "go",
             Self::Cargo => "cargo",
@@ -73,9 +79,21 @@ impl Runner {
             Self::Pytest | Self::Unittest | Self::Django => "pytest",
             Self::Jest | Self::Vitest | Self::Mocha => self.as_str(),
             Self::Node => "node --test",
+            Self::Playwright => "playwright test",
+            Self::Cypress => "cypress run --spec",
             Self::Go => "go test",
             Self::Cargo => "cargo test",
             Self::Npm | Self::Maven | Self::Gradle | Self::Unknown => "",
+        }
+    }
+
+    /// What makes it compile the tests and run none.
+    fn build_flag(self) -> Option<&'static str> {
+        match self {
+            Self::Go => Some("-run=^$"),
+            Self::Cargo => Some("--no-run"),
+            Self::Maven => Some("-DskipTests"),
+            _ => None,
         }
     }
 
@@ -119,44 +137,6 @@ impl<'s> Pick<'s> {
             Some(cases) => cases.iter().map(|case| &*case.selector).collect(),
             None => self.file.selectors.iter().map(String::as_str).collect(),
         }
-    }
-}
-
-/// One command that runs tests.
-#[derive(Debug)]
-pub struct Invocation {
-    pub runner: Runner,
-    /// From the root.
-    pub folder: String,
-    pub variables: Vec<(String, String)>,
-    /// The program and its arguments.
-    pub command: Vec<String>,
-    /// Folders of the project's own programs, which go before those on the `PATH`.
-    pub program_folders: Vec<PathBuf>,
-}
-
-impl Invocation {
-    /// As a POSIX shell would take it.
-    pub fn spelled(&self) -> String {
-        let quoted =
-            |word: &str| match word.chars().all(|c| c.is_alphanumeric() || "-_./:=,+@".contains(c))
-            {
-                true if !word.is_empty() => word.to_owned(),
-                _ => shlex::try_quote(word).unwrap_or_default().into_owned(),
-            };
-        let variables =
-            self.variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
-        let line =
-            Vec::from_iter(variables.chain(self.command.iter().map(|word| quoted(word)))).join(" ");
-        match self.folder.is_empty() {
-            true => line,
-            false => format!("(cd {} && {line})", quoted(&self.folder)),
-        }
-    }
-
-    /// pytest's status 5 says that its own settings, such as markers, left no test to run.
-    pub fn has_passed(&self, status: std::process::ExitStatus) -> bool {
-        status.success() || (self.runner == Runner::Pytest && status.code() == Some(5))
     }
 }
 
@@ -210,9 +190,10 @@ impl Batch<'_, '_> {
     fn arguments(&self, selectors: &[&str]) -> Vec<String> {
         let after =
             |flags: &[&str]| flags.iter().chain(selectors).map(|&word| word.to_owned()).collect();
-        let each = |flag: &str, values: &[&str]| -> Vec<String> {
-            values.iter().flat_map(|&value| [flag.to_owned(), value.to_owned()]).collect()
+        let each = |flag: &str, values: Vec<String>| -> Vec<String> {
+            values.into_iter().flat_map(|value| [flag.to_owned(), value]).collect()
         };
+        let others = || self.others.iter().flat_map(|other| &other.selectors);
         match self.runner {
             Runner::Go => vec![format!("-run=^({})$", selectors.join("|"))],
             Runner::Cargo => {
@@ -224,12 +205,23 @@ impl Batch<'_, '_> {
                 after(if self.picks.iter().all(is_exact) { &["--", "--exact"] } else { &["--"] })
             }
             Runner::Maven => vec![format!("-Dtest={}", selectors.join(","))],
-            Runner::Gradle => each("--tests", selectors),
+            Runner::Gradle => each("--tests", after(&[])),
             Runner::Jest => after(&["--runTestsByPath"]),
             Runner::Mocha if self.launcher.adds_own_files => {
-                let others = self.others.iter().flat_map(|other| &other.selectors);
-                [after(&[]), each("--ignore", &Vec::from_iter(others.map(String::as_str)))].concat()
+                [after(&[]), each("--ignore", others().map(|path| as_glob(path)).collect())]
+                    .concat()
             }
+            // Vitest takes each file whose path has a filter in it, in any case.
+            Runner::Vitest => {
+                let filters = Vec::from_iter(selectors.iter().map(|own| own.to_lowercase()));
+                let alike = others().filter(|path| {
+                    let path = path.to_lowercase();
+                    filters.iter().any(|filter| path.contains(filter))
+                });
+                [after(&[]), each("--exclude", alike.map(|path| as_glob(path)).collect())].concat()
+            }
+            Runner::Playwright => selectors.iter().map(|path| regex::escape(path)).collect(),
+            Runner::Cypress => vec![format!("--spec={}", selectors.join(","))],
             _ => after(&[]),
         }
     }
@@ -324,12 +316,57 @@ impl Suite {
         }
         (invocations, unrunnable)
     }
+
+    /// A change that no test runs can still keep the tests from compiling. These commands build
+    /// those nearest to each changed file, unless some of them are picked anyway.
+    pub fn builds(&self, changed: &[String], picks: &[Pick]) -> Vec<Invocation> {
+        let mut started: FxHashSet<_> =
+            picks.iter().map(|pick| Arc::as_ptr(&pick.file.launcher)).collect();
+        let mut builds = Vec::new();
+        for file in changed {
+            let family = Language::of(file).map(|language| language.family);
+            let closeness =
+                |test: &&TestFile| path::closeness(path::folder(file), path::folder(&test.path));
+            let compiled = self.files.iter().filter(|test| {
+                Some(test.family) == family
+                    && test.runner.build_flag().is_some()
+                    && !test.launcher.command.iter().any(|word| word == "--doc")
+                    && (test.runner != Runner::Go || path::folder(&test.path) == path::folder(file))
+            });
+            let most = compiled.clone().map(|test| closeness(&test)).max();
+            let nearest = Vec::from_iter(compiled.filter(|test| Some(closeness(test)) == most));
+            let is_built =
+                nearest.iter().any(|test| started.contains(&Arc::as_ptr(&test.launcher)));
+            if let Some(TestFile { runner, launcher, .. }) = nearest.first().filter(|_| !is_built) {
+                started.insert(Arc::as_ptr(launcher));
+                let flag = runner.build_flag().map(str::to_owned);
+                builds.push(Invocation {
+                    runner: *runner,
+                    folder: launcher.folder.clone(),
+                    variables: launcher.variables.clone(),
+                    command: launcher.command.iter().cloned().chain(flag).collect(),
+                    program_folders: Vec::new(),
+                });
+            }
+        }
+        builds
+    }
 }
 
 /// Those that npm puts on the `PATH` of a script.
 fn npm_folders(start: &Path) -> Vec<PathBuf> {
     let folders = start.ancestors().map(|folder| folder.join("node_modules/.bin"));
     folders.filter(|folder| folder.is_dir()).collect()
+}
+
+/// A glob that fits one path. Mocha's has no backslash escapes, and none at all for a brace.
+fn as_glob(path: &str) -> String {
+    let escaped = |c: char| match c {
+        '[' | '*' | '?' | '(' | ')' => format!("[{c}]"),
+        '{' | '}' => "?".to_owned(),
+        _ => c.to_string(),
+    };
+    path.chars().map(escaped).collect()
 }
 
 /// A path as an argument, which must not be taken for a flag.

@@ -1,5 +1,6 @@
 //! The tests of Jest, Vitest, Mocha and Node.js. They have no names in the index, so a file is one test.
 
+mod browser;
 mod matching;
 mod options;
 mod scripts;
@@ -46,8 +47,6 @@ const SETUP_KEYS: [&str; 13] = [
 ];
 const DECLARING_CALLS: [&str; 7] =
     ["it", "test", "describe", "suite", "specify", "context", "each"];
-/// These drive a browser against a running application, and are no part of `npm test`.
-const END_TO_END: [&str; 2] = ["@playwright/test", "cypress"];
 
 /// One runner as a package sets it up.
 struct Configured {
@@ -101,12 +100,14 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
     let plain_jest = finder.configure("", Runner::Jest, Script::default(), None, true);
     let mut found = Vec::new();
     let mut helpers = Vec::new();
+    let mut in_browser = Vec::new();
     for file in files {
         let own = &code[file];
-        if imports_any(own, &END_TO_END)
-            || own.path.ends_with(".d.ts")
-            || own.path.contains("cypress/")
-        {
+        if own.path.ends_with(".d.ts") {
+            continue;
+        }
+        if let Some(runner) = browser::runner_of(project, own) {
+            in_browser.extend(finder.is_test(file)?.then_some((file, runner)));
             continue;
         }
         match finder.runner_of(file, &plain_jest) {
@@ -128,6 +129,7 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
         test.setup.extend(shared.map(|&(_, helper)| Setup::Load(helper)));
     }
     suite.files.extend(found);
+    suite.files.extend(browser::test_files(project, &in_browser));
     Ok(())
 }
 
@@ -143,8 +145,10 @@ fn test_file(
     setup: &[Setup],
 ) -> TestFile {
     let id = match runner {
-        // Jest reads a path as a regex, and `xargs` would take a backslash away.
-        Runner::Jest => own.path.replace(|c| "[](){}+*?^$|' ".contains(c), "."),
+        // These read a path as a regex, and `xargs` would take a backslash away.
+        Runner::Jest | Runner::Playwright => {
+            own.path.replace(|c| "[](){}+*?^$|' ".contains(c), ".")
+        }
         _ => as_argument("", &own.path),
     };
     TestFile {
@@ -175,11 +179,15 @@ impl Finder<'_> {
             candidates.push(fallback);
         }
         let declares = self.declaring.contains(&file);
-        candidates.into_iter().find(|set| {
-            let inside = relative(&set.launcher.folder, &own.path);
-            let is_likely = set.matcher.is_unsure && declares && own.is_test;
-            (set.matcher.includes(inside) || is_likely) && !set.matcher.excludes(inside)
-        })
+        let inside = |set: &Configured| relative(&set.launcher.folder, &own.path);
+        candidates.retain(|set| !set.matcher.excludes(inside(set)));
+        let sure = candidates
+            .iter()
+            .find(|set| set.runner != Runner::Npm && set.matcher.includes(inside(set)));
+        let is_likely = |set: &&&Configured| {
+            set.matcher.includes(inside(set)) || (set.matcher.is_unsure && declares && own.is_test)
+        };
+        sure.or_else(|| candidates.iter().find(is_likely)).copied()
     }
 
     /// Whether a file that a runner loads has tests, perhaps by way of a helper that declares them.

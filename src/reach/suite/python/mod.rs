@@ -20,8 +20,8 @@ use config::Settings;
 /// A project in such a folder, outside the `testpaths` around it, is no part of the suite.
 const SAMPLE_FOLDERS: [&str; 5] = ["examples", "example", "samples", "docs", "demo"];
 /// The modules and packages of an application that Django imports by their names.
-const DJANGO_MODULES: [&str; 7] =
-    ["settings", "models", "admin", "apps", "migrations", "management", "templatetags"];
+const DJANGO_MODULES: [&str; 6] =
+    ["models", "admin", "apps", "migrations", "management", "templatetags"];
 
 /// The files that one set of settings governs.
 struct Group {
@@ -389,13 +389,21 @@ impl Collector<'_> {
                 .flat_map(|name| self.paths.by_dotted_name(name));
             let conventional = group.files.iter().copied().filter(|&file| {
                 let mut parts = module_path(&code[file].path).rsplit('/').take(3);
-                parts.any(|part| DJANGO_MODULES.contains(&part))
-                    && !path::stem(&code[file].path).starts_with("test")
+                parts.any(|part| {
+                    DJANGO_MODULES.contains(&part)
+                        || (part == "settings" && is_settings(code, file))
+                }) && !path::stem(&code[file].path).starts_with("test")
             });
             setup.extend(named.chain(conventional).map(|file| Setup::Run(code[file].module)));
         }
         setup
     }
+}
+
+/// The views of a page of settings go by the same name, and are mostly functions.
+fn is_settings(code: &Code, file: FileId) -> bool {
+    let own = &code[code[file].module].children;
+    2 * own.iter().filter(|&&symbol| code[symbol].is_function()).count() <= own.len()
 }
 
 fn is_test_case(code: &Code, class: SymbolId) -> bool {

@@ -1,0 +1,66 @@
+//! One start of a test runner.
+
+use std::path::PathBuf;
+use std::process::ExitStatus;
+
+use super::Runner;
+
+#[derive(Debug)]
+pub struct Invocation {
+    pub runner: Runner,
+    /// From the root.
+    pub folder: String,
+    pub variables: Vec<(String, String)>,
+    /// The program and its arguments.
+    pub command: Vec<String>,
+    /// Folders of the project's own programs, which go before those on the `PATH`.
+    pub program_folders: Vec<PathBuf>,
+}
+
+/// One word for a POSIX shell, or for `xargs`.
+pub fn quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:=,+@".contains(c);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+impl Invocation {
+    /// Adds the user's own arguments. Cargo takes those before a `--`, and its tests the rest.
+    pub fn pass_on(&mut self, extra: &[String]) {
+        let separator = |words: &[String]| words.iter().position(|word| word == "--");
+        match (self.runner, separator(&self.command)) {
+            (Runner::Cargo, Some(own)) => {
+                let (for_cargo, rest) = extra.split_at(separator(extra).unwrap_or(extra.len()));
+                self.command.splice(own..own, for_cargo.iter().cloned());
+                self.command.extend(rest.iter().skip(1).cloned());
+            }
+            (Runner::Npm, _) if !extra.is_empty() => {
+                self.command.push("--".to_owned());
+                self.command.extend_from_slice(extra);
+            }
+            _ => self.command.extend_from_slice(extra),
+        }
+    }
+
+    /// As a POSIX shell would take it.
+    pub fn spelled(&self) -> String {
+        let is_local = self.program_folders.iter().any(|own| own.join(&self.command[0]).exists());
+        let variables =
+            self.variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
+        let words = variables
+            .chain(is_local.then(|| "npx".to_owned()))
+            .chain(self.command.iter().map(|word| quoted(word)));
+        let line = Vec::from_iter(words).join(" ");
+        match self.folder.is_empty() {
+            true => line,
+            false => format!("(cd {} && {line})", quoted(&self.folder)),
+        }
+    }
+
+    /// pytest's status 5 says that its own settings, such as markers, left no test to run.
+    pub fn has_passed(&self, status: ExitStatus) -> bool {
+        status.success() || (self.runner == Runner::Pytest && status.code() == Some(5))
+    }
+}
