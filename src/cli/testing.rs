@@ -23,6 +23,16 @@ impl Session {
         let mut is_incomplete = !plan.unrunnable.is_empty();
         for mut invocation in plan.invocations {
             invocation.pass_on(extra);
+            if invocation.lacks_tags() {
+                let command = invocation.spelled();
+                tell(
+                    "note",
+                    &format!(
+                        "`{command}` is left out, as it needs build tags\nhelp: add `-- -tags=TAG`"
+                    ),
+                );
+                continue;
+            }
             if is_dry {
                 print(&format!("{}\n", invocation.spelled()))?;
                 continue;

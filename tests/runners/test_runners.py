@@ -68,8 +68,8 @@ def test_no_change_runs_nothing(alone):
 def test_the_runner_takes_the_lines_of_impact(alone, runner):
     alone.spoil(runner, "price")
     run = alone.run(f"codalog impact -q --runner {runner} | {PIPES[runner]}")
-    # Vitest has no way to spell a path that does not also match the longer ones.
-    extra = ["vitest passed label: longer path"] if runner == "vitest" else []
+    # To these two a path is a filter, which also matches the longer ones.
+    extra = [f"{runner} passed label: longer path"] if runner in ("jest", "vitest") else []
     assert run.checks == reaching(runner, "price", "failed") + extra
     assert run.status == XARGS_FAILED
 

@@ -72,6 +72,38 @@ fn launcher(project: &Project, file: &str) -> Arc<Launcher> {
         folder: module.to_owned(),
         command: [words("go test"), vec![package]].concat(),
         everything: vec![line],
+        needs_tags: needs_tags(project, path::folder(file)),
         ..Launcher::default()
     })
+}
+
+/// Whether build constraints leave a package no file here. `go test ./...` passes over such a one,
+/// but to name it is an error.
+fn needs_tags(project: &Project, folder: &str) -> bool {
+    let code = project.code;
+    let files = code.files_under(folder).map(|file| &code[file].path);
+    let mut own = files.filter(|file| path::folder(file) == folder && file.ends_with(".go"));
+    !own.any(|file| is_built(file, &project.read("", file).unwrap_or_default()))
+}
+
+/// Where the constraint is hard to read, it errs toward yes.
+fn is_built(file: &str, text: &str) -> bool {
+    let system = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
+    let is_set = |tag: &str| {
+        tag == system
+            || (tag == "unix" && cfg!(unix))
+            || ["go1.", "cgo", "gc", "amd64", "arm64"].iter().any(|own| tag.starts_with(own))
+    };
+    let holds = |term: &str| match term.trim_matches([' ', '(', ')']).strip_prefix('!') {
+        Some(negated) => negated != system,
+        None => is_set(term.trim_matches([' ', '(', ')'])),
+    };
+    let mut header = text.lines().take_while(|line| !line.starts_with("package "));
+    let constraint = header.find_map(|line| line.strip_prefix("//go:build "));
+    let is_foreign =
+        |other: &&str| *other != system && file.ends_with(&format!("_{other}_test.go"));
+    !["linux", "darwin", "windows"].iter().any(is_foreign)
+        && constraint.is_none_or(|whole| {
+            whole.contains("!(") || whole.split("||").any(|part| part.split("&&").all(holds))
+        })
 }

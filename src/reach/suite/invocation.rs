@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
-use super::Runner;
+use super::{Runner, TestFile};
 
 #[derive(Debug)]
 pub struct Invocation {
@@ -15,6 +15,7 @@ pub struct Invocation {
     pub command: Vec<String>,
     /// Folders of the project's own programs, which go before those on the `PATH`.
     pub program_folders: Vec<PathBuf>,
+    needs_tags: bool,
 }
 
 /// One word for a POSIX shell, or for `xargs`.
@@ -27,6 +28,24 @@ pub fn quoted(word: &str) -> String {
 }
 
 impl Invocation {
+    pub(super) fn new(test: &TestFile, arguments: Vec<String>) -> Self {
+        let launcher = &test.launcher;
+        Self {
+            runner: test.runner,
+            folder: launcher.folder.clone(),
+            variables: launcher.variables.clone(),
+            command: [launcher.command.clone(), arguments].concat(),
+            program_folders: Vec::new(),
+            needs_tags: launcher.needs_tags,
+        }
+    }
+
+    /// Whether its tests are built only with Go build tags, and none are given.
+    pub fn lacks_tags(&self) -> bool {
+        let flags = std::env::var("GOFLAGS").unwrap_or_default();
+        self.needs_tags && !self.command.iter().chain([&flags]).any(|word| word.contains("-tags"))
+    }
+
     /// Adds the user's own arguments. Cargo takes those before a `--`, and its tests the rest.
     pub fn pass_on(&mut self, extra: &[String]) {
         let separator = |words: &[String]| words.iter().position(|word| word == "--");

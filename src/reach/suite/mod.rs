@@ -90,6 +90,8 @@ pub struct Launcher {
     pub everything: Vec<String>,
     /// Its config names test files, which Mocha runs besides those that it is given.
     pub adds_own_files: bool,
+    /// Its Go package has no file without some build tag.
+    pub needs_tags: bool,
 }
 
 /// What the search for tests can read.

@@ -296,23 +296,17 @@ impl Suite {
                 unrunnable.extend(batch.picks.iter().map(|pick| pick.file.path.clone()));
                 continue;
             }
-            let family = batch.picks[0].file.family;
-            let folder = root.path().join(&launcher.folder);
-            let mut command = launcher.command.clone();
-            if family == Family::Python {
-                command.insert(0, python::interpreter(root, &launcher.folder, batch.runner));
+            let test = batch.picks[0].file;
+            for arguments in batch.argument_lists() {
+                let mut invocation = Invocation::new(test, arguments);
+                if test.family == Family::Python {
+                    let python = python::interpreter(root, &launcher.folder, batch.runner);
+                    invocation.command.insert(0, python);
+                } else if test.family == Family::JavaScript {
+                    invocation.program_folders = npm_folders(&root.path().join(&launcher.folder));
+                }
+                invocations.push(invocation);
             }
-            invocations.extend(batch.argument_lists().into_iter().map(|arguments| Invocation {
-                runner: batch.runner,
-                folder: launcher.folder.clone(),
-                variables: launcher.variables.clone(),
-                command: [command.clone(), arguments].concat(),
-                program_folders: if family == Family::JavaScript {
-                    npm_folders(&folder)
-                } else {
-                    Vec::new()
-                },
-            }));
         }
         (invocations, unrunnable)
     }
@@ -337,16 +331,10 @@ impl Suite {
             let nearest = Vec::from_iter(compiled.filter(|test| Some(closeness(test)) == most));
             let is_built =
                 nearest.iter().any(|test| started.contains(&Arc::as_ptr(&test.launcher)));
-            if let Some(TestFile { runner, launcher, .. }) = nearest.first().filter(|_| !is_built) {
-                started.insert(Arc::as_ptr(launcher));
-                let flag = runner.build_flag().map(str::to_owned);
-                builds.push(Invocation {
-                    runner: *runner,
-                    folder: launcher.folder.clone(),
-                    variables: launcher.variables.clone(),
-                    command: launcher.command.iter().cloned().chain(flag).collect(),
-                    program_folders: Vec::new(),
-                });
+            if let Some(test) = nearest.first().filter(|_| !is_built) {
+                started.insert(Arc::as_ptr(&test.launcher));
+                let flag = test.runner.build_flag().map(str::to_owned);
+                builds.push(Invocation::new(test, Vec::from_iter(flag)));
             }
         }
         builds

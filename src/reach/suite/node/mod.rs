@@ -312,6 +312,7 @@ impl Finder<'_> {
             variables: script.variables.clone(),
             everything: if takes_any_path { words(".") } else { Vec::new() },
             adds_own_files: !options.strings("spec").is_empty(),
+            ..Launcher::default()
         };
         let setup = modules.map(|file| Setup::Run(code[file].module)).collect();
         Configured { runner, launcher: Arc::new(launcher), matcher, setup, is_explicit }

@@ -2,19 +2,20 @@
 
 mod config;
 mod fixtures;
+mod naming;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::runner::as_argument;
-use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, words};
+pub use naming::interpreter;
+
+use super::{Launcher, Project, Runner, Setup, Suite, TestFile};
 use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::Family;
 use crate::reach::code::{Code, FileId, Imported, SymbolId};
 use crate::reach::paths::{Paths, module_path};
-use crate::source::{Root, path};
+use crate::source::path;
 use config::Settings;
 
 /// A project in such a folder, outside the `testpaths` around it, is no part of the suite.
@@ -114,11 +115,16 @@ impl Collector<'_> {
         let is_default = modules.iter().all(|(file, _, examples)| {
             self.settings.is_test_module(&code[*file].path) || !examples.is_empty()
         });
-        let launcher = Arc::new(self.launcher(runner, is_default));
+        let mut launchers = BTreeMap::new();
+        let mut launcher = |import_root: &str| {
+            let new = || Arc::new(self.launcher(runner, import_root, is_default));
+            launchers.entry(import_root.to_owned()).or_insert_with(new).clone()
+        };
         let shared = self.shared_setup(group);
         let mut files = Vec::new();
         for (file, found, examples) in modules {
-            let mut test = self.test_file(&code[file].path, runner, &launcher);
+            let own = &code[file].path;
+            let mut test = self.test_file(own, runner, &launcher(self.import_root(own, runner)));
             test.cases = found.into_iter().map(|found| self.case(&test, found)).collect();
             test.setup =
                 [vec![Setup::Load(file)], self.conftests(&test.path)?, shared.clone(), examples]
@@ -129,7 +135,8 @@ impl Collector<'_> {
             files.push(test);
         }
         if runner == Runner::Pytest {
-            files.extend(self.text_doctests(&launcher)?);
+            files.extend(self.text_doctests(&launcher(&self.settings.folder))?);
+            naming::avoid_brackets(&mut files, &self.settings.folder);
         }
         Ok(files)
     }
@@ -146,75 +153,6 @@ impl Collector<'_> {
             Runner::Django
         } else {
             Runner::Unittest
-        }
-    }
-
-    /// `is_default` says that pytest finds all of the files without being given their names.
-    fn launcher(&self, runner: Runner, is_default: bool) -> Launcher {
-        let folder = &self.settings.folder;
-        let command = match runner {
-            Runner::Django => "manage.py test",
-            Runner::Unittest => "-m unittest",
-            _ => "-m pytest",
-        };
-        let starts = self.settings.get("testpaths");
-        let everything = match starts {
-            _ if !is_default
-                || runner != Runner::Pytest
-                || starts.iter().any(|start| start.contains('*')) =>
-            {
-                Vec::new()
-            }
-            [] if folder.is_empty() => vec![".".to_owned()],
-            [] => vec![folder.clone()],
-            _ => starts
-                .iter()
-                .filter_map(|start| path::join(folder, start))
-                .filter(|start| self.project.has(start, ""))
-                .collect(),
-        };
-        let everything =
-            everything.into_iter().map(|line| if line.is_empty() { ".".to_owned() } else { line });
-        Launcher {
-            folder: folder.clone(),
-            command: words(command),
-            everything: everything.collect(),
-            ..Launcher::default()
-        }
-    }
-
-    fn test_file(&self, file: &str, runner: Runner, launcher: &Arc<Launcher>) -> TestFile {
-        let folder = &self.settings.folder;
-        let selector = match runner {
-            Runner::Pytest => as_argument(folder, file),
-            _ => module_path(relative(folder, file)).replace('/', "."),
-        };
-        TestFile {
-            path: file.to_owned(),
-            family: Family::Python,
-            runner,
-            launcher: launcher.clone(),
-            id: as_argument("", file),
-            selectors: vec![selector],
-            setup: Vec::new(),
-            cases: Vec::new(),
-        }
-    }
-
-    fn case(&self, file: &TestFile, (class, function): Found) -> TestCase {
-        let code = self.code;
-        let name = &code[function].name;
-        let dotted =
-            class.map_or(name.to_string(), |class| format!("{}.{name}", code[class].qualified));
-        let node = dotted.replace('.', "::");
-        let id = format!("{}::{node}", file.id);
-        let selector = match file.runner {
-            Runner::Pytest => format!("{}::{node}", file.selectors[0]),
-            _ => format!("{}.{dotted}", file.selectors[0]),
-        };
-        match class {
-            Some(class) => self.project.method_case(class, function, id, selector),
-            None => self.project.case(function, id, selector),
         }
     }
 
@@ -418,27 +356,4 @@ fn example(text: &str) -> Option<Setup> {
     code.iter()
         .any(|line| line.starts_with(">>> "))
         .then(|| Setup::Example { family: Family::Python, text: code.join("\n") })
-}
-
-/// The Python of the active environment, of the project's own, or else the one that has the runner.
-pub fn interpreter(root: &Root, folder: &str, runner: Runner) -> String {
-    let inner = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
-    let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from);
-    let inside = format!("{folder}/");
-    let own = path::ancestors(&inside)
-        .flat_map(|outer| [".venv", "venv"].map(|name| root.path().join(outer).join(name)));
-    let mut environments = active.into_iter().chain(own).map(|environment| environment.join(inner));
-    if let Some(python) = environments.find(|python| python.exists()) {
-        return python.display().to_string();
-    }
-    let folders =
-        Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
-    let holder = |program: &str| folders.iter().find(|folder| folder.join(program).exists());
-    match holder("pytest").filter(|_| runner == Runner::Pytest) {
-        Some(beside) if Some(beside) != holder("python3") && beside.join("python3").exists() => {
-            beside.join("python3").display().to_string()
-        }
-        _ if holder("python3").is_some() => "python3".to_owned(),
-        _ => "python".to_owned(),
-    }
 }
