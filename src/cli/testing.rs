@@ -23,6 +23,7 @@ impl Session {
         let mut is_incomplete = !plan.unrunnable.is_empty();
         for mut invocation in plan.invocations {
             invocation.pass_on(extra);
+            // It is no error, since `go test ./...` leaves these out too.
             if invocation.lacks_tags() {
                 let command = invocation.spelled();
                 tell(

@@ -56,15 +56,8 @@ fn is_in(folders: &str, file: &str) -> bool {
     path::folder(file).split('/').any(|folder| is_listed(folders, folder))
 }
 
-fn is_prose(file: &str) -> bool {
-    let is_input = path::is_test(file) || is_in(FIXTURE_FOLDERS, file);
-    let name = path::file_name(file);
-    name.starts_with("README")
-        || (!is_input && (is_listed(PROSE, name) || is_in(PROSE_FOLDERS, file)))
-}
-
 /// How a changed file leads to tests.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Trace {
     /// It is for people, and no code names it.
     Prose,
@@ -81,6 +74,13 @@ struct Mention {
     source: SymbolId,
     /// With `/` between its parts, and none at the end.
     text: String,
+}
+
+/// The strings that name a file, or a template that includes it.
+struct Namers<'t> {
+    found: Vec<&'t Mention>,
+    /// Unset if nothing names one of those files. A library then finds it by convention.
+    is_complete: bool,
 }
 
 /// Finds the readers of files, after one pass over the strings of the code.
@@ -155,16 +155,15 @@ impl<'r> Tracer<'r> {
         if let Some(governed) = reach.governed_by_settings(file) {
             return governed;
         }
-        if let Some(test) = reach.suite.files.iter().position(|test| is_input_of(file, &test.path))
-        {
+        if let Some(test) = reach.test_of_input(file) {
             return Trace::Test(test);
         }
-        let named = self.namers_through_templates(file);
+        let Namers { found: named, is_complete } = self.namers_through_templates(file);
         let globbing =
             self.globs.iter().filter(|(pattern, _)| fits(pattern, path::file_name(file)));
         let globbing: Vec<&Mention> = globbing.map(|(_, mention)| mention).collect();
         let of_folders = self.folder_namers(file);
-        if is_prose(file) {
+        if self.is_prose(file) {
             // A test that runs the examples in the docs finds them by a glob or by their folder.
             let wide =
                 globbing.into_iter().filter(|glob| glob.text.contains('*')).chain(of_folders);
@@ -172,11 +171,22 @@ impl<'r> Tracer<'r> {
             let readers = sources(named.into_iter().chain(tests));
             return if readers.is_empty() { Trace::Prose } else { Trace::Read(readers) };
         }
-        if !self.has_known_reader(file, &named, &globbing) {
+        if !self.has_known_reader(file, if is_complete { &named } else { &[] }, &globbing) {
             return reach.governed_by_unknown(file);
         }
         let of_stem = self.namers(without_extension(file));
         Trace::Read(sources(named.into_iter().chain(globbing).chain(of_folders).chain(of_stem)))
+    }
+
+    fn is_prose(&self, file: &str) -> bool {
+        let is_input = path::is_test(file) || is_in(FIXTURE_FOLDERS, file);
+        let name = path::file_name(file);
+        let is_for_prose = |folder: &str| {
+            is_listed(PROSE_FOLDERS, path::file_name(folder))
+                && (!folder.contains('/') || self.is_data_folder(folder, |code| code.is_imported))
+        };
+        name.starts_with("README")
+            || (!is_input && (is_listed(PROSE, name) || path::ancestors(file).any(is_for_prose)))
     }
 
     /// The tests that name a folder around a source file, and may take it for data.
@@ -223,7 +233,8 @@ impl<'r> Tracer<'r> {
     }
 
     /// Whatever names a template also reads the files that this extends or includes.
-    fn namers_through_templates(&self, file: &str) -> Vec<&Mention> {
+    fn namers_through_templates(&self, file: &str) -> Namers<'_> {
+        let mut is_complete = true;
         let mut files = vec![file];
         let mut found = Vec::new();
         let mut done = 0;
@@ -241,11 +252,7 @@ impl<'r> Tracer<'r> {
                     || (bare.contains('/') && outer.text.contains(last_two_parts(bare)))
             });
             let including: Vec<&str> = including.map(|outer| &*outer.path).collect();
-            let is_unnamed = including.is_empty() && found.len() == before;
-            // A library finds this one by convention, so there are readers that no string shows.
-            if is_unnamed {
-                return Vec::new();
-            }
+            is_complete &= !including.is_empty() || found.len() > before;
             for outer in including {
                 if !files.contains(&outer) {
                     files.push(outer);
@@ -253,7 +260,7 @@ impl<'r> Tracer<'r> {
             }
             done += 1;
         }
-        found
+        Namers { found, is_complete }
     }
 
     fn is_data_folder(&self, folder: &str, is_code: fn(&File) -> bool) -> bool {
@@ -265,7 +272,7 @@ impl<'r> Tracer<'r> {
 }
 
 fn without_extension(file: &str) -> &str {
-    file.rsplit_once('.').map_or(file, |(bare, _)| bare)
+    file.rsplit_once('.').filter(|(_, ending)| !ending.contains('/')).map_or(file, |(bare, _)| bare)
 }
 
 fn last_two_parts(file: &str) -> &str {
@@ -279,14 +286,20 @@ fn sources<'m>(mentions: impl Iterator<Item = &'m Mention>) -> Vec<SymbolId> {
     sources
 }
 
-/// Whether a file is a doctest itself, or holds the snapshots of a test.
-fn is_input_of(file: &str, test: &str) -> bool {
-    let snapshots =
-        format!("{}__snapshots__/{}", path::prefix(path::folder(test)), path::stem(test));
-    file == test || file.strip_prefix(&snapshots).is_some_and(|rest| rest.starts_with(['.', '/']))
-}
-
 impl Reach {
+    /// The test file that is this file, as a doctest is, or whose snapshots it holds.
+    fn test_of_input(&self, file: &str) -> Option<usize> {
+        let tests = &self.suite.files;
+        match file.split_once("__snapshots__/") {
+            Some((folder, rest)) => tests.iter().position(|test| {
+                let after = rest.strip_prefix(path::stem(&test.path));
+                after.is_some_and(|after| after.starts_with(['.', '/']))
+                    && path::prefix(path::folder(&test.path)) == folder
+            }),
+            None => tests.binary_search_by(|test| test.path.as_str().cmp(file)).ok(),
+        }
+    }
+
     /// What a manifest, a lock file or a runner's config governs.
     pub(super) fn governed_by_settings(&self, file: &str) -> Option<Trace> {
         let name = path::file_name(file);

@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::Reach;
 use super::assets::{Trace, Tracer};
 use super::code::SymbolId;
@@ -72,6 +74,7 @@ impl Reach {
             Some(tracer) => Ok(tracer),
             None => Tracer::new(self, snapshot).map(|tracer| built.get_or_init(|| tracer)),
         };
+        let mut followed = FxHashSet::default();
         for file in files {
             if let Some(known) = change.files.get(&file) {
                 targets.nodes.extend(self.holders(&file, known));
@@ -87,7 +90,9 @@ impl Reach {
                 _ => Some(tracer()?.trace(&file)),
             };
             if let Some(trace) = trace {
-                targets.nodes.extend(self.targets_of(&trace));
+                if followed.insert(trace.clone()) {
+                    targets.nodes.extend(self.targets_of(&trace));
+                }
                 targets.traces.push((file, trace));
             }
         }

@@ -53,9 +53,8 @@ pub struct Import {
     pub timing: Timing,
     pub line: u32,
     pub module: String,
-    /// It takes one name, or all names, from the module.
-    pub has_name: bool,
-    pub takes_all: bool,
+    /// What it takes from the module: one name, or `*`.
+    pub name: Option<String>,
     pub target: Imported,
 }
 
@@ -312,8 +311,7 @@ impl Code {
                 timing: Timing::parse(timing.text()),
                 line: line.number() as u32,
                 module: module.text().to_owned(),
-                has_name: name != Cell::Null,
-                takes_all: name.text() == "*",
+                name: (name != Cell::Null).then(|| name.text().to_owned()),
                 target,
             });
         })

@@ -55,6 +55,8 @@ pub enum Hub {
         holder: Option<SymbolId>,
         pattern: String,
     },
+    /// The modules that one kind of computed import may load, by the number of that kind.
+    Modules(usize),
     Subclasses(Family, Option<SymbolId>),
     /// The files that are built together with the files of a folder.
     Package {

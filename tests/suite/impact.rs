@@ -111,7 +111,7 @@ fn the_suggested_line_of_config_resolves_calls_on_a_proxy() {
 }
 
 #[test]
-fn tests_are_found_through_callbacks_and_fixtures_and_named_for_their_runners() {
+fn tests_are_named_for_their_runners_and_a_fixture_that_none_asks_for_is_no_test() {
     let project = Fixture::new(
         "--- app.py\ndef helper(): pass\ndef handler(): helper()\ndef run(): map(handler, [])\n\
          --- test_run.py\nfrom app import run\ndef test_run(): run()\n\
@@ -121,7 +121,7 @@ fn tests_are_found_through_callbacks_and_fixtures_and_named_for_their_runners() 
          --- go.mod\nmodule m\n--- p/a.go\npackage p\nfunc helper() {}\n--- p/a_test.go\npackage p\nfunc TestIt() { helper() }\n\
          --- lib.rs\nfn helper() {}\nmod tests {\n    #[test]\n    fn works() { super::helper() }\n}\n",
     );
-    let ids = ".id./a.test.js\n./deep/tests\ntests::works\n./p -run=^TestIt$\ntest_data.py\ntest_run.py::test_run\n";
+    let ids = ".id./a.test.js\ntests::works\n./p -run=^TestIt$\ntest_run.py::test_run\n";
     assert_eq!(project.stdout(&["impact", "helper", "-q"]), ids);
 }
 
@@ -136,17 +136,16 @@ fn a_hub_says_to_run_everything() {
 }
 
 #[test]
-fn a_search_for_tests_that_goes_too_far_says_to_run_all_of_that_language() {
+fn tests_are_found_where_each_call_may_run_any_of_many_overrides() {
     let project = Fixture::new(
-        "--- a.test.ts\ntest('it', () => {})\n--- b_test.go\npackage b\nfunc TestIt() {}\n",
+        "--- a.test.ts\nimport { C0, C1 } from './core'\nnew C1().run(new C0())\n\
+         --- b.test.ts\nimport { C1 } from './core'\nnew C1().run(new C1())\n",
     );
-    // A few lines make many edges, since each call may run any of the overrides.
-    let class = |n| format!("class C{n} extends Base {{ run(next: Base) {{ next.run(next) }} }}\n");
+    let class =
+        |n| format!("export class C{n} extends Base {{ run(next: Base) {{ next.run(next) }} }}\n");
     let classes = String::from_iter((0..800).map(class));
     project.write("core.ts", format!("class Base {{ run(next: Base) {{}} }}\n{classes}"));
-    let ask = |more: &str| project.stdout(&["impact", "C0.run", "--depth=1", more]);
-    has(&ask("--format=table"), &["too much depends on it to follow; run everything"]);
-    assert_eq!(ask("-q"), ".\n");
+    assert_eq!(project.stdout(&["impact", "C0.run", "-q"]), "a.test.ts\n");
 }
 
 #[test]

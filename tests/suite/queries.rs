@@ -132,15 +132,22 @@ fn a_projects_query_is_a_command_a_rule_and_a_row() {
 }
 
 #[test]
-fn a_broken_or_clashing_file_is_reported_and_disables_nothing_else() {
+fn a_broken_file_is_reported_and_disables_nothing_else() {
     let shop = Fixture::new(SHOP);
     shop.write(".codalog/queries/broken.dl", "?[x] :=");
-    shop.write(".codalog/queries/callers.dl", "?[x] := x = 1");
     let output = shop.output(&["callers", "send"]);
     assert!(text(&output.stdout).contains("checkout"));
     assert!(text(&output.stderr).contains(".codalog/queries/broken.dl:1:8"));
-    assert!(text(&output.stderr).contains("`callers` is already a query (built-in)"));
     assert!(shop.error(&["broken"]).contains("the query ends too early"));
+}
+
+#[test]
+fn a_projects_query_outranks_a_built_in_one_except_within_the_built_in_ones() {
+    let shop = Fixture::new(SHOP);
+    let dead = shop.rows(&["dead-code"]);
+    shop.write(".codalog/queries/alive.dl", "?[x] := x = 1");
+    assert_eq!(shop.rows(&["alive"]), ["1"]);
+    assert_eq!(shop.rows(&["dead-code"]), dead);
 }
 
 #[test]

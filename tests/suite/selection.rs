@@ -93,7 +93,7 @@ fn every_file_that_git_calls_changed_is_listed() {
         "--- a.py\ndef load(): open('a.sql')\n--- a.sql\n1\n--- a.png\n1\n--- NOTES.md\n1\n",
     );
     let before = project.output(&["impact"]);
-    has(&(text(&before.stdout) + &text(&before.stderr)), &["nothing has changed"]);
+    has(&text(&[before.stdout, before.stderr].concat()), &["nothing has changed"]);
     for file in ["a.sql", "a.png", "NOTES.md"] {
         project.write(file, [0, 255]);
     }
@@ -150,4 +150,44 @@ def main(thing):
     );
     let live = project.ask("?[qualified] := may_run(from: 'main')[id], *symbol{id, qualified}");
     assert_eq!(live, ["<module>", "LIMIT", "Made", "Made.shut", "by_size", "main"]);
+}
+
+#[test]
+fn a_script_is_taken_for_a_runner_only_if_it_starts_one() {
+    let cases = [
+        (r#""test": "node run.js", "clean": "rm -rf out/mocha""#, "npm test"),
+        (r#""test": "mocha", "lint": "eslint --env jest test""#, "mocha test/a.test.js"),
+        (r#""test": "cd . && mocha""#, "npm test"),
+        (r#""test": "mocha -R ${STYLE:-dot}""#, "npm test"),
+        (r#""test": "tsc; nyc -r text mocha -w test 2>&1""#, "mocha test/a.test.js"),
+        (
+            r#""test": "CI=1 vitest --update --pool forks""#,
+            "CI=1 vitest run --pool=forks test/a.test.js",
+        ),
+        (
+            r#""test": "npm run unit", "unit": "jest -w 2 --cache", "test:u": "jest -u""#,
+            "jest -w 2 --cache --runTestsByPath test/a.test.js",
+        ),
+        (
+            r#""test": "node --experimental-vm-modules node_modules/jest/bin/jest.js""#,
+            "node --experimental-vm-modules node_modules/jest/bin/jest.js --runTestsByPath test/a.test.js",
+        ),
+    ];
+    for (scripts, command) in cases {
+        let project =
+            Fixture::repository(&format!("--- package.json\n{{ \"scripts\": {{ {scripts} }} }}"));
+        project.write("test/a.test.js", "it('runs', () => {});\n");
+        assert_eq!(project.stdout(&["test", "--dry-run"]).trim_end(), command, "{scripts}");
+    }
+}
+
+#[test]
+fn pytest_can_be_asked_to_run_the_tests_of_unittest() {
+    let project = Fixture::repository("--- a.py\n");
+    project.write(
+        "test_a.py",
+        "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n",
+    );
+    has(&project.stdout(&["test", "--dry-run"]), &["-m unittest test_a\n"]);
+    has(&project.stdout(&["test", "--dry-run", "--runner", "pytest"]), &["-m pytest test_a.py\n"]);
 }

@@ -75,7 +75,8 @@ impl Builder<'_> {
             }
             Hub::Component(file_name) => self.expand_component(node, &file_name),
             // These get their edges where their targets are found.
-            Hub::Main(_) | Hub::Programs | Hub::Container(_) | Hub::Wiring(_) => {}
+            Hub::Modules(_) | Hub::Main(_) | Hub::Programs | Hub::Container(_) | Hub::Wiring(_) => {
+            }
             Hub::Plugins(_) | Hub::Fixture(_) | Hub::AnyFixture | Hub::Setup(_) => {}
         }
     }

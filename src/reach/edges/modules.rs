@@ -159,7 +159,11 @@ impl<'a> Builder<'a> {
             self.link(whole, self.used(member), How::Computed);
         }
         // What a Python module imports with a star is its own too.
-        for import in file.imports.iter().filter(|own| own.takes_all && !hides_private) {
+        for import in file
+            .imports
+            .iter()
+            .filter(|import| import.name.as_deref() == Some("*") && !hides_private)
+        {
             if let Imported::Code(other) = import.target {
                 self.link(whole, self.used(code[other].module), How::Computed);
             }

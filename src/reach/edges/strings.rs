@@ -42,11 +42,27 @@ impl Builder<'_> {
                 hints.extend(words::all(text.text()).map(str::to_owned));
             }
         })?;
+        // Imports that are alike share a hub.
+        let mut kinds = FxHashMap::default();
         for ComputedImport { site, pattern } in imports {
-            for file in self.imported_by(code.file_of(site.source), &pattern, &hints[&site.source])
-            {
-                self.reach(site, self.used(code[file].module), How::Computed);
+            let importer = code.file_of(site.source);
+            let hints = &hints[&site.source];
+            let kind = (
+                importer.family(),
+                importer.is_test,
+                self.top_package(importer),
+                pattern.clone(),
+                hints,
+            );
+            let count = kinds.len();
+            let hub = Hub::Modules(*kinds.entry(kind).or_insert(count));
+            if !self.hubs.has(&hub) {
+                let node = self.hubs.node(hub.clone());
+                for file in self.imported_by(importer, &pattern, hints) {
+                    self.link(node, self.used(code[file].module), How::Computed);
+                }
             }
+            self.reach_hub(site, hub, How::Computed);
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! The tests of `cargo test`: unit tests, integration tests and doctests.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use regex::Regex;
 use rustc_hash::FxHashSet;
 use toml::{Table, Value};
 
@@ -19,6 +20,7 @@ struct Target {
     flags: Vec<String>,
     /// Without the harness, its `main` is the test.
     has_harness: bool,
+    has_tests: bool,
     has_doctests: bool,
 }
 
@@ -166,7 +168,9 @@ fn target(root: FileId, mut flags: Vec<String>, declared: Option<&Value>) -> Opt
         let names: Vec<&str> = features.iter().filter_map(Value::as_str).collect();
         flags.extend(["--features".to_owned(), names.join(",")]);
     }
-    is_on("test").then_some(Target { root, flags, has_harness: is_on("harness"), has_doctests })
+    let has_tests = is_on("test");
+    let target = Target { root, flags, has_harness: is_on("harness"), has_tests, has_doctests };
+    (has_tests || has_doctests).then_some(target)
 }
 
 impl Finder<'_> {
@@ -177,7 +181,7 @@ impl Finder<'_> {
         setup.extend(build.map(|build| Setup::Run(code[build].module)));
         let own = launcher(&[&package.flags[..], &target.flags].concat());
         let docs = launcher(&[package.flags.clone(), words("--doc")].concat());
-        if !target.has_harness {
+        if target.has_tests && !target.has_harness {
             setup.push(Setup::Run(code[target.root].module));
             self.files.push(self.test_file(target.root, &own, "", setup));
             self.seen.insert(target.root);
@@ -190,7 +194,9 @@ impl Finder<'_> {
             pending.extend(children.filter(|(child, _)| visited.insert(*child)));
             // A module that several targets share is tested in the first.
             if self.seen.insert(file) {
-                self.add_file(file, Some(&prefix), &own, &setup)?;
+                if target.has_tests {
+                    self.add_file(file, Some(&prefix), &own, &setup)?;
+                }
                 if target.has_doctests {
                     self.add_doctests(file, &docs, &setup)?;
                 }
@@ -205,7 +211,7 @@ impl Finder<'_> {
         let declarations = code[file]
             .imports
             .iter()
-            .filter(|import| !import.has_name && !import.module.contains(':'));
+            .filter(|import| import.name.is_none() && !import.module.contains(':'));
         let children = declarations.filter_map(|import| {
             let Imported::Code(child) = import.target else { return None };
             let is_below = path::is_within(&code[child].path, path::folder(&code[file].path));
@@ -285,20 +291,36 @@ impl Finder<'_> {
         launcher: &Arc<Launcher>,
         setup: &[Setup],
     ) -> Result<()> {
-        let mut examples = Vec::new();
-        for (_, docs) in self.project.literals(file, "example")? {
-            let text = compiled_blocks(&docs);
-            examples.extend(
-                (!text.is_empty()).then_some(Setup::Example { family: Family::Rust, text }),
-            );
-        }
+        let included = self.included_docs(file);
+        let written = self.project.literals(file, "example")?.into_iter().map(|(_, docs)| docs);
+        let blocks = written.chain(included.clone()).map(|docs| compiled_blocks(&docs));
+        let examples: Vec<Setup> = blocks
+            .filter(|text| !text.is_empty())
+            .map(|text| Setup::Example { family: Family::Rust, text })
+            .collect();
         if !examples.is_empty() {
             let setup = [setup, &[Setup::Load(file)], &examples].concat();
             let own = &self.code[file].path;
             let name = own.rfind("src/").map_or(path::file_name(own), |start| &own[start..]);
-            self.files.push(self.test_file(file, launcher, name, setup));
+            // Versions of rustdoc differ in the path by which they name an included file's.
+            let filter = if included.is_empty() { name } else { "" };
+            self.files.push(self.test_file(file, launcher, filter, setup));
         }
         Ok(())
+    }
+
+    /// The texts that a crate's root takes in with `#[doc = include_str!("…")]`.
+    fn included_docs(&self, file: FileId) -> Vec<String> {
+        static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"doc\s*=\s*include_str!\("([^"]+)"\)"#).expect("it is a valid regex")
+        });
+        let source = &self.code[file].path;
+        let is_root = path::stem(source) == "lib";
+        let text = is_root.then(|| self.project.read("", source)).flatten().unwrap_or_default();
+        let paths = INCLUDE
+            .captures_iter(&text)
+            .filter_map(|found| path::join(path::folder(source), &found[1]));
+        paths.filter_map(|included| self.project.read("", &included)).collect()
     }
 
     /// `filter` is a part of the name of each of its tests.

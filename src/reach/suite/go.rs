@@ -92,7 +92,8 @@ fn is_built(file: &str, text: &str) -> bool {
     let is_set = |tag: &str| {
         tag == system
             || (tag == "unix" && cfg!(unix))
-            || ["go1.", "cgo", "gc", "amd64", "arm64"].iter().any(|own| tag.starts_with(own))
+            || tag.starts_with("go1.")
+            || matches!(tag, "cgo" | "gc" | "amd64" | "arm64")
     };
     let holds = |term: &str| match term.trim_matches([' ', '(', ')']).strip_prefix('!') {
         Some(negated) => negated != system,

@@ -43,7 +43,9 @@ impl Invocation {
     /// Whether its tests are built only with Go build tags, and none are given.
     pub fn lacks_tags(&self) -> bool {
         let flags = std::env::var("GOFLAGS").unwrap_or_default();
-        self.needs_tags && !self.command.iter().chain([&flags]).any(|word| word.contains("-tags"))
+        let mut words = self.command.iter().map(String::as_str).chain(flags.split(' '));
+        self.needs_tags
+            && !words.any(|word| word.starts_with("-tags") || word.starts_with("--tags"))
     }
 
     /// Adds the user's own arguments. Cargo takes those before a `--`, and its tests the rest.

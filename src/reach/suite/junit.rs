@@ -180,11 +180,14 @@ impl Build {
                         .iter()
                         .filter(|node| node.has_tag_name(tag))
                         .filter_map(|node| node.text());
-                    patterns.extend(written.map(|text| stem_pattern(text.trim())));
+                    // Only stems are compared, so to exclude those of one folder would exclude too much.
+                    let holds =
+                        |text: &&str| tag == "include" || matches!(path::folder(text), "" | "**");
+                    patterns.extend(written.map(str::trim).filter(holds).map(stem_pattern));
                 }
             }
         }
-        // A pattern for a folder or a regex says nothing of stems.
+        // A regex says nothing of stems.
         self.excluded.retain(|pattern| pattern != "*");
         if self.included.is_empty() {
             self.included.extend(SUREFIRE_DEFAULTS.map(str::to_owned));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Invocation, Launcher, Suite, TestCase, TestFile, python};
+use super::{Invocation, Launcher, Suite, TestCase, TestFile, python, words};
 use crate::lang::{Family, Language};
 use crate::source::{Root, path};
 
@@ -187,6 +187,20 @@ impl Batch<'_, '_> {
         self.selector_lists().iter().map(|selectors| self.arguments(selectors)).collect()
     }
 
+    /// The tests of unittest or Django, for a user who asks for pytest.
+    fn through_pytest(&self) -> Vec<Invocation> {
+        const FILES_PER_COMMAND: usize = 200;
+        let start = |picks: &[&Pick]| {
+            let mut invocation = Invocation::new(picks[0].file, Vec::new());
+            let files =
+                picks.iter().map(|pick| as_argument(&self.launcher.folder, &pick.file.path));
+            invocation.runner = Runner::Pytest;
+            invocation.command = words("-m pytest").into_iter().chain(files).collect();
+            invocation
+        };
+        self.picks.chunks(FILES_PER_COMMAND).map(start).collect()
+    }
+
     fn arguments(&self, selectors: &[&str]) -> Vec<String> {
         let after =
             |flags: &[&str]| flags.iter().chain(selectors).map(|&word| word.to_owned()).collect();
@@ -292,21 +306,33 @@ impl Suite {
         let mut unrunnable = Vec::new();
         for batch in self.batches(picks, only) {
             let launcher = batch.launcher;
-            if launcher.command.is_empty() {
+            let has_dash = batch
+                .picks
+                .iter()
+                .flat_map(|pick| pick.selectors())
+                .any(|name| name.starts_with('-'));
+            if launcher.command.is_empty() || has_dash {
                 unrunnable.extend(batch.picks.iter().map(|pick| pick.file.path.clone()));
                 continue;
             }
             let test = batch.picks[0].file;
-            for arguments in batch.argument_lists() {
-                let mut invocation = Invocation::new(test, arguments);
+            let mut started = match only {
+                Some(Runner::Pytest) if batch.runner != Runner::Pytest => batch.through_pytest(),
+                _ => batch
+                    .argument_lists()
+                    .into_iter()
+                    .map(|list| Invocation::new(test, list))
+                    .collect(),
+            };
+            for invocation in &mut started {
                 if test.family == Family::Python {
-                    let python = python::interpreter(root, &launcher.folder, batch.runner);
+                    let python = python::interpreter(root, &launcher.folder, invocation.runner);
                     invocation.command.insert(0, python);
                 } else if test.family == Family::JavaScript {
                     invocation.program_folders = npm_folders(&root.path().join(&launcher.folder));
                 }
-                invocations.push(invocation);
             }
+            invocations.extend(started);
         }
         (invocations, unrunnable)
     }
@@ -317,8 +343,12 @@ impl Suite {
         let mut started: FxHashSet<_> =
             picks.iter().map(|pick| Arc::as_ptr(&pick.file.launcher)).collect();
         let mut builds = Vec::new();
+        let mut seen = FxHashSet::default();
         for file in changed {
             let family = Language::of(file).map(|language| language.family);
+            if !seen.insert((family, path::folder(file))) {
+                continue;
+            }
             let closeness =
                 |test: &&TestFile| path::closeness(path::folder(file), path::folder(&test.path));
             let compiled = self.files.iter().filter(|test| {

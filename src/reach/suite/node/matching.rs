@@ -99,7 +99,7 @@ impl Matcher {
         }
         if !has_projects {
             let ignored = ["testPathIgnorePatterns", "modulePathIgnorePatterns"]
-                .map(|key| options.strings(key));
+                .map(|key| options.certain_strings(key));
             self.excluded.extend(ignored.concat().into_iter().filter_map(regex));
         }
         if !self.is_unsure {
@@ -119,7 +119,8 @@ impl Matcher {
             self.include([VITEST_DEFAULT], glob);
         }
         if !has_projects {
-            self.excluded.extend(options.strings("test.exclude").into_iter().filter_map(glob));
+            self.excluded
+                .extend(options.certain_strings("test.exclude").into_iter().filter_map(glob));
         }
     }
 
@@ -140,8 +141,8 @@ impl Matcher {
         }
         self.is_unsure |= options.is_computed("spec");
         let ignored = [
-            options.strings("ignore"),
-            options.strings("exclude"),
+            options.certain_strings("ignore"),
+            options.certain_strings("exclude"),
             script.values(&["--ignore", "--exclude"]),
         ];
         self.excluded.extend(ignored.concat().into_iter().filter_map(glob));

@@ -218,12 +218,13 @@ impl Finder<'_> {
         let Some(manifest) = manifest.or_else(|| folder.is_empty().then(Default::default)) else {
             return Vec::new();
         };
-        let listed = manifest["scripts"].as_object().into_iter().flatten();
-        let mut listed: Vec<_> =
-            listed.filter_map(|(name, text)| Some((name, text.as_str()?))).collect();
-        listed.sort_by_key(|(name, _)| (*name != "test", !name.starts_with("test"), name.len()));
-        let mut scripts: Vec<_> =
-            listed.iter().flat_map(|(_, text)| scripts::parse(text)).collect();
+        let exists = |name: &str| self.project.has(folder, name);
+        let listed = manifest["scripts"].as_object();
+        let mut scripts = listed.map(|listed| scripts::read(listed, &exists)).unwrap_or_default();
+        let npm_test = || vec![self.configure(folder, Runner::Npm, Script::default(), None, true)];
+        if scripts.iter().any(|(runner, _)| *runner == Runner::Npm) {
+            return npm_test();
+        }
         let sections = Options::from_script(&manifest.to_string());
         let mut found = Vec::new();
         for (runner, stems) in RUNNERS {
@@ -259,11 +260,7 @@ impl Finder<'_> {
                 ));
             }
         }
-        if found.is_empty() && manifest["scripts"]["test"].is_string() {
-            let script = Script { program: words("npm test"), ..Script::default() };
-            found.push(self.configure(folder, Runner::Npm, script, None, true));
-        }
-        found
+        if found.is_empty() && manifest["scripts"]["test"].is_string() { npm_test() } else { found }
     }
 
     fn options(&self, folder: &str, name: &str) -> Option<Options> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Comments, strings, regexes after a colon or a bracket, words and signs.
+/// Comments, strings, words and signs.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let strings = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`"#;
     Regex::new(&format!(r"(?s)//[^\n]*|/\*.*?\*/|{strings}|[\w$-]+|\S"))
@@ -12,11 +12,14 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A value in a config.
+#[derive(Clone)]
 struct Entry {
     /// The outermost first.
     keys: Vec<String>,
     /// There is none if a program computes it.
     text: Option<String>,
+    /// It is the `?` or `&&` of a condition.
+    is_condition: bool,
 }
 
 #[derive(Default)]
@@ -47,21 +50,28 @@ impl Options {
                         *key = Some(string.unwrap_or_else(|| token.to_owned()));
                     }
                 }
-                _ => entries
-                    .push(Entry { keys: open.iter().flatten().cloned().collect(), text: string }),
+                _ => entries.push(Entry {
+                    keys: open.iter().flatten().cloned().collect(),
+                    text: string,
+                    is_condition: matches!(token, "?" | "&"),
+                }),
             }
         }
         Self(entries)
     }
 
-    /// Mocha's YAML has strings and lists of them, at the top.
+    /// Mocha's YAML has values and lists of them, at the top.
     pub fn from_yaml(text: &str) -> Result<Self, yaml_rust2::ScanError> {
         let documents = yaml_rust2::YamlLoader::load_from_str(text)?;
         let mut options = Self::default();
         for (key, value) in documents.iter().filter_map(|top| top.as_hash()).flatten() {
             let items = value.as_vec().map_or(std::slice::from_ref(value), Vec::as_slice);
-            for text in items.iter().filter_map(|item| item.as_str()) {
-                options.add(key.as_str().unwrap_or_default(), text);
+            for item in items {
+                options.0.push(Entry {
+                    keys: Vec::from_iter(key.as_str().map(str::to_owned)),
+                    text: item.as_str().map(str::to_owned),
+                    is_condition: false,
+                });
             }
         }
         Ok(options)
@@ -70,13 +80,8 @@ impl Options {
     /// What stands under one key at the top, as a runner's part of `package.json` does.
     pub fn within(&self, key: &str) -> Option<Self> {
         let inner = self.0.iter().filter(|entry| entry.keys.first().is_some_and(|top| top == key));
-        let inner =
-            inner.map(|entry| Entry { keys: entry.keys[1..].to_vec(), text: entry.text.clone() });
+        let inner = inner.map(|entry| Entry { keys: entry.keys[1..].to_vec(), ..entry.clone() });
         Some(Self(inner.collect())).filter(|options| !options.0.is_empty())
-    }
-
-    pub fn add(&mut self, key: &str, text: &str) {
-        self.0.push(Entry { keys: vec![key.to_owned()], text: Some(text.to_owned()) });
     }
 
     /// The entries whose keys end with `ending`, which has dots between them.
@@ -89,6 +94,12 @@ impl Options {
 
     pub fn strings(&self, ending: &str) -> Vec<&str> {
         self.under(ending).filter_map(|entry| entry.text.as_deref()).collect()
+    }
+
+    /// The same, unless a condition decides which of them hold.
+    pub fn certain_strings(&self, ending: &str) -> Vec<&str> {
+        let is_conditional = self.under(ending).any(|entry| entry.is_condition);
+        if is_conditional { Vec::new() } else { self.strings(ending) }
     }
 
     pub fn is_computed(&self, ending: &str) -> bool {

@@ -51,13 +51,17 @@ fn from_ini(text: &str, section: &str) -> Result<Option<BTreeMap<String, Vec<Str
 
 impl Settings {
     pub fn read(project: &Project, folder: &str) -> Option<Self> {
-        let values = FILES.iter().find_map(|&(name, section)| {
+        let mut values = FILES.iter().find_map(|&(name, section)| {
             let values = match path::extension(name) {
                 "toml" => from_toml(&project.parse(folder, name, str::parse)?, section),
                 _ => project.parse(folder, name, |text| from_ini(text, section))?,
             };
             values.or_else(|| name.contains("pytest").then(BTreeMap::new))
         })?;
+        // If none of them is there, pytest searches the whole folder.
+        if let Some(starts) = values.get_mut("testpaths") {
+            starts.retain(|start| start.contains(['*', '?', '[']) || project.has(folder, start));
+        }
         Some(Self { folder: folder.to_owned(), values })
     }
 

@@ -41,6 +41,22 @@ struct Collector<'a> {
 /// A test before its runner is known: its class if it has one, and its function.
 type Found = (Option<SymbolId>, SymbolId);
 
+/// The tests of one file.
+struct Module {
+    file: FileId,
+    tests: Vec<Found>,
+    /// The code of the tests that have no id, and so make the file run whole.
+    nameless: Vec<SymbolId>,
+    examples: Vec<Setup>,
+}
+
+impl Module {
+    fn needs_pytest(&self, code: &Code) -> bool {
+        let is_unittest = |(class, _): &Found| class.is_some_and(|class| is_test_case(code, class));
+        !self.examples.is_empty() || !self.tests.iter().all(is_unittest)
+    }
+}
+
 pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
     let paths = Paths::new(project.code);
     for group in groups(project) {
@@ -96,24 +112,12 @@ impl Collector<'_> {
     fn collect(&self, group: &Group) -> Result<Vec<TestFile>> {
         let code = self.code;
         let mut modules = Vec::new();
-        for &file in &group.files {
-            if self.settings.visits(&code[file].path) {
-                let found = self.tests_in(file);
-                let examples = self.examples_in(file)?;
-                if (!found.is_empty() || !examples.is_empty() || self.has_hidden_tests(file))
-                    && !self.is_ignored(file)?
-                {
-                    modules.push((file, found, examples));
-                }
-            }
+        for &file in group.files.iter().filter(|&&file| self.settings.visits(&code[file].path)) {
+            modules.extend(self.module(file)?);
         }
-        let needs_pytest = |(_, found, examples): &(FileId, Vec<Found>, Vec<Setup>)| {
-            !examples.is_empty()
-                || found.iter().any(|(class, _)| !class.is_some_and(|own| is_test_case(code, own)))
-        };
-        let runner = self.runner(group, modules.iter().any(needs_pytest));
-        let is_default = modules.iter().all(|(file, _, examples)| {
-            self.settings.is_test_module(&code[*file].path) || !examples.is_empty()
+        let runner = self.runner(group, modules.iter().any(|module| module.needs_pytest(code)));
+        let is_default = modules.iter().all(|module| {
+            self.settings.is_test_module(&code[module.file].path) || !module.examples.is_empty()
         });
         let mut launchers = BTreeMap::new();
         let mut launcher = |import_root: &str| {
@@ -122,16 +126,13 @@ impl Collector<'_> {
         };
         let shared = self.shared_setup(group);
         let mut files = Vec::new();
-        for (file, found, examples) in modules {
-            let own = &code[file].path;
-            let mut test = self.test_file(own, runner, &launcher(self.import_root(own, runner)));
-            test.cases = found.into_iter().map(|found| self.case(&test, found)).collect();
+        for Module { file, tests, nameless, examples } in modules {
+            let path = &code[file].path;
+            let mut test = self.test_file(path, runner, &launcher(self.import_root(path, runner)));
+            test.cases = tests.into_iter().map(|found| self.case(&test, found)).collect();
             test.setup =
-                [vec![Setup::Load(file)], self.conftests(&test.path)?, shared.clone(), examples]
-                    .concat();
-            if test.cases.is_empty() && code[file].is_test {
-                test.setup.push(Setup::Run(code[file].module));
-            }
+                [vec![Setup::Load(file)], self.conftests(path)?, shared.clone(), examples].concat();
+            test.setup.extend(nameless.into_iter().map(Setup::Run));
             files.push(test);
         }
         if runner == Runner::Pytest {
@@ -139,6 +140,19 @@ impl Collector<'_> {
             naming::avoid_brackets(&mut files, &self.settings.folder);
         }
         Ok(files)
+    }
+
+    fn module(&self, file: FileId) -> Result<Option<Module>> {
+        let tests = self.tests_in(file);
+        let nameless = self.nameless_tests(file, !tests.is_empty());
+        let examples = self.examples_in(file)?;
+        let is_empty = tests.is_empty() && nameless.is_empty() && examples.is_empty();
+        Ok((!is_empty && !self.is_ignored(file)?).then_some(Module {
+            file,
+            tests,
+            nameless,
+            examples,
+        }))
     }
 
     fn runner(&self, group: &Group, needs_pytest: bool) -> Runner {
@@ -213,23 +227,50 @@ impl Collector<'_> {
         }
     }
 
-    /// Whether a test module gets tests that it does not define: by import, from a factory or from a
-    /// metaclass. They have no ids, so the file runs whole.
-    fn has_hidden_tests(&self, file: FileId) -> bool {
+    /// The tests that a test module does not define, but gets by import, from a factory or from a
+    /// metaclass. Where it is not known what they run, the module stands for it.
+    fn nameless_tests(&self, file: FileId, has_own_tests: bool) -> Vec<SymbolId> {
         let code = self.code;
-        let own = &code[file];
+        if !self.settings.is_test_module(&code[file].path) || !code[file].is_test {
+            return Vec::new();
+        }
         let is_made = |&member: &SymbolId| {
             let symbol = &code[member];
             let is_named = self.settings.is_test_function(&symbol.name)
                 || self.settings.is_test_class(&symbol.name);
-            let is_empty_case = is_test_case(code, member) && code[member].subtypes.is_empty();
+            let is_empty_case = is_test_case(code, member) && symbol.subtypes.is_empty();
             (symbol.kind.is_variable() && is_named)
-                || is_empty_case
+                || (is_empty_case && !has_own_tests)
                 || &*symbol.name == "load_tests"
         };
-        self.settings.is_test_module(&own.path)
-            && own.is_test
-            && code[own.module].children.iter().any(is_made)
+        let module = code[file].module;
+        let mut nameless = Vec::from_iter(code[module].children.iter().copied().filter(is_made));
+        if !nameless.is_empty() && !has_own_tests {
+            nameless.push(module);
+        }
+        for (class, function) in self.imported_tests(file) {
+            nameless.extend(class.into_iter().chain([function]));
+        }
+        nameless
+    }
+
+    fn imported_tests(&self, file: FileId) -> Vec<Found> {
+        let code = self.code;
+        let mut found = Vec::new();
+        for import in code[file].imports.iter().filter(|import| code.is_file(import.source)) {
+            let (Imported::Code(other), Some(name)) = (&import.target, &import.name) else {
+                continue;
+            };
+            let members = code[code[*other].module].children.iter().copied();
+            for member in members.filter(|&member| name == "*" || *code[member].name == **name) {
+                if code[member].kind == Kind::Class {
+                    self.add_class(member, &mut found);
+                } else if self.is_test_function(member) {
+                    found.push((None, member));
+                }
+            }
+        }
+        found
     }
 
     fn examples_in(&self, file: FileId) -> Result<Vec<Setup>> {
@@ -295,13 +336,20 @@ impl Collector<'_> {
         for conftest in self.conftest_files(own) {
             let folder = path::folder(&self.code[conftest].path);
             let mut ignored = self.listed(conftest, "collect_ignore")?.into_iter();
-            if ignored.any(|place| {
+            let holds = |place: String| {
                 path::join(folder, &place).is_some_and(|whole| path::is_within(own, &whole))
-            }) {
+            };
+            if ignored.any(holds) && !self.ignores_on_condition(conftest) {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    fn ignores_on_condition(&self, conftest: FileId) -> bool {
+        let text = self.project.read("", &self.code[conftest].path).unwrap_or_default();
+        let mut mentions = text.lines().filter(|line| line.contains("collect_ignore"));
+        mentions.any(|line| !line.starts_with("collect_ignore") || line.contains(" if "))
     }
 
     /// The plugins of the config, and what Django loads before any test.

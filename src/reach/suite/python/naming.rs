@@ -29,11 +29,7 @@ impl Collector<'_> {
             }
             [] if folder.is_empty() => vec![".".to_owned()],
             [] => vec![folder.clone()],
-            _ => starts
-                .iter()
-                .filter_map(|start| path::join(folder, start))
-                .filter(|start| self.project.has(start, ""))
-                .collect(),
+            _ => starts.iter().filter_map(|start| path::join(folder, start)).collect(),
         };
         let everything =
             everything.into_iter().map(|line| if line.is_empty() { ".".to_owned() } else { line });
