@@ -73,7 +73,7 @@ impl Reach {
     fn test(&self, file: usize, case: Option<usize>, distance: Distance) -> Test {
         let file = &self.suite.files[file];
         let case = case.map(|case| &file.cases[case]);
-        let module = self.code.file(&file.path).map(|own| self.code[own].module);
+        let module = self.code.file(&file.path).map(|id| self.code[id].module);
         let pick = Pick { file, cases: case.map(|case| vec![case]) };
         Test {
             file: file.path.clone(),
@@ -111,7 +111,8 @@ impl<'r> Selection<'r> {
     /// How many test files there are in the languages of the selected ones.
     pub fn suite_size(&self) -> usize {
         let suite = &self.reach.suite.files;
-        let mut families: Vec<_> = self.files.iter().map(|own| suite[own.file].family).collect();
+        let mut families: Vec<_> =
+            self.files.iter().map(|selected| suite[selected.file].family).collect();
         families.dedup();
         suite.iter().filter(|file| families.contains(&file.family)).count()
     }
@@ -161,7 +162,8 @@ impl<'r> Selection<'r> {
             Trace::Prose => "no code names it".to_owned(),
             Trace::Test(file) => format!("it belongs to {}", self.reach.suite.files[*file].path),
             Trace::Read(readers) => {
-                let label = |&own| format!("{}:{}", code.file_of(own).path, code[own].qualified);
+                let label =
+                    |&reader| format!("{}:{}", code.file_of(reader).path, code[reader].qualified);
                 let labels: Vec<String> = readers.iter().take(MAX_READERS).map(label).collect();
                 match readers.len() - labels.len() {
                     0 => format!("{} may read it", labels.join(", ")),
@@ -190,10 +192,10 @@ impl<'r> Selection<'r> {
         };
         for Selected { file, whole, cases } in &self.files {
             let is_named = |case| is_meant(&reach.test(*file, case, Distance::NEAREST));
-            let mut own = cases.clone();
-            own.sort_by_key(|&(_, distance)| distance);
+            let mut nearest_first = cases.clone();
+            nearest_first.sort_by_key(|&(_, distance)| distance);
             let all = &reach.suite.files[*file].cases;
-            let roots = match own.iter().find(|&&(case, _)| is_named(Some(case))) {
+            let roots = match nearest_first.iter().find(|&&(case, _)| is_named(Some(case))) {
                 Some(&(case, _)) => reach.case_roots(&all[case]).collect(),
                 None if whole.is_some() && (0..all.len()).map(Some).chain([None]).any(is_named) => {
                     vec![reach.setup_node(*file)]

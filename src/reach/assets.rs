@@ -190,7 +190,7 @@ impl<'r> Tracer<'r> {
     }
 
     /// The tests that name a folder around a source file, and may take it for data.
-    pub fn trace_stray(&self, file: &str) -> Option<Trace> {
+    pub fn trace_as_data(&self, file: &str) -> Option<Trace> {
         let is_test = |mention: &&Mention| self.reach.code[mention.source].is_test;
         let readers = sources(self.folder_namers(file).filter(is_test));
         (!readers.is_empty()).then_some(Trace::Read(readers))
@@ -203,10 +203,10 @@ impl<'r> Tracer<'r> {
         let is_test_data = path::is_test(file) || is_in(TEST_DATA_FOLDERS, file);
         let counts = |mention: &Mention| is_test_data || !code[mention.source].is_test;
         let is_near = |mention: &Mention, folder: &str| {
-            let own = &code.file_of(mention.source).path;
+            let namer = &code.file_of(mention.source).path;
             counts(mention)
-                && path::file_name(own) != "setup.py"
-                && (path::is_within(own, folder) || known_tail(&mention.text).contains('/'))
+                && path::file_name(namer) != "setup.py"
+                && (path::is_within(namer, folder) || known_tail(&mention.text).contains('/'))
         };
         let folders = path::ancestors(file).take_while(|dir| self.is_data_folder(dir, |_| true));
         named.iter().any(|mention| counts(mention))
@@ -220,7 +220,7 @@ impl<'r> Tracer<'r> {
 
     /// The strings that name a folder around a file, up to one that holds a part of the program.
     fn folder_namers<'s>(&'s self, file: &'s str) -> impl Iterator<Item = &'s Mention> {
-        let is_part = |own: &File| own.is_imported || !own.runtime().imports_run;
+        let is_part = |file: &File| file.is_imported || !file.runtime().imports_run;
         let folders =
             path::ancestors(file).take_while(move |dir| self.is_data_folder(dir, is_part));
         folders.flat_map(|folder| self.namers(folder))
@@ -267,7 +267,7 @@ impl<'r> Tracer<'r> {
         let code = &self.reach.code;
         !folder.is_empty()
             && (is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
-                || !code.files_under(folder).any(|own| is_code(&code[own])))
+                || !code.files_under(folder).any(|file| is_code(&code[file])))
     }
 }
 
@@ -310,7 +310,7 @@ impl Reach {
             return None;
         }
         let has_code = |folder: &&str| {
-            self.code.files_under(folder).any(|own| self.code[own].family() == family)
+            self.code.files_under(folder).any(|id| self.code[id].family() == family)
         };
         // Without such code, it builds or sets up something else.
         Some(match path::ancestors(file).find(has_code) {
@@ -333,14 +333,16 @@ impl Reach {
     /// Whether a source file may be the input of a test, and not a part of one.
     pub(super) fn is_sample(&self, file: &str) -> bool {
         let Some(id) = self.code.file(file) else { return false };
-        let own = &self.code[id];
-        let is_stray = own.is_test
+        let source = &self.code[id];
+        let is_test_script = source.is_test
             && matches!(
-                own.family(),
+                source.family(),
                 Family::Python | Family::JavaScript | Family::Bash | Family::Ruby
             )
             && !matches!(path::stem(file), "conftest" | "__init__");
-        (is_stray || is_in(FIXTURE_FOLDERS, file)) && !own.is_imported && !self.suite.loads(id)
+        (is_test_script || is_in(FIXTURE_FOLDERS, file))
+            && !source.is_imported
+            && !self.suite.loads(id)
     }
 
     pub(super) fn targets_of(&self, trace: &Trace) -> Vec<Node> {
@@ -350,7 +352,7 @@ impl Reach {
             Trace::Read(readers) => readers.iter().map(|&reader| Node::named(reader)).collect(),
             Trace::Test(file) => vec![self.setup_node(*file)],
             Trace::Governs { folder, family } => {
-                let is_governed = |own: Family| family.is_none_or(|family| family == own);
+                let is_governed = |other: Family| family.is_none_or(|family| family == other);
                 let files =
                     code.files_under(folder).filter(|&file| is_governed(code[file].family()));
                 let tests = self.suite.files.iter().enumerate().filter(|(_, test)| {

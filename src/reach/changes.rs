@@ -66,7 +66,7 @@ impl Reach {
             }
         }
         let added = change.added.iter().filter_map(|&id| code.symbol(id));
-        targets.nodes.extend(added.filter_map(|own| self.obliged_by(own)).map(Node::named));
+        targets.nodes.extend(added.filter_map(|member| self.obliged_by(member)).map(Node::named));
         files.sort_unstable();
         files.dedup();
         let built = OnceCell::new();
@@ -82,7 +82,7 @@ impl Reach {
             let trace = match code.file(&file) {
                 Some(own) if !self.is_sample(&file) => match self.governed_by_code(&file) {
                     None if !self.suite.has_family(code[own].family()) => {
-                        tracer()?.trace_stray(&file)
+                        tracer()?.trace_as_data(&file)
                     }
                     governed => governed,
                 },

@@ -212,10 +212,10 @@ impl Code {
                     decorators: Vec::new(),
                     only_wraps: false,
                 };
-                let own = self.add(symbol);
+                let added = self.add(symbol);
                 match parent {
-                    Cell::Int(parent) => parents.push((own, parent)),
-                    _ => self.files[file.0 as usize].module = own,
+                    Cell::Int(parent) => parents.push((added, parent)),
+                    _ => self.files[file.0 as usize].module = added,
                 }
             })?;
         }
@@ -228,12 +228,12 @@ impl Code {
     }
 
     fn add(&mut self, symbol: Symbol) -> SymbolId {
-        let own = SymbolId(self.symbols.len() as u32);
-        self.by_id.insert(symbol.id, own);
-        self.files[symbol.file.0 as usize].symbols.push(own);
-        self.namesakes[symbol.name_id.0 as usize].symbols.push(own);
+        let id = SymbolId(self.symbols.len() as u32);
+        self.by_id.insert(symbol.id, id);
+        self.files[symbol.file.0 as usize].symbols.push(id);
+        self.namesakes[symbol.name_id.0 as usize].symbols.push(id);
         self.symbols.push(symbol);
-        own
+        id
     }
 
     fn intern(&mut self, file: FileId, name: &str) -> NameId {
@@ -272,8 +272,9 @@ impl Code {
                 site: (site != Cell::Null).then(|| site.number()),
                 registers: registers.is_true(),
             };
-            if let Some(target) =
-                decorator.target.filter(|&own| self[own].is_function() && !decorator.registers)
+            if let Some(target) = decorator
+                .target
+                .filter(|&target| self[target].is_function() && !decorator.registers)
             {
                 // In `@retry(3)` it is a function within `retry` that receives the decorated one.
                 let inner = if text.text().contains('(') {

@@ -96,13 +96,13 @@ impl Reach {
             }
             _ => vec![Hub::Overrides(root)],
         };
-        let own = if code[root].kind == Kind::Module {
+        let start = if code[root].kind == Kind::Module {
             Node::named(root)
         } else {
             Node::used(code, root)
         };
         let class = code.class_of(root).map(|class| Node::used(code, class));
-        std::iter::once(own)
+        std::iter::once(start)
             .chain(class)
             .chain(hubs.iter().filter_map(|hub| self.graph.hub(hub)))
             .collect()
@@ -146,7 +146,7 @@ impl Reach {
             "tested" => {
                 let is_tested = self.tested_nodes();
                 let tested =
-                    code.symbol_ids().filter(|&own| is_tested[Node::named(own).position()]);
+                    code.symbol_ids().filter(|&symbol| is_tested[Node::named(symbol).position()]);
                 tested.map(|symbol| json!([code[symbol].id])).collect()
             }
             _ => {

@@ -21,7 +21,7 @@ const COMPONENTS: &str =
 const TEMPLATES: &str = "html htm xhtml jinja jinja2 j2 njk twig hbs handlebars mustache liquid erb ejs tmpl tpl gotmpl gohtml ftl vm mako";
 const CONFIGS: &str = "toml cfg ini conf yaml yml json xml properties factories imports";
 /// Files of command lines.
-const LAUNCHERS: [&str; 6] =
+const COMMAND_FILES: [&str; 6] =
     ["Procfile*", "Makefile", "*Dockerfile*", "justfile", "*.service", "crontab"];
 const MIGRATION_FOLDERS: [&str; 6] =
     ["migrations", "migration", "migrate", "alembic", "seeds", "seeders"];
@@ -114,14 +114,14 @@ fn is_template(file: &str) -> bool {
     is_component(file) || has_extension(file, TEMPLATES) || in_folder
 }
 
-fn is_launcher(file: &str) -> bool {
-    LAUNCHERS.iter().any(|own| fits(own, path::file_name(file)))
+fn is_command_file(file: &str) -> bool {
+    COMMAND_FILES.iter().any(|pattern| fits(pattern, path::file_name(file)))
 }
 
 fn is_config(file: &str) -> bool {
     let is_for_docs = file.starts_with("docs/") || path::stem(file) == "mkdocs";
     (has_extension(file, CONFIGS) && !is_for_docs)
-        || is_launcher(file)
+        || is_command_file(file)
         || path::folder(file).ends_with("META-INF/services")
 }
 
@@ -220,12 +220,15 @@ fn by_convention(code: &Code) -> Vec<OutsideUse> {
         let is_migration = path::folder(&file.path)
             .split('/')
             .any(|folder| MIGRATION_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(folder)));
-        let is_for_tool = TOOL_FILES.iter().any(|own| fits(own, &format!("/{}", file.path)));
-        let is_stray = file.runtime().reflects && !file.is_imported_by_product && !file.is_test;
-        if is_stray && (is_migration || is_for_tool) {
-            let own = file.symbols.iter().copied().filter(|&own| code.is_top_level(own));
+        let is_for_tool =
+            TOOL_FILES.iter().any(|pattern| fits(pattern, &format!("/{}", file.path)));
+        let is_unimported =
+            file.runtime().reflects && !file.is_imported_by_product && !file.is_test;
+        if is_unimported && (is_migration || is_for_tool) {
+            let top_level =
+                file.symbols.iter().copied().filter(|&symbol| code.is_top_level(symbol));
             let kind = if is_migration { UseKind::Migration } else { UseKind::Script };
-            uses.extend(uses_of(own, kind, &file.path));
+            uses.extend(uses_of(top_level, kind, &file.path));
         }
     }
     uses
@@ -234,7 +237,7 @@ fn by_convention(code: &Code) -> Vec<OutsideUse> {
 /// Finds the dotted names of definitions, as in `shop.cli:main` or `com.shop.Mailer`.
 fn in_config(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
     let mut uses = Vec::new();
-    let has_commands = is_launcher(file);
+    let has_commands = is_command_file(file);
     let mut kind = if has_commands { UseKind::Script } else { UseKind::Config };
     for line in text.lines() {
         if !has_commands && (line.starts_with('[') || line.trim_end().ends_with('=')) {
@@ -247,7 +250,8 @@ fn in_config(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
         let key = words::all(line).next().filter(|_| kind == UseKind::Plugin);
         for dotted in DOTTED_NAME.find_iter(&line.replace(" import ", ":")) {
             let named = definitions(code, dotted.as_str()).into_iter();
-            let found = uses_of(named.filter(|&own| !code.file_of(own).is_native()), kind, file);
+            let found =
+                uses_of(named.filter(|&symbol| !code.file_of(symbol).is_native()), kind, file);
             uses.extend(
                 found.into_iter().map(|found| OutsideUse { key: key.map(str::to_owned), ..found }),
             );
@@ -262,9 +266,9 @@ pub fn definitions(code: &Code, dotted: &str) -> Vec<SymbolId> {
     let [.., holder, name] = parts[..] else { return Vec::new() };
     let fits = |&symbol: &SymbolId| {
         let file = &code.file_of(symbol).path;
-        let own = code[symbol].qualified.rsplit('.').nth(1);
+        let outer = code[symbol].qualified.rsplit('.').nth(1);
         let places = [module_path(file), path::folder(file)].map(path::file_name);
-        let is_held = own.map_or(places.contains(&holder), |own| own == holder);
+        let is_held = outer.map_or(places.contains(&holder), |outer| outer == holder);
         is_held && (dotted.contains(':') || !code[symbol].kind.is_variable())
     };
     code.symbols_named(name).filter(fits).collect()
@@ -281,11 +285,11 @@ fn in_package(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
     let paths = Paths::new(code);
     let mut sources = Vec::new();
     for program in programs.into_iter().filter_map(|program| program.as_str()) {
-        let own = path::join(path::folder(file), program).and_then(|whole| code.file(&whole));
+        let exact = path::join(path::folder(file), program).and_then(|whole| code.file(&whole));
         let namesakes = paths.named(path::file_name(module_path(program)));
         let built =
             namesakes.filter(|&other| path::is_within(&code[other].path, path::folder(file)));
-        sources.extend(own.map_or_else(|| built.collect(), |own| vec![own]));
+        sources.extend(exact.map_or_else(|| built.collect(), |source| vec![source]));
     }
     uses_of(sources.into_iter().map(|source| code[source].module), UseKind::Script, file)
 }

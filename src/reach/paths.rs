@@ -55,8 +55,8 @@ impl<'c> Paths<'c> {
         let beside = path::join(path::folder(from), bare).filter(|_| text.starts_with('.'));
         let fitting = |tail: &str| -> Vec<FileId> {
             let named = self.named(path::file_name(tail));
-            let own = named.filter(|&file| self.code[file].family() == family);
-            own.filter(|&file| ends_with(module_path(&self.code[file].path), tail)).collect()
+            let in_family = named.filter(|&file| self.code[file].family() == family);
+            in_family.filter(|&file| ends_with(module_path(&self.code[file].path), tail)).collect()
         };
         match beside.as_deref().map(fitting) {
             Some(found) if !found.is_empty() => found,

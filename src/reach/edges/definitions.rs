@@ -12,19 +12,19 @@ use crate::reach::outside::UseKind;
 use crate::source::path;
 
 /// For each type with a base or a subtype, the first of all that inheritance connects it to.
-pub fn families(code: &Code) -> FxHashMap<SymbolId, SymbolId> {
-    let mut families = FxHashMap::default();
+pub fn hierarchy_roots(code: &Code) -> FxHashMap<SymbolId, SymbolId> {
+    let mut hierarchy_roots = FxHashMap::default();
     for first in code.symbol_ids() {
         let mut pending = vec![first];
         while let Some(class) = pending.pop() {
             let relatives = code[class].bases.iter().chain(&code[class].subtypes);
-            if relatives.clone().next().is_some() && !families.contains_key(&class) {
-                families.insert(class, first);
+            if relatives.clone().next().is_some() && !hierarchy_roots.contains_key(&class) {
+                hierarchy_roots.insert(class, first);
                 pending.extend(relatives);
             }
         }
     }
-    families
+    hierarchy_roots
 }
 
 impl Builder<'_> {
@@ -60,57 +60,58 @@ impl Builder<'_> {
 
     fn add_member(&mut self, class: SymbolId, member: SymbolId) {
         let code = self.code;
-        let own = &code[member];
+        let definition = &code[member];
         let runtime = code.file_of(member).runtime();
-        let is_implicit = own.kind == Kind::Constructor
-            || is_operator(&own.name)
-            || runtime.implicit_methods.has(&own.name)
-            || (runtime.collection_methods.has(&own.name)
+        let is_implicit = definition.kind == Kind::Constructor
+            || is_operator(&definition.name)
+            || runtime.implicit_methods.has(&definition.name)
+            || (runtime.collection_methods.has(&definition.name)
                 && code.external_lineage(class).next().is_some());
         if is_implicit {
             self.link(self.used(class), self.used(member), How::Implicit);
         }
-        if !own.is_type() && !own.external_bases.is_empty() {
+        if !definition.is_type() && !definition.external_bases.is_empty() {
             self.link(self.used(class), self.used(member), How::Library);
         }
         // An annotation alone can lead to a method. Where code is seen to make the instances, it is
         // that code which makes the class live.
         let is_seen_made = runtime.duck_typed && self.mentioned.contains(&class);
-        if (own.is_function() && !is_seen_made) || own.kind == Kind::Variant {
+        if (definition.is_function() && !is_seen_made) || definition.kind == Kind::Variant {
             self.link(self.used(member), self.used(class), How::Part);
         } else {
             self.link(Node::named(member), Node::named(class), How::Part);
         }
-        if own.kind == Kind::Variant {
+        if definition.kind == Kind::Variant {
             self.link(self.used(class), self.used(member), How::Part);
         }
-        if own.kind.is_variable() {
+        if definition.kind.is_variable() {
             self.link(Node::named(class), Node::named(member), How::Part);
             if self.calling.contains(&member) && self.runs_at_load(class) {
-                self.link(self.loaded(own.file), Node::named(member), How::Load);
+                self.link(self.loaded(definition.file), Node::named(member), How::Load);
             }
         }
     }
 
     fn add_top_level(&mut self, symbol: SymbolId) {
-        let own = &self.code[symbol];
+        let definition = &self.code[symbol];
         let runtime = self.code.file_of(symbol).runtime();
-        let loaded = self.loaded(own.file);
-        let is_initialised = own.kind.is_variable()
+        let loaded = self.loaded(definition.file);
+        let is_initialised = definition.kind.is_variable()
             && self.calling.contains(&symbol)
             && (runtime.imports_run || runtime.reflects);
         // An `#if` tests a macro without a reference, and a namespace's code is its file's.
-        let is_header = own.kind == Kind::Macro && self.code.file_of(symbol).rules.textual_imports;
-        if is_initialised || is_header || (own.kind == Kind::Module && !own.is_test) {
+        let is_header =
+            definition.kind == Kind::Macro && self.code.file_of(symbol).rules.textual_imports;
+        if is_initialised || is_header || (definition.kind == Kind::Module && !definition.is_test) {
             self.link(loaded, Node::named(symbol), How::Load);
         }
-        if own.is_function()
-            && (is_operator(&own.name) || runtime.implicit_functions.has(&own.name))
+        if definition.is_function()
+            && (is_operator(&definition.name) || runtime.implicit_functions.has(&definition.name))
         {
             self.link(loaded, self.used(symbol), How::Implicit);
         }
         // Rust's `impl Display for Vec<T>` belongs to no type of the project's.
-        if own.is_function() && !own.external_bases.is_empty() {
+        if definition.is_function() && !definition.external_bases.is_empty() {
             self.link(loaded, self.used(symbol), How::Library);
         }
     }
@@ -143,24 +144,24 @@ impl Builder<'_> {
         let mut namesakes: FxHashMap<(&str, &str), Vec<SymbolId>> = FxHashMap::default();
         let mut declarations: FxHashMap<(SymbolId, u32), Vec<SymbolId>> = FxHashMap::default();
         for symbol in code.symbol_ids() {
-            let own = &code[symbol];
+            let definition = &code[symbol];
             let file = code.file_of(symbol);
-            if let Some(parent) = own.parent.filter(|_| own.kind.is_variable()) {
-                declarations.entry((parent, own.start_line)).or_default().push(symbol);
+            if let Some(parent) = definition.parent.filter(|_| definition.kind.is_variable()) {
+                declarations.entry((parent, definition.start_line)).or_default().push(symbol);
             }
-            if own.kind == Kind::Module
-                || code[own.name_id].symbols.len() == 1
-                || is_main(&own.name)
+            if definition.kind == Kind::Module
+                || code[definition.name_id].symbols.len() == 1
+                || is_main(&definition.name)
             {
                 continue;
             }
             let place = match file.language.name {
                 "go" => path::folder(&file.path),
-                "c" if own.exported && own.is_function() => "/",
-                _ if file.rules.overloads && own.is_function() => continue,
+                "c" if definition.exported && definition.is_function() => "/",
+                _ if file.rules.overloads && definition.is_function() => continue,
                 _ => &file.path,
             };
-            namesakes.entry((place, &own.qualified)).or_default().push(symbol);
+            namesakes.entry((place, &definition.qualified)).or_default().push(symbol);
         }
         let groups = namesakes.into_values().chain(declarations.into_values());
         let mut groups: Vec<Vec<SymbolId>> = groups.filter(|group| group.len() > 1).collect();
@@ -202,15 +203,21 @@ impl Builder<'_> {
 
     fn add_inline(&mut self) -> Result<()> {
         for (symbol, holder) in self.code.pairs(self.snapshot, "inline", ["symbol", "holder"])? {
-            let own = &self.code[symbol];
-            let callee = self.top_level_callees.get(&(holder, own.line));
-            let is_named_so = self.top_level_strings.contains(&(holder, own.line, own.name_id));
+            let definition = &self.code[symbol];
+            let callee = self.top_level_callees.get(&(holder, definition.line));
+            let is_named_so =
+                self.top_level_strings.contains(&(holder, definition.line, definition.name_id));
             // In `defineGetter(req, "ip", function ip() {})` the function becomes a member.
             if is_named_so && callee.is_some_and(|callee| self.definers.contains(callee)) {
-                let members = self.hubs.node(Hub::Member(own.name_id));
-                self.link_if(members, self.used(symbol), How::Name, Some(self.loaded(own.file)));
-            } else if let Some(site) = self.site(holder, Timing::Lambda, own.line) {
-                self.reach(site, self.used(symbol), How::Inline);
+                let members = self.hubs.node(Hub::Member(definition.name_id));
+                self.link_if(
+                    members,
+                    self.used(symbol),
+                    How::Name,
+                    Some(self.loaded(definition.file)),
+                );
+            } else if let Some(site) = self.site(holder, Timing::Lambda, definition.line) {
+                self.link_from_site(site, self.used(symbol), How::Inline);
             }
         }
         Ok(())

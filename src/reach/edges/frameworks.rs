@@ -9,8 +9,9 @@ use crate::reach::graph::{Edge, How, Hub, Node};
 
 /// The files that map the URLs of a Django application to its views.
 pub fn url_tables(code: &Code) -> FxHashSet<FileId> {
-    let is_django =
-        |own: &Import| own.target == Imported::Unknown && own.module.starts_with("django.");
+    let is_django = |import: &Import| {
+        import.target == Imported::Unknown && import.module.starts_with("django.")
+    };
     let files = code.symbols_named("urlpatterns").map(|table| code[table].file);
     files.filter(|&file| code[file].imports.iter().any(is_django)).collect()
 }
@@ -40,11 +41,11 @@ impl Builder<'_> {
         if self.calling.contains(&file.module) {
             self.link(container, self.loaded(id), How::Program);
         }
-        for &class in file.symbols.iter().filter(|&&own| code[own].is_type()) {
-            let own = &code[class];
+        for &class in file.symbols.iter().filter(|&&symbol| code[symbol].is_type()) {
+            let definition = &code[class];
             if code.external_lineage(class).any(|base| !file.runtime().inert_bases.has(base))
-                || own.children.iter().any(|&member| code[member].is_registered())
-                || (!own.bases.is_empty() && !self.mentioned.contains(&class))
+                || definition.children.iter().any(|&member| code[member].is_registered())
+                || (!definition.bases.is_empty() && !self.mentioned.contains(&class))
             {
                 self.link(container, self.used(class), How::Library);
                 self.link_hub(container, Hub::Exposed(class), How::Library);
@@ -56,7 +57,7 @@ impl Builder<'_> {
     fn boots(&self, file: &File) -> bool {
         let code = self.code;
         let modules = file.imports.iter().map(|import| &import.module);
-        let bases = file.symbols.iter().flat_map(|&own| &code[own].external_bases);
+        let bases = file.symbols.iter().flat_map(|&symbol| &code[symbol].external_bases);
         modules.chain(bases).any(|name| file.runtime().booting_names.has(name))
     }
 
@@ -65,7 +66,7 @@ impl Builder<'_> {
         let file = self.code.file_of(site.source);
         let is_needed = file.family() != Family::Python || !self.url_tables.is_empty();
         if is_needed && names.iter().any(|name| file.runtime().booting_names.has(name)) {
-            self.reach_hub(site, Hub::Container(file.family()), How::Program);
+            self.link_hub_from_site(site, Hub::Container(file.family()), How::Program);
         }
     }
 
@@ -77,7 +78,7 @@ impl Builder<'_> {
         self.views.insert(view);
         if self.code[view].is_type() {
             self.mentioned.insert(view);
-            self.reach(site, Node::named(view), How::Read);
+            self.link_from_site(site, Node::named(view), How::Read);
         }
     }
 
@@ -86,25 +87,25 @@ impl Builder<'_> {
         if self.suite.is_case(symbol) {
             return;
         }
-        let own = &code[symbol];
+        let definition = &code[symbol];
         let file = code.file_of(symbol);
-        let holder = match own.parent.filter(|_| !code.is_top_level(symbol)) {
+        let holder = match definition.parent.filter(|_| !code.is_top_level(symbol)) {
             Some(parent) => self.used(parent),
             None if file.runtime().reflects && !file.runtime().imports_run => {
                 self.hubs.node(Hub::Container(file.family()))
             }
             // A derive in Rust, or an attribute in C, makes no instance.
-            None if own.is_type() && !file.runtime().duck_typed => return,
+            None if definition.is_type() && !file.runtime().duck_typed => return,
             None if self.views.contains(&symbol) || self.is_held_by_name(symbol) => return,
-            None => self.loaded(own.file),
+            None => self.loaded(definition.file),
         };
         self.link(holder, self.used(symbol), How::Decorator);
-        if !own.is_type() || !file.runtime().reflects {
+        if !definition.is_type() || !file.runtime().reflects {
             return;
         }
-        if own.is_test && !file.runtime().imports_run {
+        if definition.is_test && !file.runtime().imports_run {
             self.link_hub(self.used(symbol), Hub::Container(file.family()), How::Decorator);
-        } else if !own.is_test {
+        } else if !definition.is_test {
             self.link_hub(self.used(symbol), Hub::Exposed(symbol), How::Library);
         }
     }
@@ -143,8 +144,9 @@ impl Builder<'_> {
                 registries.push(class);
             }
             // Only its base's library can have a use for a class that no code mentions.
-            let is_orphan = !self.mentioned.contains(&class) && code[class].subtypes.is_empty();
-            if is_orphan
+            let is_unmentioned =
+                !self.mentioned.contains(&class) && code[class].subtypes.is_empty();
+            if is_unmentioned
                 && runtime.class_bodies_run
                 && !code[class].is_test
                 && code.external_lineage(class).any(|base| !runtime.inert_bases.has(base))

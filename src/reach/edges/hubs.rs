@@ -20,10 +20,10 @@ impl Builder<'_> {
         let code = self.code;
         match hub {
             Hub::Member(name) => self.link_members(node, name, How::Name),
-            Hub::Related(family, name) => {
+            Hub::Related(root, name) => {
                 for &member in &code[name].symbols {
                     let class = code.class_of(member);
-                    if class.and_then(|class| self.families.get(&class)) == Some(&family) {
+                    if class.and_then(|class| self.hierarchy_roots.get(&class)) == Some(&root) {
                         self.link_member(node, member, How::Name);
                     }
                 }
@@ -45,7 +45,8 @@ impl Builder<'_> {
                 }
             }
             Hub::Inherited(class) => {
-                for &member in code[class].children.iter().filter(|&&own| !self.suite.is_case(own))
+                for &member in
+                    code[class].children.iter().filter(|&&child| !self.suite.is_case(child))
                 {
                     self.link(node, self.used(member), How::Library);
                     // Such as Django's `Meta`, whose fields are settings.
@@ -59,7 +60,7 @@ impl Builder<'_> {
             }
             Hub::Exposed(class) => self.expand_exposed(node, class),
             Hub::Unnamed(class) => {
-                for &member in code[class].children.iter().filter(|&&own| code[own].exported) {
+                for &member in code[class].children.iter().filter(|&&child| code[child].exported) {
                     let name = code[member].name_id;
                     if !self.names_in_use.contains(&name) && !self.hubs.has(&Hub::Member(name)) {
                         self.link_member(node, member, How::Library);
@@ -92,13 +93,13 @@ impl Builder<'_> {
     fn link_members(&mut self, node: Node, name: NameId, how: How) {
         let code = self.code;
         for &symbol in &code[name].symbols {
-            let own = &code[symbol];
+            let definition = &code[symbol];
             let file = code.file_of(symbol);
             // The exports of a CommonJS module are members of an object like any other.
             let is_offered = file.runtime().extension_functions
-                || (file.language.name == "javascript" && own.exported);
+                || (file.language.name == "javascript" && definition.exported);
             if code.class_of(symbol).is_some()
-                || own.kind == Kind::Method
+                || definition.kind == Kind::Method
                 || (is_offered && code.is_top_level(symbol))
             {
                 self.link_member(node, symbol, how);
@@ -149,7 +150,7 @@ impl Builder<'_> {
     fn expand_exposed(&mut self, node: Node, class: SymbolId) {
         let code = self.code;
         for ancestor in code.lineage(&[class]) {
-            for &member in code[ancestor].children.iter().filter(|&&own| code[own].exported) {
+            for &member in code[ancestor].children.iter().filter(|&&child| code[child].exported) {
                 self.link_member(node, member, How::Library);
                 if code[member].is_type() {
                     self.link_hub(node, Hub::Exposed(member), How::Library);
@@ -172,10 +173,10 @@ impl Builder<'_> {
         let code = self.code;
         let candidates: Vec<SymbolId> = match holder {
             Some(module) if code[module].kind == Kind::Module => {
-                let own = code[module].children.iter().chain(&code.file_of(module).exports);
-                for &member in
-                    own.filter(|&&own| fits(pattern, &code[own].name) && !self.suite.is_case(own))
-                {
+                let offered = code[module].children.iter().chain(&code.file_of(module).exports);
+                for &member in offered.filter(|&&symbol| {
+                    fits(pattern, &code[symbol].name) && !self.suite.is_case(symbol)
+                }) {
                     self.link(node, self.used(member), How::Computed);
                 }
                 return;
@@ -189,8 +190,9 @@ impl Builder<'_> {
                 let is_spelled = pattern.contains(char::is_alphanumeric);
                 let files = code.files_in(family).map(|file| &code[file]);
                 let symbols = files.flat_map(|file| file.symbols.iter().copied());
-                let members = symbols
-                    .filter(|&own| code.class_of(own).is_some() || code[own].kind == Kind::Method);
+                let members = symbols.filter(|&symbol| {
+                    code.class_of(symbol).is_some() || code[symbol].kind == Kind::Method
+                });
                 members.filter(|&member| is_spelled || self.is_marked(member)).collect()
             }
         };
@@ -204,10 +206,10 @@ impl Builder<'_> {
         let code = self.code;
         let inert = &code.file_of(member).runtime().inert_decorators;
         code[member].decorators.iter().any(|decorator| match decorator.target {
-            Some(own) if code[own].is_function() && !decorator.registers => code[own]
+            Some(marker) if code[marker].is_function() && !decorator.registers => code[marker]
                 .children
                 .iter()
-                .chain([&own])
+                .chain([&marker])
                 .any(|function| self.writers.contains(function)),
             _ => !inert.has(decorator.last_name()),
         })
@@ -215,7 +217,7 @@ impl Builder<'_> {
 
     fn expand_subclasses(&mut self, node: Node, family: Family, base: Option<SymbolId>) {
         let code = self.code;
-        let is_orphan = |&class: &SymbolId| {
+        let is_unmentioned = |&class: &SymbolId| {
             code.file_of(class).family() == family
                 && !code[class].bases.is_empty()
                 && !code[class].is_test
@@ -223,7 +225,7 @@ impl Builder<'_> {
         };
         let classes = match base {
             Some(base) => code.descent(&[base]),
-            None => code.symbol_ids().filter(is_orphan).collect(),
+            None => code.symbol_ids().filter(is_unmentioned).collect(),
         };
         for class in classes {
             let loaded = self.loaded(code[class].file);

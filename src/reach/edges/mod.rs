@@ -4,8 +4,8 @@ mod definitions;
 mod frameworks;
 mod hubs;
 mod modules;
+mod setup;
 mod strings;
-mod tests;
 mod uses;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,7 +38,7 @@ struct Builder<'a> {
     hubs: Hubs,
     edges: Vec<Edge>,
     /// For each type, one that stands for all that inheritance connects it to.
-    families: FxHashMap<SymbolId, SymbolId>,
+    hierarchy_roots: FxHashMap<SymbolId, SymbolId>,
     overriders: FxHashMap<SymbolId, Vec<SymbolId>>,
     /// The variables, classes and modules whose own code makes a call.
     calling: FxHashSet<SymbolId>,
@@ -75,7 +75,7 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
         plugin_keys: outside.uses.iter().filter_map(|found| found.key.as_deref()).collect(),
         hubs: Hubs::new(code),
         edges: Vec::new(),
-        families: definitions::families(code),
+        hierarchy_roots: definitions::hierarchy_roots(code),
         overriders: FxHashMap::default(),
         calling: FxHashSet::default(),
         lines_with_calls: FxHashSet::default(),
@@ -147,12 +147,12 @@ impl Builder<'_> {
         self.link(from, to, how);
     }
 
-    fn reach(&mut self, site: Site, to: Node, how: How) {
+    fn link_from_site(&mut self, site: Site, to: Node, how: How) {
         self.edges.push(Edge { from: site.node, to, guard: None, how, line: site.line });
     }
 
-    fn reach_hub(&mut self, site: Site, hub: Hub, how: How) {
+    fn link_hub_from_site(&mut self, site: Site, hub: Hub, how: How) {
         let to = self.hubs.node(hub);
-        self.reach(site, to, how);
+        self.link_from_site(site, to, how);
     }
 }

@@ -36,7 +36,7 @@ impl<'a> Builder<'a> {
     fn add_import(&mut self, file: &File, import: &Import) {
         let Some(site) = self.site(import.source, import.timing, import.line) else { return };
         match import.target {
-            Imported::Code(target) => self.reach(site, self.loaded(target), How::Load),
+            Imported::Code(target) => self.link_from_site(site, self.loaded(target), How::Load),
             Imported::Data(_) | Imported::Unknown => {
                 self.add_unknown_import(site, &file.path, &import.module)
             }
@@ -46,7 +46,11 @@ impl<'a> Builder<'a> {
     /// An alias, a search path or a build that the index does not know may lead it to the project.
     pub fn add_unknown_import(&mut self, site: Site, from: &str, module: &str) {
         if outside::is_component(module) {
-            self.reach_hub(site, Hub::Component(path::file_name(module).to_owned()), How::Load);
+            self.link_hub_from_site(
+                site,
+                Hub::Component(path::file_name(module).to_owned()),
+                How::Load,
+            );
         }
         self.add_mock(site, module);
         let targets = match self.code.file_of(site.source).family() {
@@ -56,7 +60,7 @@ impl<'a> Builder<'a> {
             _ => Vec::new(),
         };
         for target in targets {
-            self.reach(site, self.used(self.code[target].module), How::Load);
+            self.link_from_site(site, self.used(self.code[target].module), How::Load);
         }
     }
 
@@ -138,7 +142,7 @@ impl<'a> Builder<'a> {
                 _ => file
                     .symbols
                     .iter()
-                    .any(|&own| !code[own].is_type() && self.calling.contains(&own)),
+                    .any(|&symbol| !code[symbol].is_type() && self.calling.contains(&symbol)),
             };
             if is_loaded {
                 self.link(node, self.loaded(id), How::Load);
@@ -153,9 +157,11 @@ impl<'a> Builder<'a> {
         let whole = self.used(file.module);
         self.link(whole, self.loaded(id), How::Part);
         let hides_private = file.family() == Family::JavaScript;
-        let own =
-            code[file.module].children.iter().filter(|&&own| code[own].exported || !hides_private);
-        for &member in own.chain(&file.exports).filter(|&&member| !self.suite.is_case(member)) {
+        let offered = code[file.module]
+            .children
+            .iter()
+            .filter(|&&child| code[child].exported || !hides_private);
+        for &member in offered.chain(&file.exports).filter(|&&member| !self.suite.is_case(member)) {
             self.link(whole, self.used(member), How::Computed);
         }
         // What a Python module imports with a star is its own too.
@@ -173,8 +179,10 @@ impl<'a> Builder<'a> {
     fn add_program(&mut self, id: FileId) {
         let code = self.code;
         let file = &code[id];
-        let mains =
-            file.symbols.iter().filter(|&&own| code[own].is_function() && is_main(&code[own].name));
+        let mains = file
+            .symbols
+            .iter()
+            .filter(|&&symbol| code[symbol].is_function() && is_main(&code[symbol].name));
         // Python and JavaScript call no function for its name.
         let mains: Vec<_> = mains.filter(|_| !file.runtime().duck_typed).collect();
         let is_program = !mains.is_empty()

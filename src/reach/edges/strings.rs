@@ -62,7 +62,7 @@ impl Builder<'_> {
                     self.link(node, self.used(code[file].module), How::Computed);
                 }
             }
-            self.reach_hub(site, hub, How::Computed);
+            self.link_hub_from_site(site, hub, How::Computed);
         }
         Ok(())
     }
@@ -71,8 +71,8 @@ impl Builder<'_> {
     pub fn add_words(&mut self, site: Site, family: Family, text: &str) {
         let code = self.code;
         for name in words::all(text).filter_map(|word| code.name_in(family, word)) {
-            self.reach_hub(site, Hub::Global(name), How::Name);
-            self.reach_hub(site, Hub::Member(name), How::Name);
+            self.link_hub_from_site(site, Hub::Global(name), How::Name);
+            self.link_hub_from_site(site, Hub::Member(name), How::Name);
         }
     }
 
@@ -85,29 +85,29 @@ impl Builder<'_> {
         if file.runtime().reflects {
             for name in words::in_string(text).into_iter().filter_map(|word| code.name(file, word))
             {
-                self.reach_hub(site, Hub::Quoted(name), How::String);
+                self.link_hub_from_site(site, Hub::Quoted(name), How::String);
                 self.add_quoted_top_level(site, name);
             }
         } else if file.family() == Family::Rust {
             // A format string can capture a constant.
             let captured = text.split('{').skip(1).filter_map(|rest| words::all(rest).next());
             for name in captured.filter_map(|word| code.name(file, word)) {
-                self.reach_hub(site, Hub::Global(name), How::String);
+                self.link_hub_from_site(site, Hub::Global(name), How::String);
             }
         }
         if code[site.source].is_test {
             if self.suite.fixtures.contains_key(text) {
-                self.reach_hub(site, Hub::Fixture(text.to_owned()), How::Fixture);
+                self.link_hub_from_site(site, Hub::Fixture(text.to_owned()), How::Fixture);
             }
             if text.starts_with("CARGO_BIN_EXE_") {
-                self.reach_hub(site, Hub::Programs, How::Program);
+                self.link_hub_from_site(site, Hub::Programs, How::Program);
             }
             self.add_mock(site, text);
             // A library loads a plugin when a test asks for it by name, as in `mysql+driver://`.
             for key in
                 words::all(text).filter(|word| self.plugin_keys.contains(word)).collect::<Vec<_>>()
             {
-                self.reach_hub(site, Hub::Plugins(Some(key.to_owned())), How::String);
+                self.link_hub_from_site(site, Hub::Plugins(Some(key.to_owned())), How::String);
             }
         }
         if text.len() <= MAX_COMMAND_BYTES
@@ -123,21 +123,21 @@ impl Builder<'_> {
     /// see it. A test may name anything that is loaded, and an autoloader any class.
     fn add_quoted_top_level(&mut self, site: Site, name: NameId) {
         let code = self.code;
-        let own = &code[site.source];
-        if own.is_test
-            || matches!(code[own.file].family(), Family::Ruby | Family::Php | Family::Bash)
+        let source = &code[site.source];
+        if source.is_test
+            || matches!(code[source.file].family(), Family::Ruby | Family::Php | Family::Bash)
         {
-            return self.reach_hub(site, Hub::QuotedGlobal(name), How::String);
+            return self.link_hub_from_site(site, Hub::QuotedGlobal(name), How::String);
         }
-        if code[own.file].runtime().duck_typed && own.kind != Kind::Module {
+        if code[source.file].runtime().duck_typed && source.kind != Kind::Module {
             // The namesakes are in the order of their files.
             let namesakes = &code[name].symbols;
-            let first = namesakes.partition_point(|&symbol| code[symbol].file < own.file);
+            let first = namesakes.partition_point(|&symbol| code[symbol].file < source.file);
             for &symbol in
-                namesakes[first..].iter().take_while(|&&symbol| code[symbol].file == own.file)
+                namesakes[first..].iter().take_while(|&&symbol| code[symbol].file == source.file)
             {
                 if code.is_top_level(symbol) && code[symbol].kind != Kind::Method {
-                    self.reach(site, self.used(symbol), How::String);
+                    self.link_from_site(site, self.used(symbol), How::String);
                 }
             }
         }
@@ -149,11 +149,11 @@ impl Builder<'_> {
         let file = code.file_of(site.source);
         for other in self.paths.by_file_name(&file.path, text) {
             // It may be read as text, pasted in, run, or loaded by something that takes its exports.
-            self.reach(site, self.loaded(other), How::String);
+            self.link_from_site(site, self.loaded(other), How::String);
             if code[other].runtime().imports_run {
-                self.reach_hub(site, Hub::Main(other), How::String);
+                self.link_hub_from_site(site, Hub::Main(other), How::String);
                 if text.contains('/') || !code[other].is_imported {
-                    self.reach(site, self.used(code[other].module), How::String);
+                    self.link_from_site(site, self.used(code[other].module), How::String);
                 }
             }
         }
@@ -175,11 +175,11 @@ impl Builder<'_> {
         };
         for module in modules {
             if is_whole {
-                self.reach(site, self.used(code[module].module), How::String);
+                self.link_from_site(site, self.used(code[module].module), How::String);
             } else {
                 // As in `python -m shop.cli`, or in the imports of generated code.
-                self.reach(site, self.loaded(module), How::String);
-                self.reach_hub(site, Hub::Main(module), How::String);
+                self.link_from_site(site, self.loaded(module), How::String);
+                self.link_hub_from_site(site, Hub::Main(module), How::String);
             }
         }
     }
@@ -200,7 +200,7 @@ impl Builder<'_> {
         };
         let mocks: Vec<FileId> = namesakes.filter(is_own_mock).collect();
         for mock in mocks {
-            self.reach(site, self.used(code[mock].module), How::String);
+            self.link_from_site(site, self.used(code[mock].module), How::String);
         }
     }
 
@@ -223,15 +223,17 @@ impl Builder<'_> {
                 let pattern = pattern.text().to_owned();
                 match kind.text() {
                     "member" => {
-                        self.reach_hub(
+                        self.link_hub_from_site(
                             site,
                             Hub::Computed { family, holder, pattern },
                             How::Computed,
                         );
                     }
-                    "subclass" => {
-                        self.reach_hub(site, Hub::Subclasses(family, holder), How::Computed)
-                    }
+                    "subclass" => self.link_hub_from_site(
+                        site,
+                        Hub::Subclasses(family, holder),
+                        How::Computed,
+                    ),
                     _ => imports.push(ComputedImport { site, pattern }),
                 }
             },

@@ -119,7 +119,7 @@ impl Builder<'_> {
             }
             match callee {
                 Some(decorator) if code[decorator].only_wraps && applied.contains(&id.number()) => {
-                    self.reach(site, Node::named(decorator), How::Call);
+                    self.link_from_site(site, Node::named(decorator), How::Call);
                 }
                 Some(callee) => {
                     self.add_resolved(&call, callee, How::Call, dispatch.text() == "dynamic")
@@ -127,16 +127,17 @@ impl Builder<'_> {
                 None => self.add_unresolved_call(&call, certainty.text(), optional(external)),
             }
             // It is the value of a property or a field that is called.
-            if callee.is_some_and(|own| *code[own].name != *call.name && !code[own].is_type())
+            if callee
+                .is_some_and(|callee| *code[callee].name != *call.name && !code[callee].is_type())
                 && call.receiver.is_some()
             {
                 self.add_unknown_member(&call);
             }
             for &constructor in own_constructors.into_iter().flatten() {
-                self.reach(site, self.used(constructor), How::Call);
+                self.link_from_site(site, self.used(constructor), How::Call);
             }
             for hub in handed.get(&id.number()).into_iter().flatten() {
-                self.reach_hub(site, hub.clone(), How::Library);
+                self.link_hub_from_site(site, hub.clone(), How::Library);
             }
         })
     }
@@ -167,7 +168,7 @@ impl Builder<'_> {
 
     fn add_resolved(&mut self, found: &Use, target: SymbolId, how: How, is_dynamic: bool) {
         let code = self.code;
-        self.reach(found.site, self.used(target), how);
+        self.link_from_site(found.site, self.used(target), how);
         self.names_in_use.insert(code[target].name_id);
         if code[target].is_type()
             || (!code[target].decorators.is_empty() && !code[found.site.source].is_test)
@@ -175,7 +176,7 @@ impl Builder<'_> {
             self.mentioned.insert(target);
         }
         if is_dynamic && self.overriders.contains_key(&target) {
-            self.reach_hub(found.site, Hub::Overrides(target), How::Dispatch);
+            self.link_hub_from_site(found.site, Hub::Overrides(target), How::Dispatch);
         }
         let Some(class) = code.class_of(target).filter(|_| code[target].kind != Kind::Constructor)
         else {
@@ -192,11 +193,11 @@ impl Builder<'_> {
             return;
         }
         if found.receiver.is_some_and(|receiver| OWN_RECEIVERS.contains(&receiver)) {
-            if let Some(&family) = self.families.get(&class) {
-                self.reach_hub(found.site, Hub::Related(family, name), How::Name);
+            if let Some(&root) = self.hierarchy_roots.get(&class) {
+                self.link_hub_from_site(found.site, Hub::Related(root, name), How::Name);
             }
         } else if is_on_instance {
-            self.reach_hub(found.site, Hub::Member(name), How::Name);
+            self.link_hub_from_site(found.site, Hub::Member(name), How::Name);
         }
     }
 
@@ -205,16 +206,16 @@ impl Builder<'_> {
         let file = code.file_of(call.site.source);
         if let Some(external) = external {
             if code[call.site.source].is_test && file.runtime().spawning_calls.has(external) {
-                self.reach_hub(call.site, Hub::Programs, How::Program);
-                self.reach_hub(call.site, Hub::Plugins(None), How::Config);
+                self.link_hub_from_site(call.site, Hub::Programs, How::Program);
+                self.link_hub_from_site(call.site, Hub::Plugins(None), How::Config);
             }
             if call.name.ends_with("entry_points") {
-                self.reach_hub(call.site, Hub::Plugins(None), How::Config);
+                self.link_hub_from_site(call.site, Hub::Plugins(None), How::Config);
             }
             // cgo's way of calling C.
             if let Some(name) = external.strip_prefix("C.").and_then(|c| code.name_in(Family::C, c))
             {
-                self.reach_hub(call.site, Hub::Global(name), How::Name);
+                self.link_hub_from_site(call.site, Hub::Global(name), How::Name);
             }
         }
         let Some(receiver) = call.receiver else {
@@ -223,9 +224,9 @@ impl Builder<'_> {
                 || (certainty == "unresolved"
                     && (file.rules.overloads || file.rules.separate_macros));
             if let Some(name) = code.name(file, call.name).filter(|_| may_be_own) {
-                self.reach_hub(call.site, Hub::Global(name), How::Name);
+                self.link_hub_from_site(call.site, Hub::Global(name), How::Name);
                 if file.rules.implicit_receiver || file.rules.calls_index {
-                    self.reach_hub(call.site, Hub::Member(name), How::Name);
+                    self.link_hub_from_site(call.site, Hub::Member(name), How::Name);
                 }
             }
             return;
@@ -245,12 +246,12 @@ impl Builder<'_> {
         let code = self.code;
         let file = code.file_of(found.site.source);
         let Some(name) = code.name(file, found.name) else { return };
-        self.reach_hub(found.site, Hub::Member(name), How::Name);
+        self.link_hub_from_site(found.site, Hub::Member(name), How::Name);
         // Where a path is written like a member, its start may be a module that was not found.
         let is_on_module =
             found.receiver_target.is_some_and(|named| code[named].kind == Kind::Module);
         if is_on_module || !file.runtime().reflects {
-            self.reach_hub(found.site, Hub::Global(name), How::Name);
+            self.link_hub_from_site(found.site, Hub::Global(name), How::Name);
         }
     }
 
@@ -279,12 +280,14 @@ impl Builder<'_> {
             };
             let assignment = assigned.get(&(source, line)).filter(|_| timing != Timing::Main);
             // `app.run = wrap(app.run)` is a decorator by other means, and runs nothing.
-            if assignment.is_some_and(|own| {
-                own.name == name.text() && own.receiver == receiver.text() && own.is_method
+            if assignment.is_some_and(|assignment| {
+                assignment.name == name.text()
+                    && assignment.receiver == receiver.text()
+                    && assignment.is_method
             }) {
                 return;
             }
-            let field = assignment.and_then(|own| own.field);
+            let field = assignment.and_then(|assignment| assignment.field);
             let Some(site) = self.site(field.unwrap_or(source), timing, line) else { return };
             let reference = Use {
                 site: Site { source, ..site },
@@ -298,7 +301,7 @@ impl Builder<'_> {
             match (code.at(target), kind.text()) {
                 (Some(target), "type") => self.add_type_use(site, target),
                 (Some(target), "string") => self.add_dotted_name(site, target),
-                (Some(class), "catch") => self.reach(site, Node::named(class), How::Read),
+                (Some(class), "catch") => self.link_from_site(site, Node::named(class), How::Read),
                 (Some(target), _) => self.add_read(&reference, target),
                 (None, "type" | "string") => {}
                 (None, kind) => self.add_unresolved_read(&reference, kind == "write"),
@@ -317,8 +320,9 @@ impl Builder<'_> {
             &known,
             columns,
             |[source, target, line, name, receiver]| {
-                let Some(module) =
-                    code.at(source).filter(|&own| code.is_file(own) && receiver != Cell::Null)
+                let Some(module) = code
+                    .at(source)
+                    .filter(|&symbol| code.is_file(symbol) && receiver != Cell::Null)
                 else {
                     return;
                 };
@@ -326,14 +330,14 @@ impl Builder<'_> {
                 let dotted = format!("{}.{}", receiver.text(), name.text());
                 let namesakes = code
                     .name(code.file_of(module), name.text())
-                    .map_or(&[][..], |own| &code[own].symbols);
-                let is_method = |&own: &SymbolId| {
-                    code[own].file == code[module].file
-                        && code[own].is_function()
-                        && *code[own].qualified == *dotted
+                    .map_or(&[][..], |name| &code[name].symbols);
+                let is_method = |&symbol: &SymbolId| {
+                    code[symbol].file == code[module].file
+                        && code[symbol].is_function()
+                        && *code[symbol].qualified == *dotted
                 };
-                let is_plain = |&own: &SymbolId| {
-                    code[own].kind == Kind::Field && !self.lines_with_calls.contains(&key)
+                let is_plain = |&symbol: &SymbolId| {
+                    code[symbol].kind == Kind::Field && !self.lines_with_calls.contains(&key)
                 };
                 assigned.insert(
                     key,
@@ -359,7 +363,7 @@ impl Builder<'_> {
         if file.runtime().duck_typed {
             self.add_unknown_member(reference);
         } else if let Some(name) = code.name(file, reference.name) {
-            self.reach_hub(reference.site, Hub::Member(name), How::Name);
+            self.link_hub_from_site(reference.site, Hub::Member(name), How::Name);
         }
     }
 
@@ -368,7 +372,7 @@ impl Builder<'_> {
         let source = reference.site.source;
         // A decorator that returns its wrapper does not run it.
         if code[source].only_wraps && code[target].parent == Some(source) {
-            return self.reach(
+            return self.link_from_site(
                 Site { node: self.used(source), ..reference.site },
                 self.used(target),
                 How::Read,
@@ -386,7 +390,7 @@ impl Builder<'_> {
         if code[target].is_function() && code.file_of(target).rules.overloads {
             let name = code[target].name_id;
             let hub = if code.is_top_level(target) { Hub::Global(name) } else { Hub::Member(name) };
-            self.reach_hub(reference.site, hub, How::Name);
+            self.link_hub_from_site(reference.site, hub, How::Name);
         }
         let is_metaclass = |base: &str| base == "type" || base.ends_with("Meta");
         if code[source].is_type() && code.external_lineage(target).any(is_metaclass) {
@@ -396,9 +400,9 @@ impl Builder<'_> {
 
     /// The code that is given a class by its dotted name is likely a framework's.
     pub fn add_dotted_name(&mut self, site: Site, target: SymbolId) {
-        self.reach(site, self.used(target), How::String);
+        self.link_from_site(site, self.used(target), How::String);
         if self.code[target].is_type() {
-            self.reach_hub(site, Hub::Exposed(target), How::Library);
+            self.link_hub_from_site(site, Hub::Exposed(target), How::Library);
         }
     }
 
@@ -415,7 +419,7 @@ impl Builder<'_> {
         let makes_instance = !file.runtime().duck_typed
             || (is_class && !code[target].is_type())
             || code[source].kind == Kind::Alias;
-        self.reach(
+        self.link_from_site(
             site,
             if makes_instance { self.used(target) } else { Node::named(target) },
             How::Read,
@@ -426,7 +430,7 @@ impl Builder<'_> {
         let is_injected = code[source].kind == Kind::Constructor
             && code.class_of(source).is_some_and(is_registered);
         if file.runtime().reflects && (is_registered(source) || is_injected) {
-            self.reach(site, self.used(target), How::Read);
+            self.link_from_site(site, self.used(target), How::Read);
         }
         if file.runtime().reflects && is_class && !code[source].bases.contains(&target) {
             for hub in [Hub::Inherited(source), Hub::Exposed(source)] {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use toml::{Table, Value};
 
 use super::invocation::quoted;
-use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, words};
+use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, split_command};
 use crate::error::Result;
 use crate::lang::Family;
 use crate::reach::code::{Code, FileId, Imported, SymbolId};
@@ -43,8 +43,8 @@ struct Finder<'a> {
 pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
     let code = project.code;
     let symbols = code.files_in(Family::Rust).flat_map(|file| code[file].symbols.iter().copied());
-    let macros =
-        symbols.filter(|&own| code[own].decorator(|name| name.starts_with("proc_macro")).is_some());
+    let macros = symbols
+        .filter(|&symbol| code[symbol].decorator(|name| name.starts_with("proc_macro")).is_some());
     let macros = macros.map(Setup::Run).collect();
     let mut finder =
         Finder { project, code, macros, seen: FxHashSet::default(), files: Vec::new() };
@@ -64,7 +64,8 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
         let around =
             packages.iter().filter(|package| path::is_within(&code[file].path, &package.folder));
         let package = around.max_by_key(|package| package.folder.len());
-        let top = package.map(|own| relative(&own.folder, &code[file].path).split('/').next());
+        let top =
+            package.map(|package| relative(&package.folder, &code[file].path).split('/').next());
         if !matches!(top.flatten(), Some("examples" | "benches")) {
             let launcher = launcher(package.map_or(&[], |package| &package.flags));
             finder.add_file(file, None, &launcher, &[])?;
@@ -78,7 +79,7 @@ fn launcher(flags: &[String]) -> Arc<Launcher> {
     let line = Vec::from_iter(flags.iter().map(|flag| quoted(flag))).join(" ");
     let everything = Some(line).filter(|line| !line.is_empty()).into_iter().collect();
     Arc::new(Launcher {
-        command: [&words("cargo test"), flags].concat(),
+        command: [&split_command("cargo test"), flags].concat(),
         everything,
         ..Launcher::default()
     })
@@ -102,7 +103,8 @@ impl Package {
         let file = |inside: &str| code.file(&path::join(&self.folder, inside)?);
         let lib = self.manifest.get("lib");
         let root = file(lib.and_then(|lib| lib.get("path")?.as_str()).unwrap_or("src/lib.rs"));
-        let mut targets = Vec::from_iter(root.and_then(|root| target(root, words("--lib"), lib)));
+        let mut targets =
+            Vec::from_iter(root.and_then(|root| target(root, split_command("--lib"), lib)));
         for (kind, folder) in [("bin", "src/bin"), ("test", "tests")] {
             let mut found = self.conventional(code, folder);
             if kind == "bin" {
@@ -115,7 +117,8 @@ impl Package {
             for declared in self.manifest.get(kind).and_then(Value::as_array).into_iter().flatten()
             {
                 let Some(name) = declared.get("name").and_then(Value::as_str) else { continue };
-                let usual = found.iter().find(|(own, _)| *own == name).map(|&(_, root)| root);
+                let usual =
+                    found.iter().find(|(found_name, _)| *found_name == name).map(|&(_, root)| root);
                 let Some(root) = declared.get("path").and_then(Value::as_str).map_or(usual, file)
                 else {
                     continue;
@@ -162,9 +165,9 @@ fn is_root_member(project: &Project, folder: &str) -> bool {
 }
 
 fn target(root: FileId, mut flags: Vec<String>, declared: Option<&Value>) -> Option<Target> {
-    let is_on = |key: &str| declared.and_then(|own| own.get(key)?.as_bool()) != Some(false);
+    let is_on = |key: &str| declared.and_then(|table| table.get(key)?.as_bool()) != Some(false);
     let has_doctests = flags[0] == "--lib" && is_on("doctest");
-    if let Some(features) = declared.and_then(|own| own.get("required-features")?.as_array()) {
+    if let Some(features) = declared.and_then(|table| table.get("required-features")?.as_array()) {
         let names: Vec<&str> = features.iter().filter_map(Value::as_str).collect();
         flags.extend(["--features".to_owned(), names.join(",")]);
     }
@@ -179,11 +182,11 @@ impl Finder<'_> {
         let build = code.file(&format!("{}build.rs", path::prefix(&package.folder)));
         let mut setup = self.macros.clone();
         setup.extend(build.map(|build| Setup::Run(code[build].module)));
-        let own = launcher(&[&package.flags[..], &target.flags].concat());
-        let docs = launcher(&[package.flags.clone(), words("--doc")].concat());
+        let tests = launcher(&[&package.flags[..], &target.flags].concat());
+        let docs = launcher(&[package.flags.clone(), split_command("--doc")].concat());
         if target.has_tests && !target.has_harness {
             setup.push(Setup::Run(code[target.root].module));
-            self.files.push(self.test_file(target.root, &own, "", setup));
+            self.files.push(self.test_file(target.root, &tests, "", setup));
             self.seen.insert(target.root);
             return Ok(());
         }
@@ -195,7 +198,7 @@ impl Finder<'_> {
             // A module that several targets share is tested in the first.
             if self.seen.insert(file) {
                 if target.has_tests {
-                    self.add_file(file, Some(&prefix), &own, &setup)?;
+                    self.add_file(file, Some(&prefix), &tests, &setup)?;
                 }
                 if target.has_doctests {
                     self.add_doctests(file, &docs, &setup)?;
@@ -239,9 +242,10 @@ impl Finder<'_> {
         setup: &[Setup],
     ) -> Result<()> {
         let code = self.code;
-        let functions = code[file].symbols.iter().copied().filter(|&own| code[own].is_function());
+        let functions =
+            code[file].symbols.iter().copied().filter(|&symbol| code[symbol].is_function());
         let cases: Vec<TestCase> =
-            functions.filter_map(|own| self.case(own, prefix, launcher)).collect();
+            functions.filter_map(|function| self.case(function, prefix, launcher)).collect();
         // A macro that is called in test code, outside any function, is taken to define tests.
         let calls = self.project.top_level_calls(file)?.into_iter();
         let mut generating: Vec<SymbolId> =
@@ -268,9 +272,9 @@ impl Finder<'_> {
         prefix: Option<&str>,
         launcher: &Launcher,
     ) -> Option<TestCase> {
-        let own = &self.code[function];
-        let is_plain = own.decorator(|name| name == "test").is_some();
-        let is_generated = own
+        let definition = &self.code[function];
+        let is_plain = definition.decorator(|name| name == "test").is_some();
+        let is_generated = definition
             .decorator(|name| name.contains("test") && name != "test" || name == "quickcheck")
             .is_some();
         let selector = format!("{}{}", prefix.unwrap_or_default(), self.spelled(function));
@@ -300,8 +304,8 @@ impl Finder<'_> {
             .collect();
         if !examples.is_empty() {
             let setup = [setup, &[Setup::Load(file)], &examples].concat();
-            let own = &self.code[file].path;
-            let name = own.rfind("src/").map_or(path::file_name(own), |start| &own[start..]);
+            let path = &self.code[file].path;
+            let name = path.rfind("src/").map_or(path::file_name(path), |start| &path[start..]);
             // Versions of rustdoc differ in the path by which they name an included file's.
             let filter = if included.is_empty() { name } else { "" };
             self.files.push(self.test_file(file, launcher, filter, setup));
@@ -352,7 +356,7 @@ fn compiled_blocks(docs: &str) -> String {
         words.all(|word| {
             ["rust", "no_run", "should_panic", "compile_fail", "edition"]
                 .iter()
-                .any(|own| word.starts_with(own))
+                .any(|attribute| word.starts_with(attribute))
         })
     };
     let blocks = docs.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::invocation::quoted;
-use super::{Launcher, Project, Runner, Setup, Suite, TestFile, relative, words};
+use super::{Launcher, Project, Runner, Setup, Suite, TestFile, relative, split_command};
 use crate::extract::facts::Kind;
 use crate::lang::Family;
 use crate::source::path;
@@ -24,19 +24,19 @@ fn is_ignored(file: &str) -> bool {
 pub fn discover(project: &Project, suite: &mut Suite) {
     let code = project.code;
     let mut launchers: BTreeMap<&str, Arc<Launcher>> = BTreeMap::new();
-    for file in code.files_in(Family::Go) {
-        let own = &code[file];
-        if !own.path.ends_with("_test.go") || is_ignored(&own.path) {
+    for id in code.files_in(Family::Go) {
+        let file = &code[id];
+        if !file.path.ends_with("_test.go") || is_ignored(&file.path) {
             continue;
         }
         let functions =
-            own.symbols.iter().copied().filter(|&symbol| code[symbol].kind == Kind::Function);
+            file.symbols.iter().copied().filter(|&symbol| code[symbol].kind == Kind::Function);
         suite
             .hooks
             .extend(functions.clone().filter(|&function| &*code[function].name == "TestMain"));
         let launcher = launchers
-            .entry(path::folder(&own.path))
-            .or_insert_with(|| launcher(project, &own.path));
+            .entry(path::folder(&file.path))
+            .or_insert_with(|| launcher(project, &file.path));
         let package = &launcher.everything[0];
         let tests = functions.filter(|&function| is_test(&code[function].name));
         let cases: Vec<_> = tests
@@ -47,13 +47,13 @@ pub fn discover(project: &Project, suite: &mut Suite) {
             .collect();
         if !cases.is_empty() {
             suite.files.push(TestFile {
-                path: own.path.clone(),
+                path: file.path.clone(),
                 family: Family::Go,
                 runner: Runner::Go,
                 launcher: launcher.clone(),
                 id: package.clone(),
                 selectors: cases.iter().map(|case| case.selector.clone()).collect(),
-                setup: vec![Setup::Load(file)],
+                setup: vec![Setup::Load(id)],
                 cases,
             });
         }
@@ -70,7 +70,7 @@ fn launcher(project: &Project, file: &str) -> Arc<Launcher> {
     };
     Arc::new(Launcher {
         folder: module.to_owned(),
-        command: [words("go test"), vec![package]].concat(),
+        command: [split_command("go test"), vec![package]].concat(),
         everything: vec![line],
         needs_tags: needs_tags(project, path::folder(file)),
         ..Launcher::default()
@@ -82,8 +82,8 @@ fn launcher(project: &Project, file: &str) -> Arc<Launcher> {
 fn needs_tags(project: &Project, folder: &str) -> bool {
     let code = project.code;
     let files = code.files_under(folder).map(|file| &code[file].path);
-    let mut own = files.filter(|file| path::folder(file) == folder && file.ends_with(".go"));
-    !own.any(|file| is_built(file, &project.read("", file).unwrap_or_default()))
+    let mut in_package = files.filter(|file| path::folder(file) == folder && file.ends_with(".go"));
+    !in_package.any(|file| is_built(file, &project.read("", file).unwrap_or_default()))
 }
 
 /// Where the constraint is hard to read, it errs toward yes.

@@ -52,9 +52,9 @@ impl Invocation {
     pub fn pass_on(&mut self, extra: &[String]) {
         let separator = |words: &[String]| words.iter().position(|word| word == "--");
         match (self.runner, separator(&self.command)) {
-            (Runner::Cargo, Some(own)) => {
+            (Runner::Cargo, Some(separator_at)) => {
                 let (for_cargo, rest) = extra.split_at(separator(extra).unwrap_or(extra.len()));
-                self.command.splice(own..own, for_cargo.iter().cloned());
+                self.command.splice(separator_at..separator_at, for_cargo.iter().cloned());
                 self.command.extend(rest.iter().skip(1).cloned());
             }
             (Runner::Npm, _) if !extra.is_empty() => {
@@ -67,7 +67,8 @@ impl Invocation {
 
     /// As a POSIX shell would take it.
     pub fn spelled(&self) -> String {
-        let is_local = self.program_folders.iter().any(|own| own.join(&self.command[0]).exists());
+        let is_local =
+            self.program_folders.iter().any(|folder| folder.join(&self.command[0]).exists());
         let variables =
             self.variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
         let words = variables

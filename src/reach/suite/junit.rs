@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, words};
+use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, split_command};
 use crate::extract::facts::Kind;
 use crate::lang::{Family, fits};
 use crate::reach::code::{Code, FileId, SymbolId};
@@ -38,10 +38,10 @@ pub fn discover(project: &Project, suite: &mut Suite) {
     let code = project.code;
     let mut builds: BTreeMap<&str, Build> = BTreeMap::new();
     let mut launchers = Vec::new();
-    for file in code.files_in(Family::Jvm) {
-        let own = &code[file];
+    for id in code.files_in(Family::Jvm) {
+        let file = &code[id];
         let classes =
-            own.symbols.iter().copied().filter(|&symbol| code[symbol].kind == Kind::Class);
+            file.symbols.iter().copied().filter(|&symbol| code[symbol].kind == Kind::Class);
         let classes: Vec<SymbolId> =
             classes.filter(|&class| !is_only_a_base(project, class)).collect();
         let tests = classes
@@ -56,26 +56,26 @@ pub fn discover(project: &Project, suite: &mut Suite) {
                 .iter()
                 .any(|name| project.has(folder, name))
         };
-        let module = path::ancestors(&own.path).find(is_module).unwrap_or("");
+        let module = path::ancestors(&file.path).find(is_module).unwrap_or("");
         let build =
             builds.entry(module).or_insert_with(|| Build::read(project, module, &mut launchers));
-        if build.takes(path::stem(&own.path)) {
-            suite.files.push(build.test_file(project, file, &tests));
+        if build.takes(path::stem(&file.path)) {
+            suite.files.push(build.test_file(project, id, &tests));
         }
     }
     let methods = code.files_in(Family::Jvm).flat_map(|file| code[file].symbols.iter().copied());
-    suite.hooks.extend(methods.filter(|&own| {
+    suite.hooks.extend(methods.filter(|&method| {
         let is_lifecycle = |name: &str| name.starts_with("Before") || name.starts_with("After");
-        code[own].is_test
-            && (code[own].decorator(is_lifecycle).is_some()
-                || matches!(&*code[own].name, "setUp" | "tearDown"))
+        code[method].is_test
+            && (code[method].decorator(is_lifecycle).is_some()
+                || matches!(&*code[method].name, "setUp" | "tearDown"))
     }));
 }
 
 fn is_only_a_base(project: &Project, class: SymbolId) -> bool {
-    let own = &project.code[class];
-    let signatures = (!own.subtypes.is_empty())
-        .then(|| project.snapshot.select("symbol", &[("id", own.id.into())], ["signature"]));
+    let definition = &project.code[class];
+    let signatures = (!definition.subtypes.is_empty())
+        .then(|| project.snapshot.select("symbol", &[("id", definition.id.into())], ["signature"]));
     let mut signatures = signatures.into_iter().flatten().flatten();
     signatures.any(|[text]| {
         text.as_str().is_some_and(|text| text.split(' ').any(|word| word == "abstract"))
@@ -84,16 +84,16 @@ fn is_only_a_base(project: &Project, class: SymbolId) -> bool {
 
 fn is_annotated(code: &Code, method: SymbolId) -> bool {
     let is_test = |name: &str| TEST_ANNOTATIONS.contains(&name);
-    code[method].decorators.iter().any(|own| {
-        is_test(own.last_name())
-            || own.target.is_some_and(|composed| code[composed].decorator(is_test).is_some())
+    code[method].decorators.iter().any(|annotation| {
+        is_test(annotation.last_name())
+            || annotation.target.is_some_and(|composed| code[composed].decorator(is_test).is_some())
     })
 }
 
 /// A Kotest spec, whose tests are in its constructor, is one test itself.
 fn tests_of(project: &Project, class: SymbolId) -> Vec<SymbolId> {
     let code = project.code;
-    if !code[class].is_test && !code[class].children.iter().any(|&own| code[own].is_test) {
+    if !code[class].is_test && !code[class].children.iter().any(|&member| code[member].is_test) {
         return Vec::new();
     }
     if code.external_lineage(class).any(|base| base.ends_with("Spec")) {
@@ -101,11 +101,11 @@ fn tests_of(project: &Project, class: SymbolId) -> Vec<SymbolId> {
     }
     let is_junit3 = code.external_lineage(class).any(|base| base.ends_with("TestCase"));
     let is_testng = code[class].decorator(|name| name == "Test").is_some();
-    let is_test = |&own: &SymbolId| {
-        code[own].kind == Kind::Method
-            && (is_annotated(code, own)
-                || (is_junit3 && code[own].name.starts_with("test"))
-                || (is_testng && code[own].exported))
+    let is_test = |&member: &SymbolId| {
+        code[member].kind == Kind::Method
+            && (is_annotated(code, member)
+                || (is_junit3 && code[member].name.starts_with("test"))
+                || (is_testng && code[member].exported))
     };
     project.members(class).into_iter().filter(is_test).collect()
 }
@@ -129,7 +129,7 @@ impl Build {
             launcher.folder = poms.last().copied().unwrap_or(module).to_owned();
             let program = if project.has(&launcher.folder, "mvnw") { "./mvnw" } else { "mvn" };
             // The modules that have none of the tests must not fail for that.
-            launcher.command = words(&format!(
+            launcher.command = split_command(&format!(
                 "{program} test -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
             ));
         } else if project.has(module, "build.gradle") || project.has(module, "build.gradle.kts") {
@@ -170,8 +170,8 @@ impl Build {
             has_failsafe |= plugin("maven-failsafe-plugin").next().is_some();
             // What a profile sets does not hold by default.
             let surefire = plugin("maven-surefire-plugin")
-                .filter(|own| !own.ancestors().any(|outer| outer.has_tag_name("profile")));
-            let settings: Vec<_> = surefire.flat_map(|own| own.descendants()).collect();
+                .filter(|element| !element.ancestors().any(|outer| outer.has_tag_name("profile")));
+            let settings: Vec<_> = surefire.flat_map(|element| element.descendants()).collect();
             for (tag, patterns) in
                 [("include", &mut self.included), ("exclude", &mut self.excluded)]
             {
@@ -240,7 +240,7 @@ impl Build {
             || code
                 .lineage(&[class])
                 .iter()
-                .any(|&own| code[own].decorator(|name| name == "RunWith").is_some());
+                .any(|&ancestor| code[ancestor].decorator(|name| name == "RunWith").is_some());
         let selector = match self.runner {
             _ if is_renamed => whole,
             Runner::Gradle => format!("{whole}.{name}"),

@@ -142,7 +142,8 @@ impl Project<'_> {
         let known = [("file", self.code[file].path.as_str().into())];
         let mut calls = Vec::new();
         self.snapshot.scan("call_site", &known, ["caller", "name"], |[caller, name]| {
-            let module = self.code.at(caller).filter(|&own| self.code[own].kind.is_module_like());
+            let module =
+                self.code.at(caller).filter(|&symbol| self.code[symbol].kind.is_module_like());
             calls.extend(module.map(|module| (module, name.text().to_owned())));
         })?;
         Ok(calls)
@@ -150,7 +151,7 @@ impl Project<'_> {
 
     /// A case that is run under its own name.
     fn case(&self, symbol: SymbolId, id: String, selector: String) -> TestCase {
-        let own = &self.code[symbol];
+        let definition = &self.code[symbol];
         TestCase {
             symbol,
             classes: self
@@ -159,8 +160,8 @@ impl Project<'_> {
                 .skip(1)
                 .filter(|&outer| self.code[outer].is_type())
                 .collect(),
-            qualified: own.qualified.to_string(),
-            line: own.line,
+            qualified: definition.qualified.to_string(),
+            line: definition.line,
             id,
             selector,
             is_prefix: false,
@@ -193,8 +194,9 @@ impl Project<'_> {
             .into_iter()
             .flat_map(|owner| code[owner].children.iter().copied());
         let mut owners = rustc_hash::FxHashMap::default();
-        all.filter(|&own| {
-            *owners.entry(code[own].name_id).or_insert(code[own].parent) == code[own].parent
+        all.filter(|&member| {
+            *owners.entry(code[member].name_id).or_insert(code[member].parent)
+                == code[member].parent
         })
         .collect()
     }
@@ -205,7 +207,7 @@ fn relative<'p>(folder: &str, file: &'p str) -> &'p str {
     file.strip_prefix(&path::prefix(folder)).unwrap_or(file)
 }
 
-fn words(line: &str) -> Vec<String> {
+fn split_command(line: &str) -> Vec<String> {
     line.split_whitespace().map(str::to_owned).collect()
 }
 

@@ -27,8 +27,9 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
     let code = project.code;
     let launcher = Arc::new(Launcher::default());
     let files = code.file_ids().filter(|&file| FAMILIES.contains(&code[file].family()));
-    let files: Vec<FileId> =
-        files.filter(|&file| code[file].symbols.iter().any(|&own| code[own].is_test)).collect();
+    let files: Vec<FileId> = files
+        .filter(|&file| code[file].symbols.iter().any(|&symbol| code[symbol].is_test))
+        .collect();
     if files.is_empty() {
         return Ok(());
     }
@@ -49,10 +50,10 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
         }
     }
     for test in &mut tests {
-        let own = support
+        let helpers = support
             .iter()
             .filter(|&&file| code[file].family() == test.family && !code[file].is_imported);
-        test.setup.extend(own.map(|&file| Setup::Load(file)));
+        test.setup.extend(helpers.map(|&file| Setup::Load(file)));
     }
     suite.files.extend(tests);
     Ok(())
@@ -60,12 +61,12 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
 
 fn test_file(
     project: &Project,
-    file: FileId,
+    id: FileId,
     used: &FxHashSet<SymbolId>,
     launcher: &Arc<Launcher>,
 ) -> Result<Option<TestFile>> {
     let code = project.code;
-    let own = &code[file];
+    let file = &code[id];
     let is_routine = |&symbol: &SymbolId| {
         let is_local = code[symbol].parent.is_some_and(|parent| code[parent].is_function());
         code[symbol].is_test
@@ -75,40 +76,40 @@ fn test_file(
     let is_marked = |&symbol: &SymbolId| {
         let name = &code[symbol].name;
         // A C++ test is named by the heading of its macro.
-        (name.to_lowercase().starts_with("test") && own.is_test)
+        (name.to_lowercase().starts_with("test") && file.is_test)
             || name.contains('(')
             || code[symbol].decorator(|name| TEST_ATTRIBUTES.contains(&name)).is_some()
     };
-    let routines = own.symbols.iter().copied().filter(is_routine);
+    let routines = file.symbols.iter().copied().filter(is_routine);
     let (tests, others): (Vec<SymbolId>, Vec<SymbolId>) = routines.partition(is_marked);
     // What else nothing calls is `main`, or is called by the runner to set the tests up.
     let uncalled: Vec<SymbolId> = others
         .into_iter()
-        .filter(|own| !used.contains(own) && code.class_of(*own).is_none())
+        .filter(|routine| !used.contains(routine) && code.class_of(*routine).is_none())
         .collect();
-    let is_program = own.is_test
-        && !is_helper_script(own)
-        && !own.is_imported
-        && (!uncalled.is_empty() || !project.top_level_calls(file)?.is_empty());
+    let is_program = file.is_test
+        && !is_helper_script(file)
+        && !file.is_imported
+        && (!uncalled.is_empty() || !project.top_level_calls(id)?.is_empty());
     if tests.is_empty() && !is_program {
         return Ok(None);
     }
     let case = |test: SymbolId| {
-        project.case(test, format!("{}:{}", own.path, code[test].qualified), String::new())
+        project.case(test, format!("{}:{}", file.path, code[test].qualified), String::new())
     };
     let mut cases: Vec<TestCase> = tests.into_iter().map(case).collect();
-    let mut setup = vec![Setup::Load(file)];
-    setup.extend(uncalled.into_iter().filter(|_| own.is_test).map(Setup::Run));
+    let mut setup = vec![Setup::Load(id)];
+    setup.extend(uncalled.into_iter().filter(|_| file.is_test).map(Setup::Run));
     // A test may be inherited, and then runs with the members of each subclass.
     for case in &mut cases {
         case.classes = code.descent(&case.classes);
     }
     Ok(Some(TestFile {
-        path: own.path.clone(),
-        family: own.family(),
+        path: file.path.clone(),
+        family: file.family(),
         runner: Runner::Unknown,
         launcher: launcher.clone(),
-        id: own.path.clone(),
+        id: file.path.clone(),
         selectors: Vec::new(),
         setup,
         cases,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Invocation, Launcher, Suite, TestCase, TestFile, python, words};
+use super::{Invocation, Launcher, Suite, TestCase, TestFile, python, split_command};
 use crate::lang::{Family, Language};
 use crate::source::{Root, path};
 
@@ -164,7 +164,8 @@ impl Batch<'_, '_> {
     }
 
     fn selector_lists(&self) -> Vec<Vec<&str>> {
-        let size = |selectors: &[&str]| selectors.iter().map(|own| own.len() + 1).sum::<usize>();
+        let size =
+            |selectors: &[&str]| selectors.iter().map(|selector| selector.len() + 1).sum::<usize>();
         let mut selectors: Vec<&str> =
             self.picks.iter().flat_map(|pick| pick.selectors()).collect();
         if size(&selectors) > MAX_ARGUMENT_BYTES {
@@ -195,7 +196,7 @@ impl Batch<'_, '_> {
             let files =
                 picks.iter().map(|pick| as_argument(&self.launcher.folder, &pick.file.path));
             invocation.runner = Runner::Pytest;
-            invocation.command = words("-m pytest").into_iter().chain(files).collect();
+            invocation.command = split_command("-m pytest").into_iter().chain(files).collect();
             invocation
         };
         self.picks.chunks(FILES_PER_COMMAND).map(start).collect()
@@ -227,7 +228,8 @@ impl Batch<'_, '_> {
             }
             // Vitest takes each file whose path has a filter in it, in any case.
             Runner::Vitest => {
-                let filters = Vec::from_iter(selectors.iter().map(|own| own.to_lowercase()));
+                let filters =
+                    Vec::from_iter(selectors.iter().map(|selector| selector.to_lowercase()));
                 let alike = others().filter(|path| {
                     let path = path.to_lowercase();
                     filters.iter().any(|filter| path.contains(filter))

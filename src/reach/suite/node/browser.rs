@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::{CONFIG_EXTENSIONS, imports_any, test_file};
 use crate::lang::Family;
 use crate::reach::code::{File, FileId, Imported};
-use crate::reach::suite::{Launcher, Project, Runner, Setup, TestFile, words};
+use crate::reach::suite::{Launcher, Project, Runner, Setup, TestFile, split_command};
 use crate::source::path;
 
 /// The runner of a test or a helper that is meant for a browser.
 pub fn runner_of(project: &Project, file: &File) -> Option<Runner> {
-    let is_playwright = |own: &File| imports_any(own, &["@playwright/test", "playwright/test"]);
+    let is_playwright = |file: &File| imports_any(file, &["@playwright/test", "playwright/test"]);
     // A project's own fixtures stand between its tests and the package.
     let through_fixtures = file.imports.iter().any(|import| match import.target {
         Imported::Code(helper) => is_playwright(&project.code[helper]),
@@ -20,7 +20,7 @@ pub fn runner_of(project: &Project, file: &File) -> Option<Runner> {
     if is_playwright(file) || through_fixtures {
         return Some(Runner::Playwright);
     }
-    let is_cypress = path::ancestors(&file.path).any(|own| path::file_name(own) == "cypress")
+    let is_cypress = path::ancestors(&file.path).any(|folder| path::file_name(folder) == "cypress")
         || path::stem(&file.path).ends_with(".cy");
     is_cypress.then_some(Runner::Cypress)
 }
@@ -28,27 +28,27 @@ pub fn runner_of(project: &Project, file: &File) -> Option<Runner> {
 pub fn test_files(project: &Project, tests: &[(FileId, Runner)]) -> Vec<TestFile> {
     let mut started: BTreeMap<(&str, &str), (Arc<Launcher>, Vec<Setup>)> = BTreeMap::new();
     let mut files = Vec::new();
-    for &(file, runner) in tests {
-        let own = &project.code[file];
+    for &(id, runner) in tests {
+        let file = &project.code[id];
         let has_config = |folder: &&str| {
             let name = |extension| format!("{}.config.{extension}", runner.as_str());
             CONFIG_EXTENSIONS.iter().any(|extension| project.has(folder, &name(extension)))
         };
-        let folder = path::ancestors(&own.path).find(has_config).unwrap_or("");
+        let folder = path::ancestors(&file.path).find(has_config).unwrap_or("");
         let command = match runner {
             Runner::Playwright => "playwright test",
-            _ if own.path.contains("cypress/") => "cypress run",
+            _ if file.path.contains("cypress/") => "cypress run",
             _ => "cypress run --component",
         };
         let (launcher, setup) = started.entry((folder, command)).or_insert_with(|| {
             let launcher = Launcher {
                 folder: folder.to_owned(),
-                command: words(command),
+                command: split_command(command),
                 ..Launcher::default()
             };
             (Arc::new(launcher), application(project, folder))
         });
-        files.push(test_file(own, file, runner, launcher, setup));
+        files.push(test_file(file, id, runner, launcher, setup));
     }
     files
 }
@@ -56,16 +56,16 @@ pub fn test_files(project: &Project, tests: &[(FileId, Runner)]) -> Vec<TestFile
 /// The modules that nothing imports, in the nearest folder that has some of the product.
 fn application(project: &Project, folder: &str) -> Vec<Setup> {
     let code = project.code;
-    let is_entry = |&file: &FileId| {
-        let own = &code[file];
-        let is_test = own.is_test || runner_of(project, own).is_some();
-        own.family() == Family::JavaScript
-            && !own.is_imported_by_product
-            && (!is_test || own.path.contains("cypress/support/"))
+    let is_entry = |&id: &FileId| {
+        let file = &code[id];
+        let is_test = file.is_test || runner_of(project, file).is_some();
+        file.family() == Family::JavaScript
+            && !file.is_imported_by_product
+            && (!is_test || file.path.contains("cypress/support/"))
     };
     let has_product = |folder: &&str| {
         code.files_under(folder)
-            .any(|own| code[own].is_imported_by_product && runner_of(project, &code[own]).is_none())
+            .any(|id| code[id].is_imported_by_product && runner_of(project, &code[id]).is_none())
     };
     let inside = format!("{folder}/");
     let home = path::ancestors(&inside).find(has_product).unwrap_or("");

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::runner::as_argument;
-use super::{Launcher, Project, Runner, Setup, Suite, TestFile, relative, words};
+use super::{Launcher, Project, Runner, Setup, Suite, TestFile, relative, split_command};
 use crate::error::Result;
 use crate::lang::Family;
 use crate::reach::code::{File, FileId};
@@ -96,7 +96,8 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
             },
         )?;
     }
-    let plain_node = Arc::new(Launcher { command: words("node --test"), ..Launcher::default() });
+    let plain_node =
+        Arc::new(Launcher { command: split_command("node --test"), ..Launcher::default() });
     let plain_jest = finder.configure("", Runner::Jest, Script::default(), None, true);
     let mut found = Vec::new();
     let mut helpers = Vec::new();
@@ -138,8 +139,8 @@ fn imports_any(file: &File, modules: &[&str]) -> bool {
 }
 
 fn test_file(
-    own: &File,
-    file: FileId,
+    file: &File,
+    id: FileId,
     runner: Runner,
     launcher: &Arc<Launcher>,
     setup: &[Setup],
@@ -147,18 +148,18 @@ fn test_file(
     let id = match runner {
         // These read a path as a regex, and `xargs` would take a backslash away.
         Runner::Jest | Runner::Playwright => {
-            own.path.replace(|c| "[](){}+*?^$|' ".contains(c), ".")
+            file.path.replace(|c| "[](){}+*?^$|' ".contains(c), ".")
         }
-        _ => as_argument("", &own.path),
+        _ => as_argument("", &file.path),
     };
     TestFile {
-        path: own.path.clone(),
+        path: file.path.clone(),
         family: Family::JavaScript,
         runner,
         launcher: launcher.clone(),
         id,
-        selectors: vec![as_argument(&launcher.folder, &own.path)],
-        setup: [&[Setup::Load(file)], setup].concat(),
+        selectors: vec![as_argument(&launcher.folder, &file.path)],
+        setup: [&[Setup::Load(id)], setup].concat(),
         cases: Vec::new(),
     }
 }
@@ -191,18 +192,18 @@ impl Finder<'_> {
     }
 
     /// Whether a file that a runner loads has tests, perhaps by way of a helper that declares them.
-    fn is_test(&self, file: FileId) -> Result<bool> {
-        let own = &self.project.code[file];
+    fn is_test(&self, id: FileId) -> Result<bool> {
+        let file = &self.project.code[id];
         let is_named =
-            [".test", ".spec"].iter().any(|ending| path::stem(&own.path).ends_with(ending));
-        if is_named || own.is_imported {
-            return Ok(is_named || (self.declaring.contains(&file) && self.declares_at_load(file)?));
+            [".test", ".spec"].iter().any(|ending| path::stem(&file.path).ends_with(ending));
+        if is_named || file.is_imported {
+            return Ok(is_named || (self.declaring.contains(&id) && self.declares_at_load(id)?));
         }
-        let uses_helper = own.imports.iter().any(|import| match import.target {
+        let uses_helper = file.imports.iter().any(|import| match import.target {
             crate::reach::code::Imported::Code(helper) => self.declaring.contains(&helper),
             _ => false,
         });
-        Ok(self.declaring.contains(&file) || uses_helper)
+        Ok(self.declaring.contains(&id) || uses_helper)
     }
 
     fn declares_at_load(&self, file: FileId) -> Result<bool> {
@@ -307,7 +308,7 @@ impl Finder<'_> {
             folder: folder.to_owned(),
             command: script.command(runner),
             variables: script.variables.clone(),
-            everything: if takes_any_path { words(".") } else { Vec::new() },
+            everything: if takes_any_path { split_command(".") } else { Vec::new() },
             adds_own_files: !options.strings("spec").is_empty(),
             ..Launcher::default()
         };

@@ -30,23 +30,23 @@ fn split(text: &str) -> Vec<String> {
 }
 
 fn from_toml(table: &toml::Table, section: &str) -> Option<BTreeMap<String, Vec<String>>> {
-    let own = section.split('.').try_fold(table, |table, key| table.get(key)?.as_table())?;
-    let own = own.get("ini_options").and_then(toml::Value::as_table).unwrap_or(own);
+    let settings = section.split('.').try_fold(table, |table, key| table.get(key)?.as_table())?;
+    let settings = settings.get("ini_options").and_then(toml::Value::as_table).unwrap_or(settings);
     let words = |value: &toml::Value| match value {
         toml::Value::Array(items) => {
             items.iter().filter_map(|item| item.as_str()).map(str::to_owned).collect()
         }
         other => split(other.as_str().unwrap_or_default()),
     };
-    Some(own.iter().map(|(key, value)| (key.clone(), words(value))).collect())
+    Some(settings.iter().map(|(key, value)| (key.clone(), words(value))).collect())
 }
 
 fn from_ini(text: &str, section: &str) -> Result<Option<BTreeMap<String, Vec<String>>>, String> {
     let mut parser = Ini::new_cs();
     parser.set_multiline(true);
-    let own = parser.read(text.to_owned())?.remove(section);
+    let settings = parser.read(text.to_owned())?.remove(section);
     let words = |(key, value): (String, Option<String>)| (key, split(&value.unwrap_or_default()));
-    Ok(own.map(|own| own.into_iter().map(words).collect()))
+    Ok(settings.map(|settings| settings.into_iter().map(words).collect()))
 }
 
 impl Settings {

@@ -36,14 +36,15 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
     let code = project.code;
     let functions = code.files_in(Family::Python).flat_map(|file| &code[file].symbols);
     let functions: Vec<SymbolId> =
-        functions.copied().filter(|&own| code[own].is_function()).collect();
+        functions.copied().filter(|&symbol| code[symbol].is_function()).collect();
     let tested: FxHashSet<&str> = suite.files.iter().map(|file| &*file.path).collect();
-    suite.hooks.extend(functions.iter().filter(|&&own| {
-        let is_test_code = code[own].is_test || tested.contains(&*code.file_of(own).path);
-        (is_test_code && is_hook(&code[own].name)) || code[own].name.starts_with("pytest_")
+    suite.hooks.extend(functions.iter().filter(|&&function| {
+        let is_test_code = code[function].is_test || tested.contains(&*code.file_of(function).path);
+        (is_test_code && is_hook(&code[function].name))
+            || code[function].name.starts_with("pytest_")
     }));
     let fixtures: Vec<SymbolId> =
-        functions.into_iter().filter(|&own| is_fixture(code, own)).collect();
+        functions.into_iter().filter(|&function| is_fixture(code, function)).collect();
     if !fixtures.is_empty() {
         add_fixtures(project, suite, &fixtures)?;
         add_requests(project, suite, &fixtures)?;
@@ -88,7 +89,8 @@ fn add_requests(project: &Project, suite: &mut Suite, fixtures: &[SymbolId]) -> 
         &[],
         ["symbol", "name", "kind"],
         |[symbol, name, kind]| {
-            let Some(requester) = code.at(symbol).filter(|own| requesters.contains(own)) else {
+            let Some(requester) = code.at(symbol).filter(|symbol| requesters.contains(symbol))
+            else {
                 return;
             };
             let name = name.text();
@@ -116,5 +118,5 @@ fn add_requests(project: &Project, suite: &mut Suite, fixtures: &[SymbolId]) -> 
 fn is_given_arguments(code: &Code, function: SymbolId) -> bool {
     let supplies =
         |name: &str| matches!(name, "parametrize" | "given" | "patch" | "object" | "expand");
-    code.outward(function).any(|own| code[own].decorator(supplies).is_some())
+    code.outward(function).any(|outer| code[outer].decorator(supplies).is_some())
 }

@@ -73,15 +73,16 @@ fn groups(project: &Project) -> Vec<Group> {
     let mut read: BTreeMap<&str, Option<Settings>> = BTreeMap::new();
     let mut files: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
     for file in code.files_in(Family::Python).filter(|&file| code[file].path.ends_with(".py")) {
-        let own = &code[file].path;
-        for folder in path::ancestors(own) {
+        let path = &code[file].path;
+        for folder in path::ancestors(path) {
             read.entry(folder).or_insert_with(|| Settings::read(project, folder));
         }
         let mut configs =
-            path::ancestors(own).filter_map(|folder| Some((folder, read[folder].as_ref()?)));
+            path::ancestors(path).filter_map(|folder| Some((folder, read[folder].as_ref()?)));
         let nearest = configs.next().map(|(folder, _)| folder);
-        let is_sample = path::folder(own).split('/').any(|folder| SAMPLE_FOLDERS.contains(&folder));
-        if is_sample && configs.any(|(_, outer)| !outer.visits(own)) {
+        let is_sample =
+            path::folder(path).split('/').any(|folder| SAMPLE_FOLDERS.contains(&folder));
+        if is_sample && configs.any(|(_, outer)| !outer.visits(path)) {
             continue;
         }
         let is_project = |folder: &&str| {
@@ -92,7 +93,7 @@ fn groups(project: &Project) -> Vec<Group> {
                     .any(|name| code.file(&format!("{}{name}", path::prefix(folder))).is_some())
         };
         files
-            .entry(nearest.or_else(|| path::ancestors(own).find(is_project)).unwrap_or(""))
+            .entry(nearest.or_else(|| path::ancestors(path).find(is_project)).unwrap_or(""))
             .or_default()
             .push(file);
     }
@@ -171,14 +172,14 @@ impl Collector<'_> {
     }
 
     /// unittest and Django take `test*.py`, and in it only the subclasses of `TestCase`.
-    fn tests_in(&self, file: FileId) -> Vec<Found> {
+    fn tests_in(&self, id: FileId) -> Vec<Found> {
         let code = self.code;
-        let own = &code[file];
-        let for_pytest = self.settings.is_test_module(&own.path);
+        let file = &code[id];
+        let for_pytest = self.settings.is_test_module(&file.path);
         let for_unittest = !self.settings.is_set("python_files")
-            && path::file_name(module_path(&own.path)).starts_with("test");
+            && path::file_name(module_path(&file.path)).starts_with("test");
         let mut found = Vec::new();
-        for &member in code[own.module].children.iter().filter(|_| for_pytest || for_unittest) {
+        for &member in code[file.module].children.iter().filter(|_| for_pytest || for_unittest) {
             if code[member].kind == Kind::Class && (for_pytest || is_test_case(code, member)) {
                 self.add_class(member, &mut found);
             } else if for_pytest && self.is_test_function(member) {
@@ -189,16 +190,16 @@ impl Collector<'_> {
         let mut seen = rustc_hash::FxHashSet::default();
         found.reverse();
         found.retain(|&(class, function)| {
-            seen.insert((class.map(|own| &code[own].qualified), code[function].name_id))
+            seen.insert((class.map(|class| &code[class].qualified), code[function].name_id))
         });
         found.reverse();
         found
     }
 
     fn is_test_function(&self, symbol: SymbolId) -> bool {
-        let own = &self.code[symbol];
-        own.is_function()
-            && self.settings.is_test_function(&own.name)
+        let definition = &self.code[symbol];
+        definition.is_function()
+            && self.settings.is_test_function(&definition.name)
             && !fixtures::is_fixture(self.code, symbol)
     }
 
@@ -206,15 +207,15 @@ impl Collector<'_> {
         let code = self.code;
         let members = self.project.members(class);
         if is_test_case(code, class) {
-            let is_test = |&own: &SymbolId| {
-                code[own].is_function()
-                    && (code[own].name.starts_with("test") || &*code[own].name == "runTest")
+            let is_test = |&member: &SymbolId| {
+                code[member].is_function()
+                    && (code[member].name.starts_with("test") || &*code[member].name == "runTest")
             };
             found.extend(members.into_iter().filter(is_test).map(|method| (Some(class), method)));
             return;
         }
         // pytest passes over a class that has a constructor.
-        let is_constructed = members.iter().any(|&own| code[own].kind == Kind::Constructor);
+        let is_constructed = members.iter().any(|&member| code[member].kind == Kind::Constructor);
         if !self.settings.is_test_class(&code[class].name) || is_constructed {
             return;
         }
@@ -306,7 +307,7 @@ impl Collector<'_> {
     /// The strings in the value of a variable at the top of a file.
     fn listed(&self, file: FileId, variable: &str) -> Result<Vec<String>> {
         let code = self.code;
-        if !code[code[file].module].children.iter().any(|&own| &*code[own].name == variable) {
+        if !code[code[file].module].children.iter().any(|&child| &*code[child].name == variable) {
             return Ok(Vec::new());
         }
         let strings = self.project.literals(file, "string")?.into_iter();
@@ -323,7 +324,7 @@ impl Collector<'_> {
         while let Some(&module) = loaded.get(done) {
             for plugin in self.listed(module, "pytest_plugins")? {
                 let found = self.paths.by_dotted_name(&plugin).into_iter();
-                let new: Vec<FileId> = found.filter(|own| !loaded.contains(own)).collect();
+                let new: Vec<FileId> = found.filter(|file| !loaded.contains(file)).collect();
                 loaded.extend(new);
             }
             done += 1;
@@ -332,12 +333,12 @@ impl Collector<'_> {
     }
 
     fn is_ignored(&self, file: FileId) -> Result<bool> {
-        let own = &self.code[file].path;
-        for conftest in self.conftest_files(own) {
+        let path = &self.code[file].path;
+        for conftest in self.conftest_files(path) {
             let folder = path::folder(&self.code[conftest].path);
             let mut ignored = self.listed(conftest, "collect_ignore")?.into_iter();
             let holds = |place: String| {
-                path::join(folder, &place).is_some_and(|whole| path::is_within(own, &whole))
+                path::join(folder, &place).is_some_and(|whole| path::is_within(path, &whole))
             };
             if ignored.any(holds) && !self.ignores_on_condition(conftest) {
                 return Ok(true);
@@ -360,7 +361,7 @@ impl Collector<'_> {
         let mut setup: Vec<Setup> = plugins.map(Setup::Load).collect();
         let used =
             self.settings.get("usefixtures").iter().flat_map(|name| code.symbols_named(name));
-        setup.extend(used.filter(|&own| fixtures::is_fixture(code, own)).map(Setup::Run));
+        setup.extend(used.filter(|&symbol| fixtures::is_fixture(code, symbol)).map(Setup::Run));
         let uses_django = |&file: &FileId| {
             let mut imports = code[file].imports.iter();
             imports.any(|import| {
@@ -388,8 +389,8 @@ impl Collector<'_> {
 
 /// The views of a page of settings go by the same name, and are mostly functions.
 fn is_settings(code: &Code, file: FileId) -> bool {
-    let own = &code[code[file].module].children;
-    2 * own.iter().filter(|&&symbol| code[symbol].is_function()).count() <= own.len()
+    let children = &code[code[file].module].children;
+    2 * children.iter().filter(|&&symbol| code[symbol].is_function()).count() <= children.len()
 }
 
 fn is_test_case(code: &Code, class: SymbolId) -> bool {

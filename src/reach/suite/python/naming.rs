@@ -7,7 +7,7 @@ use super::{Collector, Found};
 use crate::lang::Family;
 use crate::reach::paths::module_path;
 use crate::reach::suite::runner::as_argument;
-use crate::reach::suite::{Launcher, Runner, TestCase, TestFile, relative, words};
+use crate::reach::suite::{Launcher, Runner, TestCase, TestFile, relative, split_command};
 use crate::source::{Root, path};
 
 impl Collector<'_> {
@@ -34,15 +34,15 @@ impl Collector<'_> {
         let everything =
             everything.into_iter().map(|line| if line.is_empty() { ".".to_owned() } else { line });
         let search_path = (import_root != folder).then(|| {
-            let own = PathBuf::from(relative(folder, import_root));
+            let first = PathBuf::from(relative(folder, import_root));
             let inherited = std::env::var_os("PYTHONPATH");
-            let all = [own].into_iter().chain(inherited.iter().flat_map(std::env::split_paths));
+            let all = [first].into_iter().chain(inherited.iter().flat_map(std::env::split_paths));
             std::env::join_paths(all).unwrap_or_default().to_string_lossy().into_owned()
         });
         Launcher {
             variables: Vec::from_iter(search_path.map(|value| ("PYTHONPATH".to_owned(), value))),
             folder: folder.clone(),
-            command: words(command),
+            command: split_command(command),
             everything: everything.collect(),
             ..Launcher::default()
         }
@@ -98,8 +98,8 @@ impl Collector<'_> {
 /// pytest refuses a path with a `[`, so all files in the nearest folder without one go by that.
 pub fn avoid_brackets(files: &mut [TestFile], home: &str) {
     let bracketed = files.iter().filter(|test| test.path.contains('['));
-    let plain =
-        bracketed.filter_map(|test| path::ancestors(&test.path).find(|own| !own.contains('[')));
+    let plain = bracketed
+        .filter_map(|test| path::ancestors(&test.path).find(|folder| !folder.contains('[')));
     let folders: Vec<String> = plain.map(str::to_owned).collect();
     for test in files {
         let around = folders.iter().filter(|folder| path::is_within(&test.path, folder));
@@ -118,9 +118,10 @@ pub fn interpreter(root: &Root, folder: &str, runner: Runner) -> String {
     let inner = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
     let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from);
     let inside = format!("{folder}/");
-    let own = path::ancestors(&inside)
+    let local = path::ancestors(&inside)
         .flat_map(|outer| [".venv", "venv"].map(|name| root.path().join(outer).join(name)));
-    let mut environments = active.into_iter().chain(own).map(|environment| environment.join(inner));
+    let mut environments =
+        active.into_iter().chain(local).map(|environment| environment.join(inner));
     if let Some(python) = environments.find(|python| python.exists()) {
         return python.display().to_string();
     }
