@@ -111,9 +111,8 @@ impl<'r> Selection<'r> {
     /// How many test files there are in the languages of the selected ones.
     pub fn suite_size(&self) -> usize {
         let suite = &self.reach.suite.files;
-        let mut families: Vec<_> =
+        let families: rustc_hash::FxHashSet<_> =
             self.files.iter().map(|selected| suite[selected.file].family).collect();
-        families.dedup();
         suite.iter().filter(|file| families.contains(&file.family)).count()
     }
 

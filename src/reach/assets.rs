@@ -1,4 +1,6 @@
-//! What a change to a file that is not code can affect: what reads it, or else all that it governs.
+//! What a change to a file that is not code can affect: the code that may read it.
+//!
+//! Where no reader is known, `governing` decides.
 
 use super::Reach;
 use super::code::{File, Imported, SymbolId};
@@ -9,50 +11,20 @@ use crate::lang::{Family, fits};
 use crate::source::path;
 use crate::store::Snapshot;
 
-/// Manifests, lock files and the settings of runners and compilers, with the code that obeys them.
-const GOVERNING: [(Family, &str); 11] = [
-    (
-        Family::Python,
-        "pyproject.toml setup.py setup.cfg tox.ini pytest.* .pytest.* *requirements*.txt *requirements*.in \
-         constraints*.txt Pipfile* poetry.lock uv.lock pdm.lock pylock*.toml environment.y*ml \
-         .python-version manage.py",
-    ),
-    (
-        Family::JavaScript,
-        "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-*.yaml bun.lock* .npmrc .nvmrc \
-         .node-version tsconfig*.json jsconfig*.json jest.config.* jest.*.config.* vitest.* vite.config.* \
-         .mocharc* mocha.opts babel.config.* .babelrc* .swcrc",
-    ),
-    (Family::Go, "go.mod go.sum go.work go.work.sum"),
-    (Family::Rust, "Cargo.toml Cargo.lock rust-toolchain* build.rs"),
-    (
-        Family::Jvm,
-        "pom.xml *.gradle *.gradle.kts gradle.properties gradle.lockfile *.versions.toml junit-platform.properties",
-    ),
-    (Family::CSharp, "*.csproj *.sln *.props *.targets packages.lock.json global.json"),
-    (Family::Ruby, "Gemfile* *.gemspec .rspec .ruby-version"),
-    (Family::Php, "composer.json composer.lock phpunit.xml*"),
-    (Family::Swift, "Package.swift Package.resolved"),
-    (Family::C, "CMakeLists.txt *.cmake meson.build"),
-    (Family::Fortran, "fpm.toml"),
-];
-/// A folder with one of these is a package, and bounds what an unknown file in it may govern.
-const MANIFESTS: &str =
-    "pyproject.toml package.json go.mod Cargo.toml pom.xml build.gradle composer.json";
 /// Files that are for people, or for tools that run no test.
 const PROSE: &str = "*.md *.markdown *.rst *.adoc README* LICENSE* LICENCE* COPYING* NOTICE* AUTHORS* \
     CHANGELOG* CHANGES* HISTORY* CONTRIBUTORS* CODEOWNERS CITATION.cff .gitignore .editorconfig .mailmap";
 const PROSE_FOLDERS: &str = "docs doc .codalog .vscode .idea ISSUE_TEMPLATE";
 /// What lies in these is input, even if it looks like prose or code.
-const FIXTURE_FOLDERS: &str =
+pub const FIXTURE_FOLDERS: &str =
     "fixtures fixture __fixtures__ testdata test_data test-data resources templates";
 const TEST_DATA_FOLDERS: &str = "*fixture* test*";
 
-fn is_listed(patterns: &str, name: &str) -> bool {
+pub fn is_listed(patterns: &str, name: &str) -> bool {
     patterns.split_ascii_whitespace().any(|pattern| fits(pattern, name))
 }
 
-fn is_in(folders: &str, file: &str) -> bool {
+pub fn is_in(folders: &str, file: &str) -> bool {
     path::folder(file).split('/').any(|folder| is_listed(folders, folder))
 }
 
@@ -298,36 +270,6 @@ impl Reach {
             }),
             None => tests.binary_search_by(|test| test.path.as_str().cmp(file)).ok(),
         }
-    }
-
-    /// What a manifest, a lock file or a runner's config governs.
-    pub(super) fn governed_by_settings(&self, file: &str) -> Option<Trace> {
-        let name = path::file_name(file);
-        let is_pinned = path::file_name(path::folder(file)) == "requirements";
-        let known = GOVERNING.iter().find(|(_, patterns)| is_listed(patterns, name));
-        let family = known.map(|&(family, _)| family).or(is_pinned.then_some(Family::Python))?;
-        if is_in(FIXTURE_FOLDERS, file) {
-            return None;
-        }
-        let has_code = |folder: &&str| {
-            self.code.files_under(folder).any(|id| self.code[id].family() == family)
-        };
-        // Without such code, it builds or sets up something else.
-        Some(match path::ancestors(file).find(has_code) {
-            Some(folder) => Trace::Governs { folder: folder.to_owned(), family: Some(family) },
-            None => self.governed_by_unknown(file),
-        })
-    }
-
-    pub(super) fn governed_by_unknown(&self, file: &str) -> Trace {
-        let is_package = |folder: &&str| {
-            let has = |name| self.outside.has(&format!("{}{name}", path::prefix(folder)));
-            MANIFESTS.split(' ').any(has)
-                && !is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
-                && self.code.files_under(folder).next().is_some()
-        };
-        let folder = path::ancestors(file).find(is_package).unwrap_or("");
-        Trace::Governs { folder: folder.to_owned(), family: None }
     }
 
     /// Whether a source file may be the input of a test, and not a part of one.

@@ -11,8 +11,6 @@ use super::code::SymbolId;
 use super::graph::Node;
 use crate::error::Result;
 use crate::extract::facts::Kind;
-use crate::lang::Family;
-use crate::source::path;
 use crate::store::Snapshot;
 
 /// What is to be tested.
@@ -51,45 +49,37 @@ pub struct Targets {
     pub(super) traces: Vec<(String, Trace)>,
 }
 
+/// A tracer reads every string of the code, which a change to code alone seldom needs.
+struct LazyTracer<'r> {
+    reach: &'r Reach,
+    snapshot: &'r Snapshot,
+    built: OnceCell<Tracer<'r>>,
+}
+
+impl<'r> LazyTracer<'r> {
+    fn get(&self) -> Result<&Tracer<'r>> {
+        if let Some(tracer) = self.built.get() {
+            return Ok(tracer);
+        }
+        let tracer = Tracer::new(self.reach, self.snapshot)?;
+        Ok(self.built.get_or_init(|| tracer))
+    }
+}
+
 impl Reach {
     pub fn targets(&self, snapshot: &Snapshot, change: &Change) -> Result<Targets> {
-        let code = &self.code;
-        let mut files: Vec<String> = change.files.keys().cloned().collect();
-        let mut targets = Targets { files: files.clone(), ..Targets::default() };
-        for &id in &change.symbols {
-            match code.symbol(id) {
-                Some(symbol) => targets.nodes.push(Node::named(symbol)),
-                // A key or a heading stands for its file.
-                None => snapshot.scan("symbol", &[("id", id.into())], ["file"], |[file]| {
-                    files.push(file.text().to_owned());
-                })?,
-            }
-        }
-        let added = change.added.iter().filter_map(|&id| code.symbol(id));
-        targets.nodes.extend(added.filter_map(|member| self.obliged_by(member)).map(Node::named));
-        files.sort_unstable();
-        files.dedup();
-        let built = OnceCell::new();
-        let tracer = || match built.get() {
-            Some(tracer) => Ok(tracer),
-            None => Tracer::new(self, snapshot).map(|tracer| built.get_or_init(|| tracer)),
+        let mut targets = Targets {
+            nodes: self.symbol_targets(change),
+            files: change.files.keys().cloned().collect(),
+            traces: Vec::new(),
         };
+        let tracer = LazyTracer { reach: self, snapshot, built: OnceCell::new() };
         let mut followed = FxHashSet::default();
-        for file in files {
+        for file in self.files_to_trace(snapshot, change)? {
             if let Some(known) = change.files.get(&file) {
                 targets.nodes.extend(self.holders(&file, known));
             }
-            let trace = match code.file(&file) {
-                Some(own) if !self.is_sample(&file) => match self.governed_by_code(&file) {
-                    None if !self.suite.has_family(code[own].family()) => {
-                        tracer()?.trace_as_data(&file)
-                    }
-                    governed => governed,
-                },
-                None if self.is_gone_code(&file, change) => self.governed_by_removed(&file),
-                _ => Some(tracer()?.trace(&file)),
-            };
-            if let Some(trace) = trace {
+            if let Some(trace) = self.trace_of(&file, change, &tracer)? {
                 if followed.insert(trace.clone()) {
                     targets.nodes.extend(self.targets_of(&trace));
                 }
@@ -97,6 +87,41 @@ impl Reach {
             }
         }
         Ok(targets)
+    }
+
+    /// The changed symbols that are code, and the types on which the new ones put a demand.
+    fn symbol_targets(&self, change: &Change) -> Vec<Node> {
+        let edited = change.symbols.iter().filter_map(|&id| self.code.symbol(id));
+        let added = change.added.iter().filter_map(|&id| self.code.symbol(id));
+        let obliged = added.filter_map(|member| self.obliged_by(member));
+        edited.chain(obliged).map(Node::named).collect()
+    }
+
+    /// The changed files. A symbol that is not code, such as a key or a heading, stands for its file.
+    fn files_to_trace(&self, snapshot: &Snapshot, change: &Change) -> Result<Vec<String>> {
+        let mut files: Vec<String> = change.files.keys().cloned().collect();
+        for &id in change.symbols.iter().filter(|&&id| self.code.symbol(id).is_none()) {
+            snapshot.scan("symbol", &[("id", id.into())], ["file"], |[file]| {
+                files.push(file.text().to_owned());
+            })?;
+        }
+        files.sort_unstable();
+        files.dedup();
+        Ok(files)
+    }
+
+    /// How a file leads to tests. There is no trace if it is followed only as code, by its symbols.
+    fn trace_of(&self, file: &str, change: &Change, tracer: &LazyTracer) -> Result<Option<Trace>> {
+        Ok(match self.code.file(file) {
+            Some(id) if !self.is_sample(file) => match self.governed_by_code(file) {
+                None if !self.suite.has_family(self.code[id].family()) => {
+                    tracer.get()?.trace_as_data(file)
+                }
+                governed => governed,
+            },
+            None if self.is_gone_code(file, change) => self.governed_by_removed(file),
+            _ => Some(tracer.get()?.trace(file)),
+        })
     }
 
     /// The type whose subtypes must all implement a member.
@@ -115,42 +140,19 @@ impl Reach {
             let name = outer.rsplit('.').next().and_then(|name| code.name(file, name));
             // A Go or Rust method may stand in another file than its type.
             let namesakes = name.into_iter().flat_map(|name| &code[name].symbols);
-            let holders: Vec<_> =
-                namesakes.filter(|&&own| &*code[own].qualified == outer).collect();
-            let own = holders.iter().find(|&&&own| code.file_of(own).path == file.path);
-            match own {
-                Some(&&own) => vec![own],
-                None => holders.into_iter().copied().chain([file.module]).collect(),
+            let holders: Vec<SymbolId> =
+                namesakes.copied().filter(|&symbol| &*code[symbol].qualified == outer).collect();
+            match holders.iter().find(|&&holder| code.file_of(holder).path == file.path) {
+                Some(&in_file) => vec![in_file],
+                None => holders.into_iter().chain([file.module]).collect(),
             }
         };
         let whole = (!change.has_symbols).then_some(file.module);
         change.withdrawn.iter().flat_map(holder).chain(whole).map(Node::named).collect()
     }
 
-    fn governed_by_code(&self, file: &str) -> Option<Trace> {
-        // A test in another language can reach it through a library or a process.
-        let own = &self.code[self.code.file(file)?];
-        let is_foreign = own.is_native() && !self.suite.has_family(own.family());
-        self.governed_by_settings(file)
-            .or_else(|| is_foreign.then(|| self.governed_by_unknown(file)))
-    }
-
     fn is_gone_code(&self, file: &str, change: &Change) -> bool {
         let is_code = crate::lang::Language::of(file).is_some_and(|language| language.is_code());
         is_code && change.files.get(file).is_some_and(|known| !known.withdrawn.is_empty())
-    }
-
-    /// Its importers are known from the old index. What loaded it without an import is not, so all
-    /// code that could have is taken: a `conftest.py`, a Go file and a plugin serve their folder.
-    fn governed_by_removed(&self, file: &str) -> Option<Trace> {
-        let family = crate::lang::Language::of(file)?.family;
-        let is_leaf = path::is_test(file)
-            && family != Family::Go
-            && ["test", "spec"].iter().any(|word| path::stem(file).to_lowercase().contains(word))
-            && path::stem(file) != "conftest";
-        let has_code = |folder: &&str| self.code.files_under(folder).next().is_some();
-        let folder = path::ancestors(file).find(has_code).unwrap_or("").to_owned();
-        let governed = || (!is_leaf).then_some(Trace::Governs { folder, family: Some(family) });
-        self.governed_by_settings(file).or_else(governed)
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
 use crate::lang::{Family, Language, Rules, Runtime};
+use crate::source::path;
 use crate::store::{Cell, Snapshot};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,6 +42,13 @@ impl File {
     /// Whether it is compiled to machine code, in which nothing is loaded by its name.
     pub fn is_native(&self) -> bool {
         matches!(self.family(), Family::C | Family::Fortran | Family::Rust | Family::Go)
+    }
+
+    /// Whether it imports Django as a library, which Django's own files do not.
+    pub fn imports_django(&self) -> bool {
+        self.imports.iter().any(|import| {
+            import.target == Imported::Unknown && import.module.starts_with("django.")
+        })
     }
 
     pub fn runtime(&self) -> &'static Runtime {
@@ -354,7 +362,7 @@ impl Code {
 
     /// The files in a folder, at any depth.
     pub fn files_under(&self, folder: &str) -> impl Iterator<Item = FileId> + use<> {
-        let prefix = crate::source::path::prefix(folder);
+        let prefix = path::prefix(folder);
         let start = self.files.partition_point(|file| file.path < prefix);
         let count = self.files[start..].partition_point(|file| file.path.starts_with(&prefix));
         (start as u32..(start + count) as u32).map(FileId)
@@ -362,6 +370,10 @@ impl Code {
 
     pub fn file(&self, path: &str) -> Option<FileId> {
         self.by_path.get(path).copied()
+    }
+
+    pub fn is_python_package(&self, folder: &str) -> bool {
+        self.file(&path::child(folder, "__init__.py")).is_some()
     }
 
     pub fn file_of(&self, symbol: SymbolId) -> &File {

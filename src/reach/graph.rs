@@ -34,7 +34,7 @@ impl Node {
 pub enum Hub {
     /// The members of this name, for a receiver of unknown type.
     Member(NameId),
-    /// Those among the classes that inheritance connects to this one.
+    /// The members of this name in the classes that inheritance connects to this one.
     Related(SymbolId, NameId),
     /// The top-level definitions of this name.
     Global(NameId),

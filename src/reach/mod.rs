@@ -9,6 +9,7 @@ mod assets;
 mod changes;
 mod code;
 mod edges;
+mod governing;
 mod graph;
 mod operators;
 mod outside;

@@ -10,6 +10,11 @@ pub fn prefix(folder: &str) -> String {
     if folder.is_empty() { String::new() } else { format!("{folder}/") }
 }
 
+/// The path of `name` in a folder. Unlike `join`, it takes `name` as it is.
+pub fn child(folder: &str, name: &str) -> String {
+    prefix(folder) + name
+}
+
 /// Whether `path` is `outer`, or lies within it.
 pub fn is_within(path: &str, outer: &str) -> bool {
     path.strip_prefix(outer)

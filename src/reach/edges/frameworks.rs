@@ -4,16 +4,13 @@ use rustc_hash::FxHashSet;
 
 use super::{Builder, Site};
 use crate::lang::Family;
-use crate::reach::code::{Code, Decorator, File, FileId, Import, Imported, SymbolId};
+use crate::reach::code::{Code, Decorator, File, FileId, SymbolId};
 use crate::reach::graph::{Edge, How, Hub, Node};
 
 /// The files that map the URLs of a Django application to its views.
 pub fn url_tables(code: &Code) -> FxHashSet<FileId> {
-    let is_django = |import: &Import| {
-        import.target == Imported::Unknown && import.module.starts_with("django.")
-    };
     let files = code.symbols_named("urlpatterns").map(|table| code[table].file);
-    files.filter(|&file| code[file].imports.iter().any(is_django)).collect()
+    files.filter(|&file| code[file].imports_django()).collect()
 }
 
 impl Builder<'_> {
@@ -61,7 +58,7 @@ impl Builder<'_> {
         modules.chain(bases).any(|name| file.runtime().booting_names.has(name))
     }
 
-    /// The same for a use of a name that is not the project's, or of a member of that.
+    /// A use of a library's name, or of a member of that, may start the application too.
     pub fn add_boot(&mut self, site: Site, names: [&str; 2]) {
         let file = self.code.file_of(site.source);
         let is_needed = file.family() != Family::Python || !self.url_tables.is_empty();

@@ -1,5 +1,6 @@
 //! Builds the graph from the relations. Wherever they leave room, it errs toward an edge.
 
+mod calls;
 mod definitions;
 mod frameworks;
 mod hubs;
@@ -42,7 +43,7 @@ struct Builder<'a> {
     overriders: FxHashMap<SymbolId, Vec<SymbolId>>,
     /// The variables, classes and modules whose own code makes a call.
     calling: FxHashSet<SymbolId>,
-    /// The same, each with the line of a call.
+    /// Each symbol in `calling` with each line on which it makes a call.
     lines_with_calls: FxHashSet<(SymbolId, u32)>,
     /// The functions that set an attribute of some object of unknown type.
     writers: FxHashSet<SymbolId>,
@@ -55,7 +56,7 @@ struct Builder<'a> {
     /// The classes that some code calls or reads, and the decorated functions that the product does.
     mentioned: FxHashSet<SymbolId>,
     url_tables: FxHashSet<FileId>,
-    /// The functions and classes that those name.
+    /// The functions and classes that the `url_tables` name.
     views: FxHashSet<SymbolId>,
     /// The names that resolved uses have.
     names_in_use: FxHashSet<NameId>,
@@ -90,12 +91,17 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
         metaclassed: Vec::new(),
         extension_methods: FxHashSet::default(),
     };
+    // A pass also notes facts for later ones, so in another order edges would be lost unnoticed.
+    // Uses come first. They fill `calling`, `mentioned`, `views`, `metaclassed` and their like.
     builder.add_uses()?;
     builder.add_strings()?;
+    // Definitions read those, and the `top_level_strings`.
     builder.add_definitions()?;
     builder.add_frameworks();
+    // A file is a program if a pass above has asked for its `Hub::Main`.
     builder.add_modules();
     builder.add_tests();
+    // Every pass adds hubs, and `Hub::Unnamed` depends on which `Hub::Member`s there are.
     builder.expand_hubs();
     Ok(Graph::new(builder.hubs, &builder.edges))
 }
@@ -109,7 +115,7 @@ impl Builder<'_> {
         Node::named(self.code[file].module)
     }
 
-    /// An alias makes nothing live.
+    /// Finds the node that must be live for the code at this place to run. An alias has none.
     fn site(&mut self, source: SymbolId, timing: Timing, line: u32) -> Option<Site> {
         let code = self.code;
         let node = match (timing, code[source].kind) {
@@ -147,6 +153,7 @@ impl Builder<'_> {
         self.link(from, to, how);
     }
 
+    /// Unlike `link`, it keeps the line of the use, which explains a selection.
     fn link_from_site(&mut self, site: Site, to: Node, how: How) {
         self.edges.push(Edge { from: site.node, to, guard: None, how, line: site.line });
     }

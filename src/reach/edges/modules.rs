@@ -95,7 +95,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn has_manifest(&self, folder: &str, name: &str) -> bool {
-        self.outside.has(&format!("{}{name}", path::prefix(folder)))
+        self.outside.has(&path::child(folder, name))
     }
 
     /// The nearest Python package above a file, or the Rust module that declares it.

@@ -243,44 +243,59 @@ impl Builder<'_> {
 
     /// The files that an import of a computed name may load, besides those that a string spells out.
     fn imported_by(&self, importer: &File, pattern: &str, hints: &[String]) -> Vec<FileId> {
-        let code = self.code;
         let is_relative = pattern.starts_with('.');
         let pattern = match importer.family() {
             Family::JavaScript => pattern.trim_start_matches(['.', '/']).to_owned(),
             _ => pattern.trim_start_matches('.').replace('.', "/"),
         };
-        let is_spelled = pattern.contains(char::is_alphanumeric);
-        let endings = [format!("*/{pattern}"), format!("*/{pattern}/*")];
+        let fitting = if pattern.contains(char::is_alphanumeric) {
+            self.modules_fitting(importer.family(), &pattern, is_relative)
+        } else {
+            self.modules_near(importer, hints)
+        };
+        let is_program = |file: FileId| path::stem(&self.code[file].path) == "__main__";
+        fitting.into_iter().filter(|&file| !is_program(file) && !self.suite.loads(file)).collect()
+    }
+
+    /// The modules whose paths end as a name that is partly spelled out.
+    fn modules_fitting(&self, family: Family, pattern: &str, is_relative: bool) -> Vec<FileId> {
+        let mut endings = vec![format!("*/{pattern}")];
         // `require.context` takes a folder.
-        let endings = &endings[..if is_relative && !pattern.contains('*') { 2 } else { 1 }];
+        if is_relative && !pattern.contains('*') {
+            endings.push(format!("*/{pattern}/*"));
+        }
+        let is_fitting = |&file: &FileId| {
+            let path = &self.code[file].path;
+            let spellings = [format!("/{}", module_path(path)), format!("/{path}")];
+            endings.iter().any(|end| spellings.iter().any(|whole| fits(end, whole)))
+        };
+        self.code.files_in(family).filter(is_fitting).collect()
+    }
+
+    /// The modules that a wholly computed name may mean: those that nothing imports, and those in a
+    /// folder that a hint names. Outside the importer's package, a module must be both.
+    fn modules_near(&self, importer: &File, hints: &[String]) -> Vec<FileId> {
+        let code = self.code;
         let home = self.top_package(importer);
         let may_load = |&file: &FileId| {
             let other = &code[file];
             let module = module_path(&other.path);
-            if is_spelled {
-                let spellings = [format!("/{module}"), format!("/{}", other.path)];
-                return endings.iter().any(|end| spellings.iter().any(|whole| fits(end, whole)));
-            }
             let is_near =
                 path::is_within(&other.path, home) && (importer.is_test || !other.is_test);
             let mut folders = path::folder(module).strip_prefix(home).unwrap_or(module).split('/');
             let is_hinted = folders.any(|folder| hints.iter().any(|hint| hint == folder));
-            let is_orphan = !other.is_imported && other.runtime().imports_run;
+            let is_unimported = !other.is_imported && other.runtime().imports_run;
             match is_near {
-                true => is_hinted || is_orphan,
-                false => is_hinted && is_orphan && !other.is_test,
+                true => is_hinted || is_unimported,
+                false => is_hinted && is_unimported && !other.is_test,
             }
         };
-        let is_program = |&file: &FileId| path::stem(&code[file].path) == "__main__";
-        let candidates = code.files_in(importer.family()).filter(may_load);
-        candidates.filter(|file| !is_program(file) && !self.suite.loads(*file)).collect()
+        code.files_in(importer.family()).filter(may_load).collect()
     }
 
     /// The outermost Python package around a file, or else its folder.
     fn top_package<'f>(&self, file: &'f File) -> &'f str {
-        let is_package = |folder: &&str| {
-            self.code.file(&format!("{}__init__.py", path::prefix(folder))).is_some()
-        };
+        let is_package = |folder: &&str| self.code.is_python_package(folder);
         path::ancestors(&file.path)
             .take_while(is_package)
             .last()

@@ -1,25 +1,24 @@
-//! The edges of calls and references.
+//! The edges of references, and what calls have in common with them.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Builder, Site};
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
-use crate::lang::Family;
 use crate::reach::code::SymbolId;
 use crate::reach::graph::{How, Hub, Node};
 use crate::store::Cell;
 
 /// Receivers that are an instance of the class around them, or of a subclass.
-const OWN_RECEIVERS: [&str; 6] = ["self", "cls", "this", "super", "super()", "$this"];
+pub const OWN_RECEIVERS: [&str; 6] = ["self", "cls", "this", "super", "super()", "$this"];
 
 /// A call or a reference, as far as they are alike.
-struct Use<'r> {
-    site: Site,
-    name: &'r str,
-    receiver: Option<&'r str>,
+pub struct Use<'r> {
+    pub site: Site,
+    pub name: &'r str,
+    pub receiver: Option<&'r str>,
     /// The variable, class or module that the receiver names.
-    receiver_target: Option<SymbolId>,
+    pub receiver_target: Option<SymbolId>,
 }
 
 /// A top-level statement `receiver.name = value`.
@@ -32,11 +31,11 @@ struct Assignment {
     field: Option<SymbolId>,
 }
 
-fn optional(cell: Cell<'_>) -> Option<&str> {
+pub fn optional(cell: Cell<'_>) -> Option<&str> {
     (cell != Cell::Null).then(|| cell.text())
 }
 
-fn grouped(pairs: Vec<(SymbolId, SymbolId)>) -> FxHashMap<SymbolId, Vec<SymbolId>> {
+pub fn grouped(pairs: Vec<(SymbolId, SymbolId)>) -> FxHashMap<SymbolId, Vec<SymbolId>> {
     let mut groups: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
     for (key, value) in pairs {
         groups.entry(key).or_default().push(value);
@@ -52,121 +51,7 @@ impl Builder<'_> {
         self.add_references()
     }
 
-    fn add_calls(&mut self) -> Result<()> {
-        let code = self.code;
-        let constructors =
-            grouped(code.pairs(self.snapshot, "constructs", ["class", "constructor"])?);
-        let decorators = code.symbol_ids().flat_map(|symbol| &code[symbol].decorators);
-        let applied: FxHashSet<i64> = decorators.filter_map(|decorator| decorator.site).collect();
-        let handed = self.classes_handed_to_libraries()?;
-        let columns = [
-            "site",
-            "caller",
-            "callee",
-            "timing",
-            "line",
-            "name",
-            "receiver",
-            "receiver_target",
-            "certainty",
-            "dispatch",
-            "external",
-        ];
-        self.snapshot.scan("call_site", &[], columns, |row| {
-            let [
-                id,
-                caller,
-                callee,
-                timing,
-                line,
-                name,
-                receiver,
-                holder,
-                certainty,
-                dispatch,
-                external,
-            ] = row;
-            let timing = Timing::parse(timing.text());
-            let site = code.at(caller).and_then(|at| self.site(at, timing, line.number() as u32));
-            let Some(site) = site else { return };
-            let call = Use {
-                site,
-                name: name.text(),
-                receiver: optional(receiver),
-                receiver_target: code.at(holder),
-            };
-            let callee = code.at(callee).filter(|_| certainty.text() != "guess");
-            let own_constructors = callee.and_then(|callee| constructors.get(&callee));
-            let is_data =
-                own_constructors.is_none() && callee.is_some_and(|callee| code[callee].is_type());
-            if timing == Timing::Direct && !is_data && !code[site.source].is_function() {
-                self.calling.insert(site.source);
-                self.lines_with_calls.insert((site.source, site.line));
-            }
-            if callee.is_none() {
-                self.add_boot(site, [call.name, receiver.text()]);
-            }
-            if call.name == "setattr" {
-                self.writers.insert(site.source);
-            }
-            if call.name == "defineProperty" {
-                self.definers.insert(site.source);
-            }
-            if let Some(callee) =
-                callee.filter(|_| code.is_file(site.source) && timing == Timing::Direct)
-            {
-                self.top_level_callees.insert((site.source, site.line), callee);
-            }
-            match callee {
-                Some(decorator) if code[decorator].only_wraps && applied.contains(&id.number()) => {
-                    self.link_from_site(site, Node::named(decorator), How::Call);
-                }
-                Some(callee) => {
-                    self.add_resolved(&call, callee, How::Call, dispatch.text() == "dynamic")
-                }
-                None => self.add_unresolved_call(&call, certainty.text(), optional(external)),
-            }
-            // It is the value of a property or a field that is called.
-            if callee
-                .is_some_and(|callee| *code[callee].name != *call.name && !code[callee].is_type())
-                && call.receiver.is_some()
-            {
-                self.add_unknown_member(&call);
-            }
-            for &constructor in own_constructors.into_iter().flatten() {
-                self.link_from_site(site, self.used(constructor), How::Call);
-            }
-            for hub in handed.get(&id.number()).into_iter().flatten() {
-                self.link_hub_from_site(site, hub.clone(), How::Library);
-            }
-        })
-    }
-
-    /// By site, what a library may call on the arguments.
-    fn classes_handed_to_libraries(&self) -> Result<FxHashMap<i64, Vec<Hub>>> {
-        let code = self.code;
-        let mut handed: FxHashMap<i64, Vec<Hub>> = FxHashMap::default();
-        self.snapshot.scan(
-            "argument",
-            &[],
-            ["site", "class", "kind", "text"],
-            |[site, class, kind, text]| {
-                let Some(class) = code.at(class) else { return };
-                // An object that passes itself or a part of itself mostly passes a sender or a context.
-                let head = text.text().split('.').next().unwrap_or_default();
-                let is_own = kind.text() == "name" && OWN_RECEIVERS.contains(&head);
-                let hub = if is_own && code.file_of(class).runtime().duck_typed {
-                    Hub::Unnamed(class)
-                } else {
-                    Hub::Exposed(class)
-                };
-                handed.entry(site.number()).or_default().push(hub);
-            },
-        )?;
-        Ok(handed)
-    }
-
-    fn add_resolved(&mut self, found: &Use, target: SymbolId, how: How, is_dynamic: bool) {
+    pub fn add_resolved(&mut self, found: &Use, target: SymbolId, how: How, is_dynamic: bool) {
         let code = self.code;
         self.link_from_site(found.site, self.used(target), how);
         self.names_in_use.insert(code[target].name_id);
@@ -201,48 +86,7 @@ impl Builder<'_> {
         }
     }
 
-    fn add_unresolved_call(&mut self, call: &Use, certainty: &str, external: Option<&str>) {
-        let code = self.code;
-        let file = code.file_of(call.site.source);
-        if let Some(external) = external {
-            if code[call.site.source].is_test && file.runtime().spawning_calls.has(external) {
-                self.link_hub_from_site(call.site, Hub::Programs, How::Program);
-                self.link_hub_from_site(call.site, Hub::Plugins(None), How::Config);
-            }
-            if call.name.ends_with("entry_points") {
-                self.link_hub_from_site(call.site, Hub::Plugins(None), How::Config);
-            }
-            // cgo's way of calling C.
-            if let Some(name) = external.strip_prefix("C.").and_then(|c| code.name_in(Family::C, c))
-            {
-                self.link_hub_from_site(call.site, Hub::Global(name), How::Name);
-            }
-        }
-        let Some(receiver) = call.receiver else {
-            // In a language without overloads, what is left unresolved is a variable.
-            let may_be_own = certainty == "guess"
-                || (certainty == "unresolved"
-                    && (file.rules.overloads || file.rules.separate_macros));
-            if let Some(name) = code.name(file, call.name).filter(|_| may_be_own) {
-                self.link_hub_from_site(call.site, Hub::Global(name), How::Name);
-                if file.rules.implicit_receiver || file.rules.calls_index {
-                    self.link_hub_from_site(call.site, Hub::Member(name), How::Name);
-                }
-            }
-            return;
-        };
-        let is_library_path = external
-            .and_then(|external| external.strip_suffix(call.name)?.strip_suffix('.'))
-            .is_some_and(|holder| {
-                holder.ends_with(receiver)
-                    || file.imports.iter().any(|import| import.module == holder)
-            });
-        if !is_library_path {
-            self.add_unknown_member(call);
-        }
-    }
-
-    fn add_unknown_member(&mut self, found: &Use) {
+    pub fn add_unknown_member(&mut self, found: &Use) {
         let code = self.code;
         let file = code.file_of(found.site.source);
         let Some(name) = code.name(file, found.name) else { return };

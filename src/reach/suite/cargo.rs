@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 use toml::{Table, Value};
 
 use super::invocation::quoted;
-use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, split_command};
+use super::{
+    Launcher, ProjectView, Runner, Setup, Suite, TestCase, TestFile, relative, split_command,
+};
 use crate::error::Result;
 use crate::lang::Family;
 use crate::reach::code::{Code, FileId, Imported, SymbolId};
@@ -32,7 +34,7 @@ struct Package {
 }
 
 struct Finder<'a> {
-    project: &'a Project<'a>,
+    project: &'a ProjectView<'a>,
     code: &'a Code,
     /// What runs while any test is compiled.
     macros: Vec<Setup>,
@@ -40,7 +42,7 @@ struct Finder<'a> {
     files: Vec<TestFile>,
 }
 
-pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
+pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let code = project.code;
     let symbols = code.files_in(Family::Rust).flat_map(|file| code[file].symbols.iter().copied());
     let macros = symbols
@@ -86,7 +88,7 @@ fn launcher(flags: &[String]) -> Arc<Launcher> {
 }
 
 impl Package {
-    fn read(project: &Project, folder: &str) -> Option<Self> {
+    fn read(project: &ProjectView, folder: &str) -> Option<Self> {
         let manifest: Table = project.parse(folder, "Cargo.toml", str::parse)?;
         let name = manifest.get("package")?.get("name")?.as_str()?;
         let mut flags = vec!["-p".to_owned(), name.to_owned()];
@@ -141,7 +143,7 @@ impl Package {
 
     /// `NAME.rs` and `NAME/main.rs` in a folder of the package.
     fn conventional<'c>(&self, code: &'c Code, folder: &str) -> Vec<(&'c str, FileId)> {
-        let folder = format!("{}{folder}", path::prefix(&self.folder));
+        let folder = path::child(&self.folder, folder);
         let named = |file: FileId| {
             let inside = relative(&folder, &code[file].path);
             let name = inside.strip_suffix("/main.rs").or_else(|| inside.strip_suffix(".rs"))?;
@@ -152,7 +154,7 @@ impl Package {
 }
 
 /// Whether `cargo` in the root knows the package in `folder` by its name.
-fn is_root_member(project: &Project, folder: &str) -> bool {
+fn is_root_member(project: &ProjectView, folder: &str) -> bool {
     let Some(root) = project.parse::<Table, _>("", "Cargo.toml", str::parse) else { return false };
     let listed = |key: &str| {
         let entries = root.get("workspace").and_then(|workspace| workspace.get(key)?.as_array());
@@ -179,7 +181,7 @@ fn target(root: FileId, mut flags: Vec<String>, declared: Option<&Value>) -> Opt
 impl Finder<'_> {
     fn add_target(&mut self, package: &Package, target: &Target) -> Result<()> {
         let code = self.code;
-        let build = code.file(&format!("{}build.rs", path::prefix(&package.folder)));
+        let build = code.file(&path::child(&package.folder, "build.rs"));
         let mut setup = self.macros.clone();
         setup.extend(build.map(|build| Setup::Run(code[build].module)));
         let tests = launcher(&[&package.flags[..], &target.flags].concat());

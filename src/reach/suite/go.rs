@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::invocation::quoted;
-use super::{Launcher, Project, Runner, Setup, Suite, TestFile, relative, split_command};
+use super::{Launcher, ProjectView, Runner, Setup, Suite, TestFile, relative, split_command};
 use crate::extract::facts::Kind;
 use crate::lang::Family;
 use crate::source::path;
@@ -21,7 +21,7 @@ fn is_ignored(file: &str) -> bool {
     file.split('/').any(|part| matches!(part, "testdata" | "vendor") || part.starts_with('_'))
 }
 
-pub fn discover(project: &Project, suite: &mut Suite) {
+pub fn discover(project: &ProjectView, suite: &mut Suite) {
     let code = project.code;
     let mut launchers: BTreeMap<&str, Arc<Launcher>> = BTreeMap::new();
     for id in code.files_in(Family::Go) {
@@ -60,7 +60,7 @@ pub fn discover(project: &Project, suite: &mut Suite) {
     }
 }
 
-fn launcher(project: &Project, file: &str) -> Arc<Launcher> {
+fn launcher(project: &ProjectView, file: &str) -> Arc<Launcher> {
     let module = path::ancestors(file).find(|folder| project.has(folder, "go.mod")).unwrap_or("");
     let package = format!("./{}", path::folder(relative(module, file)));
     // From outside its module, a package is found only through a workspace.
@@ -79,7 +79,7 @@ fn launcher(project: &Project, file: &str) -> Arc<Launcher> {
 
 /// Whether build constraints leave a package no file here. `go test ./...` passes over such a one,
 /// but to name it is an error.
-fn needs_tags(project: &Project, folder: &str) -> bool {
+fn needs_tags(project: &ProjectView, folder: &str) -> bool {
     let code = project.code;
     let files = code.files_under(folder).map(|file| &code[file].path);
     let mut in_package = files.filter(|file| path::folder(file) == folder && file.ends_with(".go"));

@@ -1,4 +1,4 @@
-//! One start of a test runner.
+//! A complete command that runs some tests.
 
 use std::path::PathBuf;
 use std::process::ExitStatus;

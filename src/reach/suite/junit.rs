@@ -5,7 +5,9 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile, relative, split_command};
+use super::{
+    Launcher, ProjectView, Runner, Setup, Suite, TestCase, TestFile, relative, split_command,
+};
 use crate::extract::facts::Kind;
 use crate::lang::{Family, fits};
 use crate::reach::code::{Code, FileId, SymbolId};
@@ -34,7 +36,7 @@ struct Build {
     excluded: Vec<String>,
 }
 
-pub fn discover(project: &Project, suite: &mut Suite) {
+pub fn discover(project: &ProjectView, suite: &mut Suite) {
     let code = project.code;
     let mut builds: BTreeMap<&str, Build> = BTreeMap::new();
     let mut launchers = Vec::new();
@@ -72,7 +74,7 @@ pub fn discover(project: &Project, suite: &mut Suite) {
     }));
 }
 
-fn is_only_a_base(project: &Project, class: SymbolId) -> bool {
+fn is_only_a_base(project: &ProjectView, class: SymbolId) -> bool {
     let definition = &project.code[class];
     let signatures = (!definition.subtypes.is_empty())
         .then(|| project.snapshot.select("symbol", &[("id", definition.id.into())], ["signature"]));
@@ -91,7 +93,7 @@ fn is_annotated(code: &Code, method: SymbolId) -> bool {
 }
 
 /// A Kotest spec, whose tests are in its constructor, is one test itself.
-fn tests_of(project: &Project, class: SymbolId) -> Vec<SymbolId> {
+fn tests_of(project: &ProjectView, class: SymbolId) -> Vec<SymbolId> {
     let code = project.code;
     if !code[class].is_test && !code[class].children.iter().any(|&member| code[member].is_test) {
         return Vec::new();
@@ -112,7 +114,7 @@ fn tests_of(project: &Project, class: SymbolId) -> Vec<SymbolId> {
 
 impl Build {
     /// The modules of one Maven build share a launcher, which is among `launchers`.
-    fn read(project: &Project, module: &str, launchers: &mut Vec<Arc<Launcher>>) -> Self {
+    fn read(project: &ProjectView, module: &str, launchers: &mut Vec<Arc<Launcher>>) -> Self {
         let inside = format!("{module}/");
         let outward = || path::ancestors(&inside).chain([""]);
         let mut build = Self {
@@ -155,7 +157,7 @@ impl Build {
     }
 
     /// `poms` are the folders of a module's own and of those above it. The nearest setting holds.
-    fn read_poms(&mut self, project: &Project, poms: &[&str]) {
+    fn read_poms(&mut self, project: &ProjectView, poms: &[&str]) {
         self.runner = Runner::Maven;
         let mut has_failsafe = false;
         for folder in poms {
@@ -204,7 +206,7 @@ impl Build {
 
     fn test_file(
         &self,
-        project: &Project,
+        project: &ProjectView,
         file: FileId,
         tests: &[(SymbolId, SymbolId)],
     ) -> TestFile {
@@ -228,7 +230,13 @@ impl Build {
     }
 
     /// `whole` selects all tests of the class.
-    fn case(&self, project: &Project, class: SymbolId, test: SymbolId, whole: String) -> TestCase {
+    fn case(
+        &self,
+        project: &ProjectView,
+        class: SymbolId,
+        test: SymbolId,
+        whole: String,
+    ) -> TestCase {
         let code = project.code;
         let file = &code.file_of(class).path;
         if test == class {
@@ -264,7 +272,7 @@ fn binary_name(code: &Code, class: SymbolId) -> String {
 }
 
 /// The package that a file declares, with a dot after it. In Kotlin its folder may differ.
-fn package_prefix(project: &Project, file: &str) -> String {
+fn package_prefix(project: &ProjectView, file: &str) -> String {
     static PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^\s*package\s+([\w.`]+)\s*(?:;|//|$)").expect("it is a valid regex")
     });

@@ -1,5 +1,6 @@
 //! A project's tests, found as their runners find them. No test or config is run to find out.
 
+mod batch;
 mod cargo;
 mod go;
 mod invocation;
@@ -14,8 +15,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+pub use batch::Pick;
 pub use invocation::Invocation;
-pub use runner::{Pick, Runner};
+pub use runner::Runner;
 
 use super::code::{Code, FileId, SymbolId};
 use super::outside::Outside;
@@ -78,7 +80,7 @@ pub enum Setup {
     },
 }
 
-/// One start of a runner, which some test files share.
+/// How a runner is started for some test files, before it is told which of their tests to run.
 #[derive(Default, PartialEq, Eq)]
 pub struct Launcher {
     /// Where it starts.
@@ -95,20 +97,20 @@ pub struct Launcher {
 }
 
 /// What the search for tests can read.
-struct Project<'a> {
+struct ProjectView<'a> {
     root: &'a Root,
     snapshot: &'a Snapshot,
     code: &'a Code,
     outside: &'a Outside,
 }
 
-impl Project<'_> {
+impl ProjectView<'_> {
     fn has(&self, folder: &str, name: &str) -> bool {
         self.root.path().join(folder).join(name).exists()
     }
 
     fn read(&self, folder: &str, name: &str) -> Option<String> {
-        let text = self.root.read(&format!("{}{name}", path::prefix(folder)));
+        let text = self.root.read(&path::child(folder, name));
         text.inspect_err(|why| warn(&format!("tests are sought without it: {why}"))).ok()?
     }
 
@@ -177,11 +179,11 @@ impl Project<'_> {
         selector: String,
     ) -> TestCase {
         let code = self.code;
-        let is_own = code[method].parent == Some(class);
+        let is_defined_here = code[method].parent == Some(class);
         TestCase {
             classes: code.outward(class).filter(|&outer| code[outer].is_type()).collect(),
             qualified: format!("{}.{}", code[class].qualified, code[method].name),
-            line: code[if is_own { method } else { class }].line,
+            line: code[if is_defined_here { method } else { class }].line,
             ..self.case(method, id, selector)
         }
     }
@@ -207,6 +209,13 @@ fn relative<'p>(folder: &str, file: &'p str) -> &'p str {
     file.strip_prefix(&path::prefix(folder)).unwrap_or(file)
 }
 
+/// A path as an argument, which must not be taken for a flag.
+fn as_argument(folder: &str, file: &str) -> String {
+    let relative = relative(folder, file);
+    if relative.starts_with(['-', '@']) { format!("./{relative}") } else { relative.to_owned() }
+}
+
+/// The words of a command line that has no quotes.
 fn split_command(line: &str) -> Vec<String> {
     line.split_whitespace().map(str::to_owned).collect()
 }
@@ -218,7 +227,7 @@ impl Suite {
         code: &Code,
         outside: &Outside,
     ) -> Result<Self> {
-        let project = Project { root, snapshot, code, outside };
+        let project = ProjectView { root, snapshot, code, outside };
         let mut suite = Self::default();
         python::discover(&project, &mut suite)?;
         node::discover(&project, &mut suite)?;

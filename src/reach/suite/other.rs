@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Launcher, Project, Runner, Setup, Suite, TestCase, TestFile};
+use super::{Launcher, ProjectView, Runner, Setup, Suite, TestCase, TestFile};
 use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::Family;
@@ -23,7 +23,7 @@ const FAMILIES: [Family; 7] = [
 const TEST_ATTRIBUTES: [&str; 7] =
     ["Test", "TestCase", "TestCaseSource", "TestMethod", "DataTestMethod", "Fact", "Theory"];
 
-pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
+pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let code = project.code;
     let launcher = Arc::new(Launcher::default());
     let files = code.file_ids().filter(|&file| FAMILIES.contains(&code[file].family()));
@@ -60,7 +60,7 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
 }
 
 fn test_file(
-    project: &Project,
+    project: &ProjectView,
     id: FileId,
     used: &FxHashSet<SymbolId>,
     launcher: &Arc<Launcher>,

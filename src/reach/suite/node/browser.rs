@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::{CONFIG_EXTENSIONS, imports_any, test_file};
 use crate::lang::Family;
 use crate::reach::code::{File, FileId, Imported};
-use crate::reach::suite::{Launcher, Project, Runner, Setup, TestFile, split_command};
+use crate::reach::suite::{Launcher, ProjectView, Runner, Setup, TestFile, split_command};
 use crate::source::path;
 
 /// The runner of a test or a helper that is meant for a browser.
-pub fn runner_of(project: &Project, file: &File) -> Option<Runner> {
+pub fn runner_of(project: &ProjectView, file: &File) -> Option<Runner> {
     let is_playwright = |file: &File| imports_any(file, &["@playwright/test", "playwright/test"]);
     // A project's own fixtures stand between its tests and the package.
     let through_fixtures = file.imports.iter().any(|import| match import.target {
@@ -25,7 +25,7 @@ pub fn runner_of(project: &Project, file: &File) -> Option<Runner> {
     is_cypress.then_some(Runner::Cypress)
 }
 
-pub fn test_files(project: &Project, tests: &[(FileId, Runner)]) -> Vec<TestFile> {
+pub fn test_files(project: &ProjectView, tests: &[(FileId, Runner)]) -> Vec<TestFile> {
     let mut started: BTreeMap<(&str, &str), (Arc<Launcher>, Vec<Setup>)> = BTreeMap::new();
     let mut files = Vec::new();
     for &(id, runner) in tests {
@@ -54,7 +54,7 @@ pub fn test_files(project: &Project, tests: &[(FileId, Runner)]) -> Vec<TestFile
 }
 
 /// The modules that nothing imports, in the nearest folder that has some of the product.
-fn application(project: &Project, folder: &str) -> Vec<Setup> {
+fn application(project: &ProjectView, folder: &str) -> Vec<Setup> {
     let code = project.code;
     let is_entry = |&id: &FileId| {
         let file = &code[id];

@@ -10,11 +10,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::runner::as_argument;
-use super::{Launcher, Project, Runner, Setup, Suite, TestFile, relative, split_command};
+use super::{
+    Launcher, ProjectView, Runner, Setup, Suite, TestFile, as_argument, relative, split_command,
+};
 use crate::error::Result;
 use crate::lang::Family;
-use crate::reach::code::{File, FileId};
+use crate::reach::code::{File, FileId, Imported};
 use crate::reach::paths::Paths;
 use crate::source::path;
 use matching::Matcher;
@@ -59,7 +60,7 @@ struct Configured {
 }
 
 struct Finder<'a> {
-    project: &'a Project<'a>,
+    project: &'a ProjectView<'a>,
     paths: Paths<'a>,
     /// By folder.
     packages: BTreeMap<&'a str, Vec<Configured>>,
@@ -67,34 +68,29 @@ struct Finder<'a> {
     declaring: FxHashSet<FileId>,
 }
 
-pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
+/// What a file is to the runners.
+enum Role<'f> {
+    BrowserTest(Runner),
+    /// A test for the runner that is built into Node.js.
+    NodeTest,
+    Test(&'f Configured),
+    /// Mocha loads it, but it has no tests.
+    MochaHelper(&'f Configured),
+    Other,
+}
+
+pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let code = project.code;
+    let files: Vec<FileId> = code.files_in(Family::JavaScript).collect();
     let mut finder = Finder {
         project,
         paths: Paths::new(code),
         packages: BTreeMap::new(),
         declaring: FxHashSet::default(),
     };
-    let files: Vec<FileId> = code.files_in(Family::JavaScript).collect();
-    for folder in files.iter().flat_map(|&file| path::ancestors(&code[file].path)) {
-        if !finder.packages.contains_key(folder) {
-            finder.packages.insert(folder, finder.configured(folder));
-        }
-    }
-    for name in DECLARING_CALLS.into_iter().filter(|_| !files.is_empty()) {
-        let columns = ["file", "receiver"];
-        project.snapshot.scan(
-            "call_site",
-            &[("name", name.into())],
-            columns,
-            |[file, receiver]| {
-                let is_runners = receiver
-                    .text()
-                    .split('.')
-                    .all(|part| part.is_empty() || DECLARING_CALLS.contains(&part));
-                finder.declaring.extend(code.file(file.text()).filter(|_| is_runners));
-            },
-        )?;
+    finder.read_packages(&files);
+    if !files.is_empty() {
+        finder.declaring = declaring_files(project)?;
     }
     let plain_node =
         Arc::new(Launcher { command: split_command("node --test"), ..Launcher::default() });
@@ -102,36 +98,49 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
     let mut found = Vec::new();
     let mut helpers = Vec::new();
     let mut in_browser = Vec::new();
-    for file in files {
-        let own = &code[file];
-        if own.path.ends_with(".d.ts") {
-            continue;
-        }
-        if let Some(runner) = browser::runner_of(project, own) {
-            in_browser.extend(finder.is_test(file)?.then_some((file, runner)));
-            continue;
-        }
-        match finder.runner_of(file, &plain_jest) {
-            _ if imports_any(own, &["node:test"]) && finder.is_test(file)? => {
-                found.push(test_file(own, file, Runner::Node, &plain_node, &[]));
+    for id in files {
+        let file = &code[id];
+        match finder.classify(id, &plain_jest)? {
+            Role::BrowserTest(runner) => in_browser.push((id, runner)),
+            Role::NodeTest => found.push(test_file(file, id, Runner::Node, &plain_node, &[])),
+            Role::Test(set) => {
+                found.push(test_file(file, id, set.runner, &set.launcher, &set.setup))
             }
-            Some(set) if finder.is_test(file)? => {
-                found.push(test_file(own, file, set.runner, &set.launcher, &set.setup));
-            }
-            // Mocha loads all files into one process, where any can add hooks for the others.
-            Some(set) if set.runner == Runner::Mocha && !own.is_imported => {
-                helpers.push((&set.launcher, file))
-            }
-            _ => {}
+            Role::MochaHelper(set) => helpers.push((&set.launcher, id)),
+            Role::Other => {}
         }
     }
-    for test in &mut found {
-        let shared = helpers.iter().filter(|(launcher, _)| Arc::ptr_eq(launcher, &test.launcher));
-        test.setup.extend(shared.map(|&(_, helper)| Setup::Load(helper)));
-    }
+    share_mocha_helpers(&mut found, &helpers);
     suite.files.extend(found);
     suite.files.extend(browser::test_files(project, &in_browser));
     Ok(())
+}
+
+/// The files that call `it`, `test` or their like, other than as a method of some other object.
+fn declaring_files(project: &ProjectView) -> Result<FxHashSet<FileId>> {
+    let mut declaring = FxHashSet::default();
+    for name in DECLARING_CALLS {
+        let known = [("name", name.into())];
+        project.snapshot.scan("call_site", &known, ["file", "receiver"], |[file, receiver]| {
+            let mut parts = receiver.text().split('.');
+            if parts.all(|part| part.is_empty() || DECLARING_CALLS.contains(&part)) {
+                declaring.extend(project.code.file(file.text()));
+            }
+        })?;
+    }
+    Ok(declaring)
+}
+
+/// Mocha loads all files into one process, where any can add hooks for the others.
+fn share_mocha_helpers(tests: &mut [TestFile], helpers: &[(&Arc<Launcher>, FileId)]) {
+    for test in tests {
+        let shared = helpers.iter().filter(|(launcher, _)| Arc::ptr_eq(launcher, &test.launcher));
+        test.setup.extend(shared.map(|&(_, helper)| Setup::Load(helper)));
+    }
+}
+
+fn depends_on(manifest: &serde_json::Value, runner: Runner) -> bool {
+    ["devDependencies", "dependencies"].iter().any(|key| !manifest[key][runner.as_str()].is_null())
 }
 
 fn imports_any(file: &File, modules: &[&str]) -> bool {
@@ -145,7 +154,7 @@ fn test_file(
     launcher: &Arc<Launcher>,
     setup: &[Setup],
 ) -> TestFile {
-    let id = match runner {
+    let printed = match runner {
         // These read a path as a regex, and `xargs` would take a backslash away.
         Runner::Jest | Runner::Playwright => {
             file.path.replace(|c| "[](){}+*?^$|' ".contains(c), ".")
@@ -157,7 +166,7 @@ fn test_file(
         family: Family::JavaScript,
         runner,
         launcher: launcher.clone(),
-        id,
+        id: printed,
         selectors: vec![as_argument(&launcher.folder, &file.path)],
         setup: [&[Setup::Load(id)], setup].concat(),
         cases: Vec::new(),
@@ -165,30 +174,66 @@ fn test_file(
 }
 
 impl Finder<'_> {
-    /// The runners of the nearest package that has some get the first say.
-    fn runner_of<'f>(&'f self, file: FileId, fallback: &'f Configured) -> Option<&'f Configured> {
-        let own = &self.project.code[file];
-        let around = path::ancestors(&own.path).flat_map(|folder| &self.packages[folder]);
-        let mut candidates: Vec<&Configured> = around.collect();
-        if candidates.iter().any(|set| set.is_explicit && set.runner != Runner::Npm) {
-            candidates.retain(|set| set.is_explicit);
+    fn read_packages(&mut self, files: &[FileId]) {
+        let code = self.project.code;
+        for folder in files.iter().flat_map(|&file| path::ancestors(&code[file].path)) {
+            if !self.packages.contains_key(folder) {
+                self.packages.insert(folder, self.configured(folder));
+            }
         }
-        candidates.sort_by_key(|set| {
-            (set.runner == Runner::Npm, !imports_any(own, &[set.runner.as_str()]))
-        });
+    }
+
+    fn classify<'f>(&'f self, id: FileId, fallback: &'f Configured) -> Result<Role<'f>> {
+        let file = &self.project.code[id];
+        if file.path.ends_with(".d.ts") {
+            return Ok(Role::Other);
+        }
+        if let Some(runner) = browser::runner_of(self.project, file) {
+            return Ok(if self.is_test(id)? { Role::BrowserTest(runner) } else { Role::Other });
+        }
+        if imports_any(file, &["node:test"]) && self.is_test(id)? {
+            return Ok(Role::NodeTest);
+        }
+        Ok(match self.runner_of(id, fallback) {
+            Some(set) if self.is_test(id)? => Role::Test(set),
+            Some(set) if set.runner == Runner::Mocha && !file.is_imported => Role::MochaHelper(set),
+            _ => Role::Other,
+        })
+    }
+
+    /// The first known runner whose patterns take a file, or else the first that is likely to.
+    fn runner_of<'f>(&'f self, id: FileId, fallback: &'f Configured) -> Option<&'f Configured> {
+        let file = &self.project.code[id];
+        let mut candidates = self.candidates(file);
         if candidates.is_empty() {
             candidates.push(fallback);
         }
-        let declares = self.declaring.contains(&file);
-        let inside = |set: &Configured| relative(&set.launcher.folder, &own.path);
+        let inside = |set: &Configured| relative(&set.launcher.folder, &file.path);
         candidates.retain(|set| !set.matcher.excludes(inside(set)));
-        let sure = candidates
-            .iter()
-            .find(|set| set.runner != Runner::Npm && set.matcher.includes(inside(set)));
-        let is_likely = |set: &&&Configured| {
-            set.matcher.includes(inside(set)) || (set.matcher.is_unsure && declares && own.is_test)
+        let looks_like_test = self.declaring.contains(&id) && file.is_test;
+        let is_sure =
+            |set: &Configured| set.runner != Runner::Npm && set.matcher.includes(inside(set));
+        let is_likely = |set: &Configured| {
+            set.matcher.includes(inside(set)) || (set.matcher.is_unsure && looks_like_test)
         };
-        sure.or_else(|| candidates.iter().find(is_likely)).copied()
+        let sure = candidates.iter().copied().find(|set| is_sure(set));
+        sure.or_else(|| candidates.iter().copied().find(|set| is_likely(set)))
+    }
+
+    /// The runners of the packages around a file, in the order in which they get a say.
+    fn candidates(&self, file: &File) -> Vec<&Configured> {
+        let around = path::ancestors(&file.path).flat_map(|folder| &self.packages[folder]);
+        let mut candidates: Vec<&Configured> = around.collect();
+        // A mere dependency yields to a runner that a script or a config sets up.
+        if candidates.iter().any(|set| set.is_explicit && set.runner != Runner::Npm) {
+            candidates.retain(|set| set.is_explicit);
+        }
+        // `npm test` cannot be narrowed, so it comes last, and a runner that the file imports comes
+        // first. The sort is stable, so among equals the nearest package stays ahead.
+        candidates.sort_by_key(|set| {
+            (set.runner == Runner::Npm, !imports_any(file, &[set.runner.as_str()]))
+        });
+        candidates
     }
 
     /// Whether a file that a runner loads has tests, perhaps by way of a helper that declares them.
@@ -200,7 +245,7 @@ impl Finder<'_> {
             return Ok(is_named || (self.declaring.contains(&id) && self.declares_at_load(id)?));
         }
         let uses_helper = file.imports.iter().any(|import| match import.target {
-            crate::reach::code::Imported::Code(helper) => self.declaring.contains(&helper),
+            Imported::Code(helper) => self.declaring.contains(&helper),
             _ => false,
         });
         Ok(self.declaring.contains(&id) || uses_helper)
@@ -229,39 +274,41 @@ impl Finder<'_> {
         let sections = Options::from_script(&manifest.to_string());
         let mut found = Vec::new();
         for (runner, stems) in RUNNERS {
-            let name = runner.as_str();
-            let is_dependency = ["devDependencies", "dependencies"]
-                .iter()
-                .any(|key| !manifest[key][name].is_null());
-            let mut own: Vec<Script> =
-                scripts.extract_if(.., |(of, _)| *of == runner).map(|(_, script)| script).collect();
-            // Vite's own config counts only if something else speaks of Vitest.
-            let stems = stems
-                .iter()
-                .filter(|&&stem| stem != "vite.config" || is_dependency || !own.is_empty());
-            let mut names = stems
-                .flat_map(|stem| CONFIG_EXTENSIONS.map(|extension| format!("{stem}.{extension}")));
-            let config = names.find(|name| self.project.has(folder, name));
-            let is_explicit =
-                !own.is_empty() || config.is_some() || sections.within(name).is_some();
-            if own.is_empty() && (is_explicit || is_dependency) {
-                own.push(Script::default());
+            let of_runner = scripts.extract_if(.., |(of, _)| *of == runner);
+            let mut starts: Vec<Script> = of_runner.map(|(_, script)| script).collect();
+            let is_named = !starts.is_empty() || depends_on(&manifest, runner);
+            let config = self.config_file(folder, stems, is_named);
+            let section = || sections.within(runner.as_str());
+            let is_explicit = !starts.is_empty() || config.is_some() || section().is_some();
+            if starts.is_empty() && (is_explicit || is_named) {
+                starts.push(Script::default());
             }
-            for script in own {
-                let chosen =
-                    script.values(&["--config", "-c"]).first().map(|&name| name.to_owned());
+            for script in starts {
                 let options =
-                    chosen.or(config.clone()).and_then(|name| self.options(folder, &name));
-                found.push(self.configure(
-                    folder,
-                    runner,
-                    script,
-                    options.or_else(|| sections.within(name)),
-                    is_explicit,
-                ));
+                    self.script_options(folder, &script, config.as_deref()).or_else(section);
+                found.push(self.configure(folder, runner, script, options, is_explicit));
             }
         }
         if found.is_empty() && manifest["scripts"]["test"].is_string() { npm_test() } else { found }
+    }
+
+    /// Vite's own config counts only if a script or a dependency names Vitest, as `is_named` says.
+    fn config_file(&self, folder: &str, stems: &[&str], is_named: bool) -> Option<String> {
+        let stems = stems.iter().filter(|&&stem| stem != "vite.config" || is_named);
+        let mut names =
+            stems.flat_map(|stem| CONFIG_EXTENSIONS.map(|extension| format!("{stem}.{extension}")));
+        names.find(|name| self.project.has(folder, name))
+    }
+
+    /// The options in the config file that a script chooses, or else in the runner's usual one.
+    fn script_options(
+        &self,
+        folder: &str,
+        script: &Script,
+        usual: Option<&str>,
+    ) -> Option<Options> {
+        let chosen = script.values(&["--config", "-c"]).first().copied();
+        self.options(folder, chosen.or(usual)?)
     }
 
     fn options(&self, folder: &str, name: &str) -> Option<Options> {
@@ -283,7 +330,7 @@ impl Finder<'_> {
         let options = options.unwrap_or_default();
         let mut matcher = Matcher::new(runner, &options, &script);
         matcher.is_unsure |= runner == Runner::Npm;
-        let from = format!("{}package.json", path::prefix(folder));
+        let from = path::child(folder, "package.json");
         let named = options.below(&SETUP_KEYS).chain(script.values(&[
             "-r",
             "--require",

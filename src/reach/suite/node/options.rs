@@ -96,7 +96,7 @@ impl Options {
         self.under(ending).filter_map(|entry| entry.text.as_deref()).collect()
     }
 
-    /// The same, unless a condition decides which of them hold.
+    /// The strings of a setting, or none if a condition decides which of them hold.
     pub fn certain_strings(&self, ending: &str) -> Vec<&str> {
         let is_conditional = self.under(ending).any(|entry| entry.is_condition);
         if is_conditional { Vec::new() } else { self.strings(ending) }

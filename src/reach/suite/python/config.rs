@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use configparser::ini::Ini;
 
 use crate::lang::fits;
-use crate::reach::suite::Project;
+use crate::reach::suite::ProjectView;
 use crate::source::path;
 
 /// In the order in which pytest tries them, each with its section. The first four count even without it.
@@ -50,7 +50,7 @@ fn from_ini(text: &str, section: &str) -> Result<Option<BTreeMap<String, Vec<Str
 }
 
 impl Settings {
-    pub fn read(project: &Project, folder: &str) -> Option<Self> {
+    pub fn read(project: &ProjectView, folder: &str) -> Option<Self> {
         let mut values = FILES.iter().find_map(|&(name, section)| {
             let values = match path::extension(name) {
                 "toml" => from_toml(&project.parse(folder, name, str::parse)?, section),

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::error::Result;
 use crate::lang::Family;
 use crate::reach::code::{Code, SymbolId};
-use crate::reach::suite::{Project, Suite};
+use crate::reach::suite::{ProjectView, Suite};
 
 /// The fixtures of pytest and of common plugins that ask for none of the project's.
 const SELF_CONTAINED: &str = "request cache pytestconfig monkeypatch recwarn caplog capsys capsysbinary capfd \
@@ -32,7 +32,7 @@ pub fn is_fixture(code: &Code, symbol: SymbolId) -> bool {
 }
 
 /// Runs after the tests have been found.
-pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
+pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let code = project.code;
     let functions = code.files_in(Family::Python).flat_map(|file| &code[file].symbols);
     let functions: Vec<SymbolId> =
@@ -52,7 +52,7 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
     Ok(())
 }
 
-fn add_fixtures(project: &Project, suite: &mut Suite, fixtures: &[SymbolId]) -> Result<()> {
+fn add_fixtures(project: &ProjectView, suite: &mut Suite, fixtures: &[SymbolId]) -> Result<()> {
     let code = project.code;
     let mut options: FxHashMap<(i64, String), String> = FxHashMap::default();
     for keyword in ["name", "autouse"] {
@@ -79,7 +79,7 @@ fn add_fixtures(project: &Project, suite: &mut Suite, fixtures: &[SymbolId]) -> 
     Ok(())
 }
 
-fn add_requests(project: &Project, suite: &mut Suite, fixtures: &[SymbolId]) -> Result<()> {
+fn add_requests(project: &ProjectView, suite: &mut Suite, fixtures: &[SymbolId]) -> Result<()> {
     let code = project.code;
     let cases = suite.files.iter().flat_map(|file| &file.cases).map(|case| case.symbol);
     let requesters: FxHashSet<SymbolId> = cases.chain(fixtures.iter().copied()).collect();

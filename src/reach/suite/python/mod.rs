@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use naming::interpreter;
 
-use super::{Launcher, Project, Runner, Setup, Suite, TestFile};
+use super::{Launcher, ProjectView, Runner, Setup, Suite, TestFile};
 use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::Family;
@@ -32,7 +32,7 @@ struct Group {
 }
 
 struct Collector<'a> {
-    project: &'a Project<'a>,
+    project: &'a ProjectView<'a>,
     code: &'a Code,
     paths: &'a Paths<'a>,
     settings: &'a Settings,
@@ -57,7 +57,7 @@ impl Module {
     }
 }
 
-pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
+pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let paths = Paths::new(project.code);
     for group in groups(project) {
         let collector =
@@ -68,7 +68,7 @@ pub fn discover(project: &Project, suite: &mut Suite) -> Result<()> {
 }
 
 /// A file belongs to the nearest config above it, or else to the nearest Python project.
-fn groups(project: &Project) -> Vec<Group> {
+fn groups(project: &ProjectView) -> Vec<Group> {
     let code = project.code;
     let mut read: BTreeMap<&str, Option<Settings>> = BTreeMap::new();
     let mut files: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
@@ -86,11 +86,11 @@ fn groups(project: &Project) -> Vec<Group> {
             continue;
         }
         let is_project = |folder: &&str| {
-            let has = |name| project.outside.has(&format!("{}{name}", path::prefix(folder)));
+            let has = |name| project.outside.has(&path::child(folder, name));
             has("pyproject.toml")
                 || ["manage.py", "setup.py"]
                     .iter()
-                    .any(|name| code.file(&format!("{}{name}", path::prefix(folder))).is_some())
+                    .any(|name| code.file(&path::child(folder, name)).is_some())
         };
         files
             .entry(nearest.or_else(|| path::ancestors(path).find(is_project)).unwrap_or(""))
@@ -299,8 +299,7 @@ impl Collector<'_> {
     }
 
     fn conftest_files(&self, file: &str) -> Vec<FileId> {
-        let named =
-            path::ancestors(file).map(|folder| format!("{}conftest.py", path::prefix(folder)));
+        let named = path::ancestors(file).map(|folder| path::child(folder, "conftest.py"));
         named.filter_map(|conftest| self.code.file(&conftest)).collect()
     }
 
@@ -362,12 +361,7 @@ impl Collector<'_> {
         let used =
             self.settings.get("usefixtures").iter().flat_map(|name| code.symbols_named(name));
         setup.extend(used.filter(|&symbol| fixtures::is_fixture(code, symbol)).map(Setup::Run));
-        let uses_django = |&file: &FileId| {
-            let mut imports = code[file].imports.iter();
-            imports.any(|import| {
-                import.target == Imported::Unknown && import.module.starts_with("django.")
-            })
-        };
+        let uses_django = |&file: &FileId| code[file].imports_django();
         let is_django_itself = !self.paths.by_dotted_name("django.db").is_empty();
         if !is_django_itself && group.files.iter().any(uses_django) {
             let named = self.settings.get("DJANGO_SETTINGS_MODULE").iter().map(String::as_str);

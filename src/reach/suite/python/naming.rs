@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::{Collector, Found};
 use crate::lang::Family;
 use crate::reach::paths::module_path;
-use crate::reach::suite::runner::as_argument;
-use crate::reach::suite::{Launcher, Runner, TestCase, TestFile, relative, split_command};
+use crate::reach::suite::{
+    Launcher, Runner, TestCase, TestFile, as_argument, relative, split_command,
+};
 use crate::source::{Root, path};
 
 impl Collector<'_> {
@@ -87,10 +88,7 @@ impl Collector<'_> {
     /// above its top package.
     pub fn import_root<'p>(&'p self, file: &'p str, runner: Runner) -> &'p str {
         let home = &self.settings.folder;
-        let is_top = |folder: &&str| {
-            folder == home
-                || self.code.file(&format!("{}__init__.py", path::prefix(folder))).is_none()
-        };
+        let is_top = |folder: &&str| folder == home || !self.code.is_python_package(folder);
         path::ancestors(file).find(is_top).filter(|_| runner == Runner::Unittest).unwrap_or(home)
     }
 }
