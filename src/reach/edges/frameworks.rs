@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Builder, Site};
 use crate::lang::Family;
-use crate::reach::code::{Code, Decorator, File, FileId, SymbolId};
+use crate::reach::code::{Code, Decorator, File, FileId, Import, Imported, SymbolId};
 use crate::reach::graph::{Edge, How, Hub, Node};
 
 /// The files that map the URLs of a Django application to its views.

@@ -192,13 +192,13 @@ impl Builder<'_> {
         }
         let name = path::file_name(module).trim_start_matches("node:");
         let namesakes = self.paths.named(name).chain(self.paths.named(module_path(name)));
-        let is_own_mock = |&file: &FileId| {
+        let is_package_mock = |&file: &FileId| {
             let mut folders = path::ancestors(&code[file].path);
             let package = folders.find(|folder| self.has_manifest(folder, "package.json"));
             code[file].path.contains("__mocks__/")
                 && path::is_within(&code.file_of(site.source).path, package.unwrap_or(""))
         };
-        let mocks: Vec<FileId> = namesakes.filter(is_own_mock).collect();
+        let mocks: Vec<FileId> = namesakes.filter(is_package_mock).collect();
         for mock in mocks {
             self.link_from_site(site, self.used(code[mock].module), How::String);
         }

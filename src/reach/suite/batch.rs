@@ -190,12 +190,12 @@ impl Suite {
 
     /// No two lines select the same test, since pytest would then run only the narrower.
     pub fn lines(&self, picks: &[Pick], only: Option<Runner>) -> Vec<String> {
-        let has_own_form = matches!(
+        let prints_selectors = matches!(
             only,
             Some(Runner::Unittest | Runner::Django | Runner::Maven | Runner::Gradle)
         );
         let batches = self.batches(picks, only);
-        let summed_up = batches.iter().filter(|batch| !has_own_form && batch.is_summed_up());
+        let summed_up = batches.iter().filter(|batch| !prints_selectors && batch.is_summed_up());
         let summed_up: FxHashSet<_> =
             summed_up.map(|batch| std::ptr::from_ref(batch.launcher)).collect();
         let mut lines: Vec<&str> = Vec::new();
@@ -204,7 +204,7 @@ impl Suite {
             if summed_up.contains(&Arc::as_ptr(launcher)) {
                 lines.extend(launcher.everything.iter().map(String::as_str));
             } else {
-                lines.extend(if has_own_form { pick.selectors() } else { pick.ids() });
+                lines.extend(if prints_selectors { pick.selectors() } else { pick.ids() });
             }
         }
         let mut seen = FxHashSet::default();

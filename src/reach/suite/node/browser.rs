@@ -25,8 +25,14 @@ pub fn runner_of(project: &ProjectView, file: &File) -> Option<Runner> {
     is_cypress.then_some(Runner::Cypress)
 }
 
+/// What the tests of one folder and one command have in common.
+struct Shared {
+    launcher: Arc<Launcher>,
+    setup: Vec<Setup>,
+}
+
 pub fn test_files(project: &ProjectView, tests: &[(FileId, Runner)]) -> Vec<TestFile> {
-    let mut started: BTreeMap<(&str, &str), (Arc<Launcher>, Vec<Setup>)> = BTreeMap::new();
+    let mut started: BTreeMap<(&str, &str), Shared> = BTreeMap::new();
     let mut files = Vec::new();
     for &(id, runner) in tests {
         let file = &project.code[id];
@@ -40,13 +46,13 @@ pub fn test_files(project: &ProjectView, tests: &[(FileId, Runner)]) -> Vec<Test
             _ if file.path.contains("cypress/") => "cypress run",
             _ => "cypress run --component",
         };
-        let (launcher, setup) = started.entry((folder, command)).or_insert_with(|| {
+        let Shared { launcher, setup } = started.entry((folder, command)).or_insert_with(|| {
             let launcher = Launcher {
                 folder: folder.to_owned(),
                 command: split_command(command),
                 ..Launcher::default()
             };
-            (Arc::new(launcher), application(project, folder))
+            Shared { launcher: Arc::new(launcher), setup: application(project, folder) }
         });
         files.push(test_file(file, id, runner, launcher, setup));
     }

@@ -38,8 +38,11 @@ struct Collector<'a> {
     settings: &'a Settings,
 }
 
-/// A test before its runner is known: its class if it has one, and its function.
-type Found = (Option<SymbolId>, SymbolId);
+/// A test before its runner is known.
+struct Found {
+    class: Option<SymbolId>,
+    function: SymbolId,
+}
 
 /// The tests of one file.
 struct Module {
@@ -52,7 +55,7 @@ struct Module {
 
 impl Module {
     fn needs_pytest(&self, code: &Code) -> bool {
-        let is_unittest = |(class, _): &Found| class.is_some_and(|class| is_test_case(code, class));
+        let is_unittest = |test: &Found| test.class.is_some_and(|class| is_test_case(code, class));
         !self.examples.is_empty() || !self.tests.iter().all(is_unittest)
     }
 }
@@ -183,13 +186,13 @@ impl Collector<'_> {
             if code[member].kind == Kind::Class && (for_pytest || is_test_case(code, member)) {
                 self.add_class(member, &mut found);
             } else if for_pytest && self.is_test_function(member) {
-                found.push((None, member));
+                found.push(Found { class: None, function: member });
             }
         }
         // Of two definitions with one name, the later is the test.
         let mut seen = rustc_hash::FxHashSet::default();
         found.reverse();
-        found.retain(|&(class, function)| {
+        found.retain(|&Found { class, function }| {
             seen.insert((class.map(|class| &code[class].qualified), code[function].name_id))
         });
         found.reverse();
@@ -211,7 +214,12 @@ impl Collector<'_> {
                 code[member].is_function()
                     && (code[member].name.starts_with("test") || &*code[member].name == "runTest")
             };
-            found.extend(members.into_iter().filter(is_test).map(|method| (Some(class), method)));
+            found.extend(
+                members
+                    .into_iter()
+                    .filter(is_test)
+                    .map(|function| Found { class: Some(class), function }),
+            );
             return;
         }
         // pytest passes over a class that has a constructor.
@@ -223,7 +231,7 @@ impl Collector<'_> {
             if code[member].kind == Kind::Class && code[member].parent == Some(class) {
                 self.add_class(member, found);
             } else if self.is_test_function(member) {
-                found.push((Some(class), member));
+                found.push(Found { class: Some(class), function: member });
             }
         }
     }
@@ -249,7 +257,7 @@ impl Collector<'_> {
         if !nameless.is_empty() && !has_own_tests {
             nameless.push(module);
         }
-        for (class, function) in self.imported_tests(file) {
+        for Found { class, function } in self.imported_tests(file) {
             nameless.extend(class.into_iter().chain([function]));
         }
         nameless
@@ -267,7 +275,7 @@ impl Collector<'_> {
                 if code[member].kind == Kind::Class {
                     self.add_class(member, &mut found);
                 } else if self.is_test_function(member) {
-                    found.push((None, member));
+                    found.push(Found { class: None, function: member });
                 }
             }
         }

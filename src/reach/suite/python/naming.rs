@@ -67,7 +67,7 @@ impl Collector<'_> {
         }
     }
 
-    pub fn case(&self, file: &TestFile, (class, function): Found) -> TestCase {
+    pub fn case(&self, file: &TestFile, Found { class, function }: Found) -> TestCase {
         let code = self.code;
         let name = &code[function].name;
         let dotted =
