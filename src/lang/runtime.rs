@@ -55,6 +55,13 @@ impl Patterns {
 
 /// Whether `name` is `pattern` with some text in place of each `*`.
 pub fn fits(pattern: &str, name: &str) -> bool {
+    // Most names fail at one of their ends.
+    let differs = |wanted: Option<u8>, found| wanted != Some(b'*') && wanted != found;
+    if differs(pattern.bytes().next(), name.bytes().next())
+        || differs(pattern.bytes().next_back(), name.bytes().next_back())
+    {
+        return false;
+    }
     let Some((prefix, pattern)) = pattern.split_once('*') else { return pattern == name };
     let (middle, suffix) = pattern.rsplit_once('*').unwrap_or(("", pattern));
     let inner = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));

@@ -160,6 +160,7 @@ impl Adjacency {
         for node in 0..node_count {
             starts[node + 1] += starts[node];
         }
+        // Only its length counts: each place is filled below.
         let mut edges = all[..starts[node_count] as usize].to_vec();
         let mut next = starts.clone();
         for (node, edge) in keyed() {
@@ -200,6 +201,12 @@ impl Hubs {
             self.listed.push(hub.clone());
             Node::at(self.first + self.listed.len() - 1)
         })
+    }
+
+    /// Adds the hubs of `other`, and gives the node here for each node there.
+    pub fn merge(&mut self, other: Self) -> impl Fn(Node) -> Node + use<> {
+        let nodes: Vec<Node> = other.listed.into_iter().map(|hub| self.node(hub)).collect();
+        move |node| node.position().checked_sub(other.first).map_or(node, |hub| nodes[hub])
     }
 
     pub fn has(&self, hub: &Hub) -> bool {

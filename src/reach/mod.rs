@@ -32,7 +32,7 @@ use crate::source::Root;
 use crate::store::Snapshot;
 use code::Code;
 use graph::{Graph, Node};
-use outside::Outside;
+use outside::{Outside, Texts};
 use suite::Suite;
 
 /// The graph of one revision, with the files outside the index as they were when it was built.
@@ -48,8 +48,9 @@ pub struct Reach {
 
 impl Reach {
     fn new(root: &Root, snapshot: &Snapshot) -> Result<Self> {
-        let code = Code::read(snapshot)?;
-        let outside = Outside::read(root, &code)?;
+        let (code, texts) = rayon::join(|| Code::read(snapshot), || Texts::read(root));
+        let code = code?;
+        let outside = Outside::new(texts?, &code);
         let suite = Suite::discover(root, snapshot, &code, &outside)?;
         let graph = edges::build(snapshot, &code, &suite, &outside)?;
         Ok(Self { root: root.clone(), code, outside, suite, graph, order: OnceLock::new() })

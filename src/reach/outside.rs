@@ -102,7 +102,8 @@ pub struct Outside {
 }
 
 fn has_extension(file: &str, listed: &str) -> bool {
-    listed.split(' ').any(|known| known.eq_ignore_ascii_case(path::extension(file)))
+    let extension = path::extension(file);
+    listed.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 pub fn is_component(file: &str) -> bool {
@@ -125,12 +126,8 @@ fn is_config(file: &str) -> bool {
         || path::folder(file).ends_with("META-INF/services")
 }
 
-fn read_all<'f>(
-    root: &Root,
-    files: &'f [String],
-    is_wanted: fn(&str) -> bool,
-) -> Vec<(&'f str, String)> {
-    let read = |file: &'f String| Some((&**file, source::read(&root.path().join(file)).ok()?.0));
+fn read_all(root: &Root, files: &[String], is_wanted: fn(&str) -> bool) -> Vec<(String, String)> {
+    let read = |file: &String| Some((file.clone(), source::read(&root.path().join(file)).ok()?.0));
     files.par_iter().filter(|file| is_wanted(file)).filter_map(read).collect()
 }
 
@@ -144,24 +141,38 @@ fn uses_of(symbols: impl Iterator<Item = SymbolId>, kind: UseKind, file: &str) -
     symbols.map(|symbol| OutsideUse { symbol, kind, file: file.to_owned(), key: None }).collect()
 }
 
-impl Outside {
-    pub fn read(root: &Root, code: &Code) -> Result<Self> {
+/// What is read from the disk, before it is known what the code defines.
+pub struct Texts {
+    files: Vec<String>,
+    templates: Vec<Template>,
+    /// Each path with its text.
+    configs: Vec<(String, String)>,
+}
+
+impl Texts {
+    pub fn read(root: &Root) -> Result<Self> {
         let mut files = source::files(&root.place())?;
         files.retain(|file| !Language::of(file).is_some_and(Language::is_code));
         files.sort_unstable();
         let templates = read_all(root, &files, is_template).into_iter();
-        let templates: Vec<Template> =
-            templates.map(|(file, text)| Template { path: file.to_owned(), text }).collect();
+        let templates = templates.map(|(path, text)| Template { path, text }).collect();
+        let configs = read_all(root, &files, is_config);
+        Ok(Self { files, templates, configs })
+    }
+}
+
+impl Outside {
+    pub fn new(Texts { files, templates, configs }: Texts, code: &Code) -> Self {
         let mut uses = in_templates(code, &templates);
         uses.extend(by_convention(code));
-        for (file, text) in read_all(root, &files, is_config) {
+        for (file, text) in &configs {
             if path::file_name(file) == "package.json" {
-                uses.extend(in_package(code, file, &text));
+                uses.extend(in_package(code, file, text));
             } else if text.len() <= MAX_CONFIG_BYTES {
-                uses.extend(in_config(code, file, &text));
+                uses.extend(in_config(code, file, text));
             }
         }
-        Ok(Self { files, templates, uses: tidy(uses) })
+        Self { files, templates, uses: tidy(uses) }
     }
 
     /// Docs run nothing, so they are read only for those who ask.
@@ -173,7 +184,7 @@ impl Outside {
             uses.extend(uses_of(
                 names.flat_map(|name| code.symbols_named(name)),
                 UseKind::Docs,
-                file,
+                &file,
             ));
         }
         tidy(uses)

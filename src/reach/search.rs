@@ -65,8 +65,9 @@ impl<'g> Search<'g> {
     pub fn first_step(&self, node: Node) -> Option<Step> {
         let symbol = self.graph.symbol_at(node)?;
         let mut edge = self.arrivals[node.position()];
-        while let Some(own) = edge.filter(|edge| self.graph.symbol_at(edge.from) == Some(symbol)) {
-            edge = self.arrivals[own.from.position()];
+        while let Some(inner) = edge.filter(|edge| self.graph.symbol_at(edge.from) == Some(symbol))
+        {
+            edge = self.arrivals[inner.from.position()];
         }
         Some(Step {
             symbol,

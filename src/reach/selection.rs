@@ -233,6 +233,7 @@ impl Reach {
     /// By node, whether the tests of some file may run it.
     pub(super) fn tested_nodes(&self) -> Vec<bool> {
         let files: Vec<usize> = (0..self.suite.files.len()).collect();
+        // It is made here, so that the parallel passes do not wait for it.
         self.order();
         let passes = files.par_chunks(FILES_PER_PASS).map(|files| {
             self.live_in(files).sets.iter().map(|&set| set != FileSet::NONE).collect::<Vec<bool>>()

@@ -21,25 +21,31 @@ pub fn is_within(path: &str, outer: &str) -> bool {
         .is_some_and(|rest| outer.is_empty() || rest.is_empty() || rest.starts_with('/'))
 }
 
+/// As `rsplit_once` for an ASCII sign, which is several times slower on texts this short.
+fn split_last(text: &str, sign: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().rposition(|byte| byte == sign)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
 /// The folder that holds `path`.
 pub fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split_last(path, b'/').map_or("", |(folder, _)| folder)
 }
 
 /// The last component of `path`.
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 /// The file name without its last extension.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    split_last(name, b'.').map_or(name, |(stem, _)| stem)
 }
 
 /// The text after the last dot of the file name.
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, ext)| ext)
+    split_last(file_name(path), b'.').map_or("", |(_, ext)| ext)
 }
 
 /// The folders that hold `path`, innermost first and the root last.

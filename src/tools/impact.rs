@@ -97,6 +97,23 @@ impl Entry {
 impl Moment {
     /// Of a change to `symbol`, or without one, of the changes since the moment's git ref.
     pub(crate) fn impact(&self, symbol: Option<&str>, depth: u32) -> Result<Impact> {
+        let change = self.change(symbol)?;
+        let (tests, impact) = std::thread::scope(|scope| {
+            let tests = scope.spawn(|| self.tests(&change));
+            let impact = self.uses(symbol, depth);
+            (tests.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), impact)
+        });
+        let mut impact = Impact { tests: tests?, ..impact? };
+        self.add_files(&mut impact, change.files.keys());
+        // A picture cannot show what has been removed.
+        impact
+            .subjects
+            .retain(|&id| naming::by_id(self.snapshot(), id).is_ok_and(|named| named.is_some()));
+        Ok(impact)
+    }
+
+    /// The changed symbols and what uses them.
+    fn uses(&self, symbol: Option<&str>, depth: u32) -> Result<Impact> {
         let (mut impact, mut excerpts) = (Impact::default(), Excerpts::new(self.root()));
         let named = symbol.map(|name| naming::require(self.snapshot(), name)).transpose()?;
         for Named { file, line, qualified, id, .. } in named.iter().flatten() {
@@ -140,13 +157,6 @@ impl Moment {
                 self.add_mentions(&mut impact, name)?;
             }
         }
-        let change = self.change(symbol)?;
-        impact.tests = self.tests(&change)?;
-        self.add_files(&mut impact, change.files.keys());
-        // A picture cannot show what has been removed.
-        impact
-            .subjects
-            .retain(|&id| naming::by_id(self.snapshot(), id).is_ok_and(|named| named.is_some()));
         Ok(impact)
     }
 

@@ -67,7 +67,7 @@ struct Builder<'a> {
 }
 
 pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside) -> Result<Graph> {
-    let mut builder = Builder {
+    let new_builder = || Builder {
         snapshot,
         code,
         suite,
@@ -93,8 +93,12 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
     };
     // A pass also notes facts for later ones, so in another order edges would be lost unnoticed.
     // Uses come first. They fill `calling`, `mentioned`, `views`, `metaclassed` and their like.
-    builder.add_uses()?;
-    builder.add_strings()?;
+    let (uses, strings) = rayon::join(
+        || new_builder().after(Builder::add_uses),
+        || new_builder().after(Builder::add_strings),
+    );
+    let mut builder = uses?;
+    builder.take_over(strings?);
     // Definitions read those, and the `top_level_strings`.
     builder.add_definitions()?;
     builder.add_frameworks();
@@ -107,6 +111,22 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
 }
 
 impl Builder<'_> {
+    fn after(mut self, pass: fn(&mut Self) -> Result<()>) -> Result<Self> {
+        pass(&mut self).map(|()| self)
+    }
+
+    /// Takes what the pass over strings has made in a builder of its own.
+    fn take_over(&mut self, other: Self) {
+        let renumbered = self.hubs.merge(other.hubs);
+        self.edges.extend(other.edges.into_iter().map(|edge| Edge {
+            from: renumbered(edge.from),
+            to: renumbered(edge.to),
+            guard: edge.guard.map(&renumbered),
+            ..edge
+        }));
+        self.top_level_strings = other.top_level_strings;
+    }
+
     fn used(&self, symbol: SymbolId) -> Node {
         Node::used(self.code, symbol)
     }
