@@ -38,6 +38,8 @@ struct Builder<'a> {
     plugin_keys: FxHashSet<&'a str>,
     hubs: Hubs,
     edges: Vec<Edge>,
+    /// By node, the last use that led to it. Code repeats its uses, and one edge serves them all.
+    last_uses: Vec<Option<(Node, How)>>,
     /// For each type, one that stands for all that inheritance connects it to.
     hierarchy_roots: FxHashMap<SymbolId, SymbolId>,
     overriders: FxHashMap<SymbolId, Vec<SymbolId>>,
@@ -76,6 +78,7 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
         plugin_keys: outside.uses.iter().filter_map(|found| found.key.as_deref()).collect(),
         hubs: Hubs::new(code),
         edges: Vec::new(),
+        last_uses: Vec::new(),
         hierarchy_roots: definitions::hierarchy_roots(code),
         overriders: FxHashMap::default(),
         calling: FxHashSet::default(),
@@ -175,7 +178,13 @@ impl Builder<'_> {
 
     /// Unlike `link`, it keeps the line of the use, which explains a selection.
     fn link_from_site(&mut self, site: Site, to: Node, how: How) {
-        self.edges.push(Edge { from: site.node, to, guard: None, how, line: site.line });
+        if self.last_uses.len() <= to.position() {
+            self.last_uses.resize(to.position() + 1, None);
+        }
+        let this_use = Some((site.node, how));
+        if std::mem::replace(&mut self.last_uses[to.position()], this_use) != this_use {
+            self.edges.push(Edge { from: site.node, to, guard: None, how, line: site.line });
+        }
     }
 
     fn link_hub_from_site(&mut self, site: Site, hub: Hub, how: How) {
