@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::excerpts::Excerpts;
 use super::grep::Grep;
+use super::selection::side_by_side;
 use super::{Moment, Report, Tests, table};
 use crate::error::Result;
 use crate::lang::Language;
@@ -98,11 +99,7 @@ impl Moment {
     /// Of a change to `symbol`, or without one, of the changes since the moment's git ref.
     pub(crate) fn impact(&self, symbol: Option<&str>, depth: u32) -> Result<Impact> {
         let change = self.change(symbol)?;
-        let (tests, impact) = std::thread::scope(|scope| {
-            let tests = scope.spawn(|| self.tests(&change));
-            let impact = self.uses(symbol, depth);
-            (tests.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), impact)
-        });
+        let (tests, impact) = side_by_side(|| self.tests(&change), || self.uses(symbol, depth));
         let mut impact = Impact { tests: tests?, ..impact? };
         self.add_files(&mut impact, change.files.keys());
         // A picture cannot show what has been removed.

@@ -34,6 +34,18 @@ pub struct TestPlan {
     pub why_empty: &'static str,
 }
 
+/// On threads of their own and not rayon's, since each may wait for what the other computes once.
+pub(super) fn side_by_side<A: Send, B>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B,
+) -> (A, B) {
+    std::thread::scope(|scope| {
+        let started = scope.spawn(first);
+        let second = second();
+        (started.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
+
 impl Moment {
     /// A server keeps the graph for as long as its watcher has seen no file of any type change.
     pub(super) fn reach(&self) -> &Arc<LazyReach> {
@@ -61,6 +73,14 @@ impl Moment {
         for file in git::changed(self.root(), &self.since)? {
             change.files.entry(file).or_default();
         }
+        // To parse the files as they were takes a while, in which the graph can be built.
+        let is_needed = !change.is_empty();
+        let build = || is_needed.then(|| self.reach().get()).transpose();
+        let (built, added) = side_by_side(build, || self.add_edited_symbols(&mut change));
+        built.and(added).map(|()| change)
+    }
+
+    fn add_edited_symbols(&self, change: &mut Change) -> Result<()> {
         let past = self.snapshot().clone().with(vec![self.changes()?.clone()]);
         let columns = ["symbol", "qualified", "file", "change", "is_redecorated"];
         for [id, qualified, file, how, is_redecorated] in past.select("changed", &[], columns)? {
@@ -83,7 +103,7 @@ impl Moment {
         }
         let users = past.select("former_use", &[], ["source"])?;
         change.symbols.extend(users.iter().filter_map(|[source]| source.as_i64()));
-        Ok(change)
+        Ok(())
     }
 
     fn with_selection<T>(&self, change: &Change, ask: impl FnOnce(&Selection) -> T) -> Result<T> {
