@@ -19,6 +19,14 @@ pub fn all(text: &str) -> impl Iterator<Item = &str> {
     ranges(text).map(|range| &text[range])
 }
 
+/// Each two words with a dot between them, in a text that has a call or an assignment.
+pub fn dotted_pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let code = if text.contains(['(', '=']) { text } else { "" };
+    let pairs = ranges(code).zip(ranges(code).skip(1));
+    let dotted = pairs.filter(|(first, second)| &code[first.end..second.start] == ".");
+    dotted.map(|(first, second)| (&code[first], &code[second]))
+}
+
 /// The words of a string that a program could look up: all of `a.b` or `a__b`, and in a longer
 /// text those that are written like code, as in `{{ user.name }}` or `total(`.
 pub fn in_string(text: &str) -> Vec<&str> {

@@ -88,6 +88,9 @@ impl Builder<'_> {
                 self.link_hub_from_site(site, Hub::Quoted(name), How::String);
                 self.add_quoted_top_level(site, name);
             }
+            if !code[site.source].is_test && file.runtime().duck_typed {
+                self.add_generated_uses(site, text);
+            }
         } else if file.family() == Family::Rust {
             // A format string can capture a constant.
             let captured = text.split('{').skip(1).filter_map(|rest| words::all(rest).next());
@@ -119,6 +122,20 @@ impl Builder<'_> {
         }
     }
 
+    /// Code that is put together as text may use a module's members, as in `runtime.render(%s)`.
+    fn add_generated_uses(&mut self, site: Site, text: &str) {
+        let code = self.code;
+        for (module, member) in words::dotted_pairs(text) {
+            let Some(name) = code.name(code.file_of(site.source), member) else { continue };
+            let files: Vec<FileId> = self.paths.named(module).collect();
+            for &symbol in code[name].symbols.iter().filter(|_| !files.is_empty()) {
+                if code.is_top_level(symbol) && files.contains(&code[symbol].file) {
+                    self.link_from_site(site, self.used(symbol), How::String);
+                }
+            }
+        }
+    }
+
     /// The product can look a bare name up among its own file's, where `globals()` or generated code
     /// see it. A test may name anything that is loaded, and an autoloader any class.
     fn add_quoted_top_level(&mut self, site: Site, name: NameId) {
@@ -129,14 +146,16 @@ impl Builder<'_> {
         {
             return self.link_hub_from_site(site, Hub::QuotedGlobal(name), How::String);
         }
-        if code[source.file].runtime().duck_typed && source.kind != Kind::Module {
+        if code[source.file].runtime().duck_typed {
             // The namesakes are in the order of their files.
             let namesakes = &code[name].symbols;
             let first = namesakes.partition_point(|&symbol| code[symbol].file < source.file);
             for &symbol in
                 namesakes[first..].iter().take_while(|&&symbol| code[symbol].file == source.file)
             {
-                if code.is_top_level(symbol) && code[symbol].kind != Kind::Method {
+                // At the top level, a function's name is rather a key under which it is offered.
+                let is_meant = source.kind != Kind::Module || code[symbol].is_type();
+                if is_meant && code.is_top_level(symbol) && code[symbol].kind != Kind::Method {
                     self.link_from_site(site, self.used(symbol), How::String);
                 }
             }
