@@ -36,9 +36,24 @@ impl<'a> Builder<'a> {
     fn add_import(&mut self, file: &File, import: &Import) {
         let Some(site) = self.site(import.source, import.timing, import.line) else { return };
         match import.target {
-            Imported::Code(target) => self.link_from_site(site, self.loaded(target), How::Load),
+            Imported::Code(target) => {
+                self.link_from_site(site, self.loaded(target), How::Load);
+                self.add_lazy_name(site, target, import);
+            }
             Imported::Data(_) | Imported::Unknown => {
                 self.add_unknown_import(site, &file.path, &import.module)
+            }
+        }
+    }
+
+    /// A function that imports another may bind it for other code to call, as under `global`.
+    fn add_lazy_name(&mut self, site: Site, target: FileId, import: &Import) {
+        let code = self.code;
+        let name = import.name.as_deref().filter(|_| code[site.source].is_function());
+        let Some(name) = name else { return };
+        for &member in &code[code[target].module].children {
+            if code[member].is_function() && *code[member].name == *name {
+                self.link_from_site(site, self.used(member), How::Name);
             }
         }
     }
