@@ -259,6 +259,12 @@ impl Code {
         found
     }
 
+    /// Whether a type has a base in a library that may call any of its members.
+    pub fn has_calling_base(&self, class: SymbolId) -> bool {
+        let inert = &self.file_of(class).runtime().inert_bases;
+        self.external_lineage(class).any(|base| !inert.has(base))
+    }
+
     /// The bases outside the project that a type has, directly or not.
     pub fn external_lineage(&self, class: SymbolId) -> impl Iterator<Item = &str> {
         let lineage = self.lineage(&[class]).into_iter();

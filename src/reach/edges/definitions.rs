@@ -127,12 +127,11 @@ impl Builder<'_> {
 
     fn add_type(&mut self, class: SymbolId) {
         let code = self.code;
-        let runtime = code.file_of(class).runtime();
         for &base in &code[class].bases {
             self.link(Node::named(class), Node::named(base), How::Read);
             self.link(self.used(class), self.used(base), How::Read);
         }
-        if code.external_lineage(class).any(|base| !runtime.inert_bases.has(base)) {
+        if code.has_calling_base(class) {
             self.link_hub(self.used(class), Hub::Inherited(class), How::Library);
         }
     }

@@ -40,7 +40,7 @@ impl Builder<'_> {
         }
         for &class in file.symbols.iter().filter(|&&symbol| code[symbol].is_type()) {
             let definition = &code[class];
-            if code.external_lineage(class).any(|base| !file.runtime().inert_bases.has(base))
+            if code.has_calling_base(class)
                 || definition.children.iter().any(|&member| code[member].is_registered())
                 || (!definition.bases.is_empty() && !self.mentioned.contains(&class))
             {
@@ -146,7 +146,7 @@ impl Builder<'_> {
             if is_unmentioned
                 && runtime.class_bodies_run
                 && !code[class].is_test
-                && code.external_lineage(class).any(|base| !runtime.inert_bases.has(base))
+                && code.has_calling_base(class)
             {
                 found.push(class);
             }
