@@ -133,8 +133,11 @@ impl Moment {
         only: Option<Runner>,
     ) -> Result<Vec<String>> {
         let change = self.change(symbol)?;
+        if change.is_empty() {
+            return Ok(Vec::new());
+        }
         self.with_selection(&change, |selection| {
-            if !change.is_empty() && !selection.has_suite() {
+            if !selection.has_suite() {
                 warn(NO_TESTS);
             }
             selection.lines(only)
@@ -147,18 +150,19 @@ impl Moment {
 
     pub(crate) fn test_plan(&self, only: Option<Runner>) -> Result<TestPlan> {
         let change = self.change(None)?;
+        if change.is_empty() {
+            let why_empty = "nothing has changed";
+            return Ok(TestPlan { invocations: Vec::new(), unrunnable: Vec::new(), why_empty });
+        }
         self.with_selection(&change, |selection| {
-            let (invocations, unrunnable) = selection.invocations(only);
-            let why_empty = if change.is_empty() {
-                "nothing has changed"
-            } else if selection.file_count() > 0 {
-                "none of the selected tests is this runner's"
-            } else {
-                "no test may run what has changed"
-            };
-            if !change.is_empty() && !selection.has_suite() {
+            if !selection.has_suite() {
                 return Err(Error::Argument(NO_TESTS.to_owned()));
             }
+            let (invocations, unrunnable) = selection.invocations(only);
+            let why_empty = match selection.file_count() {
+                0 => "no test may run what has changed",
+                _ => "none of the selected tests is this runner's",
+            };
             Ok(TestPlan { invocations, unrunnable, why_empty })
         })?
     }
