@@ -119,4 +119,4 @@ macro_rules! cases {
     )*};
 }
 
-cases!(astro bash c cpp csharp data fortran go java javascript kotlin php python ruby rust swift tsx typescript);
+cases!(astro bash c cpp csharp data fortran go java javascript kotlin modules php python ruby rust swift tsx typescript);

@@ -15,6 +15,7 @@ mod pictures;
 mod planner;
 mod protocol;
 mod queries;
+mod scripts;
 mod selection;
 mod server;
 mod setup;

@@ -151,7 +151,6 @@ impl Fixture {
     #[track_caller]
     pub fn git(&self, args: &str) {
         let mut command = self.isolated("git");
-        command.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
         let output = command.current_dir(self.root()).args(args.split(' ')).output().unwrap();
         assert!(output.status.success(), "git {args}: {}", text(&output.stderr));
     }
@@ -167,6 +166,10 @@ impl Fixture {
             (Command::new(program.into()), self.folder.path().join("settings"));
         command.env("CODALOG_CACHE_DIR", self.cache()).env("XDG_DATA_HOME", self.data());
         command.env("GIT_CONFIG_GLOBAL", settings.join("git")).env("XDG_CONFIG_HOME", settings);
+        for role in ["AUTHOR", "COMMITTER"] {
+            command.env(format!("GIT_{role}_NAME"), "test");
+            command.env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+        }
         command.env("NO_PROXY", "127.0.0.1").env_remove("OTEL_EXPORTER_OTLP_ENDPOINT");
         let own = std::env::var_os("CODALOG_MODEL_DIR")
             .map_or_else(|| dirs::data_dir().unwrap().join("codalog/models"), PathBuf::from);
