@@ -45,6 +45,9 @@ pub struct Answer {
     /// The symbols that parameters name, also those of the saved queries that it uses.
     pub subjects: Vec<i64>,
     pub follows: Follows,
+    /// The names and paths that the query spells out, and that match nothing in the index. Each
+    /// text shows its place, with the query's file, as an error does.
+    pub warnings: Vec<String>,
 }
 
 impl Query {
@@ -149,7 +152,8 @@ impl Query {
             emitter.push(&format!(":order {};\n", keys.join(", ")));
         }
         let table = Table { columns: titles, rows: Vec::new() };
-        finish(&emitter, Answer { table, arguments, subjects, follows: emitter.follows })
+        let follows = emitter.follows;
+        finish(&emitter, Answer { table, arguments, subjects, follows, warnings: Vec::new() })
     }
 }
 

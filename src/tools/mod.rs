@@ -198,7 +198,9 @@ impl Moment {
 
     pub fn ask(&self, query: &Query, arguments: &[(String, Argument)]) -> Result<Report> {
         let answer = self.answer(query, arguments)?;
-        let (doubt, remarks) = (self.doubt(&answer)?, std::mem::take(&mut *self.notes()));
+        let doubt = self.doubt(&answer)?;
+        let mut remarks = answer.warnings;
+        remarks.append(&mut self.notes());
         Ok(Report { doubt, remarks, ..Report::new(answer.table, answer.subjects) })
     }
 
