@@ -23,7 +23,7 @@ impl Moment {
     /// Calls were followed from the symbols that the parameters name. If the answer is a
     /// neighbourhood, with the columns `id` and `depth`, they were also followed from its interior.
     pub(super) fn doubt(&self, answer: &Answer) -> Result<Doubt> {
-        let Answer { table, subjects, follows, arguments } = answer;
+        let Answer { table, subjects, follows, arguments, .. } = answer;
         let limit = arguments.iter().find_map(|(name, argument)| match argument {
             Argument::Value(value) if name == "depth" => value.as_i64(),
             _ => None,
