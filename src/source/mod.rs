@@ -3,6 +3,7 @@
 
 mod bounds;
 pub mod config;
+mod credentials;
 pub mod git;
 pub mod path;
 mod read;
@@ -16,6 +17,7 @@ mod write;
 use std::path::{Path, PathBuf};
 
 pub use bounds::{Bounds, Place};
+pub use credentials::is_credential;
 pub use read::{
     ContentHash, SkipReason, decode, has_invalid_bytes, read, read_bytes, read_editable,
 };
