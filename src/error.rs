@@ -46,6 +46,9 @@ pub(crate) fn tell(label: &str, message: &str) {
         anstream::ColorChoice::Never => label.to_owned(),
         _ => format!("\x1b[1;{colour}m{label}\x1b[0m"),
     };
+    // A message may quote a repository's text, which must not steer the terminal.
+    let steers = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
+    let message = message.replace(steers, "\u{fffd}");
     // With standard error closed there is nobody left to tell.
     io::Write::write_all(&mut io::stderr(), format!("{label}: {message}\n").as_bytes()).ok();
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod args;
+mod checks;
 mod init;
 mod questions;
 mod repl;
@@ -16,11 +17,10 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 use crate::error::{Error, Result, tell};
-use crate::query::{Query, Severity, worker};
+use crate::query::{Query, worker};
 use crate::render::Format;
 use crate::source::{Root, decode};
 use crate::store::schema;
-use crate::tools::baseline::{self, Baseline};
 use crate::tools::{Project, status};
 use args::{Cli, Command, Serving};
 use session::{Session, print};
@@ -111,7 +111,7 @@ fn run(session: Session, command: Option<Command>, serving: Serving) -> Result<E
         }
         Some(Command::View { symbol, depth, output }) => session.view(&symbol, depth, output),
         Some(Command::Check { names, update_baseline, no_baseline }) => {
-            check(&session, &names, update_baseline, no_baseline)
+            session.check(&names, update_baseline, no_baseline)
         }
         Some(Command::Queries { action }) => session.queries(action),
         Some(Command::Repl) => session.repl().map(|()| ExitCode::SUCCESS),
@@ -150,50 +150,5 @@ fn read_query<'a>(file: Option<&Path>, words: &'a [String]) -> Result<(Query, &'
         }
         (None, [text, values @ ..]) if text != "-" => (Query::parse("query", text)?, values),
         (None, _) => (from_input()?, words.get(1..).unwrap_or_default()),
-    })
-}
-
-fn check(
-    session: &Session,
-    names: &[String],
-    accepts: bool,
-    ignores_baseline: bool,
-) -> Result<ExitCode> {
-    let root = session.project.root();
-    let baseline = (!ignores_baseline).then(|| Baseline::load(root)).transpose()?;
-    let mut checked = session.update(session.project.library()?, Project::refresh)?.check(names)?;
-    checked.failures.iter().for_each(|why| tell("error", why));
-    if checked.checks.is_empty() && checked.failures.is_empty() {
-        tell("warning", "there are no checks; `codalog queries new NAME` starts one");
-    }
-    match baseline {
-        Some(baseline) if accepts => {
-            baseline.accept(&checked, root)?;
-            tell(
-                "note",
-                &format!("findings accepted in {}: {}", baseline::PATH, checked.findings().count()),
-            );
-            checked.checks.clear();
-        }
-        Some(baseline) if let excused @ 1.. = baseline.clone().excuse(&mut checked) => {
-            tell("note", &format!("findings that {} accepts: {excused}", baseline::PATH));
-        }
-        _ => {}
-    }
-    let has_errors = checked.findings().any(|(check, _)| check.severity == Severity::Error);
-    let (total, mut room) =
-        (checked.findings().count(), session.options.limit.unwrap_or(usize::MAX));
-    for check in &mut checked.checks {
-        check.findings.truncate(room);
-        room -= check.findings.len();
-    }
-    print(&session.options.format.findings(&checked)?)?;
-    if let Some(limit) = session.options.limit.filter(|&limit| limit < total) {
-        tell("note", &format!("{limit} of {total} findings are shown"));
-    }
-    Ok(match checked.failures.is_empty() {
-        false => FAILED.into(),
-        true if has_errors => FOUND_PROBLEMS.into(),
-        true => ExitCode::SUCCESS,
     })
 }

@@ -102,7 +102,9 @@ impl Session {
         bar.clear();
         if moment.as_ref().is_ok_and(Moment::is_empty) {
             let root = self.project.root();
-            let why = match crate::source::hidden_source(root, crate::lang::is_relevant) {
+            let why = match crate::source::hidden_source(root, |name| {
+                crate::lang::Language::of(name).is_some()
+            }) {
                 Some(file) => format!(
                     "those that it has, such as {file}, are skipped, or ignored here or by a \
                      folder above; `codalog status` lists the skipped, and `include` in {} takes \
@@ -169,6 +171,12 @@ impl Session {
             format!("{} {}", query.origin(), values.join(" ")).trim(),
             report,
         )?;
+        if query.check.is_some() {
+            let failures = moment.blindness()?.failures;
+            if !failures.is_empty() {
+                return Err(Error::Argument(failures.join("\n")));
+            }
+        }
         Ok(if has_findings { FOUND_PROBLEMS.into() } else { code })
     }
 }

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
+use super::gaps::Gap;
 use super::strings::{Name, Strings, Text};
 
 macro_rules! ids {
@@ -56,6 +57,7 @@ pub struct Facts {
     pub has_errors: bool,
     /// Some of the file's bytes are not UTF-8.
     pub has_invalid_bytes: bool,
+    pub gaps: Vec<Gap>,
     pub names: Strings<Name>,
     pub texts: Strings<Text>,
     pub scopes: Vec<Scope>,
@@ -96,6 +98,24 @@ impl Facts {
         self.mentions.shrink_to_fit();
         self.arguments.shrink_to_fit();
         self.literals.shrink_to_fit();
+    }
+
+    /// Moves everything to the lines that `moved` gives, for a text that was cut out of a file.
+    pub(super) fn renumber(&mut self, moved: impl Fn(u32) -> u32) {
+        let mut lines: Vec<&mut u32> = Vec::new();
+        for Symbol { line, start_line, end_line, .. } in &mut self.symbols {
+            lines.extend([line, start_line, end_line]);
+        }
+        lines.extend(self.sites.iter_mut().flat_map(|it| [&mut it.line, &mut it.end_line]));
+        lines.extend(self.decorators.iter_mut().flat_map(|it| [&mut it.line, &mut it.end_line]));
+        lines.extend(self.gaps.iter_mut().flat_map(|it| [&mut it.start_line, &mut it.end_line]));
+        lines.extend(self.imports.iter_mut().map(|it| &mut it.line));
+        lines.extend(self.mentions.iter_mut().map(|it| &mut it.line));
+        lines.extend(self.literals.iter_mut().map(|it| &mut it.line));
+        lines.extend(self.lookups.iter_mut().map(|it| &mut it.line));
+        for line in lines {
+            *line = moved(*line);
+        }
     }
 
     pub fn list(&self, list: List) -> &[ExprId] {

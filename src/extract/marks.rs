@@ -2,21 +2,24 @@
 //! nothing after this step sees a syntax tree.
 
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use smallvec::SmallVec;
 use tree_sitter::{
-    Node, QueryCursor, QueryCursorOptions, QueryMatch, Range, StreamingIterator, Tree,
+    Node, QueryCapture, QueryCursor, QueryCursorOptions, QueryMatch, Range, StreamingIterator, Tree,
 };
 
 use super::Failure;
 use super::captures::{Capture, Compiled, Part, Role, Settings, Syntax};
-use super::facts::{Flags, Span};
-use super::parse::{below, parse, until};
+use super::facts::{Flags, LiteralKind, Span};
+use super::parse::{below, faults, parse, until};
+use super::recover::{BrokenBlock, Recovered, recover};
 use crate::lang::Language;
+use crate::source::{GapReason, SkipReason};
 
 /// Syntax nested deeper is passed over. This also bounds the recursion over marks.
-pub const MAX_DEPTH: u32 = 500;
+const MAX_DEPTH: u32 = 500;
 /// tree-sitter compares all unfinished matches with each other at each node, and every level of a
 /// long chain adds some. So a deep tree is scanned this many levels at a time.
 const SLAB: u32 = 40;
@@ -24,6 +27,8 @@ const SLAB: u32 = 40;
 const OVERLAP: u32 = 2;
 /// Each level of code inside code, such as a macro's arguments, parses that text once more.
 const MAX_INJECTION_DEPTH: u32 = 4;
+
+const TOKENS: Role = Role::Text(LiteralKind::Tokens);
 
 /// A range of the text with everything that the query says about it in one role.
 #[derive(Debug)]
@@ -76,27 +81,36 @@ impl Mark {
     }
 }
 
-/// The marks of `text`, in [`Mark::order`].
+/// The marks of a text, and the parts of it that are not understood.
+pub struct Marked {
+    /// In [`Mark::order`].
+    pub marks: Vec<Mark>,
+    pub gaps: Vec<(Span, GapReason)>,
+}
+
 pub fn collect(
     language: &'static Language,
     text: &str,
-    tree: &Tree,
+    parsed: &Recovered,
     depth: Option<usize>,
     deadline: Instant,
-) -> Result<Vec<Mark>, Failure> {
+) -> Result<Marked, Failure> {
     let mut collector = Collector {
         text,
         deadline,
         depth: depth.map_or(MAX_DEPTH, |depth| depth.min(MAX_DEPTH as usize) as u32),
         marks: Vec::new(),
         injections: Vec::new(),
+        gaps: Vec::new(),
     };
-    collector.scan(language, tree)?;
+    collector.scan_recovered(language, parsed)?;
     for _ in 0..MAX_INJECTION_DEPTH {
-        for (language, range) in std::mem::take(&mut collector.injections) {
-            collector.scan(language, &parse(language, text, &[range], deadline)?)?;
+        for (inner, range) in std::mem::take(&mut collector.injections) {
+            collector.inject(language, inner, range)?;
         }
     }
+    let mut gaps = collector.gaps;
+    gaps.extend(collector.injections.iter().map(|(_, range)| (span_of(range), GapReason::Macro)));
     let mut marks = collector.marks;
     marks.sort_by_cached_key(|mark| (Mark::order(mark.span, mark.role), mark.pattern));
     marks.dedup_by(|later, mark| {
@@ -107,7 +121,9 @@ pub fn collect(
         is_same
     });
     marks.retain(|mark| mark.role != Role::Amend);
-    Ok(marks)
+    let is_macro = |mark: &&Mark| mark.role == TOKENS && mark.flags.contains(Flags::MACRO);
+    gaps.extend(marks.iter().filter(is_macro).map(|mark| (mark.span, GapReason::Macro)));
+    Ok(Marked { marks, gaps })
 }
 
 struct Collector<'a> {
@@ -116,6 +132,11 @@ struct Collector<'a> {
     depth: u32,
     marks: Vec<Mark>,
     injections: Vec<(&'static Language, Range)>,
+    gaps: Vec<(Span, GapReason)>,
+}
+
+fn span_of(range: &Range) -> Span {
+    Span { start: range.start_byte as u32, end: range.end_byte as u32 }
 }
 
 fn span(node: Node) -> Span {
@@ -123,18 +144,110 @@ fn span(node: Node) -> Span {
 }
 
 impl Collector<'_> {
-    fn scan(&mut self, language: &'static Language, tree: &Tree) -> Result<(), Failure> {
+    /// Code in the same language is a macro's, and need not be whole. That in another is a component's.
+    fn inject(
+        &mut self,
+        host: &Language,
+        language: &'static Language,
+        range: Range,
+    ) -> Result<(), Failure> {
+        let tree = parse(language, self.text, &[range], self.deadline)?;
+        if language.id() != host.id() {
+            let parsed = recover(language, self.text, &[range], tree, self.deadline);
+            return self.scan_recovered(language, &parsed);
+        }
+        let errors = faults(&tree).filter(Node::is_error);
+        self.gaps.extend(errors.map(|node| (span(node), GapReason::Macro)));
+        self.scan(language, &tree, Span::EVERYWHERE)
+    }
+
+    fn scan_recovered(
+        &mut self,
+        language: &'static Language,
+        parsed: &Recovered,
+    ) -> Result<(), Failure> {
+        self.scan(language, &parsed.tree, Span::EVERYWHERE)?;
+        self.gaps.extend(faults(&parsed.tree).map(|node| (span(node), GapReason::SyntaxError)));
+        below(parsed.tree.root_node(), MAX_DEPTH, 0, &mut |node| {
+            self.gaps.push((span(node), GapReason::Skipped(SkipReason::TooDeep)));
+        });
+        for block in &parsed.blocks {
+            self.salvage(language, block)?;
+        }
+        for block in &parsed.blocks {
+            self.stretch_over(block);
+        }
+        Ok(())
+    }
+
+    /// Where indentation ends a definition, the removal of its last statement has made it end early.
+    fn stretch_over(&mut self, block: &BrokenBlock) {
+        let indent = |at: u32| {
+            let line = self.text[..at as usize].rfind('\n').map_or(0, |end| end + 1);
+            self.text[line..].len() - self.text[line..].trim_start().len()
+        };
+        let ends_before = |span: Span| (block.after..block.span.start).contains(&span.end);
+        for mark in &mut self.marks {
+            let holds_code =
+                matches!(mark.role, Role::Def(_) | Role::Amend | Role::Scope | Role::Branch);
+            if !holds_code
+                || !ends_before(mark.span)
+                || indent(mark.span.start) >= indent(block.span.start)
+            {
+                continue;
+            }
+            mark.span.end = block.span.end;
+            for (part, span) in &mut mark.parts {
+                if matches!(part, Part::Body | Part::Extent | Part::Within) && ends_before(*span) {
+                    span.end = block.span.end;
+                }
+            }
+        }
+    }
+
+    /// Takes what the parser has made of a broken block, and keeps all its words as tokens.
+    fn salvage(&mut self, language: &'static Language, block: &BrokenBlock) -> Result<(), Failure> {
+        static PLAIN: LazyLock<Settings> = LazyLock::new(Settings::default);
+        self.gaps.push((block.span, GapReason::SyntaxError));
+        self.marks.push(Mark {
+            span: block.span,
+            role: TOKENS,
+            flags: Flags::empty(),
+            settings: &PLAIN,
+            parts: SmallVec::new(),
+            pattern: 0,
+        });
+        self.scan(language, &block.tree, block.span)
+    }
+
+    /// Records the matches whose marks lie `within` a part of the text.
+    fn scan(
+        &mut self,
+        language: &'static Language,
+        tree: &Tree,
+        within: Span,
+    ) -> Result<(), Failure> {
         let compiled = Compiled::of(language)?;
         let (deadline, bytes) = (self.deadline, self.text.as_bytes());
         let mut on_progress = |_: &_| until(deadline);
         let mut cursor = QueryCursor::new();
+        if within != Span::EVERYWHERE {
+            cursor.set_byte_range(within.start as usize..within.end as usize);
+        }
         let mut roots = vec![(tree.root_node(), self.depth)];
         while let Some((root, levels)) = roots.pop() {
             cursor.set_max_start_depth(Some(levels.min(SLAB + OVERLAP)));
             let options = QueryCursorOptions::new().progress_callback(&mut on_progress);
             let mut matches = cursor.matches_with_options(&compiled.query, root, bytes, options);
             while let Some(found) = matches.next() {
-                self.record(language, compiled, found);
+                let is_within = |capture: &QueryCapture| {
+                    let is_helper =
+                        matches!(compiled.captures[capture.index as usize], Capture::Helper);
+                    is_helper || within.covers(span(capture.node))
+                };
+                if within == Span::EVERYWHERE || found.captures().iter().all(is_within) {
+                    self.record(language, compiled, found);
+                }
             }
             if levels > SLAB + OVERLAP {
                 below(root, SLAB, OVERLAP, &mut |node| roots.push((node, levels - SLAB)));

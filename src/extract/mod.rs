@@ -12,11 +12,15 @@ mod details;
 mod doc_types;
 mod exprs;
 pub mod facts;
+mod gaps;
 mod hazards;
 mod imports;
+mod layout;
 mod literals;
 mod marks;
+mod notebook;
 mod parse;
+mod recover;
 mod scopes;
 mod statements;
 mod strings;
@@ -28,13 +32,17 @@ mod wrappers;
 use std::time::{Duration, Instant};
 
 pub use facts::Facts;
+pub use notebook::Notebook;
 pub use strings::{Name, Text};
 pub use survey::{Item, Occurrence, Sort};
 
 use crate::error::{Error, Result};
 use crate::lang::Language;
-use crate::source;
+use crate::source::{self, GapReason};
 use builder::Builder;
+use facts::Span;
+use marks::Marked;
+use recover::Recovered;
 
 /// Error recovery can take minutes on text that is not in the language at all. A file gets this
 /// long, and as long again for each megabyte: some ten times what the slowest grammar needs.
@@ -86,17 +94,24 @@ fn read<T>(
     if hazards::is_too_deep(language, &text) {
         return Err(Failure::TooDeep);
     }
-    let mut tree = parse::parse(language, &text, &[], deadline)?;
-    let mut has_errors = tree.root_node().has_error();
-    parse::below(tree.root_node(), marks::MAX_DEPTH, 0, &mut |_| has_errors = true);
-    if !rules.outline {
-        tree = parse::mend(language, &mut text, tree, deadline)?;
-    }
-    let marks = marks::collect(language, &text, &tree, depth, deadline)?;
+    let tree = parse::parse(language, &text, &[], deadline)?;
+    let has_errors = tree.root_node().has_error();
+    let (parsed, mended) = if rules.outline {
+        (Recovered { tree, blocks: Vec::new() }, Vec::new())
+    } else {
+        let (tree, mended) = parse::mend(language, &mut text, tree, deadline)?;
+        // Recovery stops at its deadline with what it has, and must leave time for the rest.
+        (recover::recover(language, &text, &[], tree, deadline - TIME_LIMIT / 2), mended)
+    };
+    let Marked { marks, mut gaps } = marks::collect(language, &text, &parsed, depth, deadline)?;
+    let point = |at: usize| Span { start: at as u32, end: at as u32 };
+    gaps.extend(mended.into_iter().map(|at| (point(at), GapReason::SyntaxError)));
     let mut builder = Builder::new(rules, source, &text, &marks);
     builder.build();
-    builder.facts.has_errors = has_errors;
-    Ok(finish(builder, &tree))
+    builder.facts.has_errors =
+        has_errors || gaps.iter().any(|&(_, reason)| reason != GapReason::Macro);
+    builder.add_gaps(&gaps);
+    Ok(finish(builder, &parsed.tree))
 }
 
 pub fn extract(language: &'static Language, source: &str) -> Result<Facts, Failure> {

@@ -1,5 +1,5 @@
-//! Text to a syntax tree. An unclosed bracket makes the parser misread all that follows, so the
-//! text is mended where its indentation shows that the bracket should have been closed.
+//! Text to a syntax tree. A bracket too few or too many makes the parser misread all that follows, so
+//! the text is mended where its indentation shows the fault.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -34,36 +34,50 @@ pub fn parse(
     ranges: &[Range],
     deadline: Instant,
 ) -> Result<Tree, Failure> {
+    parse_while(language, text, ranges, None, &mut || until(deadline))
+}
+
+/// The same, with the parts of an `old` tree that have not been edited.
+pub fn parse_while(
+    language: &Language,
+    text: &str,
+    ranges: &[Range],
+    old: Option<&Tree>,
+    may_go_on: &mut dyn FnMut() -> ControlFlow<()>,
+) -> Result<Tree, Failure> {
     let unusable = |why: String| Error::Language(format!("{}: {why}", language.id()));
     PARSER.with_borrow_mut(|parser| {
         // After a time-out the parser would otherwise go on with the text that it gave up on.
         parser.reset();
         parser.set_language(&language.grammar()).map_err(|e| unusable(e.to_string()))?;
         parser.set_included_ranges(ranges).map_err(|e| unusable(e.to_string()))?;
-        let mut on_progress = |_: &_| until(deadline);
+        let mut on_progress = |_: &_| may_go_on();
         let options = ParseOptions::new().progress_callback(&mut on_progress);
         let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
-        parser.parse_with_options(&mut read, None, Some(options)).ok_or(Failure::TimedOut)
+        parser.parse_with_options(&mut read, old, Some(options)).ok_or(Failure::TimedOut)
     })
 }
 
-/// Closes brackets in `text` for as long as that leaves less of it misread. No line moves.
+/// Balances brackets in `text` for as long as that leaves less of it misread. No line moves. Gives
+/// the new tree, and the bytes at which the text was changed.
 pub fn mend(
     language: &Language,
     text: &mut Cow<str>,
     mut tree: Tree,
     deadline: Instant,
-) -> Result<Tree, Failure> {
-    for _ in 0..MAX_MENDS {
-        let Some((at, closer)) = missing_closer(&tree, text) else { break };
-        let mended = format!("{}{closer}{}", &text[..at], &text[at..]);
+) -> Result<(Tree, Vec<usize>), Failure> {
+    let mut places = Vec::new();
+    while places.len() < MAX_MENDS && tree.root_node().has_error() {
+        let Some((at, mended)) = balanced(&tokens(&tree, text), text) else { break };
         let attempt = parse(language, &mended, &[], deadline)?;
         if damage(&attempt) > damage(&tree) {
             break;
         }
-        (*text, tree) = (mended.into(), attempt);
+        *text = mended.into();
+        tree = attempt;
+        places.push(at);
     }
-    Ok(tree)
+    Ok((tree, places))
 }
 
 /// The nodes in the order of the text, without the children of those that `enters` declines.
@@ -79,11 +93,19 @@ pub fn nodes<'t>(tree: &'t Tree, enters: fn(Node) -> bool) -> impl Iterator<Item
     })
 }
 
-/// How many bytes the parser could not place, or had to make up.
+/// The outermost nodes that the parser could not place, or had to make up.
+pub fn faults(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
+    // A token that is made up may be hidden, and then only its parent tells of it.
+    let hides_fault = |node: Node| {
+        node.has_error() && node.children(&mut node.walk()).all(|child| !child.has_error())
+    };
+    let nodes = nodes(tree, |node| node.has_error() && !node.is_error());
+    nodes.filter(move |&node| node.is_error() || node.is_missing() || hides_fault(node))
+}
+
+/// How many bytes those are.
 fn damage(tree: &Tree) -> usize {
-    let faults = nodes(tree, |node| node.has_error() && !node.is_error());
-    let faults = faults.filter(|node| node.is_error() || node.is_missing());
-    faults.map(|node| 1 + node.byte_range().len()).sum()
+    faults(tree).map(|node| if node.is_error() { 1 + node.byte_range().len() } else { 1 }).sum()
 }
 
 struct Token<'a> {
@@ -110,14 +132,39 @@ fn tokens<'a>(tree: &Tree, text: &'a str) -> Vec<Token<'a>> {
     leaves.filter_map(token).collect()
 }
 
+/// The text with one closer more or less, and the byte before which that is.
+fn balanced(tokens: &[Token], text: &str) -> Option<(usize, String)> {
+    if let Some((at, closer)) = missing_closer(tokens) {
+        return Some((at, format!("{}{closer}{}", &text[..at], &text[at..])));
+    }
+    let at = BRACKETS.into_iter().find_map(|pair| surplus_closer(tokens, pair))?;
+    Some((at, format!("{} {}", &text[..at], &text[at + 1..])))
+}
+
 /// The end of the indented block that an unclosed bracket opens, and what would close it.
-fn missing_closer(tree: &Tree, text: &str) -> Option<(usize, char)> {
-    let tokens = tree.root_node().has_error().then(|| tokens(tree, text))?;
+fn missing_closer(tokens: &[Token]) -> Option<(usize, char)> {
     let (opener, closer) =
-        BRACKETS.into_iter().find_map(|pair| Some((unclosed(&tokens, pair)?, pair.1)))?;
+        BRACKETS.into_iter().find_map(|pair| Some((unclosed(tokens, pair)?, pair.1)))?;
     let is_inside = |token: &&Token| !token.starts_line || token.indent > tokens[opener].indent;
     let last = tokens[opener + 1..].iter().take_while(is_inside).last();
     Some((last.unwrap_or(&tokens[opener]).end, closer))
+}
+
+/// With too many closers, an inner one ends an outer bracket, which is indented less. Gives the
+/// byte of the first that does.
+fn surplus_closer(tokens: &[Token], (opener, closer): (char, char)) -> Option<usize> {
+    let mut open: Vec<&Token> = Vec::new();
+    let mut early = None;
+    for token in tokens {
+        if token.sign.starts_with(closer) {
+            let Some(own) = open.pop() else { return early };
+            if token.starts_line && token.indent > own.indent {
+                early.get_or_insert(token.end - token.sign.len());
+            }
+        }
+        open.extend(token.sign.ends_with(opener).then_some(token));
+    }
+    None
 }
 
 /// With too few closers, an inner bracket takes that of an outer one, which is indented less.

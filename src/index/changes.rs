@@ -6,14 +6,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::load::{Loaded, Loader};
-use super::manifest::Manifest;
+use super::manifest::{Content, Manifest};
+use super::manifests::ManifestReader;
 use super::rows::{Ids, MODULE_NAME, id, push};
-use super::{Index, on_workers};
+use super::{Index, links, on_workers};
 use crate::error::Result;
 use crate::extract::facts::{Kind, Symbol, SymbolIndex};
-use crate::lang;
+use crate::lang::Detector;
 use crate::resolve::{FileId, Program, Source, SymbolRef, digest};
-use crate::source::{self, git};
+use crate::source::config::Config;
+use crate::source::{self, Exclusions, git, path};
 use crate::store::{Block, BlockBuilder, Cache, Cell, Snapshot, Value, schema};
 
 pub const RELATIONS: [&str; 2] = ["changed", "former_use"];
@@ -107,20 +109,27 @@ fn compare(file: &str, old: &Outline, new: &Outline) -> Vec<Change> {
 impl Index {
     /// The rows of both relations, for the files of `snapshot` against those at the git ref `since`.
     pub fn changes(&self, snapshot: &Snapshot, since: &str) -> Result<Block> {
-        let mut former = git::former(&self.root, since, lang::is_relevant)?;
+        let config = Config::of(&self.root)?;
+        let detector = Detector::new(&config)?;
+        let exclusions = Exclusions::new(&self.root, &config)?;
         let entries = snapshot
             .manifest(Manifest::decode)?
             .map(|manifest| manifest.entries)
             .unwrap_or_default();
-        let listed: FxHashSet<&str> = entries.iter().map(|entry| &*entry.path).collect();
+        let sources = entries.iter().filter(|entry| entry.content != Content::Inert);
+        let listed: FxHashSet<&str> = sources.map(|entry| &*entry.path).collect();
         // A file that is there but is not listed is hidden or ignored.
         let is_gone = |path: &str| {
             !self.root.path().join(path).exists()
-                && !path.split('/').any(|part| part.starts_with('.'))
+                && detector.is_relevant(path::file_name(path))
+                && !exclusions.has(path, false)
+                && !source::is_credential(path)
         };
-        former.retain(|path, _| listed.contains(&**path) || is_gone(path));
+        let former =
+            git::former(&self.root, since, &|path| listed.contains(path) || is_gone(path))?;
 
-        let loader = Loader::new(&self.root, Cache::open(&self.facts_folder)?, true, None);
+        let cache = Cache::open(&self.facts_folder)?;
+        let loader = Loader::new(&self.root, &detector, cache, true, None);
         let versions = |(path, old): (&String, &Option<String>)| {
             let new = source::read(&self.root.path().join(path)).ok().map(|(text, _)| text);
             if new == *old {
@@ -180,10 +189,9 @@ impl Index {
         targets: &FxHashSet<i64>,
     ) -> Result<Vec<Use>> {
         let [sources, preludes] = [files, preludes].map(Loaded::sources);
-        let (program, ids) = (
-            Program::new(&sources, &preludes, self.layout(files, &sources, &0.into()))?,
-            Ids::new(&sources),
-        );
+        let layout = ManifestReader::new(&self.root, files).layout(&sources);
+        let program = Program::new(&sources, &preludes, layout)?;
+        let ids = Ids::new(&sources, links::originals(files, &sources));
         let of_source = |(file, &Source { path, facts, .. }): (usize, &Source)| {
             let edges = program.edges(FileId(file as u32));
             let calls =

@@ -1,29 +1,36 @@
 //! What the disk looked like when the store was last written.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::RuleRow;
+use crate::lang::Language;
 use crate::source::config::Config;
-use crate::source::{ContentHash, Root, SkipReason, Stamp, Watched};
+use crate::source::{ContentHash, GapReason, Omission, Root, SkipReason, Stamp, Watched};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Manifest {
     pub revision: Revision,
-    rules: [u8; 32],
+    pub rules: RulesDigest,
     /// Sorted by path.
     pub entries: Vec<Entry>,
+    /// The files that module resolution has asked for, and that are not among the entries.
+    pub consulted: Vec<Entry>,
     pub watched: Vec<Watched>,
+    /// The config's table of that name, by which the entries have their content.
+    pub languages: BTreeMap<String, String>,
 }
 
 /// The first fields of a [`Manifest`], which can be read without the rest.
 #[derive(Deserialize)]
 pub struct Head {
     pub revision: Revision,
-    rules: [u8; 32],
+    rules: RulesDigest,
 }
 
 impl Head {
@@ -32,7 +39,17 @@ impl Head {
     }
 
     pub fn has_rules(&self, rules: &[RuleRow]) -> bool {
-        blake3::hash(&encoded(rules)) == self.rules
+        RulesDigest::of(rules) == self.rules
+    }
+}
+
+/// Stands for the saved queries, which are rows of the store too.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RulesDigest([u8; 32]);
+
+impl RulesDigest {
+    pub fn of(rules: &[RuleRow]) -> Self {
+        Self(blake3::hash(&encoded(rules)).into())
     }
 }
 
@@ -40,17 +57,46 @@ impl Head {
 pub struct Entry {
     pub path: String,
     pub stamp: Stamp,
+    /// Where it really is, if a link leads to it.
+    pub target: Option<String>,
     pub content: Content,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Content {
-    Read(ContentHash),
-    Skipped(SkipReason),
+    /// `language` is a position in [`Language::all`].
+    Source {
+        hash: ContentHash,
+        language: u8,
+    },
+    Manifest(ContentHash),
+    /// It may hold code, and is not in the index.
+    Gap {
+        reason: GapReason,
+        lines: u32,
+    },
+    SkippedData(SkipReason),
+    /// It holds no code, or is not there. It is listed because that may change.
+    Inert,
 }
 
-/// Changes exactly when the paths or the content of the indexed files do, or the types that the
-/// config declares.
+impl Content {
+    pub fn language(self) -> Option<&'static Language> {
+        match self {
+            Self::Source { language, .. } => Language::all().get(usize::from(language)),
+            _ => None,
+        }
+    }
+}
+
+impl Entry {
+    pub fn real_path(&self, root: &Root) -> PathBuf {
+        root.path().join(self.target.as_ref().unwrap_or(&self.path))
+    }
+}
+
+/// Changes exactly when the paths or the content of the indexed files and manifests do, or the
+/// gaps, or the types that the config declares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revision([u8; 32]);
 
@@ -60,9 +106,14 @@ fn encoded(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
 }
 
 impl Revision {
-    pub(super) fn of<'a>(entries: impl Iterator<Item = &'a Entry>, config: &Config) -> Self {
-        let contents: Vec<_> = entries.map(|entry| (&entry.path, entry.content)).collect();
-        Self(blake3::hash(&encoded(&(contents, &config.types))).into())
+    pub(super) fn of<'a>(
+        entries: impl Iterator<Item = &'a Entry>,
+        omissions: &[Omission],
+        config: &Config,
+    ) -> Self {
+        let telling = entries.filter(|entry| entry.content != Content::Inert);
+        let contents: Vec<_> = telling.map(|it| (&it.path, &it.target, it.content)).collect();
+        Self(blake3::hash(&encoded(&(contents, omissions, &config.types))).into())
     }
 }
 
@@ -73,16 +124,6 @@ impl fmt::Display for Revision {
 }
 
 impl Manifest {
-    pub fn new(
-        revision: Revision,
-        entries: Vec<Entry>,
-        watched: Vec<Watched>,
-        rules: &[RuleRow],
-    ) -> Self {
-        let rules = blake3::hash(&encoded(rules)).into();
-        Self { revision, entries, watched, rules }
-    }
-
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         postcard::from_bytes(bytes).ok()
     }
@@ -102,6 +143,6 @@ impl Manifest {
         let is_unchanged =
             |entry: &Entry| entry.stamp.vouches_for(Stamp::of(&root.path().join(&entry.path), now));
         self.watched.par_iter().all(|watched| watched.is_unchanged(root, now))
-            && self.entries.par_iter().all(is_unchanged)
+            && self.entries.par_iter().chain(&self.consulted).all(is_unchanged)
     }
 }

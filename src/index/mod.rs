@@ -1,9 +1,13 @@
 //! Keeps the store equal to the disk.
 
 mod changes;
+mod examine;
+mod gaps;
 mod home;
+mod links;
 mod load;
 mod manifest;
+mod manifests;
 mod rows;
 mod update;
 mod vigil;

@@ -2,12 +2,13 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::extract::Facts;
-use crate::extract::facts::{DefId, Flags, Import, SymbolIndex};
+use crate::extract::facts::{DefId, Flags, Import, SymbolIndex, Timing};
 use crate::resolve::{Edges, FileId, Source, SymbolRef};
-use crate::source::{ContentHash, SkipReason, path};
+use crate::source::{ContentHash, path};
 use crate::store::{Block, BlockBuilder, Cell, schema};
 
 /// The name of the symbol that stands for a file's top-level code.
@@ -35,7 +36,12 @@ macro_rules! push {
 pub(super) use push;
 
 /// The id of every symbol, worked out for a file when it is first needed.
-pub struct Ids<'a>(&'a [Source<'a>], Vec<OnceLock<Vec<i64>>>);
+pub struct Ids<'a> {
+    sources: &'a [Source<'a>],
+    /// For each link, the file whose symbols it shares.
+    originals: FxHashMap<FileId, FileId>,
+    known: Vec<OnceLock<Vec<i64>>>,
+}
 
 pub fn id(path: &str, qualified: &str, ordinal: u32) -> i64 {
     let mut hasher = blake3::Hasher::new();
@@ -46,20 +52,26 @@ pub fn id(path: &str, qualified: &str, ordinal: u32) -> i64 {
 }
 
 impl<'a> Ids<'a> {
-    pub fn new(sources: &'a [Source<'a>]) -> Self {
-        Self(sources, vec![OnceLock::new(); sources.len()])
+    pub fn new(sources: &'a [Source<'a>], originals: FxHashMap<FileId, FileId>) -> Self {
+        Self { sources, originals, known: vec![OnceLock::new(); sources.len()] }
+    }
+
+    pub fn original(&self, link: FileId) -> Option<FileId> {
+        self.originals.get(&link).copied()
     }
 
     pub fn of(&self, symbol: SymbolRef) -> i64 {
-        let Source { path, facts, .. } = self.0[symbol.file.0 as usize];
-        let all = || {
-            facts
-                .symbols
-                .iter()
-                .map(|symbol| id(path, &facts.texts[symbol.qualified], symbol.ordinal))
-                .collect()
-        };
-        self.1[symbol.file.0 as usize].get_or_init(all)[symbol.id.0 as usize]
+        let all = || self.of_file(symbol.file);
+        self.known[symbol.file.0 as usize].get_or_init(all)[symbol.id.0 as usize]
+    }
+
+    /// A link's module is its own.
+    fn of_file(&self, file: FileId) -> Vec<i64> {
+        let Source { path, facts, .. } = self.sources[file.0 as usize];
+        let home = self.original(file).map_or(path, |it| self.sources[it.0 as usize].path);
+        let homes = std::iter::once(path).chain(std::iter::repeat(home));
+        let symbols = facts.symbols.iter().zip(homes);
+        symbols.map(|(it, home)| id(home, &facts.texts[it.qualified], it.ordinal)).collect()
     }
 }
 
@@ -76,15 +88,6 @@ pub fn of_rules(rules: &[RuleRow]) -> Block {
     }
     // No file has the empty path.
     block.finish("")
-}
-
-/// Without a reason, the file is a manifest in no language and has no rows.
-pub fn of_skipped(path: &str, reason: Option<SkipReason>) -> Block {
-    let mut block = BlockBuilder::default();
-    if let Some(reason) = reason {
-        push!(block, schema::relation("skipped"), { path: path, reason: reason.as_str() });
-    }
-    block.finish(path)
 }
 
 pub fn of_source(
@@ -109,11 +112,16 @@ pub fn of_source(
     rows.symbols();
     rows.calls();
     rows.references();
+    rows.imports(sources);
+    rows.exports();
+    if let Some(original) = ids.original(file) {
+        rows.link(sources[original.0 as usize].path);
+        return rows.block.finish(path);
+    }
+    rows.gaps();
     rows.arguments();
     rows.parameters();
     rows.decorators();
-    rows.imports(sources);
-    rows.exports();
     rows.literals();
     rows.lookups();
     rows.external_bases("extends_external", &edges.extends_external);
@@ -346,6 +354,32 @@ impl<'a> Rows<'a> {
                 },
                 source: self.ids.of(origin.symbol),
                 timing: origin.timing.as_str(),
+            });
+        }
+    }
+
+    /// A link counts as an import of all that its original has.
+    fn link(&mut self, original: &'a str) {
+        push!(self.block, schema::relation("import"), {
+            file: self.path,
+            line: 1_u32,
+            module: original,
+            name: Some("*"),
+            target_file: Some(original),
+            when: "load",
+            source: self.ids.of(self.file.at(SymbolIndex::FILE)),
+            timing: Timing::Direct.as_str(),
+        });
+    }
+
+    fn gaps(&mut self) {
+        for gap in &self.facts.gaps {
+            push!(self.block, schema::relation("gap"), {
+                file: self.path,
+                start_line: gap.start_line,
+                end_line: gap.end_line,
+                reason: gap.reason.as_str(),
+                detail: "",
             });
         }
     }

@@ -64,7 +64,12 @@ impl Vigil {
             was_complete &= is_watched;
             self.folders.insert(path.clone(), *stamp);
         }
-        (self.verified, self.others) =
-            (was_complete.then(|| (manifest.revision, Instant::now())), others.cloned().collect());
+        let consulted = manifest.consulted.iter().map(|entry| Watched {
+            path: entry.path.clone().into(),
+            stamp: entry.stamp,
+            is_folder: false,
+        });
+        self.verified = was_complete.then(|| (manifest.revision, Instant::now()));
+        self.others = others.cloned().chain(consulted).collect();
     }
 }

@@ -1,6 +1,7 @@
 //! The languages: for each a grammar, its file extensions and its folders under `queries/`.
 
 mod data;
+mod detect;
 pub mod modules;
 mod rules;
 mod runtime;
@@ -10,7 +11,8 @@ use std::sync::{LazyLock, OnceLock};
 use rustc_hash::FxHashMap;
 
 pub use data::digest;
-pub use rules::{Exports, Linkage, Rules, Statement, Steps};
+pub use detect::{Detector, FileKind, is_minified};
+pub use rules::{Embedded, Exports, Linkage, Rules, Statement, Steps};
 pub use runtime::{Runtime, fits};
 
 use crate::error::{Error, Result};
@@ -72,7 +74,7 @@ macro_rules! languages {
 }
 
 languages! {
-    "python", Python, "py pyi", ["python"], tree_sitter_python::LANGUAGE;
+    "python", Python, "py pyi pyw", ["python"], tree_sitter_python::LANGUAGE;
     "rust", Rust, "rs", ["rust"], tree_sitter_rust::LANGUAGE;
     "javascript", JavaScript, "js mjs cjs jsx", ["ecmascript", "jsx", "javascript"],
         tree_sitter_javascript::LANGUAGE;
@@ -86,12 +88,13 @@ languages! {
     "kotlin", Jvm, "kt kts", ["kotlin"], tree_sitter_kotlin_ng::LANGUAGE;
     "csharp", CSharp, "cs", ["csharp"], tree_sitter_c_sharp::LANGUAGE;
     "c", C, "c", ["c"], tree_sitter_c::LANGUAGE;
-    "cpp", C, "cc cpp cxx h hh hpp hxx", ["c", "cpp"], tree_sitter_cpp::LANGUAGE;
+    "cpp", C, "cc cpp cxx c++ h hh hpp hxx h++ inl ipp tcc tpp cppm ixx cu cuh ino", ["c", "cpp"],
+        tree_sitter_cpp::LANGUAGE;
     "fortran", Fortran, "f90 f95 f03 f08", ["fortran"], tree_sitter_fortran::LANGUAGE;
     "fortran", Fortran, "f f77 for ftn", ["fortran", "fortran-fixed"],
         tree_sitter_fortran::LANGUAGE;
-    "ruby", Ruby, "rb rake", ["ruby"], tree_sitter_ruby::LANGUAGE;
-    "php", Php, "php", ["php"], tree_sitter_php::LANGUAGE_PHP;
+    "ruby", Ruby, "rb rake gemspec ru", ["ruby"], tree_sitter_ruby::LANGUAGE;
+    "php", Php, "php phtml", ["php"], tree_sitter_php::LANGUAGE_PHP;
     "swift", Swift, "swift", ["swift"], tree_sitter_swift::LANGUAGE;
     "bash", Bash, "sh bash", ["bash"], tree_sitter_bash::LANGUAGE;
     "css", Data, "css", ["css"], tree_sitter_css::LANGUAGE;
@@ -120,6 +123,9 @@ impl Language {
 
     /// By a name that is usual for it, or by an extension, in any letter case.
     pub fn named(name: &str) -> Option<&'static Language> {
+        if let Some(exact) = LANGUAGES.iter().find(|language| language.name == name) {
+            return Some(exact);
+        }
         let name = name
             .trim()
             .to_lowercase()
@@ -192,9 +198,4 @@ impl Language {
     fn files(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         self.folders.iter().flat_map(|folder| data::folder(folder))
     }
-}
-
-/// Whether a file of this name can change the index.
-pub fn is_relevant(file_name: &str) -> bool {
-    file_name == modules::GO_MANIFEST || Language::of(file_name).is_some()
 }

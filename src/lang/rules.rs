@@ -1,6 +1,7 @@
 //! The switches in a language's `rules.toml`: where its scoping and typing differ from the others'.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use regex::{Captures, Regex};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -121,6 +122,9 @@ pub struct Rules {
     /// The grammar's nodes that `analyze_structure` lists besides definitions.
     pub statements: FxHashMap<String, Statement>,
 
+    /// In a data file, the code that it embeds, and the reason that `gap` gives for it.
+    embedded: Vec<(Pattern, Embedded)>,
+
     /// Before parsing, each group of these patterns is overwritten with spaces.
     blank: Vec<Pattern>,
     /// Before parsing, each pattern is replaced. A replacement keeps the number of lines.
@@ -159,6 +163,13 @@ pub enum Statement {
     Import,
     Export,
     Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Embedded {
+    Script,
+    Template,
 }
 
 /// Methods to call in turn, written `iter next unwrap?`. This is how loops, `await` and indexing
@@ -209,6 +220,16 @@ impl Rules {
             rules = merged.clone().try_into().map_err(explain)?;
         }
         Ok(rules)
+    }
+
+    /// The bytes of the first group of each match of `embedded`.
+    pub fn embedded<'a>(
+        &'a self,
+        source: &'a str,
+    ) -> impl Iterator<Item = (Range<usize>, Embedded)> + 'a {
+        self.embedded.iter().flat_map(move |(Pattern(pattern), kind)| {
+            pattern.captures_iter(source).filter_map(|found| Some((found.get(1)?.range(), *kind)))
+        })
     }
 
     /// The text to parse in place of `source`, without what the grammar is known to misread.

@@ -11,6 +11,7 @@ use super::code::SymbolId;
 use super::graph::Node;
 use crate::error::Result;
 use crate::extract::facts::Kind;
+use crate::lang::Language;
 use crate::store::Snapshot;
 
 /// What is to be tested.
@@ -34,6 +35,7 @@ impl Change {
 pub struct FileChange {
     /// Some of its symbols are among those that were edited.
     pub has_symbols: bool,
+    pub is_removed: bool,
     /// The qualified names of the symbols that are gone, or whose decorators differ. What these did
     /// for the class or module around them is no longer in the graph.
     pub withdrawn: Vec<String>,
@@ -113,6 +115,8 @@ impl Reach {
     /// How a file leads to tests. There is no trace if it is followed only as code, by its symbols.
     fn trace_of(&self, file: &str, change: &Change, tracer: &LazyTracer) -> Result<Option<Trace>> {
         Ok(match self.code.file(file) {
+            // A script or a notebook is started by its path, as data is read.
+            Some(_) if Language::of(file).is_none() => Some(tracer.get()?.trace(file)),
             Some(id) if !self.is_sample(file) => match self.governed_by_code(file) {
                 None if !self.suite.has_family(self.code[id].family()) => {
                     tracer.get()?.trace_as_data(file)
@@ -152,7 +156,7 @@ impl Reach {
     }
 
     fn is_gone_code(&self, file: &str, change: &Change) -> bool {
-        let is_code = crate::lang::Language::of(file).is_some_and(|language| language.is_code());
+        let is_code = Language::of(file).is_some_and(|language| language.is_code());
         is_code && change.files.get(file).is_some_and(|known| !known.withdrawn.is_empty())
     }
 }

@@ -23,7 +23,7 @@ mod words;
 use std::sync::OnceLock;
 
 pub use answer::{Link, Selection, Test};
-pub use changes::Change;
+pub use changes::{Change, FileChange};
 pub use operators::{ALGORITHMS, RELATIONS};
 pub use suite::{Invocation, Runner};
 

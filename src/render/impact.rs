@@ -158,13 +158,18 @@ pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> (String, BTree
     let receiver = |entry: &Entry| {
         let (count, receiver) =
             (doubtful.iter().filter(|other| other.detail == entry.detail).count(), &entry.detail);
-        if receiver.is_empty() {
+        if entry.is_in_gap {
+            format!("doubtful: {count} in code that is not understood ({receiver})")
+        } else if receiver.is_empty() {
             format!("doubtful: {count} without a receiver")
         } else {
             format!("doubtful: {count} on {receiver}")
         }
     };
-    page.list(&doubtful, sites, receiver);
+    let (mut in_gaps, calls): (Vec<_>, Vec<_>) = doubtful.iter().partition(|it| it.is_in_gap);
+    in_gaps.sort_by_key(|entry: &&Entry| &entry.detail);
+    page.list(&calls, sites, receiver);
+    page.list(&in_gaps, sites, receiver);
     for (name, others) in impact.others.iter().take(asides) {
         let mut elsewhere = Vec::from_iter(&others.elsewhere);
         elsewhere.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
@@ -195,6 +200,9 @@ pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> (String, BTree
     page.list(&about(Topic::Mentions), asides, |_| {
         "mentions in strings, docs and templates".to_owned()
     });
+    for tally in &impact.tallies {
+        page.line(tally);
+    }
     (page.text, page.files)
 }
 

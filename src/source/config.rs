@@ -13,6 +13,8 @@ pub const PATH: &str = ".codalog/config.toml";
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub index: Index,
+    /// For an extension or a whole file name, the language of such files.
+    pub languages: BTreeMap<String, String>,
     /// For a variable that inference cannot type, its class. Both are named as symbols are.
     pub types: BTreeMap<String, String>,
     pub gate: Gate,

@@ -4,12 +4,17 @@
 mod bounds;
 pub mod config;
 mod credentials;
+mod exclusions;
+mod gap;
 pub mod git;
+mod hidden;
+mod links;
 pub mod path;
 mod read;
 mod sieve;
 mod stamp;
 mod text;
+mod visible;
 mod walk;
 mod watch;
 mod write;
@@ -18,13 +23,16 @@ use std::path::{Path, PathBuf};
 
 pub use bounds::{Bounds, Place};
 pub use credentials::is_credential;
+pub use exclusions::Exclusions;
+pub use gap::{GapReason, Omission};
 pub use read::{
-    ContentHash, SkipReason, decode, has_invalid_bytes, read, read_bytes, read_editable,
+    ContentHash, SkipReason, decode, has_invalid_bytes, read, read_bytes, read_editable, read_start,
 };
 pub use sieve::Sieve;
 pub use stamp::{Stamp, inode};
 pub use text::{clipped, words};
-pub use walk::{Listing, Watched, files, hidden_source, walk};
+pub use visible::hidden_source;
+pub use walk::{Before, Interest, Listed, Listing, Watched, files, walk};
 pub use watch::Watcher;
 pub use write::{lock, write};
 
@@ -75,6 +83,20 @@ impl Root {
             path: self.0.clone(),
             is_in_root: true,
         }
+    }
+
+    fn relative(&self, file: &Path) -> String {
+        path::spelled(file.strip_prefix(self.path()).unwrap_or(file))
+    }
+
+    /// Where to read a file of the index. A link is followed only as far as the index follows it.
+    pub(crate) fn real_path(&self, file: &str) -> Option<PathBuf> {
+        links::target(self, file).map(|target| self.0.join(target))
+    }
+
+    /// The text of a file of the index or of its gaps, whatever its size.
+    pub(crate) fn read_listed(&self, file: &str) -> Option<String> {
+        read::read_whatever(&self.real_path(file)?).ok()
     }
 
     /// One of codalog's own files in the project. A cloned repository must not lead it elsewhere.

@@ -11,9 +11,15 @@ use crate::error::{Error, Result};
 
 /// Larger files are generated or data, and would cost more than the rest of a project.
 const MAX_FILE_BYTES: u64 = 10_000_000;
+/// Most of a notebook is the output of its cells, pictures included.
+const MAX_NOTEBOOK_BYTES: u64 = 200_000_000;
+/// A file that is too large to index is still searched for names, as far as this.
+const MAX_SEARCHED_BYTES: u64 = 1_000_000_000;
+/// Enough for a `#!` line, and to tell text from other data.
+const START_BYTES: u64 = 1024;
 
 /// Why a file of a known language is not in the index.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum SkipReason {
     TooLarge,
     Binary,
@@ -25,6 +31,16 @@ pub enum SkipReason {
 }
 
 impl SkipReason {
+    pub(super) const ALL: [Self; 7] = [
+        Self::TooLarge,
+        Self::Binary,
+        Self::Unreadable,
+        Self::Symlink,
+        Self::Minified,
+        Self::TooDeep,
+        Self::TimedOut,
+    ];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::TooLarge => "too large",
@@ -61,20 +77,37 @@ pub fn has_invalid_bytes(path: &Path) -> bool {
 
 /// The bytes of a regular file.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, SkipReason> {
-    let metadata = path.symlink_metadata().or(Err(SkipReason::Unreadable))?;
-    if metadata.is_symlink() {
-        return Err(SkipReason::Symlink);
+    let is_notebook = path.extension().is_some_and(|own| own.eq_ignore_ascii_case("ipynb"));
+    let limit = if is_notebook { MAX_NOTEBOOK_BYTES } else { MAX_FILE_BYTES };
+    match size_of_regular(path)? {
+        size if size > limit => Err(SkipReason::TooLarge),
+        size => read_up_to(path, size, limit),
     }
-    // Opening a pipe or a device could block for ever.
-    if !metadata.is_file() {
-        return Err(SkipReason::Unreadable);
+}
+
+/// The first characters of a regular file.
+pub fn read_start(path: &Path) -> Result<String, SkipReason> {
+    read_up_to(path, size_of_regular(path)?, START_BYTES).map(|bytes| decode(&bytes))
+}
+
+/// The text of a regular file, even if it is too large for the index or has NUL bytes.
+pub fn read_whatever(path: &Path) -> Result<String, SkipReason> {
+    read_up_to(path, size_of_regular(path)?, MAX_SEARCHED_BYTES).map(|bytes| decode(&bytes))
+}
+
+fn size_of_regular(path: &Path) -> Result<u64, SkipReason> {
+    match path.symlink_metadata() {
+        Ok(own) if own.is_symlink() => Err(SkipReason::Symlink),
+        Ok(own) if own.is_file() => Ok(own.len()),
+        // Opening a pipe or a device could block for ever.
+        _ => Err(SkipReason::Unreadable),
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(SkipReason::TooLarge);
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+}
+
+fn read_up_to(path: &Path, size: u64, limit: u64) -> Result<Vec<u8>, SkipReason> {
+    let mut bytes = Vec::with_capacity(size.min(limit) as usize);
     File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
+        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
         .or(Err(SkipReason::Unreadable))?;
     Ok(bytes)
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::config::Config;
-use super::{Listing, Root, SkipReason, read, walk};
+use super::{Before, Interest, Listed, Listing, Root, SkipReason, read, walk};
 use crate::error::Result;
 
 /// With one slot for this much text, few files pass that lack the word.
@@ -43,20 +43,23 @@ impl Sieve {
             wanted.iter().all(|&word| filter.get_or_insert_with(read).may_have(word))
         };
         let files = self.listing.files.par_iter().zip(&mut self.filters);
-        let passed =
-            files.filter_map(|((path, _), filter)| passes(path, filter).then(|| path.clone()));
+        let passed = files.filter_map(|(Listed { path, target, .. }, filter)| {
+            (target.is_none() && passes(path, filter)).then(|| path.clone())
+        });
         let mut files: Vec<String> = passed.collect();
         files.sort_by(|a, b| a.split('/').cmp(b.split('/')));
         Ok(files)
     }
 
     fn refresh(&mut self, root: &Root) -> Result<()> {
-        let (checked, Listing { files: old, watched }) = (Some(Instant::now()), &self.listing);
-        let before = (Vec::from_iter(old.iter().map(|(path, _)| &**path)), &watched[..]);
-        let listing = walk(root, &Config::of(root)?, |_| true, Some(before))?;
-        let filters = listing.files.iter().map(|(path, stamp)| {
-            let at = old.binary_search_by(|(known, _)| known.cmp(path)).ok()?;
-            self.filters[at].take().filter(|_| old[at].1.vouches_for(*stamp))
+        let checked = Some(Instant::now());
+        let old = &self.listing.files;
+        let files = old.iter().map(|file| &*file.path).collect();
+        let before = Before { files, watched: &self.listing.watched };
+        let listing = walk(root, &Config::of(root)?, Interest::ALL, &before)?;
+        let filters = listing.files.iter().map(|file| {
+            let at = old.binary_search_by(|known| known.path.cmp(&file.path)).ok()?;
+            self.filters[at].take().filter(|_| old[at].stamp.vouches_for(file.stamp))
         });
         *self = Self { filters: filters.collect(), listing, checked };
         Ok(())

@@ -26,13 +26,23 @@ pub enum Stamp {
 }
 
 impl Stamp {
-    /// Stamps `path`, whose content is read no earlier than `now`.
+    /// Stamps `path`, or what it is a link to, whose content is read no earlier than `now`.
     pub fn of(path: &Path, now: SystemTime) -> Self {
-        let Ok(metadata) = path.symlink_metadata() else {
-            return Self::Absent;
-        };
+        path.metadata().map_or(Self::Absent, |metadata| Self::new(&metadata, now))
+    }
+
+    /// The same stamp, and whether `path` is a link.
+    pub(super) fn of_entry(path: &Path, now: SystemTime) -> (Self, bool) {
+        match path.symlink_metadata() {
+            Ok(own) if own.is_symlink() => (Self::of(path, now), true),
+            Ok(own) => (Self::new(&own, now), false),
+            Err(_) => (Self::Absent, false),
+        }
+    }
+
+    fn new(metadata: &Metadata, now: SystemTime) -> Self {
         let modified = metadata.modified().map_or(Duration::ZERO, since_epoch);
-        let (inode, changed) = identity(&metadata).unwrap_or((0, modified));
+        let (inode, changed) = identity(metadata).unwrap_or((0, modified));
         let tick = match changed.subsec_nanos() {
             0 => COARSE_TICK,
             _ => FINE_TICK,

@@ -1,25 +1,56 @@
 //! The findings that a project has accepted, so that a new check fails only on new code.
 //!
-//! They are counted by check, file and message, without lines, which change as code moves.
+//! They are kept by check, file, message and anchor, without lines, which change as code moves.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::check::Checked;
+use super::check::{Checked, gist};
 use crate::error::{Error, Result};
 use crate::source::{self, Root};
 
 pub const PATH: &str = ".codalog/baseline.json";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-type Counts = BTreeMap<String, BTreeMap<String, usize>>;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Baseline {
     version: u32,
     /// By check, then by file, then by message.
-    accepted: BTreeMap<String, Counts>,
+    accepted: BTreeMap<String, BTreeMap<String, BTreeMap<String, Accepted>>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Accepted {
+    /// That of each finding.
+    Anchors(Vec<String>),
+    /// All that version 1 says: how many there are.
+    Count(usize),
+}
+
+impl Accepted {
+    fn len(&self) -> usize {
+        match self {
+            Self::Anchors(anchors) => anchors.len(),
+            Self::Count(count) => *count,
+        }
+    }
+
+    /// Uses up the entry for one finding, if there is one.
+    fn take(&mut self, anchor: &str) -> bool {
+        match self {
+            Self::Anchors(anchors) => {
+                let position = anchors.iter().position(|known| known == anchor);
+                position.map(|position| anchors.remove(position)).is_some()
+            }
+            Self::Count(0) => false,
+            Self::Count(count) => {
+                *count -= 1;
+                true
+            }
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -27,9 +58,21 @@ struct Versioned {
     version: u32,
 }
 
-/// What follows a bar is detail, which may change while the finding stays the same.
-fn gist(message: &str) -> &str {
-    message.split(" | ").next().unwrap_or(message)
+/// What a baseline has done to the findings.
+#[derive(Debug, Default)]
+pub struct Excused {
+    pub count: usize,
+    /// How many of those were accepted by a bare count, which could stand for another finding.
+    pub counted: usize,
+    pub stale: Vec<Stale>,
+}
+
+/// Entries that no finding needs any more.
+#[derive(Debug)]
+pub struct Stale {
+    pub check: String,
+    pub file: String,
+    pub message: String,
 }
 
 impl Baseline {
@@ -40,37 +83,54 @@ impl Baseline {
         let unusable =
             |why: serde_json::Error| Error::Argument(format!("{PATH} is not a baseline: {why}"));
         match serde_json::from_str::<Versioned>(&text).map_err(unusable)?.version {
-            VERSION => serde_json::from_str(&text).map_err(unusable),
+            1..=VERSION => serde_json::from_str(&text).map_err(unusable),
             other => Err(Error::Argument(format!(
-                "{PATH} is of version {other}, and this codalog reads version {VERSION}"
+                "{PATH} is of version {other}, and this codalog reads versions 1 to {VERSION}"
             ))),
         }
     }
 
-    /// Takes the accepted findings out of `checked`, and says how many those were.
-    pub fn excuse(mut self, checked: &mut Checked) -> usize {
-        let before = checked.findings().count();
+    /// Takes the accepted findings out of `checked`.
+    pub fn excuse(mut self, checked: &mut Checked) -> Excused {
+        let mut excused = Excused::default();
         for check in &mut checked.checks {
-            let mut files = self.accepted.remove(&check.name).unwrap_or_default();
+            let Some(files) = self.accepted.get_mut(&check.name) else { continue };
             check.findings.retain(|finding| {
-                let left = files
-                    .get_mut(&finding.file)
-                    .and_then(|messages| messages.get_mut(gist(&finding.message)));
-                left.filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+                let messages = files.get_mut(&finding.file);
+                let Some(accepted) = messages.and_then(|it| it.get_mut(gist(&finding.message)))
+                else {
+                    return true;
+                };
+                let is_accepted = accepted.take(&finding.anchor);
+                excused.count += usize::from(is_accepted);
+                excused.counted +=
+                    usize::from(is_accepted && matches!(accepted, Accepted::Count(_)));
+                !is_accepted
             });
         }
-        before - checked.findings().count()
+        for (check, files) in self.accepted.into_iter().filter(|(name, _)| checked.speaks_for(name))
+        {
+            for (file, messages) in files {
+                for (message, _) in messages.into_iter().filter(|(_, left)| left.len() > 0) {
+                    excused.stale.push(Stale { check: check.clone(), file: file.clone(), message });
+                }
+            }
+        }
+        excused
     }
 
     /// Accepts just the present findings of the checks that ran, and keeps what others had.
     pub fn accept(mut self, checked: &Checked, root: &Root) -> Result<()> {
-        for check in &checked.checks {
-            self.accepted.remove(&check.name);
-        }
+        self.version = VERSION;
+        self.accepted.retain(|check, _| !checked.speaks_for(check));
         for (check, finding) in checked.findings() {
-            let messages =
-                self.accepted.entry(check.name.clone()).or_default().entry(finding.file.clone());
-            *messages.or_default().entry(gist(&finding.message).to_owned()).or_default() += 1;
+            let files = self.accepted.entry(check.name.clone()).or_default();
+            let messages = files.entry(finding.file.clone()).or_default();
+            let entry = messages.entry(gist(&finding.message).to_owned());
+            if let Accepted::Anchors(anchors) = entry.or_insert(Accepted::Anchors(Vec::new())) {
+                let position = anchors.partition_point(|known| *known <= finding.anchor);
+                anchors.insert(position, finding.anchor.clone());
+            }
         }
         source::write(&root.inside(PATH)?, format!("{:#}\n", serde_json::json!(self)).as_bytes())
     }

@@ -1,19 +1,24 @@
-//! Counts the calls that an answer leaves out because their target is only a guess.
+//! What an answer about calls may lack: calls whose target is only a guess, and names in the gaps.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::gaps::GapMention;
 use super::{Moment, cell};
 use crate::error::Result;
+use crate::index::MODULE_NAME;
 use crate::query::{Answer, Argument};
 use crate::store::Cell;
+
+/// How many of the places in gaps are listed with an answer.
+const MAX_LISTED: usize = 10;
 
 /// How many unresolved calls could add to an answer about some symbols.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Doubt {
-    /// Calls that bear the name of a symbol whose callers were followed.
+    /// Calls, and lines in gaps, that bear the name of a symbol whose callers were followed.
     pub possible_callers: usize,
     /// Calls within a symbol whose callees were followed.
     pub possible_callees: usize,
@@ -22,7 +27,7 @@ pub struct Doubt {
 impl Moment {
     /// Calls were followed from the symbols that the parameters name. If the answer is a
     /// neighbourhood, with the columns `id` and `depth`, they were also followed from its interior.
-    pub(super) fn doubt(&self, answer: &Answer) -> Result<Doubt> {
+    pub(super) fn doubt(&self, answer: &Answer) -> Result<(Doubt, Vec<GapMention>)> {
         let Answer { table, subjects, follows, arguments, .. } = answer;
         let limit = arguments.iter().find_map(|(name, argument)| match argument {
             Argument::Value(value) if name == "depth" => value.as_i64(),
@@ -36,20 +41,48 @@ impl Moment {
             let ids = interior.filter_map(|row| cell(table, row, "id").as_i64());
             BTreeSet::from_iter(ids.chain(subjects.iter().copied()).filter(|_| is_followed))
         };
+        let names = self.names_of(followed(follows.callers, "callee"))?;
+        let mentions = self.mentions_of(&names)?;
+        let callers = followed(follows.callees, "caller").into_iter().map(Cell::from);
+        let doubt = Doubt {
+            possible_callers: self.count_possible_callers(&names, &mentions)?,
+            possible_callees: self.guesses("caller", callers)?,
+        };
+        Ok((doubt, mentions))
+    }
+
+    /// The closing lines of a list of callers: the places in gaps, and an account of each name.
+    pub(super) fn accounts(&self, answer: &Answer, mentions: &[GapMention]) -> Result<Vec<String>> {
+        if !answer.follows.callers || !answer.table.columns.iter().any(|title| title == "caller") {
+            return Ok(Vec::new());
+        }
+        let place = |GapMention { file, line, reason, text, .. }: &GapMention| {
+            format!("doubtful: {file}:{line} [{}] | {text}", reason.as_str())
+        };
+        let mut lines: Vec<String> = mentions.iter().take(MAX_LISTED).map(place).collect();
+        for name in self.names_of(answer.subjects.iter().copied())?.iter().take(MAX_LISTED) {
+            lines.push(self.tally(name, &answer.subjects, mentions)?.to_string());
+        }
+        Ok(lines)
+    }
+
+    pub(super) fn names_of(&self, ids: impl IntoIterator<Item = i64>) -> Result<BTreeSet<String>> {
         let mut names = BTreeSet::new();
-        for id in followed(follows.callers, "callee") {
+        for id in ids {
             self.snapshot().scan("symbol", &[("id", id.into())], ["name"], |[name]| {
-                _ = names.insert(name.text().to_owned())
+                names.insert(name.text().to_owned());
             })?;
         }
-        Ok(Doubt {
-            possible_callers: self
-                .guesses("name", names.iter().map(|name| name.as_str().into()))?,
-            possible_callees: self.guesses(
-                "caller",
-                followed(follows.callees, "caller").into_iter().map(Cell::from),
-            )?,
-        })
+        names.remove(MODULE_NAME);
+        Ok(names)
+    }
+
+    pub(super) fn count_possible_callers(
+        &self,
+        names: &BTreeSet<String>,
+        mentions: &[GapMention],
+    ) -> Result<usize> {
+        Ok(mentions.len() + self.guesses("name", names.iter().map(|name| name.as_str().into()))?)
     }
 
     /// As many as `possible-callers` or `possible-callees` would list, without the cost of a query.

@@ -185,11 +185,10 @@ impl Moment {
             callees: callees
                 .map(|(file, line, qualified, _)| step(file, line, qualified, String::new()))
                 .collect(),
-            possible_callers: self
-                .about("possible-callers", "symbol", vec![named.id])?
-                .table
-                .rows
-                .len(),
+            possible_callers: {
+                let names = self.names_of([named.id])?;
+                self.count_possible_callers(&names, &self.mentions_of(&names)?)?
+            },
             named,
             callers,
             tests,

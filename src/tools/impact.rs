@@ -1,19 +1,23 @@
 //! What a change touches: the changed symbols, the uses that it breaks, each call that leads to
 //! it, the tests to run, and what only looks like a use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::excerpts::Excerpts;
+use super::gaps::GapMention;
 use super::grep::Grep;
 use super::selection::side_by_side;
+use super::tally::{Role, Tally};
 use super::{Moment, Report, Tests, table};
 use crate::error::Result;
+use crate::index::MODULE_NAME;
 use crate::lang::Language;
 use crate::query::naming::{self, Named};
+use crate::reach::FileChange;
 use crate::source::{self, path};
 
 /// A longer call is shown as far as this.
@@ -43,6 +47,8 @@ pub struct Entry {
     pub text: String,
     /// From what is used here to what is changed, which is named by its path. Its length is the hop.
     pub route: Vec<String>,
+    /// It is doubtful because it lies in a gap, whose reason is the `detail`.
+    pub is_in_gap: bool,
 }
 
 /// The calls of one name that do not lead to the changed symbols.
@@ -60,6 +66,8 @@ pub struct Impact {
     pub entries: Vec<Entry>,
     pub others: BTreeMap<String, Others>,
     pub tests: Tests,
+    /// For each name that was asked about, the line that accounts for it.
+    pub tallies: Vec<String>,
     subjects: Vec<i64>,
 }
 
@@ -91,7 +99,23 @@ impl Entry {
         qualified: String,
         detail: String,
     ) -> Self {
-        Self { topic, file, line, qualified, detail, text: String::new(), route: Vec::new() }
+        Self {
+            topic,
+            file,
+            line,
+            qualified,
+            detail,
+            text: String::new(),
+            route: Vec::new(),
+            is_in_gap: false,
+        }
+    }
+
+    fn in_gap(mention: &GapMention) -> Self {
+        let GapMention { file, line, reason, text, .. } = mention.clone();
+        let reason = reason.as_str().to_owned();
+        let entry = Self::new(Topic::Doubtful, file, Some(line), String::new(), reason);
+        Self { text, is_in_gap: true, ..entry }
     }
 }
 
@@ -101,7 +125,7 @@ impl Moment {
         let change = self.change(symbol)?;
         let (tests, impact) = side_by_side(|| self.tests(&change), || self.uses(symbol, depth));
         let mut impact = Impact { tests: tests?, ..impact? };
-        self.add_files(&mut impact, change.files.keys());
+        self.add_files(&mut impact, &change.files);
         // A picture cannot show what has been removed.
         impact
             .subjects
@@ -141,38 +165,37 @@ impl Moment {
             entry.text = whole.unwrap_or_else(|| excerpts.joined(&entry.file, line, line));
         }
         self.add_sites(&mut impact, depth, named.is_some(), &mut excerpts)?;
-        let changed = impact.entries.iter().filter(|entry| {
-            entry.topic == Topic::Changed
-                && entry.line.is_some()
-                && entry.qualified != crate::index::MODULE_NAME
-        });
-        let names: std::collections::BTreeSet<String> =
-            changed.map(|entry| naming::last_part(&entry.qualified).to_owned()).collect();
+        let names = impact.changed_names(|entry| entry.line.is_some());
         for name in &names {
             self.account_for(&mut impact, name)?;
-            if named.is_some() {
-                self.add_mentions(&mut impact, name)?;
-            }
+        }
+        // What has been removed may still be used from a gap.
+        let mentions = self.mentions_of(&impact.changed_names(|_| true))?;
+        impact.entries.extend(mentions.iter().map(Entry::in_gap));
+        for name in names.iter().filter(|_| named.is_some()) {
+            let mut tally = self.tally(name, &impact.subjects, &mentions)?;
+            self.add_mentions(&mut impact, name, &mut tally)?;
+            impact.tallies.push(tally.to_string());
         }
         Ok(impact)
     }
 
     /// Lists each changed file that no symbol speaks for, or that leads to tests in its own way.
-    fn add_files<'f>(&self, impact: &mut Impact, files: impl Iterator<Item = &'f String>) {
+    fn add_files(&self, impact: &mut Impact, files: &BTreeMap<String, FileChange>) {
         let mut notes: BTreeMap<String, String> = impact.tests.notes.iter().cloned().collect();
         let mut listed = FxHashSet::default();
         for entry in impact.entries.iter_mut().filter(|entry| entry.topic == Topic::Changed) {
             listed.insert(entry.file.clone());
-            if entry.qualified == crate::index::MODULE_NAME
+            if entry.qualified == MODULE_NAME
                 && let Some(note) = notes.remove(&entry.file)
             {
                 entry.text = note;
             }
         }
-        let unlisted = files.filter(|&file| notes.contains_key(file) || !listed.contains(file));
+        let unlisted =
+            files.keys().filter(|&file| notes.contains_key(file) || !listed.contains(file));
         let entry = |file: &String| {
-            let is_gone = self.root().path().join(file).symlink_metadata().is_err();
-            let detail = if is_gone { "removed" } else { "file" }.to_owned();
+            let detail = if files[file].is_removed { "removed" } else { "file" }.to_owned();
             let text = notes.get(file).cloned().unwrap_or_default();
             Entry { text, ..Entry::new(Topic::Changed, file.clone(), None, String::new(), detail) }
         };
@@ -340,14 +363,13 @@ impl Moment {
     }
 
     /// In files that are not code, and in the strings of those that are.
-    fn add_mentions(&self, impact: &mut Impact, name: &str) -> Result<()> {
+    fn add_mentions(&self, impact: &mut Impact, name: &str, tally: &mut Tally) -> Result<()> {
         let pattern = format!(r"\b{{start-half}}{}\b{{end-half}}", regex::escape(name));
-        let (hits, _) = Grep::new(&pattern, true)?.search(
-            self.root(),
-            &self.files(Some(name))?,
-            MAX_MENTIONS,
-            &self.cancel,
-        )?;
+        let mut files = self.files(Some(name))?;
+        files.retain(|file| !source::is_credential(file));
+        let (hits, total) =
+            Grep::new(&pattern, true)?.search(self.root(), &files, MAX_MENTIONS, &self.cancel)?;
+        tally.set_searched(total);
         let listed: FxHashSet<(String, Option<u32>)> =
             impact.entries.iter().map(|entry| (entry.file.clone(), entry.line)).collect();
         for hit in hits {
@@ -360,6 +382,11 @@ impl Moment {
             };
             let is_mention = Language::of(&hit.file).is_none_or(|language| !language.is_code())
                 || hit.spans.iter().any(is_quoted);
+            tally.add(
+                &hit.file,
+                hit.line as u32,
+                if is_mention { Role::Mention } else { Role::Rest },
+            );
             let entry = Entry::new(
                 Topic::Mentions,
                 hit.file.clone(),
@@ -379,12 +406,18 @@ impl Moment {
 }
 
 impl Impact {
+    fn changed_names(&self, counts: fn(&Entry) -> bool) -> BTreeSet<String> {
+        let symbols = self.about(Topic::Changed).filter(|it| it.qualified != MODULE_NAME);
+        let counted = symbols.filter(|entry| counts(entry));
+        counted.map(|entry| naming::last_part(&entry.qualified).to_owned()).collect()
+    }
+
     pub fn about(&self, topic: Topic) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.iter().filter(move |entry| entry.topic == topic)
     }
 
     pub fn report(&self) -> Report {
-        let row = |Entry { topic, file, line, qualified, detail, text, route }: &Entry| {
+        let row = |Entry { topic, file, line, qualified, detail, text, route, .. }: &Entry| {
             let depth = route.len() + usize::from(*topic == Topic::Broken);
             json!([
                 format!("{topic:?}").to_lowercase(),

@@ -1,5 +1,6 @@
 //! What can be asked of a project, each thing once. The command line and the server both call these.
 
+mod anchor;
 pub mod baseline;
 mod cancel;
 pub mod check;
@@ -7,6 +8,7 @@ mod doubt;
 pub mod excerpts;
 pub mod explore;
 pub mod fixtures;
+mod gaps;
 pub mod graph;
 pub mod grep;
 pub mod impact;
@@ -15,6 +17,7 @@ pub mod picture;
 mod selection;
 pub mod status;
 mod supplied;
+mod tally;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -76,16 +79,22 @@ pub struct Report {
     /// The symbols that the parameters name.
     pub(crate) subjects: Vec<i64>,
     remarks: Vec<String>,
+    /// Where else the names of the subjects stand.
+    accounts: Vec<String>,
 }
 
 impl Report {
     fn new(table: Table, subjects: Vec<i64>) -> Self {
-        Self { table, doubt: Doubt::default(), subjects, remarks: Vec::new() }
+        Self { table, doubt: Doubt::default(), subjects, remarks: Vec::new(), accounts: Vec::new() }
     }
 
     /// What a reader must know besides the rows.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.remarks.iter().cloned().chain(self.doubt.describe())
+        self.remarks
+            .iter()
+            .cloned()
+            .chain(self.doubt.describe())
+            .chain(self.accounts.iter().cloned())
     }
 
     pub(crate) fn rows<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
@@ -198,10 +207,11 @@ impl Moment {
 
     pub fn ask(&self, query: &Query, arguments: &[(String, Argument)]) -> Result<Report> {
         let answer = self.answer(query, arguments)?;
-        let doubt = self.doubt(&answer)?;
+        let (doubt, mentions) = self.doubt(&answer)?;
+        let accounts = self.accounts(&answer, &mentions)?;
         let mut remarks = answer.warnings;
         remarks.append(&mut self.notes());
-        Ok(Report { doubt, remarks, ..Report::new(answer.table, answer.subjects) })
+        Ok(Report { doubt, remarks, accounts, ..Report::new(answer.table, answer.subjects) })
     }
 
     pub(crate) fn watched_by(self, cancel: Cancel, listener: Option<Listener>) -> Self {

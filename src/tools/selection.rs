@@ -71,7 +71,7 @@ impl Moment {
             return Ok(change);
         }
         for file in git::changed(self.root(), &self.since)? {
-            change.files.entry(file).or_default();
+            change.files.entry(file.path).or_default().is_removed = file.is_removed;
         }
         // To parse the files as they were takes a while, in which the graph can be built.
         let is_needed = !change.is_empty();

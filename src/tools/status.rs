@@ -1,13 +1,18 @@
 //! What the index holds, and what it can hold.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::gaps::{Gap, some_files};
 use super::{Moment, table};
 use crate::error::Result;
 use crate::index::RuleRow;
 use crate::query::Library;
+use crate::source::{GapReason, path};
 use crate::store::{Table, Value, schema};
 
 /// Each gives a topic's items with their counts.
-const COUNTS: [(&str, &str); 7] = [
+const COUNTS: [(&str, &str); 4] = [
     ("files", "?[language, count(path)] := *file{path, language}"),
     ("symbols", "?[kind, count(id)] := *symbol{id, kind}"),
     ("calls", "?[certainty, count_unique(site)] := *call_site{site, certainty}"),
@@ -19,18 +24,23 @@ const COUNTS: [(&str, &str); 7] = [
         ?[item, share] := sites[all], all > 0, known[n], item = 'resolved',
             share = to_string(to_int(round(100 * n / all))) ++ '%'",
     ),
-    (
-        "parse errors",
-        "?[path, note] := *file{path, has_errors: true},
-        note = 'the rest is indexed'",
-    ),
-    (
-        "not UTF-8",
-        "?[path, note] := *file{path, has_invalid_bytes: true},
-        note = 'those bytes are read as U+FFFD'",
-    ),
-    ("skipped", "?[path, reason] := *skipped{path, reason}"),
 ];
+
+/// How many unread languages have a row of their own.
+const MAX_EXTENSIONS: usize = 5;
+
+/// The extensions that most files in an unread language have.
+fn common_extensions(gaps: &[Gap]) -> Vec<&str> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for gap in gaps.iter().filter(|gap| gap.reason == GapReason::UnreadLanguage) {
+        *counts.entry(path::extension(&gap.file)).or_default() += 1;
+    }
+    counts.remove("");
+    let mut extensions: Vec<&str> = counts.keys().copied().collect();
+    extensions.sort_by_key(|extension| Reverse(counts[extension]));
+    extensions.truncate(MAX_EXTENSIONS);
+    extensions
+}
 
 /// One row for each column of each relation.
 pub fn schema() -> Table {
@@ -60,7 +70,44 @@ impl Moment {
             let counts = self.select::<Vec<Value>>(text, &[])?;
             rows.extend(counts.into_iter().map(|row| [vec![topic.into()], row].concat()));
         }
+        rows.extend(self.gap_summary()?);
         Ok(table(&["topic", "item", "value"], rows))
+    }
+
+    /// A row for each reason, or each unread extension, with the first files that it holds for.
+    fn gap_summary(&self) -> Result<Vec<Vec<Value>>> {
+        let mut groups: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();
+        let gaps = self.gaps()?;
+        let common = common_extensions(&gaps);
+        for Gap { file, reason, .. } in &gaps {
+            let extension = path::extension(file);
+            let item = match reason {
+                GapReason::UnreadLanguage if common.contains(&extension) => {
+                    format!("{} .{extension}", reason.as_str())
+                }
+                _ => reason.as_str().to_owned(),
+            };
+            groups.entry(("gaps", item)).or_default().push(file.clone());
+        }
+        self.snapshot().scan("skipped", &[], ["path", "reason"], |[path, reason]| {
+            if gaps.binary_search_by(|gap| gap.file.as_str().cmp(path.text())).is_err() {
+                let files = groups.entry(("skipped", reason.text().to_owned())).or_default();
+                files.push(path.text().to_owned());
+            }
+        })?;
+        self.snapshot().scan(
+            "file",
+            &[("has_invalid_bytes", true.into())],
+            ["path"],
+            |[path]| {
+                let files = groups.entry(("not UTF-8", "read with U+FFFD".to_owned())).or_default();
+                files.push(path.text().to_owned());
+            },
+        )?;
+        let row = |((topic, item), files): ((&str, String), Vec<String>)| {
+            vec![topic.into(), item.into(), some_files(files.iter().map(String::as_str)).into()]
+        };
+        Ok(groups.into_iter().map(row).collect())
     }
 
     /// One row: the size of the index, and how many files were parsed to bring it up to date.

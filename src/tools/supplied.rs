@@ -35,6 +35,11 @@ impl Moment {
                     .map(|pattern| self.matching_lines(pattern))
                     .collect::<Result<Vec<_>>>()?
                     .concat(),
+                "gap_mention" => Vec::from_iter(
+                    self.all_mentions()?
+                        .iter()
+                        .map(|it| json!([it.name, it.file, it.line, it.reason.as_str(), it.text])),
+                ),
                 "embedding" => self.embeddings()?,
                 "learned" => Vec::from_iter(self.learned()?.iter().map(|(pair, named)| {
                     json!([

@@ -15,6 +15,7 @@ mod pictures;
 mod planner;
 mod protocol;
 mod queries;
+mod recovery;
 mod scripts;
 mod selection;
 mod server;

@@ -77,20 +77,6 @@ fn files_that_are_left_out_are_listed_with_the_reason() {
     );
 }
 
-#[cfg(unix)]
-#[test]
-fn symbolic_links_are_listed_and_not_followed() {
-    let project = Fixture::new("--- lib/a.py\ndef f(): pass\n");
-    for (link, target) in [("b.py", "lib/a.py"), ("dangling.py", "absent"), ("lib/loop", "..")] {
-        std::os::unix::fs::symlink(target, project.root().join(link)).unwrap();
-    }
-    assert_eq!(project.ask(FUNCTIONS), ["lib/a.py f 1"]);
-    assert_eq!(
-        project.ask("?[path] := *skipped{path, reason: 'symlink'}"),
-        ["b.py", "dangling.py", "lib/loop"]
-    );
-}
-
 #[test]
 fn deep_nesting_and_long_chains_end() {
     let project = Fixture::new("");

@@ -1,9 +1,9 @@
 //! Rust's crates, from `Cargo.toml`, and the files of its modules.
 
 use rustc_hash::FxHashMap;
-use toml::{Table, Value};
+use toml::Value;
 
-use super::{ReadManifest, Tree};
+use super::{Reader, Tree};
 use crate::source::path;
 
 #[derive(Default)]
@@ -15,10 +15,10 @@ pub struct Crates<'a> {
 }
 
 impl<'a> Crates<'a> {
-    pub fn new(tree: &Tree<'a>, read: ReadManifest) -> Self {
+    pub fn new(tree: &Tree<'a>, reader: &mut Reader) -> Self {
         let mut crates = Self::default();
         for &manifest in tree.named("Cargo.toml") {
-            let Some(table) = read(manifest).and_then(|text| text.parse::<Table>().ok()) else {
+            let Some(table) = reader.toml(manifest) else {
                 continue;
             };
             let folder = path::folder(manifest);
@@ -44,7 +44,7 @@ fn identifier(package: &str) -> String {
     package.replace('-', "_")
 }
 
-fn renames(manifest: &Table) -> FxHashMap<String, String> {
+fn renames(manifest: &Value) -> FxHashMap<String, String> {
     let own = ["dependencies", "dev-dependencies", "build-dependencies"].map(|s| manifest.get(s));
     let shared = manifest.get("workspace").and_then(|w| w.get("dependencies"));
     let sections = own.into_iter().chain([shared]).flatten();

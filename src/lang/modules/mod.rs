@@ -3,15 +3,17 @@
 mod cargo;
 mod go;
 mod include;
+mod manifests;
 mod node;
 mod platforms;
 mod python;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use go::MANIFEST as GO_MANIFEST;
+pub use manifests::{Problem, ProblemKind, ReadManifest};
 pub use platforms::platforms;
 
+use self::manifests::Reader;
 use super::Family;
 use crate::source::path;
 
@@ -23,8 +25,10 @@ pub enum Located<'a> {
     Folder(&'a str),
 }
 
-/// Gives the text of one of the project's files.
-pub type ReadManifest<'a> = &'a dyn Fn(&str) -> Option<String>;
+/// Whether a file that is in no language may say where modules are.
+pub fn is_manifest(file_name: &str) -> bool {
+    file_name == go::MANIFEST
+}
 
 /// The paths of a project and what its manifests say.
 pub struct Layout<'a> {
@@ -33,6 +37,7 @@ pub struct Layout<'a> {
     node: node::Packages<'a>,
     cargo: cargo::Crates<'a>,
     go: go::Modules<'a>,
+    problems: Vec<Problem>,
 }
 
 struct Tree<'a> {
@@ -74,13 +79,20 @@ impl<'a> Layout<'a> {
             by_name,
             paths,
         };
+        let mut reader = Reader::new(read);
         Self {
             python: python::Roots::new(&tree, root_name),
-            node: node::Packages::new(&tree, read),
-            cargo: cargo::Crates::new(&tree, read),
+            node: node::Packages::new(&tree, &mut reader),
+            cargo: cargo::Crates::new(&tree, &mut reader),
             go: go::Modules::new(&tree, read),
+            problems: reader.into_problems(),
             tree,
         }
+    }
+
+    /// The manifests that could not be followed, sorted and without repeats.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
     }
 
     /// Whether imports in this family name files, as opposed to namespaces or items.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
-use super::{ReadManifest, Tree};
+use super::{ProblemKind, Reader, Tree};
 use crate::source::path;
 
 const EXTENSIONS: [&str; 9] = ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "d.ts"];
@@ -28,16 +28,12 @@ struct Config {
     paths: Option<(Map<String, Value>, String)>,
 }
 
-fn json(read: ReadManifest, path: &str) -> Option<Value> {
-    jsonc_parser::parse_to_serde_value(&read(path)?, &Default::default()).ok()
-}
-
 impl<'a> Packages<'a> {
-    pub fn new(tree: &Tree<'a>, read: ReadManifest) -> Self {
+    pub fn new(tree: &Tree<'a>, reader: &mut Reader) -> Self {
         let mut packages = Self::default();
         for &manifest in tree.named("package.json") {
             let folder = path::folder(manifest);
-            let value = json(read, manifest).unwrap_or_default();
+            let value = reader.json(manifest).unwrap_or_default();
             if let Some(name) = value["name"].as_str() {
                 let folders = packages.folders_by_name.entry(name.to_owned());
                 folders.or_default().push(folder);
@@ -46,25 +42,25 @@ impl<'a> Packages<'a> {
         }
         for file in [tree.named("jsconfig.json"), tree.named("tsconfig.json")].concat() {
             let folder = path::folder(file);
-            let value = json(read, file).unwrap_or_default();
+            let value = reader.json(file).unwrap_or_default();
             let referred = value["references"].as_array().into_iter().flatten();
             let referred = referred.filter_map(|r| tree.file(folder, r["path"].as_str()?));
             let referred = referred.map(|file| tree.paths[file]);
             let beside = referred.filter(|file| path::folder(file) == folder);
             let files = [file].into_iter().chain(beside).take(MAX_LINKED_CONFIGS);
-            let configs = files.map(|file| packages.config(tree, read, file)).collect();
+            let configs = files.map(|file| packages.config(tree, reader, file)).collect();
             packages.configs.insert(folder, configs);
         }
         packages
     }
 
     /// A configuration with what it inherits: its own settings win, then those of its last base.
-    fn config(&self, tree: &Tree<'a>, read: ReadManifest, file: &'a str) -> Config {
+    fn config(&self, tree: &Tree<'a>, reader: &mut Reader, file: &'a str) -> Config {
         let mut config = Config::default();
         let mut pending = vec![file];
         for _ in 0..MAX_LINKED_CONFIGS {
             let Some(file) = pending.pop() else { break };
-            let (value, folder) = (json(read, file).unwrap_or_default(), path::folder(file));
+            let (value, folder) = (reader.json(file).unwrap_or_default(), path::folder(file));
             let options = &value["compilerOptions"];
             let base_url = options["baseUrl"].as_str();
             let base_url = base_url.and_then(|url| path::join(folder, url));
@@ -75,7 +71,14 @@ impl<'a> Packages<'a> {
                 let (folder, base) = self.package_of(file, base).unwrap_or((folder, base));
                 let endings = ["", ".json", "/tsconfig.json"];
                 let with = |ending: &&str| tree.file(folder, &format!("{base}{ending}"));
-                pending.extend(endings.iter().find_map(with).map(|file| tree.paths[file]));
+                match endings.iter().find_map(with) {
+                    Some(found) => pending.push(tree.paths[found]),
+                    None if base.starts_with('.') => {
+                        let message = format!("it extends {base}, which is not there");
+                        reader.report(file, ProblemKind::MissingBase, message);
+                    }
+                    None => {}
+                }
             }
         }
         config

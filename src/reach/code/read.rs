@@ -20,12 +20,21 @@ impl Code {
 
     fn read_files(&mut self, snapshot: &Snapshot) -> Result<()> {
         let mut listed = Vec::new();
-        snapshot.scan("file", &[], ["path", "is_test"], |[path, is_test]| {
-            listed.push((path.text().to_owned(), is_test.is_true()));
-        })?;
-        listed.sort_unstable();
-        for (path, is_test) in listed {
-            let Some(language) = Language::of(&path).filter(|language| language.is_code()) else {
+        snapshot.scan(
+            "file",
+            &[],
+            ["path", "language", "is_test"],
+            |[path, language, is_test]| {
+                listed.push((
+                    path.text().to_owned(),
+                    Language::named(language.text()),
+                    is_test.is_true(),
+                ));
+            },
+        )?;
+        listed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        for (path, language, is_test) in listed {
+            let Some(language) = language.filter(|language| language.is_code()) else {
                 continue;
             };
             self.by_path.insert(path.clone(), FileId(self.files.len() as u32));

@@ -67,7 +67,8 @@ pub fn changed_since(
     let changed = git_ref
         .filter(|git_ref| !git_ref.is_empty())
         .map(|git_ref| git::changed(&place.home, git_ref));
-    let changed: Option<BTreeSet<String>> = changed.transpose()?;
+    let changed: Option<BTreeSet<String>> =
+        changed.transpose()?.map(|files| files.into_iter().map(|file| file.path).collect());
     Ok(move |file: &str| changed.as_ref().is_none_or(|changed| changed.contains(file)))
 }
 

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use super::outline::{ClassInfo, FunctionInfo, ImportInfo, SemanticAnalysis};
 use super::paging::Paging;
 use crate::error::Result;
-use crate::lang::Language;
+use crate::lang::{Detector, Language};
+use crate::source::config::Config;
 use crate::source::{self, Place, path};
 use crate::toolbox::{Call, Reply, Run};
 
@@ -33,8 +34,8 @@ impl Source {
     fn read(call: &Call, path: &str) -> Result<Self> {
         let place = call.bounds.file(path)?;
         let (text, hash) = place.read()?;
-        let analysis = Language::of(&place.relative)
-            .map(|language| SemanticAnalysis::of(language, &text, None));
+        let language = Detector::new(&Config::of(&place.home)?)?.language(&place.relative, &text);
+        let analysis = language.map(|language| SemanticAnalysis::of(language, &text, None));
         let mut analysis = analysis.transpose()?.map(|(analysis, _)| analysis);
         for import in analysis.iter_mut().flat_map(|analysis| &mut analysis.imports) {
             if import.items == ["*"]

@@ -1,0 +1,305 @@
+//! How the files on disk differ from an earlier commit, in a repository and in those within it.
+
+use std::collections::BTreeMap;
+
+use super::command::Git;
+use super::tracked::{SUBMODULE_MODE, Tracked, tracked};
+use crate::error::{Error, Result};
+use crate::source::{Root, decode, exclusions, path};
+
+/// How many paths go on one command line.
+const PATHS_PER_COMMAND: usize = 100;
+
+/// The files that may differ from what they were, each with its text then, if it existed.
+pub type Former = BTreeMap<String, Option<String>>;
+
+pub struct ChangedFile {
+    pub path: String,
+    pub is_removed: bool,
+}
+
+/// Looks at the commit where `since` and `HEAD` parted. Staged, unstaged and untracked files count.
+pub fn former(root: &Root, since: &str, is_wanted: &dyn Fn(&str) -> bool) -> Result<Former> {
+    let mut former = Former::new();
+    for comparison in comparisons(root, since)? {
+        former.extend(comparison.former(is_wanted)?);
+    }
+    Ok(former)
+}
+
+/// The files of any type that differ from what they were at that commit.
+pub fn changed(root: &Root, since: &str) -> Result<Vec<ChangedFile>> {
+    let mut changed = Vec::new();
+    for comparison in comparisons(root, since)? {
+        changed.extend(comparison.changed()?);
+    }
+    Ok(changed)
+}
+
+/// One repository's work tree against one of its commits.
+struct Comparison {
+    git: Git,
+    /// Of its paths, as the root spells them.
+    prefix: String,
+    base: String,
+    differences: BTreeMap<String, Difference>,
+}
+
+/// A file that may differ from what it was.
+#[derive(Default)]
+struct Difference {
+    old: Option<Version>,
+    /// git has not looked at its content.
+    is_doubtful: bool,
+    /// It exists, but a sparse checkout leaves it out.
+    is_elsewhere: bool,
+}
+
+struct Version {
+    mode: String,
+    object: String,
+}
+
+impl Difference {
+    /// The object that it was, if it was a regular file.
+    fn old_blob(&self) -> Option<&str> {
+        self.old.as_ref().filter(|old| old.mode.starts_with("100")).map(|old| &*old.object)
+    }
+}
+
+/// The root's own repository, its submodules, and the repositories that merely lie within it.
+fn comparisons(root: &Root, since: &str) -> Result<Vec<Comparison>> {
+    let git = Git::open(root.path())?;
+    let Some(base) = merge_base(&git, since)? else {
+        return Err(unknown_commit(&git, since));
+    };
+    let mut pending = vec![Comparison::new(git, String::new(), base)?];
+    let mut done = Vec::new();
+    while let Some(mut comparison) = pending.pop() {
+        let entries = tracked(comparison.git.folder())?;
+        comparison.add_overlooked(&entries);
+        pending.extend(comparison.take_submodules(root, &entries)?);
+        pending.extend(comparison.take_nested(root, since)?);
+        done.push(comparison);
+    }
+    Ok(done)
+}
+
+/// There is none if the repository has no such commit.
+fn merge_base(git: &Git, since: &str) -> Result<Option<String>> {
+    let wanted = format!("{since}^{{commit}}");
+    let commit = match git.line(&["rev-parse", "--verify", "--end-of-options", &wanted]) {
+        Ok(commit) => commit,
+        // Before the first commit, everything is new.
+        Err(_) if since == "HEAD" => return empty_tree(git).map(Some),
+        Err(_) => return Ok(None),
+    };
+    git.line(&["merge-base", &commit, "HEAD"]).map(Some).map_err(|_| unrelated(git, since))
+}
+
+fn empty_tree(git: &Git) -> Result<String> {
+    git.line(&["hash-object", "-t", "tree", "--stdin"])
+}
+
+fn is_shallow(git: &Git) -> bool {
+    git.line(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true")
+}
+
+const DEEPEN: &str = "help: this clone is shallow; `git fetch --unshallow` brings its history, \
+    and in GitHub Actions `fetch-depth: 0` brings that of every branch";
+
+fn unknown_commit(git: &Git, since: &str) -> Error {
+    let help = if is_shallow(git) { format!("\n{DEEPEN}") } else { String::new() };
+    Error::Argument(format!("git knows no commit `{since}`{help}"))
+}
+
+fn unrelated(git: &Git, since: &str) -> Error {
+    let help = match is_shallow(git) {
+        true => DEEPEN,
+        false => "help: name, or fetch, the branch that HEAD has started from",
+    };
+    Error::Argument(format!(
+        "`{since}` and HEAD have no common commit in {}, so the changes are not known\n{help}",
+        git.folder().display()
+    ))
+}
+
+impl Comparison {
+    fn new(git: Git, prefix: String, base: String) -> Result<Self> {
+        let mut differences = BTreeMap::new();
+        let untracked = git.text(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        for file in untracked.split_terminator('\0') {
+            if !exclusions::is_dependency(file) {
+                differences.insert(file.to_owned(), Difference::default());
+            }
+        }
+        let flags = ["-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty"];
+        let diff =
+            git.text(&[&["diff-index"], &flags[..], &["--relative", &base, "--"]].concat())?;
+        let fields: Vec<&str> = diff.split_terminator('\0').collect();
+        for &[entry, file] in fields.as_chunks().0 {
+            let words: Vec<&str> = entry.trim_start_matches(':').split(' ').collect();
+            let [old_mode, new_mode, old_object, new_object, status] = words[..] else { continue };
+            let old = Version { mode: old_mode.to_owned(), object: old_object.to_owned() };
+            let difference = Difference {
+                old: (status != "A").then_some(old),
+                is_doubtful: old_mode == new_mode && new_object.bytes().all(|digit| digit == b'0'),
+                is_elsewhere: false,
+            };
+            differences.insert(file.to_owned(), difference);
+        }
+        Ok(Self { git, prefix, base, differences })
+    }
+
+    fn is_on_disk(&self, file: &str) -> bool {
+        self.git.folder().join(file).symlink_metadata().is_ok()
+    }
+
+    /// For the files that git is told not to look at, it has compared only its index with the base.
+    fn add_overlooked(&mut self, entries: &[Tracked]) {
+        for Tracked { path, mode, object, .. } in entries.iter().filter(|it| it.is_overlooked) {
+            let is_on_disk = self.is_on_disk(path);
+            if let Some(known) = self.differences.get_mut(path) {
+                known.is_elsewhere = !is_on_disk;
+            } else if is_on_disk {
+                let old = Some(Version { mode: mode.clone(), object: object.clone() });
+                let difference = Difference { old, is_doubtful: true, is_elsewhere: false };
+                self.differences.insert(path.clone(), difference);
+            }
+        }
+    }
+
+    /// git in a folder that is the top of another repository.
+    fn inner(&self, root: &Root, folder: &str) -> Result<Option<Git>> {
+        let path = self.git.folder().join(folder);
+        if path.is_symlink() || !path.join(".git").exists() {
+            return Ok(None);
+        }
+        Git::open(&root.inside(&format!("{}{folder}", self.prefix))?).map(Some)
+    }
+
+    /// A submodule that is checked out is compared with the commit that the base has for it. Any
+    /// other stays a difference, as one file.
+    fn take_submodules(&mut self, root: &Root, entries: &[Tracked]) -> Result<Vec<Self>> {
+        let mut submodules = Vec::new();
+        for Tracked { path: folder, .. } in entries.iter().filter(|entry| entry.is_submodule()) {
+            let Some(git) = self.inner(root, folder)? else { continue };
+            let base = match self.differences.remove(folder).map(|difference| difference.old) {
+                None => "HEAD".to_owned(),
+                Some(Some(old)) if old.mode == SUBMODULE_MODE => old.object,
+                Some(_) => empty_tree(&git)?,
+            };
+            let prefix = path::prefix(&format!("{}{folder}", self.prefix));
+            if git.run(&["cat-file", "-e", &base]).is_err() {
+                return Err(Error::Argument(format!(
+                    "the submodule {prefix} lacks the commit {base}, so its changes are not known\n\
+                     help: run `git fetch origin {base}` in it"
+                )));
+            }
+            submodules.push(Self::new(git, prefix, base)?);
+        }
+        Ok(submodules)
+    }
+
+    /// git lists a repository that it does not track as a folder. That has a history of its own, in
+    /// which `since` counts if it is known there, and else `HEAD`.
+    fn take_nested(&mut self, root: &Root, since: &str) -> Result<Vec<Self>> {
+        let folders = self.differences.extract_if(.., |file, _| file.ends_with('/'));
+        let folders: Vec<String> = folders.map(|(folder, _)| folder).collect();
+        let mut nested = Vec::new();
+        for folder in folders {
+            if super::is_worktree(&self.git.folder().join(&folder)) {
+                continue;
+            }
+            let Some(git) = self.inner(root, &folder)? else { continue };
+            let base = match merge_base(&git, since)? {
+                None => merge_base(&git, "HEAD")?,
+                known => known,
+            };
+            if let Some(base) = base {
+                nested.push(Self::new(git, format!("{}{folder}", self.prefix), base)?);
+            }
+        }
+        Ok(nested)
+    }
+
+    fn former(&self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Former> {
+        let mut wanted = Vec::new();
+        let mut request = String::new();
+        for (file, difference) in &self.differences {
+            let path = format!("{}{file}", self.prefix);
+            if !difference.is_elsewhere && is_wanted(&path) {
+                request.extend(difference.old_blob().map(|object| format!("{object}\n")));
+                wanted.push((path, difference.old_blob().is_some()));
+            }
+        }
+        let batch = self.git.run_with_input(&["cat-file", "--batch"], &request);
+        let batch = batch.map_err(|why| self.lacks("the former files", &format!("\n{why}")))?;
+        let mut rest = &batch[..];
+        let mut former = Former::new();
+        for (path, existed) in wanted {
+            let text = match existed {
+                true => Some(decode(next_object(&mut rest).ok_or_else(|| self.lacks(&path, ""))?)),
+                false => None,
+            };
+            former.insert(path, text);
+        }
+        Ok(former)
+    }
+
+    fn lacks(&self, what: &str, cause: &str) -> Error {
+        Error::Argument(format!(
+            "git does not have {what} as of {base}{cause}\n\
+             help: in a partial clone, `git diff --stat {base}` fetches what is needed",
+            base = self.base
+        ))
+    }
+
+    fn changed(&self) -> Result<Vec<ChangedFile>> {
+        let doubtful = self.differences.iter().filter(|(_, difference)| difference.is_doubtful);
+        let objects = self.objects_of(doubtful.map(|(file, _)| &**file))?;
+        let mut changed = Vec::new();
+        for (file, Difference { old, is_elsewhere, .. }) in &self.differences {
+            let is_same = old.as_ref().is_some_and(|old| objects.get(&**file) == Some(&old.object));
+            if !is_same {
+                changed.push(ChangedFile {
+                    path: format!("{}{file}", self.prefix),
+                    is_removed: !is_elsewhere && !self.is_on_disk(file),
+                });
+            }
+        }
+        Ok(changed)
+    }
+
+    /// The objects that some files would be if they were added now.
+    fn objects_of<'f>(
+        &self,
+        files: impl Iterator<Item = &'f str>,
+    ) -> Result<BTreeMap<&'f str, String>> {
+        let mut objects = BTreeMap::new();
+        let mut regular = Vec::new();
+        for file in files {
+            let path = self.git.folder().join(file);
+            if let Ok(target) = path.read_link() {
+                let arguments = ["hash-object", "--stdin"];
+                let object = self.git.run_with_input(&arguments, &target.to_string_lossy())?;
+                objects.insert(file, decode(&object).trim().to_owned());
+            } else if path.is_file() {
+                regular.push(file);
+            }
+        }
+        for files in regular.chunks(PATHS_PER_COMMAND) {
+            let listed = self.git.text(&[&["hash-object", "--"], files].concat())?;
+            objects.extend(files.iter().copied().zip(listed.lines().map(str::to_owned)));
+        }
+        Ok(objects)
+    }
+}
+
+/// A batch has a line that ends with the object's size, the object, and a line break.
+fn next_object<'a>(batch: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (header, rest) = batch.split_at(batch.iter().position(|&byte| byte == b'\n')? + 1);
+    let size: usize = str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
+    *batch = rest.get(size + 1..)?;
+    Some(&rest[..size])
+}

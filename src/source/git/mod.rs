@@ -1,0 +1,39 @@
+//! What git knows of a root: the files that it tracks, and how they differ from an earlier commit.
+//!
+//! Only git's plumbing is used, whose output no setting for colour, paging, quoting or diffs changes.
+
+mod command;
+mod history;
+mod tracked;
+
+use std::path::{Path, PathBuf};
+
+pub use history::{changed, former};
+pub(super) use tracked::{Tracked, tracked};
+
+use super::{Root, decode, path};
+
+/// The top of the repository that holds `folder`.
+pub(super) fn top(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
+
+/// What the root's paths lack to be paths from the top of its repository.
+pub fn prefix(root: &Root) -> String {
+    let below = top(root.path()).and_then(|top| root.path().strip_prefix(top).ok());
+    path::prefix(&below.map(path::spelled).unwrap_or_default())
+}
+
+/// The folder with the index of the checkout at `top`. For a worktree or a submodule, `.git` is a
+/// file that names it.
+pub(super) fn own_folder(top: &Path) -> PathBuf {
+    let usual = top.join(".git");
+    let link = decode(&super::read_bytes(&usual).unwrap_or_default());
+    link.trim().strip_prefix("gitdir: ").map_or(usual, |named| top.join(named))
+}
+
+/// Whether `folder` is the top of another checkout of some repository.
+pub(super) fn is_worktree(folder: &Path) -> bool {
+    folder.join(".git").is_file()
+        && own_folder(folder).parent().is_some_and(|holder| holder.ends_with("worktrees"))
+}

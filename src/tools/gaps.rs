@@ -1,0 +1,242 @@
+//! What the index has not understood, and the names that stand in it.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Moment;
+use crate::error::Result;
+use crate::lang::{Family, Language};
+use crate::source::{self, GapReason, SkipReason};
+
+/// How many lines of one file are kept for one name.
+const MAX_LINES_PER_NAME: usize = 100;
+const MAX_TEXT_CHARS: usize = 200;
+/// Up to this many names, a file is searched for each before its words are looked at.
+const FEW_NAMES: usize = 16;
+/// How many paths stand for a longer list.
+const MAX_EXAMPLES: usize = 3;
+
+/// A row of `gap`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    pub file: String,
+    pub start_line: u32,
+    pub end_line: u32,
+    pub reason: GapReason,
+    pub detail: String,
+}
+
+/// A row of `gap_mention`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct GapMention {
+    pub file: String,
+    pub line: u32,
+    pub name: String,
+    pub reason: GapReason,
+    pub text: String,
+}
+
+impl Gap {
+    /// Source code is there, and no name can be looked for in it.
+    pub fn hides_source(&self) -> bool {
+        use SkipReason::{Symlink, Unreadable};
+        matches!(self.reason, GapReason::NotCheckedOut | GapReason::Skipped(Unreadable | Symlink))
+    }
+
+    /// The lines of a skipped file are not always counted.
+    fn has_line(&self, line: u32) -> bool {
+        self.is_whole_file() || (self.start_line..=self.end_line).contains(&line)
+    }
+
+    fn is_whole_file(&self) -> bool {
+        (self.start_line, self.end_line) == (1, 1)
+            && matches!(self.reason, GapReason::Skipped(_) | GapReason::UnreadLanguage)
+    }
+}
+
+/// A count of files, and the first of them: `5 files: a, b, c, …`.
+pub fn some_files<'a>(files: impl IntoIterator<Item = &'a str>) -> String {
+    let files = BTreeSet::from_iter(files);
+    let mut shown: Vec<&str> = files.iter().copied().take(MAX_EXAMPLES).collect();
+    shown.extend((files.len() > MAX_EXAMPLES).then_some("…"));
+    match files.len() {
+        1 => shown.concat(),
+        count => format!("{count} files: {}", shown.join(", ")),
+    }
+}
+
+impl Moment {
+    /// In the order of files and lines.
+    pub(crate) fn gaps(&self) -> Result<Vec<Gap>> {
+        let mut gaps = Vec::new();
+        let columns = ["file", "start_line", "end_line", "reason", "detail"];
+        self.snapshot().scan("gap", &[], columns, |[file, start, end, reason, detail]| {
+            gaps.extend(GapReason::parse(reason.text()).map(|reason| Gap {
+                file: file.text().to_owned(),
+                start_line: start.number() as u32,
+                end_line: end.number() as u32,
+                reason,
+                detail: detail.text().to_owned(),
+            }));
+        })?;
+        gaps.sort_unstable();
+        Ok(gaps)
+    }
+
+    /// Where these names stand in the gaps, in the order of files and lines.
+    pub(super) fn mentions_of(&self, names: &BTreeSet<String>) -> Result<Vec<GapMention>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let may_have = |text: &str| {
+            names.len() > FEW_NAMES || names.iter().any(|name| text.contains(name.as_str()))
+        };
+        let found = self.search_gaps(&may_have, &|word| names.contains(word))?;
+        self.unexplained(found)
+    }
+
+    /// Where the name of any symbol stands in the gaps.
+    pub(super) fn all_mentions(&self) -> Result<Vec<GapMention>> {
+        let gaps = self.gaps()?;
+        let mut names = FxHashSet::default();
+        if gaps.iter().any(|gap| gap.reason.has_text()) {
+            self.snapshot().scan("symbol", &[], ["name", "kind"], |[name, kind]| {
+                if !matches!(kind.text(), "key" | "section") && !names.contains(name.text()) {
+                    names.insert(name.text().to_owned());
+                }
+            })?;
+        }
+        self.unexplained(self.search_gaps(&|_| true, &|word| names.contains(word))?)
+    }
+
+    fn search_gaps(&self, may_have: Test, is_wanted: Test) -> Result<Vec<GapMention>> {
+        let mut gaps = self.gaps()?;
+        gaps.retain(|gap| gap.reason.has_text());
+        self.cancel.check()?;
+        let in_file = |gaps: &[Gap]| {
+            let text = self.root().read_listed(&gaps[0].file).filter(|text| may_have(text));
+            text.map(|text| search(&text, gaps, is_wanted)).unwrap_or_default()
+        };
+        Ok(gaps.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(in_file).collect())
+    }
+
+    /// Leaves out the names that the index has read all the same, and those that no symbol of the
+    /// gap's own family of languages has.
+    fn unexplained(&self, found: Vec<GapMention>) -> Result<Vec<GapMention>> {
+        let mut families: FxHashMap<&str, BTreeSet<Family>> = FxHashMap::default();
+        let mut kept = Vec::new();
+        for mentions in found.chunk_by(|a, b| a.file == b.file) {
+            let file = &mentions[0].file;
+            let own_family = self.language_of(file)?.map(|language| language.family);
+            let read = self.names_by_line(file)?;
+            for mention in mentions {
+                let name = mention.name.as_str();
+                if !families.contains_key(name) {
+                    families.insert(name, self.families_of(name)?);
+                }
+                let family = match mention.reason {
+                    GapReason::InlineScript => Some(Family::JavaScript),
+                    GapReason::UnreadLanguage | GapReason::Template => None,
+                    _ => own_family,
+                };
+                // A symbol that has been removed has no family any more.
+                let defining = &families[name];
+                let may_mean =
+                    defining.is_empty() || family.is_none_or(|it| defining.contains(&it));
+                if may_mean && !read.contains(&(mention.line, mention.name.clone())) {
+                    kept.push(mention.clone());
+                }
+            }
+        }
+        Ok(kept)
+    }
+
+    /// That of the index, or for a file that is left out, that of its extension.
+    fn language_of(&self, file: &str) -> Result<Option<&'static Language>> {
+        let mut language = Language::of(file);
+        self.snapshot().scan("file", &[("path", file.into())], ["language"], |[name]| {
+            language = Language::named(name.text());
+        })?;
+        Ok(language)
+    }
+
+    fn families_of(&self, name: &str) -> Result<BTreeSet<Family>> {
+        let mut files = BTreeSet::new();
+        self.snapshot().scan("symbol", &[("name", name.into())], ["file"], |[file]| {
+            files.insert(file.text().to_owned());
+        })?;
+        let mut families = BTreeSet::new();
+        for file in files {
+            let language =
+                Language::of(&file).map_or_else(|| self.language_of(&file), |it| Ok(Some(it)))?;
+            families.extend(language.map(|language| language.family));
+        }
+        Ok(families)
+    }
+
+    /// The names that a file's rows have, each with its line.
+    fn names_by_line(&self, file: &str) -> Result<FxHashSet<(u32, String)>> {
+        let mut read = FxHashSet::default();
+        for relation in ["symbol", "call_site", "reference", "import"] {
+            let known = [("file", file.into())];
+            self.snapshot().scan(relation, &known, ["line", "name"], |[line, name]| {
+                read.insert((line.number() as u32, name.text().to_owned()));
+            })?;
+        }
+        Ok(read)
+    }
+}
+
+type Test<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
+/// `gaps` are those of one file, in order.
+fn search(text: &str, gaps: &[Gap], is_wanted: Test) -> Vec<GapMention> {
+    let mut mentions = Vec::new();
+    // For each name, the last line that had it, and how many have.
+    let mut seen: FxHashMap<&str, (u32, usize)> = FxHashMap::default();
+    let mut open = gaps;
+    for (line, content) in (1..).zip(text.lines()) {
+        while open.first().is_some_and(|gap| gap.end_line < line && !gap.has_line(line)) {
+            open = &open[1..];
+        }
+        let Some(gap) = open.first().filter(|gap| gap.has_line(line)) else { continue };
+        for (at, name) in identifiers(content).filter(|(_, word)| is_wanted(word)) {
+            let (last, count) = seen.entry(name).or_default();
+            if *last != line && *count < MAX_LINES_PER_NAME {
+                *last = line;
+                *count += 1;
+                mentions.push(GapMention {
+                    file: gap.file.clone(),
+                    line,
+                    name: name.to_owned(),
+                    reason: gap.reason,
+                    text: excerpt(content, at).to_owned(),
+                });
+            }
+        }
+    }
+    mentions
+}
+
+/// Each word with its first byte, and again with the signs that some languages allow in a name:
+/// `$store`, `valid?`, `save!`.
+fn identifiers(line: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !word.is_empty()).flat_map(move |word| {
+        let start = word.as_ptr().addr() - line.as_ptr().addr();
+        let end = start + word.len();
+        let with_dollar = line[..start].ends_with('$').then(|| &line[start - 1..end]);
+        let with_mark = line[end..].starts_with(['?', '!']).then(|| &line[start..=end]);
+        [Some(word), with_dollar, with_mark].into_iter().flatten().map(move |name| (start, name))
+    })
+}
+
+/// Of a long line, the part around the byte `at`.
+fn excerpt(line: &str, at: usize) -> &str {
+    let is_long = line.len() > MAX_TEXT_CHARS;
+    let start =
+        if is_long { line.floor_char_boundary(at.saturating_sub(MAX_TEXT_CHARS / 4)) } else { 0 };
+    source::clipped(line[start..].trim_start(), MAX_TEXT_CHARS).trim_end()
+}
