@@ -1,7 +1,8 @@
 ; What may name code without being read as a name.
 
 [(string_literal) (raw_string_literal)] @text.string
-(macro_rule right: (_) @text.tokens)
+((macro_rule right: (_) @text.tokens) (#set! macro))
 ((attribute (_) @_name arguments: (_) @text.tokens)
- (#not-any-of? @_name "allow" "cfg" "deny" "deprecated" "derive" "doc" "expect" "inline" "repr" "warn"))
+ (#not-any-of? @_name "allow" "cfg" "deny" "deprecated" "derive" "doc" "expect" "inline" "repr" "warn")
+ (#set! macro))
 (ERROR) @text.tokens

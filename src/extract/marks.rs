@@ -153,7 +153,7 @@ impl Collector<'_> {
     ) -> Result<(), Failure> {
         let tree = parse(language, self.text, &[range], self.deadline)?;
         if language.id() != host.id() {
-            let parsed = recover(language, self.text, &[range], tree, self.deadline);
+            let parsed = recover(language, self.text, Some(range), tree, self.deadline);
             return self.scan_recovered(language, &parsed);
         }
         let errors = faults(&tree).filter(Node::is_error);
@@ -186,7 +186,8 @@ impl Collector<'_> {
             let line = self.text[..at as usize].rfind('\n').map_or(0, |end| end + 1);
             self.text[line..].len() - self.text[line..].trim_start().len()
         };
-        let ends_before = |span: Span| (block.after..block.span.start).contains(&span.end);
+        let code_end = self.text[..block.span.start as usize].trim_end().len() as u32;
+        let ends_before = |span: Span| (code_end..=block.span.start).contains(&span.end);
         for mark in &mut self.marks {
             let holds_code =
                 matches!(mark.role, Role::Def(_) | Role::Amend | Role::Scope | Role::Branch);
@@ -217,10 +218,18 @@ impl Collector<'_> {
             parts: SmallVec::new(),
             pattern: 0,
         });
-        self.scan(language, &block.tree, block.span)
+        let known = self.marks.len();
+        self.scan(language, &block.tree, block.span)?;
+        // One that lacks its closing bracket has taken that of the block around it.
+        for mark in &mut self.marks[known..] {
+            for span in mark.parts.iter_mut().map(|(_, span)| span).chain([&mut mark.span]) {
+                span.end = span.end.min(block.span.end);
+            }
+        }
+        Ok(())
     }
 
-    /// Records the matches whose marks lie `within` a part of the text.
+    /// Records the matches whose marks start `within` a part of the text.
     fn scan(
         &mut self,
         language: &'static Language,
@@ -243,7 +252,7 @@ impl Collector<'_> {
                 let is_within = |capture: &QueryCapture| {
                     let is_helper =
                         matches!(compiled.captures[capture.index as usize], Capture::Helper);
-                    is_helper || within.covers(span(capture.node))
+                    is_helper || within.has(span(capture.node).start)
                 };
                 if within == Span::EVERYWHERE || found.captures().iter().all(is_within) {
                     self.record(language, compiled, found);

@@ -40,7 +40,6 @@ use crate::error::{Error, Result};
 use crate::lang::Language;
 use crate::source::{self, GapReason};
 use builder::Builder;
-use facts::Span;
 use marks::Marked;
 use recover::Recovered;
 
@@ -87,7 +86,7 @@ fn read<T>(
 ) -> Result<T, Failure> {
     let rules = language.rules()?;
     let is_dump = rules.outline && source.len() > MAX_OUTLINE_BYTES;
-    let mut text = rules.prepare(if is_dump { "" } else { source });
+    let text = rules.prepare(if is_dump { "" } else { source });
     // Compiling the queries is no part of the file's time.
     captures::Compiled::of(language)?;
     let deadline = Instant::now() + TIME_LIMIT.mul_f64(1.0 + source.len() as f64 / 1e6);
@@ -96,16 +95,12 @@ fn read<T>(
     }
     let tree = parse::parse(language, &text, &[], deadline)?;
     let has_errors = tree.root_node().has_error();
-    let (parsed, mended) = if rules.outline {
-        (Recovered { tree, blocks: Vec::new() }, Vec::new())
-    } else {
-        let (tree, mended) = parse::mend(language, &mut text, tree, deadline)?;
+    let parsed = match rules.outline {
+        true => Recovered { tree, blocks: Vec::new() },
         // Recovery stops at its deadline with what it has, and must leave time for the rest.
-        (recover::recover(language, &text, &[], tree, deadline - TIME_LIMIT / 2), mended)
+        false => recover::recover(language, &text, None, tree, deadline - TIME_LIMIT / 2),
     };
-    let Marked { marks, mut gaps } = marks::collect(language, &text, &parsed, depth, deadline)?;
-    let point = |at: usize| Span { start: at as u32, end: at as u32 };
-    gaps.extend(mended.into_iter().map(|at| (point(at), GapReason::SyntaxError)));
+    let Marked { marks, gaps } = marks::collect(language, &text, &parsed, depth, deadline)?;
     let mut builder = Builder::new(rules, source, &text, &marks);
     builder.build();
     builder.facts.has_errors =

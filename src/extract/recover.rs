@@ -1,217 +1,332 @@
-//! Keeps a syntax error from spoiling the code after it, in the same way for every language.
+//! Keeps a syntax error from spoiling the code around it, in the same way for every language.
 //!
-//! The parser reads all before its first failure rightly. So the indented block around that place
-//! is overwritten with spaces, and the text is parsed again, until no error reaches beyond its line.
-//! The smallest block whose removal lets the parser go on is the one that is taken.
+//! Each block of a broken file is parsed apart, within the first and last lines of the blocks around
+//! it. One that fails is taken apart in turn. Then the file is parsed without the smallest broken
+//! blocks, each of which keeps the tree that it had by itself.
 
-use std::ops::ControlFlow;
 use std::time::Instant;
 
-use tree_sitter::{InputEdit, Node, Point, Range, Tree};
+use tree_sitter::{Node, Point, Range, Tree};
 
 use super::facts::Span;
-use super::layout::{Layout, Rows};
-use super::parse::{faults, nodes, parse_while, until};
+use super::layout::{Layout, Rows, without};
+use super::parse::{faults, parse};
 use crate::lang::Language;
 
-/// The parser reports after each 100 of its steps, and takes about one step for each byte. So a file
-/// gets some ten times the work of its first parse, and a small one much more.
-const BYTES_PER_REPORT: usize = 10;
-const MIN_REPORTS: usize = 3000;
-/// Broken statements may follow each other, so that no one of them is the whole cause.
-const MAX_RUN: usize = 6;
-/// The state in which tree-sitter reads the tokens that follow a failure.
-const ERROR_STATE: u16 = 0;
+/// How many times its own size is parsed for a file at most, and how much for a small one.
+const MAX_PARSES: usize = 12;
+const MIN_BYTES: usize = 500_000;
+/// An unclosed string hides the errors in what it swallows, until it has been taken out.
+const MAX_ROUNDS: usize = 3;
+/// How many blocks may be needed to make one declaration, such as decorators, or lines of its header.
+const MAX_JOINED: usize = 8;
 
 pub struct Recovered {
     /// Of the text without the blocks.
     pub tree: Tree,
+    /// In the order of the text.
     pub blocks: Vec<BrokenBlock>,
 }
 
 pub struct BrokenBlock {
     /// From its first token to its last.
     pub span: Span,
-    /// A tree in which it still stands, with all before it read rightly.
+    /// Of this block, and of the first and last lines of those around it.
     pub tree: Tree,
-    /// Where the code before it ends.
-    pub after: u32,
 }
 
+/// `tree` is of `text`, or of the part of it that is `within` a range.
 pub fn recover(
     language: &Language,
     text: &str,
-    ranges: &[Range],
+    within: Option<Range>,
     tree: Tree,
     deadline: Instant,
 ) -> Recovered {
-    let mut recovered = Recovered { tree, blocks: Vec::new() };
-    if !recovered.tree.root_node().has_error() {
-        return recovered;
+    if !tree.root_node().has_error() {
+        return Recovered { tree, blocks: Vec::new() };
     }
-    let mut text = text.to_owned();
-    let reports = MIN_REPORTS + text.len() / BYTES_PER_REPORT;
-    let mut trials = Trials { language, ranges, deadline, reports };
-    loop {
-        let layout = Layout::new(&text);
-        if faults(&recovered.tree).all(|fault| is_confined(fault, &recovered.tree, &layout)) {
-            return recovered;
+    let layout = Layout::new(text);
+    let whole = within.map_or(layout.all(), |range| {
+        range.start_point.row..layout.all().end.min(range.end_point.row + 1)
+    });
+    let allowance = MIN_BYTES.max(MAX_PARSES * text.len());
+    let mut sifter = Sifter { language, text, layout: &layout, within, deadline, allowance };
+    let mut best = Attempt { tree, cuts: Vec::new() };
+    for _ in 0..MAX_ROUNDS {
+        match sifter.improve(&whole, &best) {
+            Some(better) => best = better,
+            None => break,
         }
-        let Some(trial) = trials.best(&text, &layout, &recovered.tree) else { return recovered };
-        let bytes = layout.bytes(&trial.rows);
-        let start = bytes.start + layout.indent(trial.rows.start);
-        let end = bytes.start + text[bytes.clone()].trim_end().len();
-        let span = Span { start: start as u32, end: end as u32 };
-        let after = text[..bytes.start].trim_end().len() as u32;
-        let tree = std::mem::replace(&mut recovered.tree, trial.tree);
-        recovered.blocks.push(BrokenBlock { span, tree, after });
-        text = trial.text;
     }
-}
-
-/// Whether an error lies on one line, and the nodes around it agree with the indentation.
-fn is_confined(fault: Node, tree: &Tree, layout: &Layout) -> bool {
-    let row = fault.start_position().row;
-    let Some(head) = layout.heads(row, tree).next().filter(|_| last_row(fault) == row) else {
-        return false;
+    let block = |Cut { rows, tree }| {
+        let bytes = layout.bytes(&rows);
+        BrokenBlock { span: Span { start: bytes.start as u32, end: bytes.end as u32 }, tree }
     };
-    let last = layout.block(head, Some(tree)).end - 1;
-    let next = layout.next_code(last + 1);
-    let has_sibling = next.is_some_and(|next| layout.indent(next) == layout.indent(head));
-    let mut is_whole = last == head;
-    let mut outer = tree.root_node();
-    while let Some(node) = outer.child_with_descendant(fault).filter(|&node| node != fault) {
-        let first = node.start_position().row;
-        let overruns = first >= head && last_row(node) > last;
-        let ends_early = first < head
-            && layout.indent(first) < layout.indent(head)
-            && last_row(node) < last + usize::from(has_sibling);
-        if overruns || ends_early {
-            return false;
-        }
-        is_whole |= first <= head && last_row(node) == last;
-        outer = node;
-    }
-    is_whole && fault != tree.root_node()
+    Recovered { tree: best.tree, blocks: best.cuts.into_iter().map(block).collect() }
 }
 
-/// A node may end with its line break.
-fn last_row(node: Node) -> usize {
-    let Point { row, column } = node.end_position();
-    (row - usize::from(column == 0 && row > 0)).max(node.start_position().row)
-}
-
-/// The line at which the parser first failed, or the one just before or after that.
-fn first_failure(tree: &Tree) -> Option<usize> {
-    let mut first: Option<usize> = None;
-    for node in nodes(tree, |node| node.has_error()) {
-        let row = node.start_position().row;
-        if first.is_some_and(|first| row > first) {
-            break;
-        }
-        let is_skipped = node.parse_state() == ERROR_STATE && node.child_count() == 0;
-        // What an error node holds was read before the failure, up to the tokens that were skipped.
-        let failure = match node {
-            _ if node.is_missing() || (is_skipped && first.is_some()) => row,
-            _ if node.is_error() => last_row(node),
-            _ => continue,
-        };
-        first = Some(first.map_or(failure, |first| first.min(failure)));
-    }
-    first
-}
-
-/// Parses a text without one block or another, within a bound on the work.
-struct Trials<'a> {
-    language: &'a Language,
-    ranges: &'a [Range],
-    deadline: Instant,
-    /// How many more times the parser may report its progress.
-    reports: usize,
-}
-
-struct Trial {
+/// A block that is taken out, with the tree that it has by itself.
+#[derive(Clone)]
+struct Cut {
     rows: Rows,
-    text: String,
     tree: Tree,
 }
 
-impl Trials<'_> {
-    /// The first block without which the parser gets past the line after it. Failing that, the first
-    /// without which it gets to that line.
-    fn best(&mut self, text: &str, layout: &Layout, tree: &Tree) -> Option<Trial> {
-        let failure = first_failure(tree)?;
-        let mut fallback = None;
-        for rows in suspects(layout, tree, failure) {
-            let trial = self.without(rows, text, layout, tree)?;
-            let Some(later) = first_failure(&trial.tree) else { return Some(trial) };
-            let next = layout.next_code(trial.rows.end).unwrap_or(layout.count());
-            if later > next.max(failure) {
-                return Some(trial);
-            }
-            if later >= trial.rows.end && later > failure {
-                fallback.get_or_insert(trial);
+struct Attempt {
+    tree: Tree,
+    cuts: Vec<Cut>,
+}
+
+/// Each method gives nothing once the allowance or the time is spent.
+struct Sifter<'a> {
+    language: &'a Language,
+    text: &'a str,
+    layout: &'a Layout<'a>,
+    within: Option<Range>,
+    deadline: Instant,
+    /// How many more bytes may be parsed.
+    allowance: usize,
+}
+
+/// Some lines in which to look for broken blocks.
+struct Body<'a> {
+    rows: Rows,
+    /// The lines that hold them in place.
+    context: &'a [Rows],
+    /// A tree in which they stand.
+    tree: &'a Tree,
+    is_file: bool,
+}
+
+impl Sifter<'_> {
+    /// Takes more blocks out, if some error reaches beyond its line.
+    fn improve(&mut self, whole: &Rows, last: &Attempt) -> Option<Attempt> {
+        if self.is_confined(&last.tree) {
+            return None;
+        }
+        // The first line may say how the rest is read, as `<?php` does.
+        let first = self.layout.next_head(whole.clone(), None)?;
+        let first = [self.layout.block(first..whole.end, None)];
+        let is_preamble = first[0].len() == 1 && is_clean(&self.parse(&first, &[])?);
+        let context = if is_preamble { &first[..] } else { &[] };
+        let rows = if is_preamble { first[0].end..whole.end } else { whole.clone() };
+        let mut found = self.sift(&Body { rows, context, tree: &last.tree, is_file: true })?;
+        let overlaps = |a: &Rows, b: &Rows| a.start < b.end && b.start < a.end;
+        found.retain(|cut| last.cuts.iter().all(|old| !overlaps(&old.rows, &cut.rows)));
+        if found.is_empty() {
+            return None;
+        }
+        // A line may fail by itself and be right where it stands, as the end of a Fortran module is.
+        let errors = Vec::from_iter(faults(&last.tree).map(rows_of));
+        let mut blamed = found.clone();
+        blamed.retain(|cut| errors.iter().any(|error| overlaps(error, &cut.rows)));
+        let is_smaller = blamed.len() < found.len();
+        let thorough = self.attempt(whole, [&last.cuts[..], &found].concat())?;
+        if is_smaller {
+            let sparing = self.attempt(whole, [&last.cuts[..], &blamed].concat())?;
+            if damage(&sparing.tree) <= damage(&thorough.tree) {
+                return Some(sparing).filter(|_| !blamed.is_empty());
             }
         }
-        fallback
+        Some(thorough)
     }
 
-    /// There is none once the work is spent.
-    fn without(&mut self, rows: Rows, text: &str, layout: &Layout, tree: &Tree) -> Option<Trial> {
-        let bytes = layout.bytes(&rows);
-        let blank = |byte| if byte == b'\n' { '\n' } else { ' ' };
-        let mut text = text.to_owned();
-        text.replace_range(
-            bytes.clone(),
-            &String::from_iter(text[bytes.clone()].bytes().map(blank)),
-        );
-        let end = match text[..bytes.end].ends_with('\n') {
-            true => Point::new(rows.end, 0),
-            false => Point::new(rows.end - 1, layout.bytes(&(rows.end - 1..rows.end)).len()),
-        };
-        let mut old = tree.clone();
-        old.edit(&InputEdit {
-            start_byte: bytes.start,
-            old_end_byte: bytes.end,
-            new_end_byte: bytes.end,
-            start_position: Point::new(rows.start, 0),
-            old_end_position: end,
-            new_end_position: end,
-        });
-        // Copying the text is work too, and a parse that reuses much may never report.
-        self.reports = self.reports.checked_sub(1 + text.len() / 10_000)?;
-        let mut may_go_on = || match self.reports.checked_sub(1) {
-            Some(left) => {
-                self.reports = left;
-                until(self.deadline)
+    fn attempt(&mut self, whole: &Rows, mut cuts: Vec<Cut>) -> Option<Attempt> {
+        cuts.sort_by_key(|cut| cut.rows.start);
+        Some(Attempt { tree: self.parse(&rest(whole, &cuts), &[])?, cuts })
+    }
+
+    /// The broken blocks of a body, in order.
+    fn sift(&mut self, body: &Body) -> Option<Vec<Cut>> {
+        let mut cuts = Vec::new();
+        let mut rows = body.rows.clone();
+        let mut tree = body.tree.clone();
+        while let Some(head) = self.layout.next_head(rows.clone(), Some(&tree)) {
+            let block = self.layout.block(head..rows.end, Some(&tree));
+            if self.is_sound(&block, &tree) {
+                rows.start = block.end;
+                continue;
             }
-            None => ControlFlow::Break(()),
+            let body = Body { rows: rows.clone(), tree: &tree, ..*body };
+            rows.start = self.examine(head, &body, &mut cuts)?;
+            // A string that the block has left open has swallowed what follows.
+            let next = self.layout.next_head(rows.clone(), None);
+            if next != self.layout.next_head(rows.clone(), Some(&tree)) {
+                tree = self.parse(body.context, std::slice::from_ref(&rows))?;
+            }
+        }
+        Some(cuts)
+    }
+
+    /// Parses the block at `head` apart, and adds what is broken of it. Gives the line after it.
+    fn examine(&mut self, head: usize, body: &Body, cuts: &mut Vec<Cut>) -> Option<usize> {
+        let block = self.extent(head, body)?;
+        let tree = self.parse(body.context, std::slice::from_ref(&block))?;
+        if is_clean(&tree) || (body.is_file && self.only_opens(&block, &tree)) {
+            return Some(block.end);
+        }
+        let mut joined = Cut { rows: block.clone(), tree: tree.clone() };
+        for _ in 0..MAX_JOINED {
+            if let Some(inner) = self.refine(&joined, body.context)? {
+                cuts.extend(inner);
+                return Some(joined.rows.end);
+            }
+            // A decorator, or a result type on a line of its own, needs the declaration after it.
+            let next = self.layout.next_head(joined.rows.end..body.rows.end, Some(body.tree));
+            let is_sibling = |&next: &usize| self.layout.indent(next) == self.layout.indent(head);
+            let is_ended = self.layout.text(&joined.rows).trim_end().ends_with(['}', ';']);
+            let Some(next) = next.filter(is_sibling).filter(|_| !is_ended) else { break };
+            joined.rows.end = self.extent(next, body)?.end;
+            joined.tree = self.parse(body.context, std::slice::from_ref(&joined.rows))?;
+        }
+        let end = block.end;
+        cuts.push(Cut { rows: block, tree });
+        Some(end)
+    }
+
+    /// Lines of a string may be indented less than their block. But an unclosed string swallows
+    /// real blocks, and those can be parsed.
+    fn extent(&mut self, head: usize, body: &Body) -> Option<Rows> {
+        let plain = self.layout.block(head..body.rows.end, None);
+        let long = self.layout.block(head..body.rows.end, Some(body.tree));
+        let Some(next) = self.layout.next_head(plain.end..long.end, None) else {
+            return Some(long);
         };
-        let tree =
-            parse_while(self.language, &text, self.ranges, Some(&old), &mut may_go_on).ok()?;
-        Some(Trial { rows, text, tree })
+        if is_clean(&self.parse(body.context, std::slice::from_ref(&long))?) {
+            return Some(long);
+        }
+        let next = self.layout.block(next..body.rows.end, None);
+        let is_code = next.len() > 1 && is_clean(&self.parse(body.context, &[next])?);
+        Some(if is_code || plain.len() == 1 { plain } else { long })
+    }
+
+    /// The inner blocks without which this one is right, unless its own lines are at fault.
+    fn refine(&mut self, block: &Cut, context: &[Rows]) -> Option<Option<Vec<Cut>>> {
+        if is_clean(&block.tree) {
+            return Some(Some(Vec::new()));
+        }
+        let Some(bodies) = self.bodies(block, context)? else { return Some(None) };
+        let inner_context = [context, &without(&block.rows, &bodies)].concat();
+        let mut cuts = Vec::new();
+        for rows in bodies {
+            let body = Body { rows, context: &inner_context, tree: &block.tree, is_file: false };
+            cuts.extend(self.sift(&body)?);
+        }
+        let rest = self.parse(context, &rest(&block.rows, &cuts))?;
+        Some((!cuts.is_empty() && self.is_confined(&rest)).then_some(cuts))
+    }
+
+    /// The lines of a block without which it can be parsed. A header may go on in indented lines.
+    fn bodies(&mut self, block: &Cut, context: &[Rows]) -> Option<Option<Vec<Rows>>> {
+        let mut bodies = self.layout.bodies(&block.rows, &block.tree);
+        for _ in 0..MAX_JOINED {
+            let Some(first) = bodies.first().cloned() else { break };
+            if is_clean(&self.parse(context, &without(&block.rows, &bodies))?) {
+                return Some(Some(bodies));
+            }
+            match self.layout.next_head(first.start + 1..first.end, Some(&block.tree)) {
+                Some(next) => bodies[0].start = next,
+                None => _ = bodies.remove(0),
+            }
+        }
+        Some(None)
+    }
+
+    /// Parses these lines alone.
+    fn parse(&mut self, context: &[Rows], lines: &[Rows]) -> Option<Tree> {
+        let mut ranges =
+            Vec::from_iter(context.iter().chain(lines).map(|it| self.layout.range(it)));
+        ranges.sort_unstable_by_key(|range| range.start_byte);
+        if let Some(within) = self.within {
+            ranges = ranges.into_iter().filter_map(|range| overlap(range, within)).collect();
+        }
+        let bytes: usize = ranges.iter().map(|range| range.end_byte - range.start_byte).sum();
+        self.allowance = self.allowance.checked_sub(bytes)?;
+        // With no ranges, the parser would read all of the text.
+        let text = if ranges.is_empty() { "" } else { self.text };
+        parse(self.language, text, &ranges, self.deadline).ok()
+    }
+
+    /// Whether one node without errors has just the lines of a block, and perhaps its decorators.
+    fn is_sound(&self, block: &Rows, tree: &Tree) -> bool {
+        let bytes = self.layout.bytes(block);
+        let node = tree.root_node().descendant_for_byte_range(bytes.start, bytes.end);
+        node.is_some_and(|node| {
+            let rows = rows_of(node);
+            !node.has_error()
+                && rows.end == block.end
+                && self.layout.indent(rows.start) == self.layout.indent(block.start)
+        })
+    }
+
+    /// As the first line of a namespace whose members are not indented.
+    fn only_opens(&self, block: &Rows, tree: &Tree) -> bool {
+        self.layout.text(block).trim_end().ends_with('{')
+            && self.layout.bodies(block, tree).is_empty()
+            && faults(tree).all(|fault| fault.is_missing())
+    }
+
+    /// Whether each error lies on one line, and the nodes around it agree with the indentation.
+    fn is_confined(&self, tree: &Tree) -> bool {
+        faults(tree).all(|fault| fault != tree.root_node() && self.stays_in_block(fault, tree))
+    }
+
+    fn stays_in_block(&self, fault: Node, tree: &Tree) -> bool {
+        let layout = self.layout;
+        let own = rows_of(fault);
+        let skipped = self.text.get(fault.byte_range()).unwrap_or_default();
+        let is_small =
+            own.len() == 1 && skipped.matches('{').count() == skipped.matches('}').count();
+        let Some(head) = layout.head_of(own.start, tree).filter(|_| is_small) else {
+            return false;
+        };
+        let block = layout.block(head..layout.all().end, Some(tree));
+        let next = layout.next_head(block.end..layout.all().end, Some(tree));
+        let has_sibling = next.is_some_and(|next| layout.indent(next) == layout.indent(head));
+        let mut is_whole = block.len() == 1;
+        let mut outer = tree.root_node();
+        while let Some(node) = outer.child_with_descendant(fault).filter(|&node| node != fault) {
+            let rows = rows_of(node);
+            let overruns = rows.start >= head && rows.end > block.end;
+            let ends_early = rows.start < head
+                && layout.indent(rows.start) < layout.indent(head)
+                && rows.end < block.end + usize::from(has_sibling);
+            let is_unclosed =
+                fault.is_missing() && rows.len() > 1 && node.end_byte() == fault.end_byte();
+            if overruns || ends_early || (is_unclosed && fault.kind() != ";") {
+                return false;
+            }
+            is_whole |= rows == block;
+            outer = node;
+        }
+        is_whole
     }
 }
 
-/// The blocks that may hold the cause of a failure, the smallest first.
-fn suspects(layout: &Layout, tree: &Tree, failure: usize) -> Vec<Rows> {
-    let mut suspects = Vec::new();
-    let neighbours = [layout.previous_code(failure, tree), layout.next_code(failure + 1)];
-    for row in [Some(failure)].into_iter().chain(neighbours).flatten() {
-        for head in layout.heads(row, tree) {
-            suspects.extend([layout.block(head, None), layout.block(head, Some(tree))]);
-        }
-    }
-    if let Some(head) = layout.heads(failure, tree).next() {
-        let mut run = layout.block(head, None);
-        for _ in 1..MAX_RUN {
-            let is_sibling = |&next: &usize| layout.indent(next) == layout.indent(head);
-            let Some(next) = layout.next_code(run.end).filter(is_sibling) else { break };
-            run.end = layout.block(next, None).end;
-            suspects.push(run.clone());
-        }
-    }
-    suspects.sort_by_key(|rows| (rows.len(), !rows.contains(&failure), rows.start));
-    suspects.dedup();
-    suspects
+fn is_clean(tree: &Tree) -> bool {
+    !tree.root_node().has_error()
+}
+
+/// How many bytes the parser could not place, and how many tokens it had to make up.
+fn damage(tree: &Tree) -> usize {
+    faults(tree).map(|node| if node.is_error() { 1 + node.byte_range().len() } else { 1 }).sum()
+}
+
+fn rest(whole: &Rows, cuts: &[Cut]) -> Vec<Rows> {
+    without(whole, &Vec::from_iter(cuts.iter().map(|cut| cut.rows.clone())))
+}
+
+/// A node may end with its line break.
+fn rows_of(node: Node) -> Rows {
+    let start = node.start_position().row;
+    let Point { row, column } = node.end_position();
+    start..(row + usize::from(column > 0)).max(start + 1)
+}
+
+fn overlap(a: Range, b: Range) -> Option<Range> {
+    let start = if a.start_byte > b.start_byte { a } else { b };
+    let end = if a.end_byte < b.end_byte { a } else { b };
+    let both = Range { end_byte: end.end_byte, end_point: end.end_point, ..start };
+    (both.start_byte < both.end_byte).then_some(both)
 }

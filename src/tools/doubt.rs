@@ -41,7 +41,7 @@ impl Moment {
             let ids = interior.filter_map(|row| cell(table, row, "id").as_i64());
             BTreeSet::from_iter(ids.chain(subjects.iter().copied()).filter(|_| is_followed))
         };
-        let names = self.names_of(followed(follows.callers, "callee"))?;
+        let names = self.names_of(followed(follows.callers || lists_callers(answer), "callee"))?;
         let mentions = self.mentions_of(&names)?;
         let callers = followed(follows.callees, "caller").into_iter().map(Cell::from);
         let doubt = Doubt {
@@ -53,7 +53,7 @@ impl Moment {
 
     /// The closing lines of a list of callers: the places in gaps, and an account of each name.
     pub(super) fn accounts(&self, answer: &Answer, mentions: &[GapMention]) -> Result<Vec<String>> {
-        if !answer.follows.callers || !answer.table.columns.iter().any(|title| title == "caller") {
+        if !lists_callers(answer) {
             return Ok(Vec::new());
         }
         let place = |GapMention { file, line, reason, text, .. }: &GapMention| {
@@ -98,6 +98,10 @@ impl Moment {
         }
         Ok(sites.len())
     }
+}
+
+fn lists_callers(answer: &Answer) -> bool {
+    answer.table.columns.iter().any(|title| title == "caller")
 }
 
 impl Doubt {
