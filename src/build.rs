@@ -4,7 +4,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const INPUTS: [&str; 9] = [
+/// `cargo install` ignores the lock file unless told otherwise, so `Cargo.toml` pins each grammar.
+const INPUTS: [&str; 10] = [
+    "Cargo.lock",
     "Cargo.toml",
     "datalog/schema.dl",
     "queries",
