@@ -127,7 +127,7 @@ pub fn of_source(
     rows.external_bases("extends_external", &edges.extends_external);
     rows.external_bases("overrides_external", &edges.overrides_external);
     rows.pairs("inline", &edges.inline);
-    rows.pairs("extends", &edges.extends);
+    rows.bases(&edges.extends);
     rows.pairs("overrides", &edges.overrides);
     rows.pairs("dispatches", &edges.dispatches);
     rows.pairs("constructs", &edges.constructs);
@@ -428,6 +428,23 @@ impl<'a> Rows<'a> {
         for (symbol, base) in bases {
             let cells = [self.ids.of(*symbol).into(), base.as_str().into()];
             self.block.push(relation, &[0, 1].map(|n| (relation.columns[n].name, cells[n])));
+        }
+    }
+
+    fn bases(&mut self, pairs: &[(SymbolRef, SymbolRef)]) {
+        let relation = schema::relation("extends");
+        let mut by_sub = std::collections::BTreeMap::<i64, Vec<i64>>::new();
+        for &(sub, base) in pairs {
+            let bases = by_sub.entry(self.ids.of(sub)).or_default();
+            let base = self.ids.of(base);
+            if !bases.contains(&base) {
+                bases.push(base);
+            }
+        }
+        for (sub, bases) in by_sub {
+            for (position, base) in (0_u32..).zip(bases) {
+                push!(self.block, relation, { sub: sub, base: base, position: position });
+            }
         }
     }
 

@@ -4,6 +4,7 @@ mod arguments;
 mod emit;
 mod factor;
 mod hints;
+mod inheritance;
 mod library;
 mod link;
 mod lower;

@@ -1,8 +1,9 @@
 //! The symbols that a name means: `filter`, `QuerySet.filter`, `query.py:QuerySet.filter`,
-//! `query.py:1487`, a file's path, or an id.
+//! `query.py:1487`, a file's path, or an id. A class's name may stand before a member that it inherits.
 
 use std::collections::BTreeSet;
 
+use super::inheritance::search_order;
 use crate::error::{Error, Result, near_matches};
 use crate::index::MODULE_NAME;
 use crate::store::{Cell, Snapshot, Value};
@@ -19,6 +20,7 @@ pub struct Named {
     pub id: i64,
     pub start_line: i64,
     pub end_line: i64,
+    parent: Option<i64>,
 }
 
 impl Named {
@@ -77,8 +79,8 @@ fn ends_with(whole: &str, separator: char, tail: &str) -> bool {
 }
 
 fn symbols(snapshot: &Snapshot, column: &str, value: Cell) -> Result<Vec<Named>> {
-    let wanted = ["file", "qualified", "id", "line", "start_line", "end_line"];
-    let named = |[file, qualified, numbers @ ..]: [Value; 6]| {
+    let wanted = ["file", "qualified", "parent", "id", "line", "start_line", "end_line"];
+    let named = |[file, qualified, parent, numbers @ ..]: [Value; 7]| {
         let [id, line, start_line, end_line] =
             numbers.map(|number| number.as_i64().unwrap_or_default());
         Named {
@@ -88,6 +90,7 @@ fn symbols(snapshot: &Snapshot, column: &str, value: Cell) -> Result<Vec<Named>>
             id,
             start_line,
             end_line,
+            parent: parent.as_i64(),
         }
     };
     Ok(snapshot.select("symbol", &[(column, value)], wanted)?.into_iter().map(named).collect())
@@ -135,6 +138,43 @@ fn in_file(snapshot: &Snapshot, file: &str, name: &str) -> Result<Vec<Named>> {
 /// Every definition that `name` means, in the order of files and lines.
 pub fn find(snapshot: &Snapshot, name: &str) -> Result<Vec<Named>> {
     let name = name.trim();
+    let mut found = declared(snapshot, name)?;
+    found.extend(inherited(snapshot, name)?);
+    Ok(found.into_iter().collect())
+}
+
+/// What `Class.member` means for each such class that does not declare the member itself.
+fn inherited(snapshot: &Snapshot, name: &str) -> Result<Vec<Named>> {
+    let dotted = name.replace("::", ".");
+    let Some((owner, member)) = dotted.rsplit_once('.') else { return Ok(Vec::new()) };
+    let mut namesakes = symbols(snapshot, "name", member.into())?;
+    if namesakes.is_empty() {
+        namesakes = in_any_case(snapshot, member)?;
+    }
+    let mut found = Vec::new();
+    if namesakes.is_empty() {
+        return Ok(found);
+    }
+    for class in declared(snapshot, owner)? {
+        // The branches of an `if` may define a class twice, and `label` spells both members so.
+        let own = format!("{}.{member}", class.qualified);
+        if namesakes.iter().any(|named| named.file == class.file && named.qualified == own) {
+            continue;
+        }
+        for ancestor in search_order(snapshot, class.id, &class.file)? {
+            let members = namesakes.iter().filter(|named| named.parent == Some(ancestor));
+            let before = found.len();
+            found.extend(members.cloned());
+            if found.len() > before {
+                break;
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// The definitions that are themselves spelled as `name`.
+fn declared(snapshot: &Snapshot, name: &str) -> Result<BTreeSet<Named>> {
     let mut found = BTreeSet::from_iter(by_name(snapshot, name)?);
     let splits = name.match_indices(':').map(|(at, _)| (&name[..at], &name[at + 1..]));
     for (path, name) in splits.chain([(name, MODULE_NAME)]) {
@@ -150,7 +190,7 @@ pub fn find(snapshot: &Snapshot, name: &str) -> Result<Vec<Named>> {
     if found.is_empty() {
         found.extend(in_any_case(snapshot, name)?);
     }
-    Ok(found.into_iter().collect())
+    Ok(found)
 }
 
 /// Fortran does not tell letter cases apart.
