@@ -60,7 +60,8 @@ struct State {
     rows: f64,
     /// Demand cannot come from rows that the recursion around it has yet to find.
     may_demand: bool,
-    /// Demanded values that no goal of the clause has given so far. An expression may fail on them.
+    /// Demanded values that no goal of the clause has given so far, and values that may be null. An
+    /// expression may fail on them, and so waits for any other goal that has the variable.
     unchecked: FxHashSet<Var>,
     /// The variables whose values differ from row to row.
     found: FxHashSet<Var>,
@@ -152,8 +153,9 @@ impl Planner<'_> {
             let spread = state.spread_of(goal.vars().into_iter()) * estimate.rows.max(1.0);
             state.rows = (state.rows * estimate.rows).clamp(SELECTIVITY, MAX_ROWS);
             for var in goal.binds() {
+                let may_be_null = !state.knows(&var) && goal.may_bind_null(var);
                 state.spread.entry(var).or_insert(spread);
-                match steps.len() < fixed {
+                match steps.len() < fixed || may_be_null {
                     true => state.unchecked.insert(var),
                     false => state.unchecked.remove(&var),
                 };

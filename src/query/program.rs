@@ -217,6 +217,13 @@ impl Goal {
         }
     }
 
+    /// Whether it takes `var` from a stored column that may be null.
+    pub fn may_bind_null(&self, var: Var) -> bool {
+        let Self::Scan(relation, columns) = self else { return false };
+        let mut own = columns.iter().filter(|&&(_, bound)| bound == var);
+        own.any(|&(position, _)| relation.columns[position].type_name.ends_with('?'))
+    }
+
     /// The variables that must have values before it.
     pub fn needs(&self) -> Vec<Var> {
         match self {
