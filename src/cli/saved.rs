@@ -10,8 +10,8 @@ use clap::CommandFactory;
 use super::FOUND_PROBLEMS;
 use super::args::{Cli, QueryAction};
 use super::session::{Session, print};
-use crate::error::{Error, Result, near_matches};
-use crate::query::{PROJECT_FOLDER, Query};
+use crate::error::{Error, Result, near_matches, tell};
+use crate::query::{PROJECT_FOLDER, Query, QueryFolder};
 use crate::tools::status;
 
 pub const QUERY_TEMPLATE: &str = r#"## Functions should have a description.
@@ -82,7 +82,9 @@ impl Session {
         if Cli::command().find_subcommand(name).is_some() {
             return Err(Error::Argument(format!("`{name}` is already a command")));
         }
-        if let Some(taken) = self.project.library()?.find(name) {
+        let library = self.project.library()?;
+        let taken = library.find(name);
+        if let Some(taken) = taken.filter(|taken| !taken.is_built_in()) {
             return Err(Error::Argument(format!("`{name}` is already a query ({})", taken.origin)));
         }
         let folder = self.project.root().inside(PROJECT_FOLDER)?;
@@ -93,18 +95,20 @@ impl Session {
                 File::create_new(&path).and_then(|mut file| file.write_all(template.as_bytes()));
             written.map_err(Error::io("create", &path))?;
         }
+        if taken.is_some() {
+            tell("note", &format!("in this project it takes the place of the built-in `{name}`"));
+        }
         print(&format!("{PROJECT_FOLDER}/{name}.dl\n{PROJECT_FOLDER}/{name}.test\n"))
     }
 
     fn test(&self, mut files: Vec<PathBuf>) -> Result<ExitCode> {
         if files.is_empty() {
-            let entries =
-                self.project.root().path().join(PROJECT_FOLDER).read_dir().into_iter().flatten();
-            files.extend(entries.flatten().map(|entry| entry.path()));
-            files.retain(|path| {
-                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("test"))
-            });
-            files.sort();
+            let root = self.project.root();
+            let folder = QueryFolder::list(root, "test")?;
+            if !folder.problems.is_empty() {
+                return Err(Error::Query(folder.problems.join("\n")));
+            }
+            files.extend(folder.files.iter().map(|file| root.path().join(&file.origin)));
         }
         if files.is_empty() {
             return Err(Error::Argument(format!("{PROJECT_FOLDER} has no NAME.test file")));

@@ -27,7 +27,7 @@ pub struct Manifest {
 }
 
 /// The first fields of a [`Manifest`], which can be read without the rest.
-#[derive(Deserialize)]
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
     pub revision: Revision,
     rules: RulesDigest,

@@ -19,7 +19,7 @@ use std::time::Instant;
 
 pub use changes::RELATIONS as CHANGE_RELATIONS;
 pub use home::Home;
-pub use manifest::Revision;
+pub use manifest::{Head, Revision};
 pub use rows::{MODULE_NAME, RuleRow};
 
 use crate::error::{Error, Result, tell};
@@ -27,7 +27,7 @@ use crate::lang;
 use crate::source::Root;
 use crate::store::{Cache, Snapshot, Store, Stored};
 use load::Remembered;
-use manifest::{Head, Manifest};
+use manifest::Manifest;
 use vigil::Vigil;
 
 /// Resolution follows long chains of types by recursion. Only the pages that it touches are used.

@@ -84,7 +84,12 @@ fn answer(call: &Call, query: &Query, options: &Options) -> Result<(String, &'st
         let format =
             Format::ALL.into_iter().find(|format| format.as_str() == name).ok_or_else(unknown)?;
         let media_type = if format == Format::Html { "text/html" } else { TEXT };
-        return Ok((format.report(&moment, query.origin(), &report)?, media_type));
+        let mut text = format.report(&moment, query.origin(), &report)?;
+        // The other formats are for programs, and have no place for a note.
+        if format == Format::Table {
+            text.extend(report.notes().map(|note| format!("note: {note}\n")));
+        }
+        return Ok((text, media_type));
     }
     let (total, revision) = (report.table.rows.len(), moment.revision());
     let cursor = setting("cursor")?.as_deref().map(Cursor::decode).transpose()?;
@@ -95,7 +100,7 @@ fn answer(call: &Call, query: &Query, options: &Options) -> Result<(String, &'st
         "rows": report.table.objects().collect::<Value>(),
         "next_cursor": (end < total).then(|| Cursor::encode(end, revision)),
         "total": total,
-    "notes": report.notes().collect::<Value>(),
+        "notes": report.notes().collect::<Value>(),
         "possible_callers": report.doubt.possible_callers,
         "possible_callees": report.doubt.possible_callees,
     });

@@ -97,7 +97,7 @@ impl<'a> Emitter<'a> {
         if let Some(message) = told.and_then(|text| serde_json::from_str::<String>(text).ok()) {
             return Error::Query(message);
         }
-        match error.help.or_else(|| hints::near_function(place.text(), &error.message)) {
+        match hints::engine_help(&error, place.text()) {
             Some(help) => place.error_with_help(error.message, help),
             None => place.error(error.message),
         }

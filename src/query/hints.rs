@@ -1,4 +1,4 @@
-//! What to tell someone whose query does not parse.
+//! What to tell someone whose query does not parse, or fails in the engine.
 
 use std::sync::{Arc, LazyLock};
 
@@ -6,17 +6,26 @@ use regex::Regex;
 
 use super::place::{Place, Source};
 use crate::error::{Error, near_matches};
+use crate::store::EngineError;
 
 /// Habits from other languages: a pattern for the text up to a little past the fault, and advice.
-const HABITS: [(&str, &str); 9] = [
+const HABITS: [(&str, &str); 13] = [
     (
         r"(?i)\A\s*(select|with|match)\s",
         r#"this is Datalog: ?[name, file] := *symbol{name, file, kind: "class"}"#,
     ),
+    (r":-|\?-", "a rule is written `head[x] := body`, and the answer `?[x] := body`"),
     (
-        r":-|\?-|\A\s*\w+\(.{0,2}\z",
-        "a rule is written `head[x] := body`, and the answer `?[x] := body`",
+        r"(?m)(\?\s*|(^|;)\s*\w+)\(.{0,2}\z",
+        "a rule is written `head[x] := body`, with square brackets, and the answer `?[x] := body`",
     ),
+    (r"\w\+\s*\([^(),]*,.{0,2}\z", "a closure's columns go in square brackets: calls+[a, b]"),
+    (
+        r"[^*\w]\w+\([^()]*:[^()]*\)\s*([^\[+\s].{0,2})?\z",
+        "a saved query is applied as callers(symbol: \"f\")[...], with its columns in square brackets, \
+         and a relation as *symbol{name: \"f\"}",
+    ),
+    (r"(\sin|[^:]=|<-|is_in\([^()]*,)\s*[\[(]*\([^(),]*,.{0,2}\z", LIST_BRACKETS),
     (
         r"(\A|\s):(:\w|pu|rm|cr|re|in|up|de|en|sl)\w*\z",
         "queries only read; the options are :order, :limit, :offset, :timeout and :assert",
@@ -34,6 +43,8 @@ const HABITS: [(&str, &str); 9] = [
     (r"(?i)\sand\s+.{0,3}\z", "a comma means `and`"),
     (r"[“”‘’]", "strings take straight quotes"),
 ];
+
+const LIST_BRACKETS: &str = r#"a list is written in square brackets: name in ["a", "b"]"#;
 
 pub const ENDS_EARLY: &str = "the query ends too early";
 
@@ -70,20 +81,52 @@ pub fn syntax_error(source: Arc<Source>, at: usize, expected: &[String]) -> Erro
 }
 
 /// The engine's functions and aggregates that queries about code most often use.
-const FUNCTIONS: &str = "abs append chars coalesce collect concat count count_unique ends_with \
+pub const FUNCTIONS: &str = "abs append chars coalesce collect concat count count_unique ends_with \
     first get if is_in is_null last length lowercase max mean min regex_extract regex_matches \
     regex_replace reverse round slice sorted starts_with str_includes sum to_float to_int \
     to_string trim unique uppercase";
 
-/// Help for the engine's `message`, if it says that `call` starts with an unknown function's name.
-pub fn near_function(call: &str, message: &str) -> Option<String> {
-    let name = call.split('(').next()?;
-    let is_unknown =
-        message.starts_with("No implementation found") || message.ends_with("not found");
-    let near = near_matches(name, FUNCTIONS.split(' ')).join(", ");
-    is_unknown.then(|| match near.is_empty() {
-        true => format!("among those that there are: {}", FUNCTIONS.replace(' ', ", ")),
-        false => format!("did you mean {near}?"),
+/// Help for a name that is no function's or aggregate's.
+pub fn near_function(name: &str) -> String {
+    match &near_matches(name, FUNCTIONS.split(' '))[..] {
+        [] => format!("among those that there are: {}", FUNCTIONS.replace(' ', ", ")),
+        near => format!("did you mean {}?", near.join(", ")),
+    }
+}
+
+/// A part of what the engine says when it cannot evaluate something, and what to write instead.
+const REMEDIES: [(&str, &str); 9] = [
+    (
+        "addition requires",
+        "texts are joined with concat(a, b), and `x ~ 0` puts a number in place of a null",
+    ),
+    (
+        "'concat' requires",
+        r#"to_string(x) makes a text of a number, and `x ~ ""` puts one in place of a null"#,
+    ),
+    ("must be a list", LIST_BRACKETS),
+    ("requires a list at", LIST_BRACKETS),
+    ("requires strings", NULL_AS_TEXT),
+    ("'length' requires", NULL_AS_TEXT),
+    ("requires numbers", "`x ~ 0` puts a number in place of a null"),
+    ("got null and", NULL_IN_COMPARISON),
+    ("and null", NULL_IN_COMPARISON),
+];
+const NULL_AS_TEXT: &str =
+    r#"a column with a `?` in the schema may be null, and `x ~ ""` puts a text in place of that"#;
+const NULL_IN_COMPARISON: &str = r#"`x ~ ""` or `x ~ 0` puts a value in place of a null"#;
+
+/// The engine's help for an error at the text `at`, with ours.
+pub fn engine_help(error: &EngineError, at: &str) -> Option<String> {
+    let Some(help) = &error.help else {
+        let message = &error.message;
+        let is_unknown =
+            message.starts_with("No implementation found") || message.ends_with("not found");
+        return is_unknown.then(|| near_function(at.split('(').next().unwrap_or(at)));
+    };
+    Some(match REMEDIES.iter().find(|(symptom, _)| help.contains(symptom)) {
+        Some((_, remedy)) => format!("{help}; {remedy}"),
+        None => help.clone(),
     })
 }
 

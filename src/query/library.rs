@@ -1,32 +1,44 @@
 //! The saved queries: those in `datalog/`, and a project's own in `.codalog/queries/`.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use include_dir::{Dir, include_dir};
+use serde::{Deserialize, Serialize};
 
 use super::Query;
+use super::folder::{QueryFile, QueryFolder, stem_with};
 use crate::error::{Error, Result, suggest};
 use crate::index::RuleRow;
 use crate::source::{self, Root};
 
-pub const PROJECT_FOLDER: &str = ".codalog/queries";
-const BUILT_IN_ORIGIN: &str = "built-in";
+pub const BUILT_IN_ORIGIN: &str = "built-in";
+const EXTENSION: &str = "dl";
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/datalog");
 
 static BUILT_IN: LazyLock<Library> = LazyLock::new(|| {
     let mut library = Library::default();
-    for file in FILES.files() {
-        if let Some(name) = query_name(file.path()).filter(|&name| name != "schema") {
-            let query = Query::parse(name, file.contents_utf8().unwrap_or_default());
-            library.add(name, BUILT_IN_ORIGIN, query);
+    let mut folders = vec![&FILES];
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        for file in folder.files() {
+            if let Some(name) = stem_with(file.path(), EXTENSION).filter(|&name| name != "schema") {
+                let query = Query::parse(name, file.contents_utf8().unwrap_or_default());
+                library.add(name, BUILT_IN_ORIGIN, query.map_err(|why| why.to_string()));
+            }
         }
     }
     library
 });
+
+/// A project's query as it was read, or why it cannot be used.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SavedText {
+    name: String,
+    origin: String,
+    text: Result<String, String>,
+}
 
 #[derive(Debug)]
 pub struct Saved {
@@ -52,49 +64,66 @@ pub struct Library {
     /// By the name of the rule.
     queries: BTreeMap<String, Arc<Saved>>,
     problems: Vec<String>,
-    root: PathBuf,
-}
-
-fn query_name(path: &Path) -> Option<&str> {
-    let is_query = path.extension()?.eq_ignore_ascii_case("dl");
-    path.file_stem()?.to_str().filter(|stem| is_query && !stem.starts_with('.'))
+    /// Those of the problems that are about folders, in which any query may lie.
+    unlisted: Vec<String>,
+    texts: Arc<[SavedText]>,
 }
 
 fn rule_name(name: &str) -> String {
     name.replace('-', "_")
 }
 
+/// The text of the query that `files`, which are one or more, all claim to be.
+fn read(root: &Root, files: &[QueryFile]) -> Result<String, String> {
+    let [QueryFile { origin, .. }] = files else {
+        let origins = Vec::from_iter(files.iter().map(|file| file.origin.as_str()));
+        return Err(format!(
+            "more than one query is named `{}`: {}\n\
+             help: a query's name is its file's, wherever that lies; rename or remove one",
+            files[0].name,
+            origins.join(", ")
+        ));
+    };
+    let path = root.inside(origin).map_err(|why| why.to_string())?;
+    let (text, _) = source::read(&path).map_err(|why| format!("{origin}: {}", why.as_str()))?;
+    Ok(text)
+}
+
 impl Library {
     /// The built-in queries, and the project's as they are on disk now.
     pub fn of(root: &Root) -> Result<Self> {
-        let (mut library, folder) = (
-            Self { root: root.path().to_owned(), ..BUILT_IN.clone() },
-            root.path().join(PROJECT_FOLDER),
-        );
-        let entries = match root.inside(PROJECT_FOLDER)?.read_dir() {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(library),
-            entries => entries.map_err(Error::io("list", &folder))?,
-        };
-        let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        paths.sort();
-        for path in &paths {
-            let Some(name) = query_name(path) else { continue };
-            let origin =
-                format!("{PROJECT_FOLDER}/{}", path.file_name().unwrap_or_default().display());
-            let text = source::read(path)
-                .map_err(|why| Error::Query(format!("{origin}: {}", why.as_str())));
-            library.add(name, &origin, text.and_then(|(text, _)| Query::parse(&origin, &text)));
+        let QueryFolder { mut files, problems } = QueryFolder::list(root, EXTENSION)?;
+        files.sort_by_cached_key(|file| rule_name(&file.name));
+        let mut texts = Vec::new();
+        for namesakes in files.chunk_by(|a, b| rule_name(&a.name) == rule_name(&b.name)) {
+            texts.push(SavedText {
+                name: namesakes[0].name.clone(),
+                origin: namesakes[0].origin.clone(),
+                text: read(root, namesakes),
+            });
         }
+        let mut library = Self::with(texts);
+        library.problems.extend_from_slice(&problems);
+        library.unlisted = problems;
         Ok(library)
     }
 
-    fn add(&mut self, name: &str, origin: &str, query: Result<Query>) {
-        if let Some(taken) = self.find(name).filter(|taken| !taken.is_built_in()) {
-            let problem =
-                format!("{origin} is not used: `{name}` is already a query ({})", taken.origin);
-            return self.problems.push(problem);
+    /// The built-in queries, and a project's as they were once read.
+    pub(super) fn with(texts: Vec<SavedText>) -> Self {
+        let mut library = BUILT_IN.clone();
+        for SavedText { name, origin, text } in &texts {
+            let parse = |text: String| Query::parse(origin, &text).map_err(|why| why.to_string());
+            library.add(name, origin, text.clone().and_then(parse));
         }
-        let query = query.map_err(|why| why.to_string());
+        library.texts = texts.into();
+        library
+    }
+
+    pub(super) fn texts(&self) -> &[SavedText] {
+        &self.texts
+    }
+
+    fn add(&mut self, name: &str, origin: &str, query: Result<Query, String>) {
         self.problems.extend(query.as_ref().err().cloned());
         let saved = Saved { name: name.to_owned(), origin: origin.to_owned(), query };
         self.queries.insert(rule_name(name), Arc::new(saved));
@@ -125,15 +154,13 @@ impl Library {
 
     pub fn get(&self, name: &str) -> Result<&Query> {
         let Some(saved) = self.find(name) else {
-            let help = suggest(name, self.iter().map(|saved| &*saved.name));
+            let help = match self.unlisted.first() {
+                Some(why) => format!("it may be among those that were not read: {why}"),
+                None => suggest(name, self.iter().map(|saved| &*saved.name)),
+            };
             return Err(Error::Argument(format!("no saved query is named `{name}`\nhelp: {help}")));
         };
         saved.query()
-    }
-
-    /// The root of the project whose queries these are.
-    pub fn root(&self) -> &Path {
-        &self.root
     }
 
     pub fn is_built_in(&self, query: &Query) -> bool {

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::arguments::{self, Argument};
-use super::library::Library;
+use super::library::{BUILT_IN_ORIGIN, Library};
 use super::lower::Variables;
 use super::place::Place;
 use super::program::{Clause, Column, Goal, Meaning, Piece, Program, RuleId, Term, Var};
@@ -19,21 +19,39 @@ const ALGORITHMS: &str = "BetweennessCentrality BFS BreadthFirstSearch Closeness
     MinimumSpanningForestKruskal MinimumSpanningTreePrim PageRank RandomWalk ReorderSort SCC \
     ShortestPathAStar ShortestPathBFS ShortestPathDijkstra StronglyConnectedComponents TopSort";
 
+/// Those that give a score or a cost as a float, after a first column of nodes.
+const FLOAT_ALGORITHMS: &str = "BetweennessCentrality ClosenessCentrality ClusteringCoefficients \
+    KShortestPathYen MinimumSpanningForestKruskal MinimumSpanningTreePrim PageRank \
+    ShortestPathAStar ShortestPathDijkstra";
+const FLOAT_AGGREGATES: [&str; 5] = ["mean", "product", "std_dev", "sum", "variance"];
+
 /// A query with values for its parameters.
 pub struct Instance<'a> {
-    query: &'a Query,
+    pub query: &'a Query,
+    pub is_built_in: bool,
     pub arguments: Vec<Argument>,
     /// The position in the program of its first parameter.
     first_param: usize,
     rules: FxHashMap<&'a str, RuleId>,
+    /// For the offset of each name that applies a saved query, the instance that it means.
+    saved: FxHashMap<usize, usize>,
+}
+
+impl Instance<'_> {
+    /// The instance of the saved query that is applied by the name at this place.
+    pub fn applied(&self, name: &Place) -> Option<usize> {
+        self.saved.get(&name.range.start).copied()
+    }
 }
 
 pub struct Linker<'a> {
     pub snapshot: &'a Snapshot,
-    library: &'a Library,
+    pub library: &'a Library,
     pub program: Program,
     pub instances: Vec<Instance<'a>>,
     closures: FxHashMap<RuleId, RuleId>,
+    /// By a rule that gives floats and its width, the rule that gives the whole ones as integers.
+    normalized: FxHashMap<(RuleId, usize), RuleId>,
 }
 
 impl<'a> Linker<'a> {
@@ -44,6 +62,7 @@ impl<'a> Linker<'a> {
             program: Program::default(),
             instances: Vec::new(),
             closures: FxHashMap::default(),
+            normalized: FxHashMap::default(),
         }
     }
 
@@ -53,11 +72,16 @@ impl<'a> Linker<'a> {
 
     /// Adds the rules of `query`, and gives the one named `?`.
     pub fn link(&mut self, query: &'a Query, given: &[(String, Argument)]) -> Result<RuleId> {
+        let instance = self.instantiate(query, given)?;
+        Ok(self.instances[instance].rules[ENTRY])
+    }
+
+    fn instantiate(&mut self, query: &'a Query, given: &[(String, Argument)]) -> Result<usize> {
         let arguments = arguments::bind(self.snapshot, query, given)?;
         let is_same =
-            |other: &&Instance| std::ptr::eq(other.query, query) && other.arguments == arguments;
-        if let Some(instance) = self.instances.iter().find(is_same) {
-            return Ok(instance.rules[ENTRY]);
+            |other: &Instance| std::ptr::eq(other.query, query) && other.arguments == arguments;
+        if let Some(instance) = self.instances.iter().position(is_same) {
+            return Ok(instance);
         }
         let (instance, first_param) = (self.instances.len(), self.program.params.len());
         self.program.params.extend(arguments.iter().map(|argument| match argument {
@@ -73,11 +97,18 @@ impl<'a> Linker<'a> {
             let unknown = || name.error(format!("this query has no rule `{}`", name.text()));
             self.program[*rules.get(name.text()).ok_or_else(unknown)?].is_shared = true;
         }
-        self.instances.push(Instance { query, arguments, first_param, rules });
+        self.instances.push(Instance {
+            query,
+            is_built_in: self.library.is_built_in(query) || query.origin() == BUILT_IN_ORIGIN,
+            arguments,
+            first_param,
+            rules,
+            saved: FxHashMap::default(),
+        });
         for definition in &query.definitions {
             self.define(instance, definition)?;
         }
-        Ok(self.instances[instance].rules[ENTRY])
+        Ok(instance)
     }
 
     fn define(&mut self, instance: usize, definition: &'a Definition) -> Result<()> {
@@ -142,11 +173,7 @@ impl<'a> Linker<'a> {
         name: &Place,
         input: &'a Atom,
     ) -> Result<(RuleId, Vec<Var>)> {
-        let columns: Vec<&Expr> = match input {
-            Atom::Relation { columns, .. } => columns.iter().map(|(_, value)| value).collect(),
-            Atom::Application(application) => application.columns.iter().collect(),
-            _ => Vec::new(),
-        };
+        let columns = input.exprs();
         let named = columns.iter().filter(|column| matches!(column.shape, Shape::Variable));
         let vars: Vec<Var> =
             named.map(|column| variables.get(&mut self.program, &column.place)).collect();
@@ -173,24 +200,6 @@ impl<'a> Linker<'a> {
         }
     }
 
-    pub fn term(&mut self, variables: &mut Variables<'a>, expr: &'a Expr) -> Result<Term> {
-        let (mut pieces, mut rest) = (Vec::new(), expr.place.clone());
-        for mention in &expr.mentions {
-            pieces.push(Piece::Written(Place {
-                range: rest.range.start..mention.range.start,
-                ..rest.clone()
-            }));
-            pieces.push(match mention.text().starts_with('$') {
-                true => Piece::Param(self.param(variables.instance, mention)?.0),
-                false => Piece::Var(variables.get(&mut self.program, mention)),
-            });
-            rest.range.start = mention.range.end;
-        }
-        pieces.push(Piece::Written(rest));
-        pieces.retain(|piece| !matches!(piece, Piece::Written(place) if place.range.is_empty()));
-        Ok(Term(pieces))
-    }
-
     /// The rule that an application names, and its head as written.
     pub fn rule(
         &mut self,
@@ -206,7 +215,9 @@ impl<'a> Linker<'a> {
             (Some(&rule), _) => (rule, first_definition(own.query, name.text())),
             (None, Some(saved)) => {
                 let query = saved.query()?;
-                (self.link_saved(instance, query, application)?, first_definition(query, ENTRY))
+                let linked = self.link_saved(instance, query, application)?;
+                self.instances[instance].saved.insert(name.range.start, linked);
+                (self.instances[linked].rules[ENTRY], first_definition(query, ENTRY))
             }
             (None, None) => {
                 let own = own.rules.keys().copied().filter(|&rule| rule != ENTRY);
@@ -222,6 +233,12 @@ impl<'a> Linker<'a> {
                 );
             }
         };
+        let width = if definition.head.is_empty() {
+            application.columns.len()
+        } else {
+            definition.head.len()
+        };
+        let rule = self.normalized(rule, definition, width);
         match application.is_closure {
             false => Ok((rule, &definition.head)),
             true if matches!(definition.head.len(), 0 | 2) => {
@@ -236,7 +253,7 @@ impl<'a> Linker<'a> {
         instance: usize,
         query: &'a Query,
         application: &Application,
-    ) -> Result<RuleId> {
+    ) -> Result<usize> {
         let argument = |(name, value): &(Place, Expr)| {
             let value = match &value.shape {
                 Shape::Constant(value) => Argument::Value(value.clone()),
@@ -246,12 +263,41 @@ impl<'a> Linker<'a> {
             Ok((name.text().to_owned(), value))
         };
         let given = application.arguments.iter().map(argument).collect::<Result<Vec<_>>>()?;
-        self.link(query, &given).map_err(|error| match error {
+        self.instantiate(query, &given).map_err(|error| match error {
             Error::Argument(why) => match why.split_once("\nhelp: ") {
                 Some((cause, help)) => application.name.error_with_help(cause, help),
                 None => application.name.error(why),
             },
             other => other,
+        })
+    }
+
+    /// A whole number joins only as an integer. The engine makes it one after arithmetic, so the
+    /// floats of an aggregate or an algorithm are passed through some.
+    fn normalized(&mut self, rule: RuleId, definition: &Definition, width: usize) -> RuleId {
+        let floats = Vec::from_iter((0..width).filter(|&column| gives_floats(definition, column)));
+        if floats.is_empty() {
+            return rule;
+        }
+        *self.normalized.entry((rule, width)).or_insert_with(|| {
+            let given = Vec::from_iter((0..width).map(|_| self.program.var(&definition.name)));
+            let mut head = given.clone();
+            let mut body = vec![Goal::Apply(rule, given.clone())];
+            for column in floats {
+                let float = Piece::Var(given[column]);
+                let term = Term(vec![
+                    Piece::Added("if(is_float("),
+                    float.clone(),
+                    Piece::Added("), "),
+                    float.clone(),
+                    Piece::Added(" + 0, "),
+                    float,
+                    Piece::Added(")"),
+                ]);
+                head[column] = self.program.var(&definition.name);
+                body.push(Goal::Bind(head[column], term));
+            }
+            self.program.add(&definition.name, vec![Clause::new(&head, body)])
         })
     }
 
@@ -269,6 +315,14 @@ impl<'a> Linker<'a> {
             forward
         })
     }
+}
+
+fn gives_floats(definition: &Definition, column: usize) -> bool {
+    if let Body::Algorithm { name, .. } = &definition.body {
+        return column > 0 && FLOAT_ALGORITHMS.split(' ').any(|known| known == name.text());
+    }
+    let aggregate = definition.head.get(column).and_then(|item| item.aggregate.as_ref());
+    aggregate.is_some_and(|(name, _)| FLOAT_AGGREGATES.contains(&name.text()))
 }
 
 /// `name` is one that the query defines.

@@ -7,7 +7,7 @@ use super::arguments::Argument;
 use super::link::Linker;
 use super::place::Place;
 use super::program::{Clause, Goal, Piece, Program, Term, Var};
-use super::syntax::{Application, Atom, Expr, HeadItem, Shape};
+use super::syntax::{Application, Atom, Equality, Expr, HeadItem, Shape};
 use crate::error::{Result, suggest};
 use crate::store::Value;
 use crate::store::schema;
@@ -38,7 +38,7 @@ impl<'a> Variables<'a> {
 type Literal<'a> = (&'a Atom, bool);
 
 /// There is no result if there are too many.
-fn conjunctions(atom: &Atom, holds: bool) -> Option<Vec<Vec<Literal<'_>>>> {
+pub fn conjunctions(atom: &Atom, holds: bool) -> Option<Vec<Vec<Literal<'_>>>> {
     let parts = |atoms| <[Atom]>::iter(atoms).map(|atom| conjunctions(atom, holds));
     let found = match (atom, holds) {
         (Atom::Not(inner), _) => conjunctions(inner, !holds)?,
@@ -170,25 +170,24 @@ impl<'a> Linker<'a> {
         })
     }
 
-    /// `x == "a"` becomes `x = "a"`, which can lead to the rows. The two differ only where an
-    /// integer meets a float, and no column of the index holds a float.
+    /// `x == "a"` becomes `x = "a"`, which can lead to the rows.
     fn condition(
         &mut self,
         variables: &mut Variables<'a>,
         condition: &'a Expr,
         goals: &[Goal],
     ) -> Result<Goal> {
-        let Shape::Equality(sides) = &condition.shape else {
+        let Some(Equality { sides: [left, right], holds: true }) = condition.equality() else {
             return Ok(Goal::Filter(self.term(variables, condition)?));
         };
         let is_stored = |var| {
             goals.iter().any(|goal| matches!(goal, Goal::Scan(..)) && goal.binds().contains(&var))
         };
-        for [name, value] in [[&sides[0], &sides[1]], [&sides[1], &sides[0]]] {
+        for [name, value] in [[left, right], [right, left]] {
             let Shape::Variable = name.shape else { continue };
             let var = variables.get(&mut self.program, &name.place);
             let is_identity = match (self.constant(variables, value)?, &value.shape) {
-                (Some(Value::Number(number)), _) => number.is_i64() && is_stored(var),
+                (Some(Value::Number(_)), _) => is_stored(var),
                 (Some(_), _) | (None, Shape::Parameter) => true,
                 (None, Shape::Variable) => {
                     is_stored(var) && is_stored(variables.get(&mut self.program, &value.place))
@@ -229,7 +228,10 @@ impl<'a> Linker<'a> {
         goals: &mut Vec<Goal>,
     ) -> Result<Goal> {
         let Some(relation) = schema::find(name.text()) else {
-            let help = suggest(name.text(), schema::all().iter().map(|relation| relation.name));
+            let help = match self.library.find(name.text()) {
+                Some(_) => format!("it is a rule: {}[...], with no star", name.text()),
+                None => suggest(name.text(), schema::all().iter().map(|relation| relation.name)),
+            };
             return Err(
                 name.error_with_help(format!("no relation is named `{}`", name.text()), help)
             );
@@ -267,7 +269,6 @@ impl<'a> Linker<'a> {
                 format!("they are [{}]; `_` stands for one that is not needed", titles.join(", "));
             return Err(name.error_with_help(cause, help));
         }
-        self.check_arguments(variables, rule, &application.columns)?;
         let mut vars = Vec::new();
         for value in &application.columns {
             vars.push(self.operand(variables, value, &vars, goals)?);

@@ -2,11 +2,14 @@
 
 mod arguments;
 mod emit;
+mod expression;
 mod factor;
+mod folder;
 mod hints;
 mod inheritance;
 mod library;
 mod link;
+mod lint;
 mod lower;
 mod memory;
 pub mod naming;
@@ -17,12 +20,13 @@ mod place;
 mod plan;
 mod program;
 mod syntax;
-mod vacuity;
+mod term;
 pub mod worker;
 
 pub use arguments::Argument;
 pub use emit::Follows;
-pub use library::{Library, PROJECT_FOLDER};
+pub use folder::{PROJECT_FOLDER, QueryFolder};
+pub use library::{BUILT_IN_ORIGIN, Library};
 pub use memory::Allocator;
 pub use needs::Needs;
 pub use syntax::{Query, Severity};
@@ -106,6 +110,7 @@ impl Query {
     ) -> Result<T> {
         let mut linker = Linker::new(snapshot, library);
         let entry = linker.link(self, arguments)?;
+        let warnings = lint::lint(&linker)?;
         let mut bounds = Vec::new();
         for option in &self.options {
             if let Setting::Bound(word, value) = option {
@@ -154,7 +159,7 @@ impl Query {
         }
         let table = Table { columns: titles, rows: Vec::new() };
         let follows = emitter.follows;
-        finish(&emitter, Answer { table, arguments, subjects, follows, warnings: Vec::new() })
+        finish(&emitter, Answer { table, arguments, subjects, follows, warnings })
     }
 }
 

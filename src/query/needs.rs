@@ -57,11 +57,12 @@ impl Query {
                     Atom::Application(application)
                         if let name = application.name.text()
                             && query.definitions.iter().all(|own| own.name.text() != name)
-                            && let Some(Ok(used)) =
-                                library.used_by(query, name).map(|saved| saved.query()) =>
+                            && let Some(saved) = library.used_by(query, name)
+                            && let Ok(used) = saved.query() =>
                     {
-                        if let Some(first) =
-                            application.columns.first().filter(|_| WITH_INPUT.contains(&name))
+                        if saved.is_built_in()
+                            && WITH_INPUT.contains(&name)
+                            && let Some(first) = application.columns.first()
                         {
                             let cause = || {
                                 first

@@ -23,9 +23,9 @@ const NO_ENTRY: &str = "the query has no rule named `?`";
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/query.pest"]
-struct Grammar;
+pub struct Grammar;
 
-type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+pub type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 impl Query {
     /// `origin` is what errors call the text.
@@ -69,7 +69,7 @@ fn explain(source: &Arc<Source>) -> Error {
     hints::syntax_error(source.clone(), attempts.map_or(start, |a| a.max_position), &expected)
 }
 
-fn children(pair: Pair) -> Vec<Pair> {
+pub fn children(pair: Pair) -> Vec<Pair> {
     let is_word =
         |rule| matches!(rule, Rule::param_word | Rule::check_word | Rule::or_word | Rule::in_word);
     pair.into_inner().filter(|child| !is_word(child.as_rule())).collect()
@@ -101,12 +101,15 @@ fn unquoted(literal: &str) -> Option<String> {
 }
 
 /// The value of a literal with or without a minus sign.
-fn constant(parts: &[Pair]) -> Option<Value> {
+pub fn constant(parts: &[Pair]) -> Option<Value> {
     let (sign, literal) = match parts {
         [literal] => (1, literal),
         [minus, literal] if minus.as_rule() == Rule::minus => (-1, literal),
         _ => return None,
     };
+    if literal.clone().into_inner().next().is_some() {
+        return None;
+    }
     let digits = literal.as_str().replace('_', "");
     let radix = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)];
     let (digits, radix) =
@@ -121,10 +124,10 @@ fn constant(parts: &[Pair]) -> Option<Value> {
     }
 }
 
-struct Reader<'a>(&'a Arc<Source>);
+pub struct Reader<'a>(&'a Arc<Source>);
 
 impl Reader<'_> {
-    fn place(&self, pair: &Pair) -> Place {
+    pub fn place(&self, pair: &Pair) -> Place {
         let start = pair.as_span().start();
         Place { source: self.0.clone(), range: start..start + pair.as_str().trim_end().len() }
     }
@@ -268,37 +271,10 @@ impl Reader<'_> {
         let parts = children(pair.clone());
         let name = self.place(&parts[0]);
         let value = match parts.get(1) {
-            Some(value) if value.as_rule() == Rule::parameter => self.operands(&parts[1..]),
+            Some(value) if value.as_rule() == Rule::parameter => self.operation(&parts[1..]),
             Some(value) => self.expr(value),
-            None => {
-                Expr { place: name.clone(), shape: Shape::Variable, mentions: vec![name.clone()] }
-            }
+            None => Expr { place: name.clone(), shape: Shape::Variable },
         };
         (name, value)
-    }
-
-    fn expr(&self, pair: &Pair) -> Expr {
-        self.operands(&children(pair.clone()))
-    }
-
-    fn operands(&self, parts: &[Pair]) -> Expr {
-        let mut operators =
-            parts.iter().enumerate().filter(|(_, part)| part.as_rule() == Rule::operator);
-        let shape = match (parts, operators.next(), operators.next()) {
-            ([only], ..) if only.as_rule() == Rule::variable => Shape::Variable,
-            ([only], ..) if only.as_rule() == Rule::parameter => Shape::Parameter,
-            (_, Some((at, operator)), None) if operator.as_str() == "==" => Shape::Equality(
-                Box::new([&parts[..at], &parts[at + 1..]].map(|side| self.operands(side))),
-            ),
-            _ => constant(parts).map_or(Shape::Other, Shape::Constant),
-        };
-        let all = parts
-            .iter()
-            .flat_map(|part| [part.clone()].into_iter().chain(part.clone().into_inner().flatten()));
-        let mentions =
-            all.filter(|part| matches!(part.as_rule(), Rule::variable | Rule::parameter));
-        let mut place = self.place(&parts[0]);
-        place.range.end = self.place(&parts[parts.len() - 1]).range.end;
-        Expr { place, shape, mentions: mentions.map(|mention| self.place(&mention)).collect() }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::place::Place;
-use crate::store::Value;
+use crate::store::{Value, as_integer};
 
 /// The name of the rule whose rows are the answer.
 pub const ENTRY: &str = "?";
@@ -76,7 +76,7 @@ impl ParamType {
     pub(super) fn accept(self, value: &Value) -> Option<Value> {
         match self {
             Self::String | Self::Symbol | Self::Path => value.as_str().map(Value::from),
-            Self::Int => value.as_i64().map(Value::from),
+            Self::Int => value.as_i64().or_else(|| as_integer(value.as_f64()?)).map(Value::from),
             Self::Float => value.as_f64().map(Value::from),
             Self::Bool => value.as_bool().map(Value::from),
         }
@@ -178,22 +178,88 @@ pub struct Application {
     pub columns: Vec<Expr>,
 }
 
-/// The engine evaluates expressions, so all that matters here is what they mention.
-#[derive(Debug, Clone)]
+impl Atom {
+    /// The expressions that stand in it, and not in an atom within it.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::All(_) | Self::Any(_) | Self::Not(_) => Vec::new(),
+            Self::Relation { columns, .. } => columns.iter().map(|(_, value)| value).collect(),
+            Self::Application(application) => application.columns.iter().collect(),
+            Self::Unification(_, expr) | Self::Membership(_, expr) | Self::Condition(expr) => {
+                vec![expr]
+            }
+        }
+    }
+}
+
+/// Round brackets around an expression are no part of it.
+#[derive(Debug)]
 pub struct Expr {
     pub place: Place,
     pub shape: Shape,
-    /// The variables, and the parameters with their `$`, in the order of the text.
-    pub mentions: Vec<Place>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub enum Shape {
     Variable,
     Parameter,
     Constant(Value),
-    Equality(Box<[Expr; 2]>),
-    Other,
+    /// A literal that has no value, such as too large an integer. The engine says why.
+    Unreadable,
+    /// Operands with operators of one precedence between them.
+    Chain {
+        operators: Vec<Place>,
+        operands: Vec<Expr>,
+    },
+    /// An operand after one or more of `-` and `!`.
+    Prefixed(Box<Expr>),
+    Call(Place, Vec<Expr>),
+    List(Vec<Expr>),
+    /// Keys and values in turn.
+    Object(Vec<Expr>),
+}
+
+/// `a == b`, or `a != b`.
+pub struct Equality<'a> {
+    pub sides: [&'a Expr; 2],
+    pub holds: bool,
+}
+
+impl Expr {
+    /// The expressions directly within it, in the order of the text.
+    pub fn parts(&self) -> &[Self] {
+        match &self.shape {
+            Shape::Variable | Shape::Parameter | Shape::Constant(_) | Shape::Unreadable => &[],
+            Shape::Prefixed(operand) => std::slice::from_ref(operand),
+            Shape::Chain { operands: parts, .. }
+            | Shape::Call(_, parts)
+            | Shape::List(parts)
+            | Shape::Object(parts) => parts,
+        }
+    }
+
+    /// Itself, and every expression within it.
+    pub fn descendants(&self) -> Vec<&Self> {
+        let mut found = vec![self];
+        let mut next = 0;
+        while let Some(&expr) = found.get(next) {
+            found.extend(expr.parts());
+            next += 1;
+        }
+        found
+    }
+
+    pub fn has_operator(&self) -> bool {
+        matches!(self.shape, Shape::Chain { .. } | Shape::Prefixed(_))
+    }
+
+    pub fn equality(&self) -> Option<Equality<'_>> {
+        let Shape::Chain { operators, operands } = &self.shape else { return None };
+        let [left, right] = &operands[..] else { return None };
+        let operator = operators[0].text();
+        matches!(operator, "==" | "!=")
+            .then(|| Equality { sides: [left, right], holds: operator == "==" })
+    }
 }
 
 #[derive(Debug)]

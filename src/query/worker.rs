@@ -1,21 +1,27 @@
 //! Runs a user's query in a child process, because the engine's own limits can be outrun and some
 //! queries abort it. The child reads the index and nothing else, and ends with its parent.
+//!
+//! LMDB shows a new reader only the latest state. So if the store has been updated since the caller's
+//! snapshot, the child says so, and is started again on a copy of that snapshot.
 
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
-use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
+use super::library::SavedText;
 use super::{Answer, Argument, Library, Query, memory};
 use crate::error::{Error, Result};
+use crate::index::Head;
 use crate::reach::{LazyReach, SharedReach};
 use crate::source::Root;
-use crate::store::{Block, Store, Stored};
+use crate::store::{Block, Snapshot, Store, Stored};
 
 /// The hidden command that makes the program a worker.
 pub const COMMAND: &str = "query-worker";
@@ -36,6 +42,9 @@ pub struct Worker {
 #[derive(Serialize, Deserialize)]
 struct Job {
     build: String,
+    /// What the caller's snapshot is of.
+    head: Option<Head>,
+    saved: Vec<SavedText>,
     seconds: u64,
     megabytes: u64,
     origin: String,
@@ -51,12 +60,22 @@ pub enum Outcome {
     Explained(String),
 }
 
-/// Whether the fault is in an argument, and its text.
-type Failure = (bool, String);
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Done(Outcome),
+    /// The store no longer has the caller's revision.
+    Superseded,
+    BadArgument(String),
+    Failed(String),
+}
 
 /// What a query needs besides its text.
 pub struct Task<'a> {
+    pub root: &'a Root,
     pub store: &'a Path,
+    pub snapshot: &'a Snapshot,
+    /// Where a copy of the snapshot is kept for later queries, once one has been needed.
+    pub copy: &'a OnceLock<TempDir>,
     pub library: &'a Library,
     pub arguments: &'a [(String, Argument)],
     pub supplied: Vec<Block>,
@@ -64,27 +83,54 @@ pub struct Task<'a> {
     pub explains: bool,
 }
 
+impl Task<'_> {
+    fn copy_of_snapshot(&self) -> Result<&Path> {
+        let folder = tempfile::Builder::new().prefix("codalog-").tempdir();
+        let folder = folder.map_err(Error::io("write to", &std::env::temp_dir()))?;
+        Store::at(folder.path().to_owned()).writer()?.copy(self.snapshot)?;
+        Ok(self.copy.get_or_init(|| folder).path())
+    }
+}
+
 impl Worker {
-    pub(crate) fn run(&self, query: &Query, task: Task) -> Result<Outcome> {
+    pub(crate) fn run(&self, query: &Query, mut task: Task) -> Result<Outcome> {
         let job = Job {
             build: BUILD.to_owned(),
+            head: task.snapshot.manifest(Head::decode)?,
+            saved: task.library.texts().to_vec(),
             seconds: self.seconds,
             megabytes: self.megabytes,
             origin: query.origin().to_owned(),
             text: query.text().to_owned(),
             arguments: task.arguments.to_vec(),
-            supplied: task.supplied,
+            supplied: std::mem::take(&mut task.supplied),
             explains: task.explains,
         };
+        let store = task.copy.get().map_or(task.store, TempDir::path);
+        let mut reply = self.ask(&job, &task, store)?;
+        if matches!(reply, Reply::Superseded) {
+            reply = self.ask(&job, &task, task.copy_of_snapshot()?)?;
+        }
+        match reply {
+            Reply::Done(outcome) => Ok(outcome),
+            Reply::Superseded => {
+                Err(Error::Store("it has just been removed or damaged".to_owned()))
+            }
+            Reply::BadArgument(why) => Err(Error::Argument(why)),
+            Reply::Failed(why) => Err(Error::Query(why)),
+        }
+    }
+
+    fn ask(&self, job: &Job, task: &Task, store: &Path) -> Result<Reply> {
         let mut command = Command::new(&self.program);
-        command.arg("-C").arg(task.library.root()).arg(COMMAND).arg(task.store);
+        command.arg("-C").arg(task.root.path()).arg(COMMAND).arg(store);
         let child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let output = child.and_then(|mut child| {
             // It stays open until the child has ended. A child that ends early says why by its status.
             let mut input = child.stdin.take().map(BufWriter::new);
             if let Some(input) = &mut input {
-                serde_json::to_writer(&mut *input, &job).ok();
+                serde_json::to_writer(&mut *input, job).ok();
                 input.write_all(b"\n").and_then(|()| input.flush()).ok();
             }
             let (is_cancelled, (done, waiting)) =
@@ -109,19 +155,14 @@ impl Worker {
                 "the query was stopped {cause}\nhelp: narrow it, or allow more with {flag}"
             ))
         };
-        match (
-            output.status.code(),
-            serde_json::from_slice::<Result<Outcome, Failure>>(&output.stdout),
-        ) {
+        match (output.status.code(), serde_json::from_slice(&output.stdout)) {
             (Some(OUT_OF_TIME), _) => {
                 Err(stopped(format!("after {} s", self.seconds), "--timeout"))
             }
             (Some(memory::EXHAUSTED), _) => {
                 Err(stopped(format!("at {} MB of memory", self.megabytes), "--memory"))
             }
-            (_, Ok(Ok(outcome))) => Ok(outcome),
-            (_, Ok(Err((true, why)))) => Err(Error::Argument(why)),
-            (_, Ok(Err((false, why)))) => Err(Error::Query(why)),
+            (_, Ok(reply)) => Ok(reply),
             (_, Err(_)) => {
                 let said = String::from_utf8_lossy(&output.stderr);
                 let said: Vec<&str> =
@@ -150,30 +191,35 @@ pub fn work(root: &Root, store: &Path) -> io::Result<()> {
         process::exit(OUT_OF_TIME);
     });
     memory::limit(job.megabytes.saturating_mul(1 << 20));
-    let outcome: Result<Outcome, Failure> = job
-        .run(root, store)
-        .map_err(|error| (matches!(error, Error::Argument(_)), error.to_string()));
+    let reply = job.run(root, store).unwrap_or_else(|error| match error {
+        Error::Argument(why) => Reply::BadArgument(why),
+        other => Reply::Failed(other.to_string()),
+    });
     let mut out = BufWriter::new(io::stdout().lock());
-    serde_json::to_writer(&mut out, &outcome)?;
+    serde_json::to_writer(&mut out, &reply)?;
     out.flush()
 }
 
 impl Job {
-    fn run(self, root: &Root, store: &Path) -> Result<Outcome> {
+    fn run(self, root: &Root, store: &Path) -> Result<Reply> {
         if self.build != BUILD {
             return Err(Error::Server(
                 "codalog has been replaced by another version; start it again".to_owned(),
             ));
         }
         let Stored::Sound(snapshot) = Store::at(store.to_owned()).snapshot()? else {
-            return Err(Error::Store("it has just been removed or damaged".to_owned()));
+            return Ok(Reply::Superseded);
         };
+        if snapshot.manifest(Head::decode)? != self.head {
+            return Ok(Reply::Superseded);
+        }
         let reach = LazyReach::new(root, &snapshot, SharedReach::default());
         let snapshot = snapshot.with(self.supplied).with_operators(Arc::new(reach));
-        let (query, library) = (Query::parse(&self.origin, &self.text)?, Library::of(root)?);
-        match self.explains {
-            true => query.explain(&snapshot, &library, &self.arguments).map(Outcome::Explained),
-            false => query.run(&snapshot, &library, &self.arguments).map(Outcome::Answered),
-        }
+        let query = Query::parse(&self.origin, &self.text)?;
+        let library = Library::with(self.saved);
+        Ok(Reply::Done(match self.explains {
+            true => Outcome::Explained(query.explain(&snapshot, &library, &self.arguments)?),
+            false => Outcome::Answered(query.run(&snapshot, &library, &self.arguments)?),
+        }))
     }
 }

@@ -8,8 +8,8 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 use serde::{Deserialize, Serialize};
 
-use super::Value;
 use super::schema::{self, Access, Kind, Relation};
+use super::{Value, as_integer};
 
 const NULL: u32 = u32::MAX;
 const WORD: usize = 4;
@@ -67,6 +67,13 @@ impl From<u32> for Cell<'_> {
 impl From<i64> for Cell<'_> {
     fn from(number: i64) -> Self {
         Self::Int(number)
+    }
+}
+
+/// A whole number is an integer, so that it joins with one.
+impl From<f64> for Cell<'_> {
+    fn from(float: f64) -> Self {
+        as_integer(float).map_or(Self::Float(float.to_bits()), Self::Int)
     }
 }
 
@@ -264,8 +271,7 @@ impl<'a> Rows<'a> {
             Kind::Bool => Cell::Bool(word != 0),
             Kind::Int => word.into(),
             Kind::Id => bytes_at(self.heap, place).map(i64::from_le_bytes).into(),
-            Kind::Float => bytes_at(self.heap, place)
-                .map_or(Cell::Null, |bits| Cell::Float(u64::from_le_bytes(bits))),
+            Kind::Float => bytes_at(self.heap, place).map(f64::from_le_bytes).into(),
             Kind::Text => sized().and_then(|bytes| str::from_utf8(bytes).ok()).into(),
             Kind::Vector => sized().map_or(Cell::Null, Cell::Vector),
         }

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::iter::once;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use cozo::data::functions::current_validity;
+use cozo::parse::{CozoScript, parse_script};
 use cozo::{
-    DataValue, Db, NamedRows, ScriptMutability, SimpleFixedRule, Storage, StoreTx, ValidityTs,
+    CustomAggrRegistries, DataValue, Db, NamedRows, ScriptMutability, SimpleFixedRule, Storage,
+    StoreTx, ValidityTs,
 };
 use miette::{IntoDiagnostic, miette};
 use serde::{Deserialize, Serialize};
 
 use super::view::{Reader, View};
-use super::{Snapshot, Value};
+use super::{Snapshot, Value, numbers};
 
 type Tuple = Vec<DataValue>;
 type Entry = (Vec<u8>, Vec<u8>);
@@ -126,10 +129,24 @@ impl Snapshot {
         }
         let params = script.params.iter().enumerate();
         let params = params.map(|(number, value)| (format!("p{number}"), value.into()));
-        let NamedRows { headers, rows, .. } =
-            db.run_script_read_only(&script.text, params.collect())?;
+        let NamedRows { headers, mut rows, .. } = evaluate(&db, &script.text, &params.collect())?;
+        rows.iter_mut().flatten().for_each(numbers::normalize_value);
         Ok(Table { columns: headers, rows: converted(rows) })
     }
+}
+
+fn evaluate(
+    db: &Db<Views>,
+    script: &str,
+    params: &BTreeMap<String, DataValue>,
+) -> miette::Result<NamedRows> {
+    let now = current_validity();
+    let aggregates = CustomAggrRegistries { meet: &BTreeMap::new(), bounded: &BTreeMap::new() };
+    let mut parsed = parse_script(script, params, &db.get_fixed_rules(), aggregates, now)?;
+    if let CozoScript::Single(program) = &mut parsed {
+        numbers::normalize_program(program)?;
+    }
+    db.run_script_ast(parsed, now, ScriptMutability::Immutable)
 }
 
 #[derive(Clone)]

@@ -8,6 +8,7 @@ mod block;
 mod cache;
 mod engine;
 mod lmdb;
+mod numbers;
 pub mod schema;
 mod snapshot;
 mod tables;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 pub use block::{Block, BlockBuilder, Cell};
 pub use cache::Cache;
 pub use engine::{EngineError, Operators, Script, Table};
+pub use numbers::{as_integer, is_function};
 pub use snapshot::Snapshot;
 pub use tables::Update;
 pub use view::View;
@@ -78,6 +80,11 @@ impl Store {
 impl Writer<'_> {
     pub fn snapshot(&self) -> Stored {
         self.0.open().into()
+    }
+
+    /// Replaces the relations with those of `snapshot`, which is of another store.
+    pub fn copy(self, snapshot: &Snapshot) -> Result<()> {
+        self.0.replace(|environment| snapshot.copy_to(&Tables(environment.clone()))).map(drop)
     }
 
     /// Changes the relations in one transaction, or with `starts_anew` replaces them all.

@@ -73,6 +73,10 @@ impl Snapshot {
             .sum()
     }
 
+    pub(super) fn copy_to(&self, empty: &Tables) -> Result<()> {
+        empty.fill_from(&self.stored.tables, &self.transaction())
+    }
+
     /// What `decode` makes of the manifest of the last update.
     pub fn manifest<T>(&self, decode: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>> {
         Ok(self.read(tables::MANIFEST, decode)?.flatten())

@@ -61,6 +61,7 @@ fn postings_key(term: u64, BlockKey(block): BlockKey) -> [u8; 17] {
 }
 
 const BLOCKS_PER_COMMIT: usize = 1000;
+const BYTES_PER_COMMIT: usize = 32 << 20;
 
 impl Tables {
     /// The number of rows of each relation.
@@ -111,6 +112,24 @@ impl Tables {
             .try_for_each(|digests| map.put(&mut transaction, DIGESTS, digests))?;
         for (path, inputs) in &update.inputs {
             map.put(&mut transaction, &inputs_key(BlockKey::of(path)), inputs)?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    /// Fills these tables, which are empty, with all that `reading` sees of `other`.
+    pub fn fill_from(&self, other: &Self, reading: &RoTxn) -> Result<()> {
+        let Environment { env, map } = &self.0;
+        let mut transaction = env.write_txn()?;
+        let mut uncommitted = 0;
+        for entry in other.0.map.iter(reading)? {
+            let (key, value) = entry?;
+            map.put_with_flags(&mut transaction, PutFlags::APPEND, key, value)?;
+            uncommitted += key.len() + value.len();
+            if uncommitted > BYTES_PER_COMMIT {
+                transaction.commit()?;
+                transaction = env.write_txn()?;
+                uncommitted = 0;
+            }
         }
         Ok(transaction.commit()?)
     }

@@ -7,6 +7,7 @@ use crate::error::{Error, Result, suggest};
 use crate::index::{Home, Index};
 use crate::query::{Library, Query};
 use crate::source::{Root, decode, path};
+use crate::store::Value;
 
 /// One `>>>` of a test file, and what was wrong with its answer.
 #[derive(Debug)]
@@ -114,19 +115,26 @@ fn faults(moment: &Moment, query: &Query, run: &Section) -> Result<Vec<String>> 
     if columns.is_empty() {
         columns.extend(0..table.columns.len());
     }
-    let mut rows: Vec<Vec<_>> = table
-        .rows
-        .iter()
-        .map(|row| columns.iter().map(|&column| plain(&row[column])).collect())
-        .collect();
+    let mut rows: Vec<Vec<&Value>> =
+        table.rows.iter().map(|row| columns.iter().map(|&column| &row[column]).collect()).collect();
     let mut faults = Vec::new();
     for expected in reader.records() {
         let expected = expected.map_err(unreadable)?;
-        match rows.iter().position(|row| row.iter().map(AsRef::<str>::as_ref).eq(&expected)) {
+        match rows.iter().position(|row| is_as_expected(row, &expected)) {
             Some(found) => drop(rows.remove(found)),
             None => faults.push(format!("missing:    {}", Vec::from_iter(&expected).join(","))),
         }
     }
-    faults.extend(rows.iter().map(|row| format!("unexpected: {}", row.join(","))));
+    for row in rows {
+        faults
+            .push(format!("unexpected: {}", Vec::from_iter(row.into_iter().map(plain)).join(",")));
+    }
     Ok(faults)
+}
+
+/// Numbers are compared by value, so that `2.0` expects 2.
+fn is_as_expected(row: &[&Value], expected: &csv::StringRecord) -> bool {
+    row.iter().zip(expected).all(|(value, text)| {
+        plain(value) == text || value.as_f64().is_some_and(|number| text.parse() == Ok(number))
+    })
 }

@@ -33,7 +33,7 @@ pub use selection::Tests;
 use crate::error::{Error, Result};
 use crate::index::{self, Fresh, Home, Index, Progress};
 use crate::query::worker::{Outcome, Task};
-use crate::query::{Answer, Argument, Library, Query, Worker};
+use crate::query::{Answer, Argument, BUILT_IN_ORIGIN, Library, Query, Worker};
 use crate::reach::{LazyReach, SharedReach};
 use crate::semantic::Searcher;
 use crate::source::{self, Root, Sieve};
@@ -64,6 +64,8 @@ pub struct Moment {
     since: String,
     changes: OnceLock<Block>,
     reach: OnceLock<Arc<LazyReach>>,
+    /// The snapshot as a store of its own, for workers that come after an update.
+    copy: OnceLock<tempfile::TempDir>,
     cancel: Cancel,
     listener: Option<Listener>,
     /// What the next report must say of how it came about.
@@ -192,6 +194,7 @@ impl Project {
             since: "HEAD".to_owned(),
             changes: OnceLock::new(),
             reach: OnceLock::new(),
+            copy: OnceLock::new(),
             cancel: Cancel::default(),
             listener: None,
             notes: Mutex::default(),
@@ -260,7 +263,7 @@ impl Moment {
         text: &str,
         arguments: &[(&str, Argument)],
     ) -> Result<Vec<T>> {
-        let answer = Query::parse("built-in", text)?.run(
+        let answer = Query::parse(BUILT_IN_ORIGIN, text)?.run(
             self.snapshot(),
             &self.library,
             &owned(arguments),
@@ -305,12 +308,21 @@ impl Moment {
         arguments: &[(String, Argument)],
         explains: bool,
     ) -> Result<Outcome> {
-        let (library, store) = (&self.library, self.project.index.folder());
+        let library = &self.library;
         let supplied = self.supplied(&query.needs(library, arguments)?)?;
         if let Some(worker) = self.project.worker.as_ref().filter(|_| !library.is_built_in(query)) {
-            let is_cancelled = &|| self.cancel.check().is_err();
-            return worker
-                .run(query, Task { store, library, arguments, supplied, is_cancelled, explains });
+            let task = Task {
+                root: self.root(),
+                store: self.project.index.folder(),
+                snapshot: self.snapshot(),
+                copy: &self.copy,
+                library,
+                arguments,
+                supplied,
+                is_cancelled: &|| self.cancel.check().is_err(),
+                explains,
+            };
+            return worker.run(query, task);
         }
         self.cancel.check()?;
         let snapshot =

@@ -115,7 +115,7 @@ fn a_new_query_runs_describes_itself_and_passes_its_own_test() {
     assert_eq!(shop.json(&["described", "path=shop/db"]).len(), 2);
     assert_eq!(outcome(&shop, &["queries", "test"]), (0, "1 passed, 0 failed\n".to_owned()));
     for (name, expected) in
-        [("described", "already a query"), ("callers", "(built-in)"), ("../x", "cannot name")]
+        [("described", "already a query"), ("check", "already a command"), ("../x", "cannot name")]
     {
         assert!(shop.error(&["queries", "new", name]).contains(expected));
     }

@@ -1,4 +1,4 @@
-//! Random queries over random call graphs give what trying every value of every variable gives.
+//! Random queries, over call graphs and over numbers, give what trying every value of every variable gives.
 
 use std::collections::BTreeMap;
 
@@ -227,6 +227,79 @@ fn planning_changes_no_answer() {
             assert_eq!(found, expected, "seed {seed}\n{text}");
             answered += usize::from(found != Pairs::default());
         }
+    }
+    assert!(answered > 150, "only {answered} queries had rows");
+}
+
+/// The numbers of these queries are 0, 0.5, 1 and so on. They are counted in halves.
+const HALVES: u32 = 8;
+
+/// One of the ways to write a number, as an integer or as a float.
+fn random_spelling(rng: &mut Rng, halves: u32) -> String {
+    let value = f64::from(halves) / 2.0;
+    match rng.usize(..5) {
+        0 => format!("{value}"),
+        1 => format!("{value:.1}"),
+        2 => format!("{halves} / 2"),
+        3 => format!("floor({halves}.5) * 0.5"),
+        _ => format!("{} - 0.25", value + 0.25),
+    }
+}
+
+/// Some atoms about `x`, the rules that they need, and the values for which they hold.
+fn random_number_test(rng: &mut Rng, rule: &str, may_negate: bool) -> (String, String, Vec<u32>) {
+    let members = Vec::from_iter((0..HALVES).filter(|_| rng.u8(..4) > 0));
+    let spelled = Vec::from_iter(members.iter().map(|&halves| random_spelling(rng, halves)));
+    let list = format!("[{}]", spelled.join(", "));
+    let rows =
+        format!("[{}]", Vec::from_iter(spelled.iter().map(|it| format!("[{it}]"))).join(", "));
+    let (atom, rules) = match rng.usize(..if may_negate { 6 } else { 5 }) {
+        0 => (format!("x in {list}"), String::new()),
+        1 => (format!("{rule}[x]"), format!("{rule}[n] <- {rows}")),
+        2 => (format!("{rule}[x]"), format!("{rule}[n] := m in {list}, n = m * 4 / 4")),
+        3 => (format!("{rule}[_, x]"), format!("{rule}[key, sum(n)] := n in {list}, key = n")),
+        4 => {
+            let atom = format!("{rule}[x]");
+            (
+                atom,
+                format!("{rule}[n] := n in {list}, *symbol{{line: 2 * n + 1, kind: 'function'}}"),
+            )
+        }
+        _ => (format!("is_in(x / 1, {list})"), String::new()),
+    };
+    if may_negate && rng.u8(..3) == 0 {
+        let others = (0..HALVES).filter(|halves| !members.contains(halves));
+        return (format!("not {atom}"), rules, others.collect());
+    }
+    (atom, rules, members)
+}
+
+#[test]
+fn numbers_join_by_value_in_any_order() {
+    let fixture = Fixture::new("");
+    fixture.write("a.py", String::from_iter((0..HALVES).map(|n| format!("def f{n}(): pass\n"))));
+    let root = Root::at(&fixture.root()).unwrap();
+    let moment = Project::with_cache(root, &fixture.cache()).now().unwrap();
+    let mut rng = Rng::with_seed(0);
+    let mut answered = 0;
+    for _ in 0..300 {
+        let mut text = String::new();
+        let mut atoms = Vec::new();
+        let mut expected = Vec::from_iter(0..HALVES);
+        for number in 0..3 {
+            let (atom, rules, holds) =
+                random_number_test(&mut rng, &format!("r{number}"), number > 0);
+            atoms.push(atom);
+            text += format!("{rules}\n").as_str();
+            expected.retain(|halves| holds.contains(halves));
+        }
+        rng.shuffle(&mut atoms);
+        text += format!("?[x] := {}", atoms.join(", ")).as_str();
+        let report = Query::parse("query", &text).and_then(|query| moment.ask(&query, &[]));
+        let rows = report.unwrap_or_else(|error| panic!("{text}\n{error}")).table.rows;
+        let found = Vec::from_iter(rows.iter().map(|row| (row[0].as_f64().unwrap() * 2.0) as u32));
+        assert_eq!(found, expected, "{text}");
+        answered += usize::from(!found.is_empty());
     }
     assert!(answered > 150, "only {answered} queries had rows");
 }

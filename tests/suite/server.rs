@@ -184,7 +184,10 @@ async fn a_saved_query_is_a_resource_as_soon_as_it_is_saved() {
             .any(|template| template.uri_template == "codalog://query/callers?symbol={symbol}")
     );
 
-    shop.write(".codalog/queries/count.dl", "param to: Int = 2\n?[n] := n in int_range($to)");
+    shop.write(
+        ".codalog/queries/numbers/count.dl",
+        "param to: Int = 2\n?[n] := n in int_range($to)",
+    );
     assert!(
         client
             .0
@@ -200,7 +203,7 @@ async fn a_saved_query_is_a_resource_as_soon_as_it_is_saved() {
         page(&format!("count?to=101&cursor={}", first["next_cursor"].as_str().unwrap())).await;
     assert_eq!((&first["total"], &second["rows"]), (&json!(101), &json!([{ "n": 100 }])));
 
-    shop.write(".codalog/queries/count.dl", ENDLESS);
+    shop.write(".codalog/queries/numbers/count.dl", ENDLESS);
     for (rest, expected) in [
         ("count", "stopped after 2 s"),
         ("cuont", "did you mean count"),
