@@ -20,8 +20,17 @@ pub const METRICS_EXPORT_FILE: Setting =
 pub const DATA_HOME: Setting = Setting("XDG_DATA_HOME", None);
 pub const CONFIG_HOME: Setting = Setting("XDG_CONFIG_HOME", None);
 pub const OTLP_ENDPOINT: Setting = Setting("OTEL_EXPORTER_OTLP_ENDPOINT", None);
+pub const OTEL_DISABLED: Setting = Setting("OTEL_SDK_DISABLED", None);
+pub const OTEL_SERVICE_NAME: Setting = Setting("OTEL_SERVICE_NAME", None);
+pub const TRACES_EXPORTER: Setting = Setting("OTEL_TRACES_EXPORTER", None);
+pub const METRICS_EXPORTER: Setting = Setting("OTEL_METRICS_EXPORTER", None);
+pub const LOGS_EXPORTER: Setting = Setting("OTEL_LOGS_EXPORTER", None);
+pub const TRACES_ENDPOINT: Setting = Setting("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", None);
+pub const METRICS_ENDPOINT: Setting = Setting("OTEL_EXPORTER_OTLP_METRICS_ENDPOINT", None);
+pub const LOGS_ENDPOINT: Setting = Setting("OTEL_EXPORTER_OTLP_LOGS_ENDPOINT", None);
 pub const MODEL_DIR: Setting = Setting("CODALOG_MODEL_DIR", None);
 pub const HUB_ENDPOINT: Setting = Setting("HF_ENDPOINT", None);
+pub const DOWNLOAD_TIMEOUT: Setting = Setting("CODALOG_DOWNLOAD_TIMEOUT", None);
 pub const HUB_OFFLINE: Setting = Setting("HF_HUB_OFFLINE", None);
 
 impl Setting {

@@ -4,11 +4,18 @@ use std::time::Duration;
 
 use ureq::tls::{RootCerts, TlsConfig};
 
-const SILENCE: Duration = Duration::from_secs(20);
-
+/// A request fails once the other side has been silent for `patience`, and after `time_limit` in all.
+///
 /// It trusts what the system trusts, so it works behind a proxy that re-signs traffic.
-pub fn agent(time_limit: Duration) -> ureq::Agent {
+pub fn agent(patience: Duration, time_limit: Option<Duration>) -> ureq::Agent {
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
-    let config = ureq::Agent::config_builder().tls_config(tls).timeout_global(Some(time_limit));
-    config.timeout_connect(Some(SILENCE)).timeout_recv_response(Some(SILENCE)).build().into()
+    ureq::Agent::config_builder()
+        .tls_config(tls)
+        .timeout_global(time_limit)
+        .timeout_resolve(Some(patience))
+        .timeout_connect(Some(patience))
+        .timeout_per_read(Some(patience))
+        .timeout_per_write(Some(patience))
+        .build()
+        .into()
 }

@@ -28,22 +28,20 @@ pub fn standard_input() -> Result<String> {
 }
 
 impl Session {
-    fn toolbox(&self, groups: Vec<Group>) -> Result<Toolbox> {
-        let allowed =
-            self.options.allow.iter().map(|folder| Root::at(folder)).collect::<Result<_>>()?;
-        Ok(Toolbox::new(self.project.clone(), groups, allowed))
+    fn toolbox(&self, groups: Vec<Group>) -> Toolbox {
+        Toolbox::new(self.project.clone(), groups, self.bounds.clone())
     }
 
     pub fn serve(self, Serving { port, tools }: Serving) -> Result<ExitCode> {
         let port = port.map_or_else(|| settings::PORT.parse(), |port| Ok(Some(port)))?;
-        let is_open_to_all = port.is_some() && settings::BEARER_TOKEN.text().is_none();
+        let lacks_token = port.is_some() && settings::BEARER_TOKEN.text().is_none();
         let mut groups = if tools.is_empty() { Group::ALL.into() } else { tools.clone() };
-        if is_open_to_all && tools.iter().any(|group| group.changes_files()) {
+        if lacks_token && tools.iter().any(|group| group.changes_files()) {
             return Err(Error::Argument(format!(
-                "without a token, any local user could use `edit` and `shell`\nhelp: set {}",
+                "over HTTP, `edit` and `shell` need a token\nhelp: set {}",
                 settings::BEARER_TOKEN.name()
             )));
-        } else if is_open_to_all && tools.is_empty() {
+        } else if lacks_token && tools.is_empty() {
             groups.retain(|group| !group.changes_files());
             tell(
                 "note",
@@ -54,7 +52,7 @@ impl Session {
             );
         }
         let session = Self { project: self.project.watched(), ..self };
-        mcp::serve(session.toolbox(groups)?, port.map(Into::into)).map(|()| ExitCode::SUCCESS)
+        mcp::serve(session.toolbox(groups), port.map(Into::into)).map(|()| ExitCode::SUCCESS)
     }
 
     /// Without a name it lists the tools, and with `helps` it describes one.
@@ -64,7 +62,7 @@ impl Session {
         arguments: Option<String>,
         helps: bool,
     ) -> Result<ExitCode> {
-        let toolbox = self.toolbox(Group::ALL.into())?;
+        let toolbox = self.toolbox(Group::ALL.into());
         let Some(name) = name else {
             let row = |tool: &toolbox::Tool| {
                 [
@@ -95,7 +93,7 @@ impl Session {
     }
 
     pub fn call(&self, name: &str, arguments: Arguments) -> Result<ExitCode> {
-        let (toolbox, bar) = (self.toolbox(Group::ALL.into())?, Bar::new());
+        let (toolbox, bar) = (self.toolbox(Group::ALL.into()), Bar::new());
         let (tool, shown) = (toolbox.find(name)?, bar.clone());
         let caller = Caller {
             progress: Some(Arc::new(move |what: &str, done, total| {

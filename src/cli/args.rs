@@ -60,8 +60,8 @@ pub struct Options {
     #[arg(value_parser = value_parser!(u64).range(1..), global = true)]
     pub memory: u64,
 
-    /// Let tools use paths in this folder too
-    #[arg(long, value_name = "DIR", global = true)]
+    /// Let tools use this file or folder, though it is outside the project or holds credentials
+    #[arg(long, value_name = "PATH", global = true)]
     pub allow: Vec<PathBuf>,
 }
 

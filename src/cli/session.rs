@@ -12,7 +12,7 @@ use crate::error::{Error, Result, tell};
 use crate::index::Progress;
 use crate::query::{Library, Query, Severity, Worker};
 use crate::render::Format;
-use crate::source::Root;
+use crate::source::{Bounds, Root};
 use crate::store::Table;
 use crate::tools::{Moment, Project, Report};
 
@@ -21,6 +21,7 @@ const PATIENCE: Duration = Duration::from_millis(200);
 
 pub struct Session {
     pub project: Project,
+    pub bounds: Bounds,
     pub options: Options,
 }
 
@@ -78,7 +79,10 @@ impl Session {
         let program =
             std::env::current_exe().map_err(Error::io("find", "this program".as_ref()))?;
         let worker = Worker { program, seconds: options.timeout, megabytes: options.memory };
-        Ok(Self { project: Project::open(options.root()?)?.with_worker(worker), options })
+        let root = options.root()?;
+        let bounds = Bounds::allowing(root.clone(), &options.allow)?;
+        let project = Project::open(root)?.with_worker(worker).with_screen(bounds.screen.clone());
+        Ok(Self { project, bounds, options })
     }
 
     pub fn library(&self) -> Result<Library> {

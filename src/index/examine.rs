@@ -45,6 +45,9 @@ impl Examined {
             return Self::without_code(Content::Inert);
         }
         match source::read(&path) {
+            Ok((text, _)) if source::keys::is_key_file(text.as_bytes()) => {
+                Self::without_code(Content::Inert)
+            }
             Ok((text, hash)) => Self::of_text(kind, text, hash),
             Err(reason) => Self::without_code(unread(kind, reason, &path)),
         }

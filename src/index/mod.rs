@@ -34,12 +34,19 @@ use vigil::Vigil;
 const STACK_BYTES: usize = 256 << 20;
 
 static WORKERS: LazyLock<Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =
-    LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build());
+    LazyLock::new(|| {
+        // Under a limit on address space, the stacks take a quarter of it.
+        let affordable = (crate::store::address_limit() / 4 / STACK_BYTES as u64).max(1);
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // With none, rayon chooses.
+        let threads = if affordable < cores as u64 { affordable as usize } else { 0 };
+        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()
+    });
 
 /// Runs `job`, and all the parallel work that it starts, on threads with deep stacks.
 pub(crate) fn on_workers<T: Send>(job: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let workers =
-        WORKERS.as_ref().map_err(|why| Error::Server(format!("cannot start threads: {why}")));
+        WORKERS.as_ref().map_err(|why| Error::Server(format!("cannot start threads: {why}\nhelp: raise the limit on address space (`ulimit -v`) or on processes")));
     workers?.install(job)
 }
 
@@ -142,7 +149,7 @@ impl Index {
             None => {
                 // A worker must not wait for the lock: it may be needed by the update that holds it.
                 let writer = self.store.writer()?;
-                let old = self.usable(writer.snapshot(), was_used)?;
+                let old = self.usable(writer.snapshot()?, was_used)?;
                 on_workers(|| self.update(writer, old, true, rules, progress))?
             }
         };

@@ -10,6 +10,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::watch;
 
+use super::revision::Revision;
 use super::{CallKey, Shared, http, resources};
 use crate::error::Error;
 use crate::telemetry::Origin;
@@ -27,6 +28,22 @@ const INSTRUCTIONS: &str = "Answers about this repository's code, always as it i
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 /// The name of the one argument that each prompt takes.
 const REQUEST: &str = "request";
+/// The prompt that cannot do without it.
+const PROMPT_WITH_REQUEST: &str = "code";
+/// rmcp takes a request whose parameters do not fit its method for one of an unknown method.
+const METHODS: [&str; 11] = [
+    "completion/complete",
+    "initialize",
+    "ping",
+    "prompts/get",
+    "prompts/list",
+    "resources/list",
+    "resources/read",
+    "resources/templates/list",
+    "server/discover",
+    "tools/call",
+    "tools/list",
+];
 
 type Context = RequestContext<RoleServer>;
 
@@ -52,6 +69,18 @@ pub fn tools(toolbox: &Toolbox) -> Vec<Tool> {
         Tool::new(tool.name, &*tool.description, tool.schema.clone()).with_annotations(hints)
     };
     toolbox.tools().map(describe).collect()
+}
+
+fn revision(context: &Context) -> Revision {
+    Revision(context.protocol_version().unwrap_or_default())
+}
+
+/// Every list is one page, so no cursor can have come from this server.
+fn refuse_cursor(request: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
+    match request.and_then(|request| request.cursor).filter(|cursor| !cursor.is_empty()) {
+        Some(_) => Err(ErrorData::invalid_params("this list has one page, and no cursors", None)),
+        None => Ok(()),
+    }
 }
 
 fn origin(context: &Context) -> Origin {
@@ -84,6 +113,18 @@ impl Drop for CancelOnDrop<'_> {
 }
 
 impl Server {
+    /// The text of a prompt that is on offer.
+    fn prompt(&self, name: &str) -> Result<&'static str, ErrorData> {
+        let why = if !self.0.toolbox.offers(Group::Workflow) {
+            "there are no prompts without the group `workflow`"
+        } else if let Some((.., text)) = PROMPTS.iter().find(|(own, ..)| *own == name) {
+            return Ok(text);
+        } else {
+            "the prompts are `code` and `outcome`"
+        };
+        Err(ErrorData::invalid_params(why, None))
+    }
+
     /// Runs `job` on a thread of its own, and passes its progress and the client's cancellation on.
     /// A panic ends that thread alone, and becomes this request's error.
     async fn work<T: Send + 'static>(
@@ -127,19 +168,17 @@ impl Server {
             {
                 steps += 1.0;
                 let message = progress.borrow_and_update().clone();
-                context
-                    .peer
-                    .notify_progress(
-                        ProgressNotificationParam::new(token, steps).with_message(message),
-                    )
-                    .await
-                    .ok();
+                let mut notification = ProgressNotificationParam::new(token, steps);
+                if revision(context).has_progress_messages() {
+                    notification = notification.with_message(message);
+                }
+                context.peer.notify_progress(notification).await.ok();
             }
         }
     }
 }
 
-fn result(tool: &crate::toolbox::Tool, reply: Reply) -> CallToolResult {
+fn result(tool: &crate::toolbox::Tool, reply: Reply, revision: &Revision) -> CallToolResult {
     let mut meta = MetaObject::new();
     meta.insert("cache_hint".to_owned(), "no-cache".into());
     if tool.group == Group::Structure && tool.name.starts_with("analyze_") && !reply.is_error {
@@ -154,14 +193,27 @@ fn result(tool: &crate::toolbox::Tool, reply: Reply) -> CallToolResult {
             Resource::new(uri, crate::source::path::file_name(uri)).with_mime_type(resources::TEXT),
         )
     };
-    let content =
-        [ContentBlock::text(reply.text)].into_iter().chain(reply.links.iter().map(link)).collect();
+    let mut content = vec![ContentBlock::text(reply.text)];
+    // The text names these resources too.
+    if revision.has_resource_links() {
+        content.extend(reply.links.iter().map(link));
+    }
+    let mut structured = reply.structured;
+    // That of a failure or a command says little that its text does not.
+    if !revision.has_structured_content()
+        && let Some(details) = structured.take()
+        && !reply.is_error
+        && tool.group != Group::Shell
+    {
+        content.push(ContentBlock::text(details.to_string()));
+    }
     let mut result = if reply.is_error {
         CallToolResult::error(content)
     } else {
         CallToolResult::success(content)
     };
-    (result.structured_content, result.meta) = (reply.structured, Some(meta));
+    result.structured_content = structured;
+    result.meta = Some(meta);
     result
 }
 
@@ -178,12 +230,49 @@ impl ServerHandler for Server {
             .with_instructions(INSTRUCTIONS)
     }
 
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Result<InitializeResult, ErrorData> {
+        let mut result = self.negotiate_initialize(&request)?;
+        context.peer.set_peer_info(request);
+        if !Revision(result.protocol_version.clone()).has_completions_capability() {
+            result.capabilities.completions = None;
+        }
+        Ok(result)
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: Context,
+    ) -> Result<CustomResult, ErrorData> {
+        let method = request.method;
+        if METHODS.contains(&method.as_str()) {
+            let why = format!("`params` does not fit the method `{method}`");
+            return Err(ErrorData::invalid_params(why, None));
+        }
+        Err(ErrorData::new(
+            ErrorCode::METHOD_NOT_FOUND,
+            format!("there is no method `{method}`"),
+            None,
+        ))
+    }
+
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
-        _: Context,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools(&self.0.toolbox)))
+        refuse_cursor(request)?;
+        let mut tools = tools(&self.0.toolbox);
+        if !revision(&context).has_tool_annotations() {
+            for tool in &mut tools {
+                tool.annotations = None;
+            }
+        }
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -200,6 +289,13 @@ impl ServerHandler for Server {
             ));
         }
         let pending = self.0.telemetry.receive(tool.name, &arguments, origin(&context));
+        let revision = revision(&context);
+        if !revision.reports_bad_arguments_as_results()
+            && let Err(error) = tool.check(arguments.clone())
+        {
+            self.0.telemetry.close(pending, 0, Some("validation"), Vec::new());
+            return Err(error.into());
+        }
         let job = move |shared: &Shared, caller: &Caller| {
             let mut reply = shared.toolbox.call(tool, arguments, caller);
             let error = reply.failure.or(reply.is_error.then_some("tool_error"));
@@ -211,22 +307,24 @@ impl ServerHandler for Server {
             );
             reply
         };
-        Ok(result(tool, self.work(&context, job).await?).into())
+        Ok(result(tool, self.work(&context, job).await?, &revision).into())
     }
 
     async fn list_resources(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
+        refuse_cursor(request)?;
         Ok(ListResourcesResult::with_all_items(resources::list(&self.0.toolbox.project)?))
     }
 
     async fn list_resource_templates(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        refuse_cursor(request)?;
         Ok(ListResourceTemplatesResult::with_all_items(resources::templates(
             &self.0.toolbox.project,
         )?))
@@ -251,9 +349,14 @@ impl ServerHandler for Server {
                 error,
                 vec![("uri_kind", resources::kind(uri).into())],
             );
-            read.map(|(text, media_type)| {
-                ResourceContents::text(text, uri).with_mime_type(media_type)
-            })
+            match read {
+                Ok((text, media_type)) => {
+                    Ok(ResourceContents::text(text, uri).with_mime_type(media_type))
+                }
+                Err(error) => {
+                    Err(ErrorData { data: Some(serde_json::json!({ "uri": uri })), ..error })
+                }
+            }
         };
         Ok(ReadResourceResult::new(vec![self.work(&context, job).await??]).into())
     }
@@ -263,6 +366,9 @@ impl ServerHandler for Server {
         request: CompleteRequestParams,
         context: Context,
     ) -> Result<CompleteResult, ErrorData> {
+        if let Reference::Prompt(prompt) = &request.r#ref {
+            self.prompt(&prompt.name)?;
+        }
         let job = move |shared: &Shared, caller: &Caller| {
             let file = request.context.and_then(|context| context.arguments?.remove("path"));
             structure::complete(
@@ -280,13 +386,14 @@ impl ServerHandler for Server {
 
     async fn list_prompts(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
+        refuse_cursor(request)?;
         let prompt = |(name, description, _)| {
             let argument = PromptArgument::new(REQUEST)
                 .with_description("The user's words")
-                .with_required(name == "code");
+                .with_required(name == PROMPT_WITH_REQUEST);
             Prompt::new(name, Some(description), Some(vec![argument]))
         };
         let offered = PROMPTS.into_iter().filter(|_| self.0.toolbox.offers(Group::Workflow));
@@ -298,14 +405,15 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         _: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let found = PROMPTS.iter().find(|(name, ..)| *name == request.name);
-        let (_, _, text) = found.ok_or_else(|| {
-            ErrorData::invalid_params("the prompts are `code` and `outcome`", None)
-        })?;
+        let text = self.prompt(&request.name)?;
         let words = request
             .arguments
             .as_ref()
             .and_then(|given| given.values().find_map(|value| value.as_str()));
+        if words.is_none() && request.name == PROMPT_WITH_REQUEST {
+            let why = format!("the prompt `{}` needs the argument `{REQUEST}`", request.name);
+            return Err(ErrorData::invalid_params(why, None));
+        }
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(
             Role::User,
             text.replace("$ARGUMENTS", words.unwrap_or_default()),

@@ -1,10 +1,14 @@
 //! The Model Context Protocol server. Only this module names `rmcp`.
 
+mod access;
 mod cursor;
 mod handler;
 mod http;
+mod message;
+mod peer;
 mod queries;
 mod resources;
+mod revision;
 mod stdio;
 mod uri;
 

@@ -97,7 +97,11 @@ pub fn read(call: &Call, uri: &str) -> Result<(String, &'static str), ErrorData>
     ) {
         (Some(&(.., text)), _) => Ok((text.to_owned(), TEXT)),
         (_, Some(rest)) => queries::read(call, rest),
-        _ => graph(call, uri),
+        _ if GraphUri::is_meant_by(uri) => graph(call, uri),
+        _ => {
+            let why = format!("there is no resource `{uri}`; `resources/list` has them");
+            Err(ErrorData::resource_not_found(why, None))
+        }
     }
 }
 

@@ -79,6 +79,10 @@ impl Options<'_> {
 }
 
 impl GraphUri {
+    pub fn is_meant_by(uri: &str) -> bool {
+        uri.starts_with(PREFIX) || uri.starts_with(ALSO_ACCEPTED)
+    }
+
     pub fn parse(uri: &str) -> Result<Self> {
         let Some(rest) = uri.strip_prefix(PREFIX).or_else(|| uri.strip_prefix(ALSO_ACCEPTED))
         else {

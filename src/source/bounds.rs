@@ -1,15 +1,26 @@
-//! Confines the paths that tools are given to the root, and to any folders that the user allows.
+//! Confines the paths that tools are given to the root, and to any paths that the user allows.
 
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Root, path};
+use super::{ContentHash, Redaction, Root, Screen, decode, keys, path};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub struct Bounds {
     root: Root,
     allowed: Vec<Root>,
+    /// Allowed files that lie outside all those folders.
+    lone_files: Vec<PathBuf>,
+    pub screen: Screen,
+}
+
+/// A file as a tool may show it.
+pub struct Opened {
+    pub place: Place,
+    pub text: String,
+    pub hash: ContentHash,
+    pub redaction: Option<Redaction>,
 }
 
 /// A path within bounds, with symbolic links resolved. It need not exist.
@@ -25,24 +36,100 @@ pub struct Place {
 
 impl Bounds {
     pub fn new(root: Root, allowed: Vec<Root>) -> Self {
-        Self { root, allowed }
+        Self { root, allowed, lone_files: Vec::new(), screen: Screen::default() }
+    }
+
+    /// A folder outside the bounds widens them, and its credentials stay closed like the root's. Any
+    /// other path can only be meant to open those. A relative one is looked for in the working
+    /// folder, and then in the root.
+    pub fn allowing(root: Root, paths: &[PathBuf]) -> Result<Self> {
+        let mut reals = Vec::new();
+        for given in paths {
+            let path = if given.exists() { given.clone() } else { root.path().join(given) };
+            reals.push(path.canonicalize().map_err(Error::io("allow", given))?);
+        }
+        // A folder sorts before what it holds.
+        reals.sort();
+        let mut bounds = Self::new(root, Vec::new());
+        let mut open = Vec::new();
+        for real in reals {
+            if bounds.folder_of(&real).is_some() {
+                open.push(real);
+            } else if real.is_dir() {
+                bounds.allowed.push(Root::at(&real)?);
+            } else {
+                bounds.lone_files.push(real.clone());
+                open.push(real);
+            }
+        }
+        Ok(Self { screen: Screen::allowing(open), ..bounds })
+    }
+
+    fn folder_of(&self, path: &Path) -> Option<&Root> {
+        [&self.root].into_iter().chain(&self.allowed).find(|home| path.starts_with(home.path()))
+    }
+
+    /// Whether only this file of its folder is within bounds.
+    pub fn is_lone_file(&self, path: &Path) -> bool {
+        self.lone_files.iter().any(|file| file == path)
     }
 
     /// A relative path starts at the root.
     pub fn place(&self, given: impl AsRef<Path>) -> Result<Place> {
         let given = given.as_ref();
         let path = resolved(&self.root.path().join(given))?;
-        let mut homes = [&self.root].into_iter().chain(&self.allowed);
-        let Some(home) = homes.find(|home| path.starts_with(home.path())) else {
-            return Err(Error::Argument(format!(
-                "{} is outside the project, {}\n\
-                 help: use a path within it, or start codalog with --allow DIR",
-                given.display(),
-                self.root.path().display()
-            )));
+        let home = match (self.folder_of(&path), path.parent()) {
+            (Some(home), _) => home.clone(),
+            (None, Some(folder)) if self.is_lone_file(&path) => Root(folder.to_owned()),
+            _ => {
+                return Err(Error::Argument(format!(
+                    "{} is outside the project, {}\n\
+                     help: use a path within it, or start codalog with --allow PATH",
+                    given.display(),
+                    self.root.path().display()
+                )));
+            }
         };
         let relative = path::spelled(path.strip_prefix(home.path()).unwrap_or(&path));
-        Ok(Place { home: home.clone(), relative, is_in_root: *home == self.root, path })
+        Ok(Place { is_in_root: home == self.root, home, relative, path })
+    }
+
+    /// What must not be shown of the file at `place`, which was reached as `given`.
+    pub fn redaction(&self, given: &str, place: &Place, bytes: &[u8]) -> Option<Redaction> {
+        // A link such as `.env` says what its target is for.
+        let link = self.root.path().join(given);
+        if link.is_symlink() && super::is_credential(path::file_name(given)) {
+            return self.screen.redaction(&self.root, given, bytes);
+        }
+        self.screen.redaction(&place.home, &place.relative, bytes)
+    }
+
+    /// The same, with an error if that is all of it.
+    pub fn refuse_credentials(
+        &self,
+        given: &str,
+        place: &Place,
+        bytes: &[u8],
+    ) -> Result<Option<Redaction>> {
+        match self.redaction(given, place, bytes) {
+            Some(Redaction::File) => Err(Error::Argument(format!(
+                "{given} holds credentials, so it is left out\n\
+                 help: only the user can allow it, by starting codalog with --allow {}",
+                place.path.display()
+            ))),
+            redaction => Ok(redaction),
+        }
+    }
+
+    pub fn read(&self, given: &str) -> Result<Opened> {
+        let place = self.file(given)?;
+        let bytes = place.read_bytes()?;
+        let redaction = self.refuse_credentials(given, &place, &bytes)?;
+        let (mut text, hash) = place.read()?;
+        if self.screen.allows(&place.path) && keys::has_mark(text.as_bytes()) {
+            text = decode(&bytes);
+        }
+        Ok(Opened { place, text, hash, redaction })
     }
 
     pub fn existing(&self, given: impl AsRef<Path>) -> Result<Place> {

@@ -8,21 +8,8 @@ const PLACEHOLDER_WORDS: &[&str] =
 const BACKUP_SUFFIXES: &[&str] = &["~", ".bak", ".backup", ".old", ".orig", ".save", ".swp"];
 
 /// The extensions of data, as against code: `secrets.yaml` holds secrets and `secrets.ts` reads them.
-const DATA_EXTENSIONS: &[&str] = &[
-    "cfg",
-    "conf",
-    "csv",
-    "db",
-    "ini",
-    "json",
-    "properties",
-    "tfvars",
-    "toml",
-    "txt",
-    "xml",
-    "yaml",
-    "yml",
-];
+const DATA_EXTENSIONS: &[&str] =
+    &["cfg", "conf", "csv", "db", "ini", "json", "properties", "toml", "txt", "xml", "yaml", "yml"];
 
 const EXTENSIONS: &[&str] = &[
     "jks",
@@ -39,6 +26,7 @@ const EXTENSIONS: &[&str] = &[
     "ppk",
     "publishsettings",
     "tfstate",
+    "tfvars",
 ];
 
 /// Files that are known by how their path ends.
@@ -78,9 +66,14 @@ const FILES: &[&str] = &[
     ".sentryclirc",
     ".terraformrc",
     ".vault-token",
+    ".yarnrc",
+    ".yarnrc.yml",
     "_netrc",
     "credentials.tfrc.json",
     "huggingface/token",
+    "nuget.config",
+    "pip.conf",
+    "pip.ini",
     "pypoetry/auth.toml",
     "rclone.conf",
     "terraform.rc",
@@ -104,6 +97,8 @@ pub fn is_credential(path: &str) -> bool {
     }
     let (stem, extension) = split_extension(name);
     is_environment(name)
+        // Composer's. Further down, the name is mostly that of a page's translations.
+        || path == "/auth.json"
         || EXTENSIONS.contains(&extension)
         || (extension.is_empty() && is_ssh_key(stem))
         || ((extension.is_empty() || DATA_EXTENSIONS.contains(&extension))
@@ -199,7 +194,8 @@ mod tests {
             gcp/service-account.json .config/gcloud/access_tokens.db .kube/config kubeconfig
             prod.kubeconfig .docker/config.json .npmrc web/.npmrc .pypirc .netrc .git-credentials
             .git/config .m2/settings.xml terraform.tfstate terraform.tfstate.backup .secrets
-            config/secrets.yml .streamlit/secrets.toml secrets.prod.yaml dev_accessKeys.csv";
+            config/secrets.yml .streamlit/secrets.toml secrets.prod.yaml dev_accessKeys.csv
+            auth.json .yarnrc.yml NuGet.Config prod.auto.tfvars";
         for path in paths.split_whitespace() {
             assert!(is_credential(path), "{path}");
         }

@@ -8,9 +8,11 @@ mod exclusions;
 mod gap;
 pub mod git;
 mod hidden;
+pub mod keys;
 mod links;
 pub mod path;
 mod read;
+mod screen;
 mod sieve;
 mod stamp;
 mod text;
@@ -21,13 +23,12 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-pub use bounds::{Bounds, Place};
+pub use bounds::{Bounds, Opened, Place};
 pub use credentials::is_credential;
 pub use exclusions::Exclusions;
 pub use gap::{GapReason, Omission};
-pub use read::{
-    ContentHash, SkipReason, decode, has_invalid_bytes, read, read_bytes, read_editable, read_start,
-};
+pub use read::{ContentHash, SkipReason, decode, has_invalid_bytes, read, read_bytes, read_start};
+pub use screen::{Redaction, Redactions, Screen, screened};
 pub use sieve::Sieve;
 pub use stamp::{Stamp, inode};
 pub use text::{clipped, words};
@@ -109,7 +110,7 @@ impl Root {
         if self.0.join(relative).symlink_metadata().is_err() {
             return Ok(None);
         }
-        Bounds::new(self.clone(), Vec::new()).file(relative)?.read().map(|(text, _)| Some(text))
+        Bounds::new(self.clone(), Vec::new()).read(relative).map(|file| Some(file.text))
     }
 
     /// A name for this root that stays the same while its content changes.

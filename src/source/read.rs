@@ -1,12 +1,13 @@
 //! Reads one file as text, or says why it is left out.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Place;
+use super::{Place, keys};
 use crate::error::{Error, Result};
 
 /// Larger files are generated or data, and would cost more than the rest of a project.
@@ -92,7 +93,12 @@ pub fn read_start(path: &Path) -> Result<String, SkipReason> {
 
 /// The text of a regular file, even if it is too large for the index or has NUL bytes.
 pub fn read_whatever(path: &Path) -> Result<String, SkipReason> {
-    read_up_to(path, size_of_regular(path)?, MAX_SEARCHED_BYTES).map(|bytes| decode(&bytes))
+    read_up_to(path, size_of_regular(path)?, MAX_SEARCHED_BYTES)
+        .map(|bytes| without_keys(decode(&bytes)))
+}
+
+fn without_keys(text: String) -> String {
+    if let Cow::Owned(redacted) = keys::redacted(&text) { redacted } else { text }
 }
 
 fn size_of_regular(path: &Path) -> Result<u64, SkipReason> {
@@ -112,19 +118,24 @@ fn read_up_to(path: &Path, size: u64, limit: u64) -> Result<Vec<u8>, SkipReason>
     Ok(bytes)
 }
 
-/// The text of a regular file and the hash of its bytes.
+/// The text of a regular file and the hash of its bytes. Private keys in it are blanked out, so
+/// that nothing that is made from it can hold one.
 pub fn read(path: &Path) -> Result<(String, ContentHash), SkipReason> {
     let bytes = read_bytes(path)?;
     let text = decode(&bytes);
     if text.contains('\0') {
         return Err(SkipReason::Binary);
     }
-    Ok((text, ContentHash(*blake3::hash(&bytes).as_bytes())))
+    Ok((without_keys(text), ContentHash(*blake3::hash(&bytes).as_bytes())))
 }
 
 impl Place {
     pub fn read(&self) -> Result<(String, ContentHash)> {
         read(&self.path).map_err(|reason| self.refusal(reason))
+    }
+
+    pub fn read_bytes(&self) -> Result<Vec<u8>> {
+        read_bytes(&self.path).map_err(|reason| self.refusal(reason))
     }
 
     fn refusal(&self, reason: SkipReason) -> Error {
@@ -140,17 +151,5 @@ impl Place {
             _ => "not a regular file".to_owned(),
         };
         Error::Argument(format!("{} is {why}", self.shown()))
-    }
-}
-
-/// The bytes of a file into which UTF-8 can be put without harm to the rest.
-pub fn read_editable(place: &Place) -> Result<Vec<u8>> {
-    let bytes = read_bytes(&place.path).map_err(|reason| place.refusal(reason))?;
-    match bytes.contains(&0) {
-        true => Err(Error::Argument(format!(
-            "{} is binary or UTF-16, and an edit would damage it",
-            place.shown()
-        ))),
-        false => Ok(bytes),
     }
 }

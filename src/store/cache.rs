@@ -1,14 +1,15 @@
 //! Values that are dear to compute, kept under a hash of their input for all roots together.
 
+use std::io::ErrorKind;
 use std::path::Path;
 
 use super::lmdb::Environment;
 use super::vault::{State, Vault};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const BATCH_BYTES: usize = 16 << 20;
 
-/// A cache that is absent or damaged is empty.
+/// A cache that is absent or damaged is empty. One that cannot be opened is too, and is left alone.
 pub struct Cache {
     vault: Vault,
     environment: Option<Environment>,
@@ -17,8 +18,10 @@ pub struct Cache {
 impl Cache {
     pub fn open(folder: &Path) -> Result<Self> {
         let vault = Vault(folder.to_owned());
-        let environment =
-            if let State::Sound(environment) = vault.open()? { Some(environment) } else { None };
+        let environment = match vault.open() {
+            Ok(State::Sound(environment)) => Some(environment),
+            Ok(State::Absent | State::Damaged) | Err(_) => None,
+        };
         Ok(Self { vault, environment })
     }
 
@@ -60,9 +63,15 @@ impl Cache {
             Ok(())
         };
         let key = self.vault.lock()?;
-        match key.open() {
-            State::Sound(environment) if !starts_anew => key.change(&environment, write),
-            _ => key.replace(write).map(drop),
+        let written = match key.open() {
+            Err(_) => return Ok(()),
+            Ok(State::Sound(environment)) if !starts_anew => key.change(&environment, write),
+            Ok(_) => key.replace(write).map(drop),
+        };
+        match written {
+            // Under a limit on address space, what does not fit is computed again next time.
+            Err(Error::Io { source, .. }) if source.kind() == ErrorKind::OutOfMemory => Ok(()),
+            written => written,
         }
     }
 }

@@ -21,11 +21,12 @@ pub use block::{Block, BlockBuilder, Cell};
 pub use cache::Cache;
 pub use engine::{EngineError, Operators, Script, Table};
 pub use numbers::{as_integer, is_function};
+pub use lmdb::address_limit;
 pub use snapshot::Snapshot;
 pub use tables::Update;
 pub use view::View;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use tables::Tables;
 use vault::{Key, State, Vault};
 
@@ -46,14 +47,15 @@ pub enum Stored {
     Sound(Snapshot),
 }
 
-impl From<State> for Stored {
-    fn from(state: State) -> Self {
+impl Stored {
+    fn of(state: State) -> Result<Self> {
         match state {
-            State::Absent => Self::Absent,
-            State::Damaged => Self::Damaged,
-            State::Sound(environment) => {
-                Snapshot::new(Tables(environment)).map_or(Self::Damaged, Self::Sound)
-            }
+            State::Absent => Ok(Self::Absent),
+            State::Damaged => Ok(Self::Damaged),
+            State::Sound(environment) => match Snapshot::new(Tables(environment)) {
+                Err(Error::Store(_)) => Ok(Self::Damaged),
+                snapshot => snapshot.map(Self::Sound),
+            },
         }
     }
 }
@@ -68,7 +70,7 @@ impl Store {
     }
 
     pub fn snapshot(&self) -> Result<Stored> {
-        self.0.open().map(Stored::from)
+        Stored::of(self.0.open()?)
     }
 
     /// Waits for any other writer to finish.
@@ -78,8 +80,8 @@ impl Store {
 }
 
 impl Writer<'_> {
-    pub fn snapshot(&self) -> Stored {
-        self.0.open().into()
+    pub fn snapshot(&self) -> Result<Stored> {
+        Stored::of(self.0.open()?)
     }
 
     /// Replaces the relations with those of `snapshot`, which is of another store.
@@ -90,17 +92,13 @@ impl Writer<'_> {
     /// Changes the relations in one transaction, or with `starts_anew` replaces them all.
     pub fn write(self, update: &Update, starts_anew: bool) -> Result<Snapshot> {
         let apply = |environment: &lmdb::Environment| Tables(environment.clone()).apply(update);
-        let environment = match self.0.open() {
-            _ if starts_anew => self.0.replace(apply)?,
-            State::Sound(environment) => {
-                self.0.change(&environment, apply).map(|()| environment)?
-            }
-            _ => {
-                return Err(crate::Error::Store(
-                    "it was damaged while it was being updated".to_owned(),
-                ));
-            }
+        if starts_anew {
+            return Snapshot::new(Tables(self.0.replace(apply)?));
+        }
+        let State::Sound(environment) = self.0.open()? else {
+            return Err(Error::Store("it was damaged while it was being updated".to_owned()));
         };
+        self.0.change(&environment, apply)?;
         Snapshot::new(Tables(environment))
     }
 }

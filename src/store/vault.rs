@@ -3,8 +3,11 @@
 //! LMDB has no checksums, and a damaged file can crash its reader or give wrong rows. So after each
 //! commit the data file is *sealed*: its time of modification is set to a value that follows from
 //! its size. Any other write, or a crash in the middle of one, breaks the seal.
+//!
+//! What merely keeps this process from opening the files is an error, and never counts as damage.
 
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -47,8 +50,8 @@ fn seal(folder: &Path) -> Result<()> {
 impl Vault {
     /// Waits only if a writer may be between its commit and its seal.
     pub fn open(&self) -> Result<State> {
-        match self.inspect() {
-            State::Damaged => Ok(self.lock()?.open()),
+        match self.inspect()? {
+            State::Damaged => self.lock()?.open(),
             state => Ok(state),
         }
     }
@@ -57,28 +60,43 @@ impl Vault {
         Ok(Key { vault: self, _lock: source::lock(&self.0.join("lock"))? })
     }
 
-    fn inspect(&self) -> State {
-        let Ok(name) = fs::read(self.0.join(CURRENT)) else { return State::Absent };
+    fn inspect(&self) -> Result<State> {
+        match self.current() {
+            Err(Error::Store(_)) => Ok(State::Damaged),
+            state => state,
+        }
+    }
+
+    fn current(&self) -> Result<State> {
+        let pointer = self.0.join(CURRENT);
+        let name = match fs::read(&pointer) {
+            Ok(name) => name,
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(State::Absent),
+            Err(error) => return Err(lmdb::open_error(&pointer, error)),
+        };
         let folder = self.0.join(&*String::from_utf8_lossy(&name));
-        let is_sealed = folder
-            .join(DATA_FILE)
-            .metadata()
-            .is_ok_and(|data| data.modified().ok() == Some(seal_for(data.len())));
-        let has_lock =
-            folder.join(LOCK_FILE).metadata().is_ok_and(|lock| lock.len() >= LOCK_BYTES as u64);
+        let metadata =
+            |name| folder.join(name).metadata().map_err(|error| lmdb::open_error(&folder, error));
+        let has_lock = match metadata(LOCK_FILE) {
+            Err(Error::Store(_)) => false,
+            lock => lock?.len() >= LOCK_BYTES as u64,
+        };
         if !has_lock {
             lmdb::abandon(&folder);
+            return Ok(State::Damaged);
         }
-        (is_sealed && has_lock)
-            .then(|| lmdb::open(&folder).ok())
-            .flatten()
-            .filter(|environment| environment.env.read_txn().is_ok())
-            .map_or(State::Damaged, State::Sound)
+        let data = metadata(DATA_FILE)?;
+        if data.modified().ok() != Some(seal_for(data.len())) {
+            return Ok(State::Damaged);
+        }
+        let environment = lmdb::open(&folder)?;
+        environment.env.read_txn()?;
+        Ok(State::Sound(environment))
     }
 }
 
 impl Key<'_> {
-    pub fn open(&self) -> State {
+    pub fn open(&self) -> Result<State> {
         self.vault.inspect()
     }
 

@@ -2,6 +2,7 @@
 
 mod log;
 mod otel;
+mod selection;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};

@@ -11,15 +11,14 @@ use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
 use opentelemetry_otlp::{
     ExporterBuildError, LogExporter, MetricExporter, SpanExporter, WithHttpConfig,
 };
-use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::logs::SdkLoggerProvider;
 use opentelemetry_sdk::metrics::SdkMeterProvider;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 
 use super::Pending;
+use super::selection::{self, Signals};
 use crate::error::warn;
-use crate::settings;
 
 const SERVICE: &str = env!("CARGO_PKG_NAME");
 const BUCKETS: [f64; 14] =
@@ -49,35 +48,35 @@ impl HttpClient for Client {
 
 impl Exporter {
     pub fn from_environment() -> Option<Self> {
-        settings::OTLP_ENDPOINT.text()?;
-        Self::new()
+        Self::new(Signals::from_environment()?)
             .inspect_err(|why| warn(&format!("nothing is sent to OpenTelemetry: {why}")))
             .ok()
     }
 
-    fn new() -> Result<Self, ExporterBuildError> {
-        let (client, resource) = (
-            Client(crate::web::agent(TIME_LIMIT)),
-            Resource::builder().with_service_name(SERVICE).build(),
-        );
-        let traces =
-            SpanExporter::builder().with_http().with_http_client(client.clone()).build()?;
-        let logs = LogExporter::builder().with_http().with_http_client(client.clone()).build()?;
-        let metrics = MetricExporter::builder().with_http().with_http_client(client).build()?;
-        let metrics = SdkMeterProvider::builder()
-            .with_periodic_exporter(metrics)
-            .with_resource(resource.clone())
-            .build();
+    /// A provider without an exporter drops what it is given.
+    fn new(signals: Signals) -> Result<Self, ExporterBuildError> {
+        let client = Client(crate::web::agent(TIME_LIMIT, Some(TIME_LIMIT)));
+        let resource = selection::resource(SERVICE);
+        let mut traces = SdkTracerProvider::builder().with_resource(resource.clone());
+        if signals.traces {
+            let exporter = SpanExporter::builder().with_http().with_http_client(client.clone());
+            traces = traces.with_batch_exporter(exporter.build()?);
+        }
+        let mut logs = SdkLoggerProvider::builder().with_resource(resource.clone());
+        if signals.logs {
+            let exporter = LogExporter::builder().with_http().with_http_client(client.clone());
+            logs = logs.with_batch_exporter(exporter.build()?);
+        }
+        let mut metrics = SdkMeterProvider::builder().with_resource(resource);
+        if signals.metrics {
+            let exporter = MetricExporter::builder().with_http().with_http_client(client);
+            metrics = metrics.with_periodic_exporter(exporter.build()?);
+        }
+        let metrics = metrics.build();
         let meter = metrics.meter(SERVICE);
         Ok(Self {
-            traces: SdkTracerProvider::builder()
-                .with_batch_exporter(traces)
-                .with_resource(resource.clone())
-                .build(),
-            logs: SdkLoggerProvider::builder()
-                .with_batch_exporter(logs)
-                .with_resource(resource)
-                .build(),
+            traces: traces.build(),
+            logs: logs.build(),
             durations: meter
                 .f64_histogram("mcp.server.operation.duration")
                 .with_unit("s")

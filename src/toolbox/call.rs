@@ -7,7 +7,7 @@ use super::Toolbox;
 use crate::error::{Error, Result};
 use crate::lang::Language;
 use crate::query::naming;
-use crate::source::{self, Bounds, Place, path};
+use crate::source::{self, Bounds, Opened, Place, Redactions, path};
 use crate::tools::{Cancel, Listener, Moment};
 use crate::workflow::Shown;
 
@@ -28,6 +28,8 @@ pub struct Call<'a> {
     /// The workflow session that it names.
     pub session: Option<String>,
     pub(super) shown: RefCell<Shown>,
+    /// The credentials that the answer leaves out.
+    pub(super) redactions: RefCell<Redactions>,
     moment: OnceCell<Rc<Moment>>,
 }
 
@@ -39,8 +41,38 @@ impl Caller {
 
 impl<'a> Call<'a> {
     pub fn new(toolbox: &'a Toolbox, caller: &'a Caller, session: Option<String>) -> Self {
-        let (shown, moment) = Default::default();
-        Self { toolbox, bounds: &toolbox.bounds, caller, session, shown, moment }
+        Self {
+            toolbox,
+            bounds: &toolbox.bounds,
+            caller,
+            session,
+            shown: RefCell::default(),
+            redactions: RefCell::default(),
+            moment: OnceCell::new(),
+        }
+    }
+
+    /// One file, as far as it may be shown.
+    pub fn read(&self, path: &str) -> Result<Opened> {
+        let file = self.bounds.read(path)?;
+        self.redactions.borrow_mut().add(&file.place.shown(), file.redaction);
+        Ok(file)
+    }
+
+    /// Drops the files that are credentials by their own names or those that they link to.
+    pub fn leave_out_credentials(&self, place: &Place, files: &mut Vec<String>) {
+        files.retain(|file| {
+            let redaction = self.bounds.screen.redaction(&place.home, file, &[]);
+            self.redactions.borrow_mut().add(&place.spell(file), redaction);
+            redaction.is_none()
+        });
+    }
+
+    /// Notes what a search of `place` has left out.
+    pub fn omits(&self, place: &Place, redactions: &Redactions) {
+        for (redaction, file) in redactions.iter() {
+            self.redactions.borrow_mut().add(&place.spell(file), Some(redaction));
+        }
     }
 
     /// The project as it is on disk. One call sees one state of it.
@@ -73,6 +105,20 @@ impl<'a> Call<'a> {
 
     /// An allowed folder outside the root has an index of its own.
     pub fn now_at(&self, place: &Place) -> Result<Rc<Moment>> {
+        if self.bounds.is_lone_file(&place.path) {
+            return Err(Error::Argument(format!(
+                "only the file {} is allowed, so it has no index\n\
+                 help: analyze_file reads it, and --allow with its folder gives that an index",
+                place.shown()
+            )));
+        }
+        if place.path.is_file() && source::is_credential(&place.relative) {
+            return Err(Error::Argument(format!(
+                "{} holds credentials, so it is left out of the index\n\
+                 help: analyze_file reads it, if the user starts codalog with --allow PATH",
+                place.shown()
+            )));
+        }
         let moment = match place.is_in_root {
             true => self.now()?,
             false => Rc::new(self.refresh(&self.toolbox.project.at(place.home.clone()))?),
@@ -83,7 +129,9 @@ impl<'a> Call<'a> {
             place.relative.clone()
         };
         if !naming::is_prefix(moment.snapshot(), &start)?
-            && source::files(place)?.iter().any(|file| Language::of(file).is_some())
+            && source::files(place)?
+                .iter()
+                .any(|file| Language::of(file).is_some() && !source::is_credential(file))
         {
             return Err(Error::Argument(format!(
                 "{} is ignored, hidden or skipped, so the index does not hold it\n\

@@ -25,7 +25,7 @@ pub use reply::Reply;
 pub use shell::OVERFLOW_PREFIXES;
 
 use crate::error::{Error, Result, suggest};
-use crate::source::{Bounds, Root};
+use crate::source::Bounds;
 use crate::store::Value;
 use crate::tools::Project;
 
@@ -74,6 +74,26 @@ pub struct Tool {
     pub description: String,
     pub schema: Arguments,
     run: fn(&Call, Arguments) -> Result<Reply>,
+    check: fn(Arguments) -> Result<()>,
+}
+
+impl Tool {
+    /// Whether the arguments fit the schema.
+    pub fn check(&self, mut arguments: Arguments) -> Result<()> {
+        take_session(&mut arguments)?;
+        (self.check)(arguments)
+    }
+}
+
+/// Leaves the tool's own arguments, and gives the session that they name.
+fn take_session(arguments: &mut Arguments) -> Result<Option<String>> {
+    // Clients send null for what they leave out.
+    arguments.retain(|_, value| !value.is_null());
+    match arguments.shift_remove(schema::SESSION) {
+        None => Ok(None),
+        Some(Value::String(id)) => Ok(Some(id).filter(|id| !id.is_empty())),
+        Some(_) => Err(Error::Argument(format!("`{}` is a string", schema::SESSION))),
+    }
 }
 
 fn tool<T: Run>(name: &'static str, group: Group) -> Tool {
@@ -84,6 +104,7 @@ fn tool<T: Run>(name: &'static str, group: Group) -> Tool {
         description,
         schema,
         run: |call, arguments| schema::read::<T>(arguments)?.run(call),
+        check: |arguments| schema::read::<T>(arguments).map(drop),
     }
 }
 
@@ -104,17 +125,14 @@ pub struct Toolbox {
 }
 
 impl Toolbox {
-    /// Paths may also lead into the folders `allowed`.
-    pub fn new(project: Project, groups: Vec<Group>, allowed: Vec<Root>) -> Self {
-        let (bounds, shell) =
-            (Bounds::new(project.root().clone(), allowed), shell::Shell::default());
+    pub fn new(project: Project, groups: Vec<Group>, bounds: Bounds) -> Self {
         Self {
             project,
             bounds,
             groups,
             misses: edit::Misses::default(),
             packed: search::Packed::default(),
-            shell,
+            shell: shell::Shell::default(),
         }
     }
 
@@ -138,18 +156,15 @@ impl Toolbox {
 
     /// Every failure, a panic too, is a reply that says so.
     pub fn call(&self, tool: &Tool, mut arguments: Arguments, caller: &Caller) -> Reply {
-        // Clients send null for what they leave out.
-        arguments.retain(|_, value| !value.is_null());
         let run = || {
-            let session = arguments.shift_remove(schema::SESSION);
-            let session = session.map(serde_json::from_value::<String>).transpose();
-            let session =
-                session.or(Err(Error::Argument(format!("`{}` is a string", schema::SESSION))))?;
-            let call = Call::new(self, caller, session.filter(|id| !id.is_empty()));
+            let call = Call::new(self, caller, take_session(&mut arguments)?);
             let options = ["mode", "match_mode", "impl_only"]
                 .map(|name| (name, arguments.get(name).cloned().unwrap_or_default()));
             let mut reply = gate::run(tool, &call, arguments)?;
             reply.measures.extend(options.into_iter().chain(call.cache_measures()));
+            if let Some(note) = call.redactions.borrow().note() {
+                reply.tell_of_redactions(&note, tool.group);
+            }
             Ok(reply)
         };
         let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
@@ -166,19 +181,22 @@ impl Toolbox {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::source::Root;
 
     #[test]
     fn a_panic_fails_its_own_call_alone() {
         let folder = tempfile::tempdir().unwrap();
         let project =
             Project::with_cache(Root::at(folder.path()).unwrap(), &folder.path().join(".cache"));
-        let toolbox = Toolbox::new(project, Group::ALL.into(), Vec::new());
+        let bounds = Bounds::new(project.root().clone(), Vec::new());
+        let toolbox = Toolbox::new(project, Group::ALL.into(), bounds);
         let faulty = Tool {
             name: "faulty",
             group: Group::Graph,
             description: String::new(),
             schema: Map::new(),
             run: |_, _| panic!("out of range"),
+            check: |_| Ok(()),
         };
         let reply = toolbox.call(&faulty, Map::new(), &Caller::default());
         assert!(reply.is_error && reply.text.contains("out of range"));

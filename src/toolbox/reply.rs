@@ -32,6 +32,22 @@ impl Reply {
         Self { text: value.to_string(), is_error, ..Self::default() }
     }
 
+    /// A text has the note first, because its last line may be a cursor.
+    pub(super) fn tell_of_redactions(&mut self, note: &str, group: Group) {
+        let field = "credentials_left_out";
+        if group == Group::Search
+            && let Ok(mut answer @ Value::Object(_)) = serde_json::from_str(&self.text)
+        {
+            answer[field] = note.into();
+            self.text = answer.to_string();
+        } else {
+            self.text = format!("NOTE: {note}\n{}", self.text);
+        }
+        if let Some(structured) = &mut self.structured {
+            structured[field] = note.into();
+        }
+    }
+
     /// The search and workflow tools answer in JSON, also when they fail.
     pub fn of_error(error: &Error, group: Group) -> Self {
         let message = error.to_string();

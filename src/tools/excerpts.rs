@@ -1,19 +1,24 @@
-//! Lines of the project's files, each file read once.
+//! Lines of the project's files, each file read once. A file of credentials has none.
 
 use rustc_hash::FxHashMap;
 
-use crate::source::{self, Root};
+use crate::source::{self, Redaction, Root, Screen};
 
 const MAX_LINE_CHARS: usize = 200;
 
 pub struct Excerpts<'a> {
     root: &'a Root,
+    screen: Screen,
     files: FxHashMap<String, Vec<String>>,
 }
 
 impl<'a> Excerpts<'a> {
     pub fn new(root: &'a Root) -> Self {
-        Self { root, files: FxHashMap::default() }
+        Self { root, screen: Screen::default(), files: FxHashMap::default() }
+    }
+
+    pub fn with_screen(self, screen: &Screen) -> Self {
+        Self { screen: screen.clone(), ..self }
     }
 
     /// From the line `first` to the line `last`, as far as the file has them.
@@ -22,6 +27,9 @@ impl<'a> Excerpts<'a> {
             let text = source::read(&self.root.path().join(file))
                 .map(|(text, _)| text)
                 .unwrap_or_default();
+            if self.screen.redaction(self.root, file, text.as_bytes()) == Some(Redaction::File) {
+                return Vec::new();
+            }
             text.lines()
                 .map(|line| source::clipped(line.trim_end(), MAX_LINE_CHARS).to_owned())
                 .collect()

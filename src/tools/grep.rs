@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::Cancel;
 use crate::error::{Error, Result, near_matches};
 use crate::lang::Language;
-use crate::source::{self, Root};
+use crate::source::{self, Redaction, Redactions, Root, Screen};
 
 /// A longer line is shown as far as this.
 pub const MAX_LINE_CHARS: usize = 500;
@@ -42,6 +42,24 @@ pub struct Hit {
 pub struct Grep {
     matcher: RegexMatcher,
     context: usize,
+    screen: Screen,
+}
+
+#[derive(Default)]
+pub struct Found {
+    /// The first lines that match.
+    pub hits: Vec<Hit>,
+    /// How many do.
+    pub total: usize,
+    /// The credentials that were not searched, whether or not they would have matched.
+    pub redactions: Redactions,
+}
+
+#[derive(Default)]
+struct InFile {
+    hits: Vec<Hit>,
+    count: usize,
+    redaction: Option<Redaction>,
 }
 
 impl Grep {
@@ -57,11 +75,16 @@ impl Grep {
                 regex::Regex::new(pattern).err().map_or(why.to_string(), |why| why.to_string());
             Error::Argument(format!("the pattern is not a regex: {why}"))
         })?;
-        Ok(Self { matcher, context: 0 })
+        Ok(Self { matcher, context: 0, screen: Screen::default() })
     }
 
     pub fn with_context(self, context: usize) -> Self {
         Self { context, ..self }
+    }
+
+    /// Without this, no credentials are searched.
+    pub fn with_screen(self, screen: &Screen) -> Self {
+        Self { screen: screen.clone(), ..self }
     }
 
     /// The first `limit` lines that match, and how many do.
@@ -72,32 +95,45 @@ impl Grep {
         limit: usize,
         cancel: &Cancel,
     ) -> Result<(Vec<Hit>, usize)> {
-        let (mut hits, mut total) = (Vec::new(), 0);
+        self.find(root, files, limit, cancel).map(|found| (found.hits, found.total))
+    }
+
+    /// The same, with what was left out.
+    pub fn find(
+        &self,
+        root: &Root,
+        files: &[String],
+        limit: usize,
+        cancel: &Cancel,
+    ) -> Result<Found> {
+        let mut found = Found::default();
         for batch in files.chunks(BATCH) {
             cancel.check()?;
-            let room = limit - hits.len();
-            for (found, count) in batch
+            let room = limit - found.hits.len();
+            let outcomes: Vec<InFile> = batch
                 .par_iter()
-                .filter_map(|file| self.in_file(root, file, room))
-                .collect::<Vec<_>>()
-            {
-                hits.extend(found);
-                total += count;
+                .map(|file| self.in_file(root, file, room).unwrap_or_default())
+                .collect();
+            for (file, outcome) in batch.iter().zip(outcomes) {
+                found.hits.extend(outcome.hits);
+                found.total += outcome.count;
+                found.redactions.add(file, outcome.redaction);
             }
-            hits.truncate(limit);
+            found.hits.truncate(limit);
         }
-        Ok((hits, total))
+        Ok(found)
     }
 
     /// The text is read as the index reads it, so that lines and their ends agree with the index's.
-    fn in_file(&self, root: &Root, file: &str, room: usize) -> Option<(Vec<Hit>, usize)> {
+    fn in_file(&self, root: &Root, file: &str, room: usize) -> Option<InFile> {
         let bytes = source::read_bytes(&root.path().join(file)).ok()?;
+        let redaction = self.screen.redaction(root, file, &bytes);
         // Most files have no match, and decoding could not give them one.
-        let is_plain = memchr::memchr3(b'\r', 0xfe, 0xef, &bytes).is_none();
+        let is_plain = redaction.is_none() && memchr::memchr3(b'\r', 0xfe, 0xef, &bytes).is_none();
         if is_plain && !self.matcher.is_match(&bytes).ok()? {
             return None;
         }
-        let text = source::decode(&bytes);
+        let text = source::screened(&bytes, redaction);
         let (mut hits, mut count, lines) =
             (Vec::new(), 0, std::cell::LazyCell::new(|| Vec::from_iter(text.lines())));
         let shown =
@@ -134,7 +170,7 @@ impl Grep {
         let mut searcher =
             SearcherBuilder::new().binary_detection(BinaryDetection::quit(0)).build();
         searcher.search_slice(&self.matcher, text.as_bytes(), sink).ok()?;
-        Some((hits, count))
+        Some(InFile { hits, count, redaction })
     }
 }
 

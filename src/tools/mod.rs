@@ -36,7 +36,7 @@ use crate::query::worker::{Outcome, Task};
 use crate::query::{Answer, Argument, BUILT_IN_ORIGIN, Library, Query, Worker};
 use crate::reach::{LazyReach, SharedReach};
 use crate::semantic::Searcher;
-use crate::source::{self, Root, Sieve};
+use crate::source::{self, Root, Screen, Sieve};
 use crate::store::{Block, Snapshot, Table, Value};
 
 /// Is told what is being done, how much of it has been, and how much there is.
@@ -47,6 +47,8 @@ pub(crate) type Listener = Arc<dyn Fn(&str, usize, usize) + Send + Sync>;
 pub struct Project {
     index: Index,
     worker: Option<Worker>,
+    /// Which credentials the user has allowed.
+    screen: Screen,
     searcher: Arc<Searcher>,
     /// It pays only in a process that asks many questions.
     sieve: Option<Arc<Mutex<Sieve>>>,
@@ -133,6 +135,7 @@ impl Project {
         Self {
             index: Index::new(root, home),
             worker: None,
+            screen: Screen::default(),
             searcher: Arc::default(),
             sieve: None,
             kept_reach: Arc::default(),
@@ -163,6 +166,10 @@ impl Project {
     /// process, with no limits.
     pub fn with_worker(self, worker: Worker) -> Self {
         Self { worker: Some(worker), ..self }
+    }
+
+    pub(crate) fn with_screen(self, screen: Screen) -> Self {
+        Self { screen, ..self }
     }
 
     pub fn root(&self) -> &Root {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::grep::Grep;
+use super::grep::{Found, Grep};
 use super::{Moment, Scope};
 use crate::error::{Error, Result};
 use crate::index::CHANGE_RELATIONS;
@@ -83,12 +83,12 @@ impl Moment {
 
     fn matching_lines(&self, pattern: &str) -> Result<Vec<Value>> {
         let files = source::files(&self.root().place())?;
-        let (hits, total) = Grep::new(pattern, true)?.search(
-            self.root(),
-            &files,
-            MAX_TEXT_MATCHES,
-            &self.cancel,
-        )?;
+        let grep = Grep::new(pattern, true)?.with_screen(&self.project.screen);
+        let Found { hits, total, redactions } =
+            grep.find(self.root(), &files, MAX_TEXT_MATCHES, &self.cancel)?;
+        if let Some(note) = redactions.note().filter(|note| !self.notes().contains(note)) {
+            self.notes().push(note);
+        }
         if total > hits.len() {
             return Err(Error::Query(format!(
                 "`{pattern}` matches {total} lines, and the limit is {MAX_TEXT_MATCHES}"

@@ -209,6 +209,54 @@ fn a_server_outlives_a_restored_cache_and_damaged_locks() {
     }
 }
 
+/// Holds what a process in another PID namespace would: the lock on the byte at each process id.
+#[cfg(target_os = "linux")]
+fn lock_every_process_id(path: &Path) -> fs::File {
+    use std::os::fd::AsRawFd;
+    let file = fs::File::options().write(true).open(path).unwrap();
+    let range = libc::flock {
+        l_type: libc::F_WRLCK as i16,
+        l_whence: libc::SEEK_SET as i16,
+        l_start: 1,
+        l_len: 0,
+        l_pid: 0,
+    };
+    // SAFETY: the file is open, and the range is a valid struct.
+    assert_eq!(unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &range) }, 0);
+    file
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_index_that_cannot_be_opened_is_kept_and_the_cause_is_named() {
+    let shop = Fixture::new(SHOP);
+    let expected = shop.stdout(&["callers", "send"]);
+    let stored = || {
+        let mut files = files_under(&shop.cache());
+        files.retain(|path| path.ends_with("lock.mdb"));
+        files.sort();
+        files
+    };
+    let before = stored();
+    let locks: Vec<_> = before.iter().map(|path| lock_every_process_id(path)).collect();
+    has(&shop.error(&["callers", "send"]), &["another container", "CODALOG_CACHE_DIR"]);
+    // All roots share the cache of facts, and another does without it.
+    has(&shop.stdout(&["status", "-C", shop.root().join("shop").to_str().unwrap()]), &["python"]);
+    drop(locks);
+
+    let mut causes = String::new();
+    for limit in 4..12 {
+        causes += &text(&shop.shell(&format!("ulimit -n {limit}; codalog callers send")).stderr);
+    }
+    has(&causes, &["cannot open the index", "Too many open files"]);
+    assert!(!causes.contains("damaged"), "{causes}");
+
+    let after = stored();
+    assert!(before.iter().all(|path| after.contains(path)));
+    assert_eq!(shop.json(&["index"])[0]["resolved"], 0);
+    assert_eq!(shop.stdout(&["callers", "send"]), expected);
+}
+
 #[test]
 fn the_index_of_another_version_is_not_read() {
     let shop = Fixture::new(SHOP);

@@ -16,6 +16,7 @@ mod planner;
 mod protocol;
 mod queries;
 mod recovery;
+mod revisions;
 mod scripts;
 mod selection;
 mod server;

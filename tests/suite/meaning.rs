@@ -1,7 +1,9 @@
 //! Search by meaning, with the real model. The first run downloads it.
 
-use std::sync::Arc;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
 
 use serde_json::json;
 
@@ -134,4 +136,34 @@ fn a_download_with_the_wrong_checksum_is_tried_again_and_refused() {
     has(&text(&output.stderr), &["config.json", "its checksum is wrong"]);
     assert_eq!((output.status.code(), requests.load(Ordering::Relaxed)), (Some(2), 3));
     has(&site.stdout(&["model"]), &["not fetched"]);
+}
+
+#[test]
+fn a_download_that_stalls_times_out_and_goes_on_from_where_it_stopped() {
+    let site = Fixture::new("");
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let hub = format!("http://{}", listener.local_addr().unwrap());
+    let (sender, requests) = mpsc::channel();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            let start = head.iter().find_map(|line| {
+                line.strip_prefix("range: bytes=")?.strip_suffix('-')?.parse::<usize>().ok()
+            });
+            let status = if start.is_some() { "206 Partial Content" } else { "200 OK" };
+            write!(stream, "HTTP/1.1 {status}\r\nContent-Length: 100\r\n\r\nfour").unwrap();
+            // The channel keeps the connection open, and silent.
+            sender.send((start.unwrap_or(0), stream)).unwrap();
+        }
+    });
+    for expected in [[0, 4, 8], [12, 16, 20]] {
+        let mut command = site.command(&["model", "fetch"]);
+        command
+            .env("HF_HUB_OFFLINE", "")
+            .env("HF_ENDPOINT", &hub)
+            .env("CODALOG_DOWNLOAD_TIMEOUT", "1");
+        has(&text(&command.output().unwrap().stderr), &["timed out"]);
+        assert_eq!(Vec::from_iter(requests.try_iter().map(|(start, _)| start)), expected);
+    }
 }

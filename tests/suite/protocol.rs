@@ -1,11 +1,13 @@
 //! Both transports, the oldest and the newest revision, and what the server records.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 use std::sync::mpsc;
 
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
+use opentelemetry_proto::tonic::common::v1::any_value::Value::StringValue;
 use prost::Message;
 use rmcp::ServiceExt;
 use rmcp::transport::StreamableHttpClientTransport;
@@ -50,6 +52,15 @@ impl Http {
 
     /// The whole response. `headers` take the place of the usual ones.
     fn post(&self, headers: &[(&str, &str)], body: impl ToString) -> String {
+        self.post_on(TcpStream::connect(("127.0.0.1", self.port)).unwrap(), headers, body)
+    }
+
+    fn post_on(
+        &self,
+        mut stream: TcpStream,
+        headers: &[(&str, &str)],
+        body: impl ToString,
+    ) -> String {
         let (body, host, bearer) =
             (body.to_string(), format!("127.0.0.1:{}", self.port), format!("Bearer {TOKEN}"));
         let usual = [
@@ -59,10 +70,10 @@ impl Http {
             ("Accept", "application/json, text/event-stream"),
             ("Connection", "close"),
         ];
-        let all = std::collections::BTreeMap::from_iter(usual.iter().chain(headers).copied());
+        let all = BTreeMap::from_iter(usual.iter().chain(headers).copied());
         let head =
             String::from_iter(all.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
-        let (mut stream, mut response) = (TcpStream::connect(&host).unwrap(), String::new());
+        let mut response = String::new();
         stream
             .write_all(
                 format!("POST /mcp HTTP/1.1\r\n{head}Content-Length: {}\r\n\r\n{body}", body.len())
@@ -123,8 +134,58 @@ fn http_needs_the_token_a_local_host_and_a_local_origin() {
     );
 }
 
+/// Only root can act as a second user, and only a system with IPv6 has the second kind of socket.
+#[cfg(target_os = "linux")]
+#[test]
+fn without_a_token_http_serves_only_its_own_user() {
+    const OTHER_USER: u32 = 4242;
+    let shop = Fixture::new(SHOP);
+    let open = Http::start(&shop, "");
+    let guarded = Http::start(&shop, TOKEN);
+    let mut hosts = vec!["127.0.0.1"];
+    hosts.extend(TcpListener::bind("[::1]:0").is_ok().then_some("::ffff:127.0.0.1"));
+    for host in hosts {
+        let status = |http: &Http| {
+            let stream = TcpStream::connect((host, http.port)).unwrap();
+            http.post_on(stream, &[], greeting(OLDEST))[9..12].to_owned()
+        };
+        assert_eq!(status(&open), "200", "{host}");
+        // SAFETY: it only reads the process's user.
+        if unsafe { libc::geteuid() } != 0 {
+            continue;
+        }
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                // SAFETY: it changes who owns the sockets that this one thread makes.
+                unsafe { libc::setfsuid(OTHER_USER) };
+                assert_eq!([status(&open), status(&guarded)], ["403", "200"], "{host}");
+            });
+        });
+    }
+}
+
+#[test]
+fn over_http_older_clients_keep_their_revision_and_may_send_batches() {
+    let shop = Fixture::new(SHOP);
+    let http = Http::start(&shop, TOKEN);
+    let greeted = http.post(&[], greeting(OLDEST));
+    let session = greeted.lines().find_map(|line| line.strip_prefix("mcp-session-id: ")).unwrap();
+    let list = request(1, "tools/list", json!({}));
+    let tools = http.post(&[("Mcp-Session-Id", session)], &list);
+    assert!(tools.contains("explore") && !tools.contains("readOnlyHint"));
+
+    let batch = json!([list, request(2, "tools/call", impact())]);
+    let response = http.post(&[], &batch);
+    let replies: Value = serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap();
+    assert_eq!(replies[0]["result"]["tools"][0]["annotations"]["readOnlyHint"], true);
+    has(said(&replies[1]["result"]), &["checkout"]);
+    has(&http.post(&[("MCP-Protocol-Version", "2025-06-18")], &batch), &[" 400 ", "-32600"]);
+    has(&http.post(&[("Origin", "http://elsewhere.example")], &batch), &[" 403 "]);
+}
+
+#[cfg(target_os = "linux")]
 #[tokio::test]
-async fn many_clients_share_an_open_server_that_cannot_write() {
+async fn many_clients_share_a_server_without_a_token_that_cannot_write() {
     let shop = Fixture::new(SHOP);
     let http = Http::start(&shop, "");
     let visit = async || {
@@ -191,6 +252,9 @@ fn malformed_and_oversized_messages_do_not_stop_the_server() {
         oversized.to_string(),
     ] {
         wire.send(&message);
+        let refusal = wire.receive();
+        assert!(refusal["error"].is_object());
+        assert_eq!(refusal["id"] == 9, message.len() > 16 << 20);
         has(said(&wire.call("impact", json!({ "symbol": "save" }))), &["checkout"]);
     }
     assert!(wire.ask(request(4, "no/such", json!({})))["error"].is_object());
@@ -278,4 +342,52 @@ fn calls_are_recorded_in_the_metrics_the_export_file_and_a_collector() {
         (&*span.name, span.trace_id, span.parent_span_id),
         ("tools/call impact", vec![0xab; 16], vec![0xcd; 8])
     );
+}
+
+/// The signals that a server sends under these settings, each with its body.
+fn exported(settings: &[(&str, &str)]) -> BTreeMap<String, Vec<u8>> {
+    let shop = Fixture::new(SHOP);
+    let (sender, received) = mpsc::channel();
+    let collector = serve_locally(move |path, body| {
+        sender.send((path.replace("/v1/", ""), body)).ok();
+        Vec::new()
+    });
+    let mut command = shop.command(&["serve"]);
+    command.env("OTEL_EXPORTER_OTLP_ENDPOINT", collector).envs(settings.iter().copied());
+    let mut wire = Wire::greeted(command);
+    wire.ask(request(1, "tools/call", impact()));
+    wire.close();
+    received.try_iter().collect()
+}
+
+#[test]
+fn signals_are_turned_off_as_opentelemetry_specifies() {
+    for (name, value, signals) in [
+        ("OTEL_SDK_DISABLED", "True", ""),
+        ("OTEL_SDK_DISABLED", "1", "logs metrics traces"),
+        ("OTEL_TRACES_EXPORTER", "none", "logs metrics"),
+        ("OTEL_METRICS_EXPORTER", "NONE", "logs traces"),
+        ("OTEL_LOGS_EXPORTER", "none", "metrics traces"),
+        ("OTEL_LOGS_EXPORTER", "console", "metrics traces"),
+        ("OTEL_LOGS_EXPORTER", "console,otlp", "logs metrics traces"),
+    ] {
+        let sent: Vec<String> = exported(&[(name, value)]).into_keys().collect();
+        assert_eq!(sent.join(" "), signals, "{name}={value}");
+    }
+}
+
+#[test]
+fn the_service_is_named_as_opentelemetry_specifies() {
+    for (name, attributes, expected) in [
+        ("", "", "codalog"),
+        ("", "service.name=second", "second"),
+        ("first", "service.name=second", "first"),
+    ] {
+        let sent =
+            exported(&[("OTEL_SERVICE_NAME", name), ("OTEL_RESOURCE_ATTRIBUTES", attributes)]);
+        let mut traces = ExportTraceServiceRequest::decode(&sent["traces"][..]).unwrap();
+        let attributes = traces.resource_spans.remove(0).resource.unwrap().attributes;
+        let service = attributes.into_iter().find(|attribute| attribute.key == "service.name");
+        assert_eq!(service.unwrap().value.unwrap().value, Some(StringValue(expected.to_owned())));
+    }
 }

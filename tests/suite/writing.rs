@@ -31,7 +31,7 @@ async fn an_edit_that_does_not_fit_writes_nothing_and_says_why() {
     let original = "returned = 1\nsame\nsame\n";
     let project = Fixture::new("");
     project.write("a.py", original);
-    project.write("wide.py", b"\xff\xfea\0");
+    project.write("wide.py", b"a\0b\0");
     let (client, edit) =
         (Client::of(&project).await, |old| json!({ "old_text": old, "new_text": "x" }));
     for (mut arguments, expected) in [

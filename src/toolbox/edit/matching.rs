@@ -6,10 +6,14 @@ use memchr::memmem;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::encoding::Content;
+
 /// How many occurrences an error lists.
 const MAX_LISTED: usize = 100;
 /// How much of a line is compared in the search for the closest one.
 const MAX_COMPARED_CHARS: usize = 200;
+const SPLIT_CHARACTER: &str = "unknown_encoding: the file is not UTF-8, and a match may start in the \
+    middle of a character; start `old_text` further on";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -73,8 +77,14 @@ pub fn has_crlf(text: &[u8], at: usize) -> bool {
     end.is_some_and(|end| text[..end].ends_with(b"\r"))
 }
 
-/// All of the edits, or for each that fails its position and the reason.
-pub fn apply(text: &[u8], edits: &[Edit]) -> Result<Edited, Vec<(usize, String)>> {
+/// All of the edits, or for each that fails its position and the reason. A reason quotes only
+/// `quotable`, which is the text without its credentials.
+pub fn apply(
+    content: &Content,
+    quotable: &[u8],
+    edits: &[Edit],
+) -> Result<Edited, Vec<(usize, String)>> {
+    let text = &content.text[..];
     let (exact, loose) =
         (Plain::of(text, false), std::cell::LazyCell::new(|| Plain::of(text, true)));
     let (mut places, mut faults, mut is_loose) = (Vec::new(), Vec::new(), false);
@@ -92,7 +102,10 @@ pub fn apply(text: &[u8], edits: &[Edit]) -> Result<Edited, Vec<(usize, String)>
         }
         match found.len() {
             _ if old_text.is_empty() => faults.push((index, "empty_old_text".to_owned())),
-            0 => faults.push((index, format!("old_text_not_found{}", closest(text, old_text)))),
+            0 => faults.push((index, format!("old_text_not_found{}", closest(quotable, old_text)))),
+            _ if found.iter().any(|range| content.may_split_character(range.start)) => {
+                faults.push((index, SPLIT_CHARACTER.to_owned()));
+            }
             2.. if !replace_all => faults.push((index, ambiguity(text, &found))),
             _ => places.extend(found.into_iter().map(|range| (range, index))),
         }

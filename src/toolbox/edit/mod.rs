@@ -1,9 +1,11 @@
 //! The tools that write files.
 
+mod encoding;
 mod matching;
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -13,7 +15,8 @@ use serde_json::json;
 
 use super::{Call, Group, Reply, Run, Tool, gate, tool};
 use crate::error::{Error, Result};
-use crate::source::{self, Place};
+use crate::source::{self, Place, Redaction, keys};
+use encoding::Content;
 use matching::Edit;
 
 /// From this many failed matches in a row on, the agent is told to read the file again.
@@ -51,8 +54,29 @@ fn write(call: &Call, place: &Place, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Create or replace a file, and any missing directories. Keeps an existing file's permissions and
-/// line ends.
+fn refusal(place: &Place, why: &str) -> Error {
+    Error::Argument(format!(
+        "nothing was written to {}: {why}\n\
+         help: keep to what its encoding has, or convert the file to UTF-8 first",
+        place.shown()
+    ))
+}
+
+/// What a tool shows of a file with a private key must not be written over that key.
+fn refuse_lost_key(place: &Place, old: &[u8], new: &str) -> Result<()> {
+    let old = String::from_utf8_lossy(old);
+    if keys::has_redacted_key(new) && keys::redacted(&old) != old {
+        return Err(Error::Argument(format!(
+            "nothing was written to {}: REDACTED would take the place of its private key\n\
+             help: change the other parts with edit_replace",
+            place.shown()
+        )));
+    }
+    Ok(())
+}
+
+/// Create or replace a file, and any missing directories. Keeps an existing file's permissions,
+/// encoding and line ends.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Overwrite {
@@ -65,16 +89,24 @@ struct Overwrite {
 impl Run for Overwrite {
     fn run(self, call: &Call) -> Result<Reply> {
         let (place, _lock) = claim(call, self.working_dir.as_deref(), &self.path)?;
-        let old = source::read_bytes(&place.path).unwrap_or_default();
-        let content = match matching::has_crlf(&old, 0) && !self.content.contains('\r') {
-            true => self.content.replace('\n', "\r\n"),
-            false => self.content,
+        let old = match std::fs::read(&place.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            old => old.map_err(Error::io("read", &place.path))?,
         };
-        write(call, &place, content.as_bytes())?;
-        let file_hash = Some(blake3::hash(content.as_bytes()).to_string());
+        let old = Content::decode(&place.relative, &old).map_err(|why| refusal(&place, &why))?;
+        let old = old.unwrap_or_else(Content::empty);
+        refuse_lost_key(&place, &old.text, &self.content)?;
+        let text = match matching::has_crlf(&old.text, 0) && !self.content.contains('\r') {
+            true => self.content.replace('\n', "\r\n"),
+            false => self.content.clone(),
+        };
+        let bytes = old.encode(&place.relative, text.into(), &[&self.content]);
+        let bytes = bytes.map_err(|why| refusal(&place, &why))?;
+        write(call, &place, &bytes)?;
+        let file_hash = Some(blake3::hash(&bytes).to_string());
         Ok(Reply {
             file_hash,
-            ..Reply::text(format!("Wrote {} bytes to {}", content.len(), self.path))
+            ..Reply::text(format!("Wrote {} bytes to {}", bytes.len(), self.path))
         })
     }
 }
@@ -116,7 +148,7 @@ impl Run for Replace {
             }
         };
         let (place, _lock) = claim(call, self.working_dir.as_deref(), &self.path)?;
-        let old = source::read_editable(&call.bounds.file(&place.shown())?)?;
+        let old = call.bounds.file(&place.shown())?.read_bytes()?;
         let hash = blake3::hash(&old).to_string();
         if let Some(expected) =
             self.expected_content_hash.filter(|expected| !expected.eq_ignore_ascii_case(&hash))
@@ -126,12 +158,24 @@ impl Run for Replace {
                 self.path
             )));
         }
-        let edited = matching::apply(&old, &edits)
-            .map_err(|faults| miss(call, &place, &faults, is_batch))?;
-        write(call, &place, &edited.bytes)?;
+        let content =
+            Content::decode(&place.relative, &old).map_err(|why| refusal(&place, &why))?;
+        let content = content.ok_or_else(|| {
+            Error::Argument(format!("{} is binary, and an edit would damage it", place.shown()))
+        })?;
+        let given = Path::new(self.working_dir.as_deref().unwrap_or_default()).join(&self.path);
+        let redaction = call.bounds.redaction(&given.to_string_lossy(), &place, &old);
+        let screened = redaction.map(|_| source::screened(&content.text, redaction));
+        let quotable = screened.as_ref().map_or(&content.text[..], String::as_bytes);
+        let edited = matching::apply(&content, quotable, &edits)
+            .map_err(|faults| miss(call, &place, &faults, is_batch, redaction))?;
+        let added: Vec<&str> = edits.iter().map(|edit| edit.new_text.as_str()).collect();
+        let bytes = content.encode(&place.relative, edited.bytes, &added);
+        let bytes = bytes.map_err(|why| refusal(&place, &why))?;
+        write(call, &place, &bytes)?;
 
-        let (before, after, hash) =
-            (old.len(), edited.bytes.len(), blake3::hash(&edited.bytes).to_string());
+        let (before, after) = (old.len(), bytes.len());
+        let hash = blake3::hash(&bytes).to_string();
         let mut text = format!("Edited {}: {before} bytes -> {after} bytes", self.path);
         text.extend(is_batch.then(|| format!(" ({} batch edits applied)", edits.len())));
         text.extend(
@@ -155,7 +199,13 @@ impl Run for Replace {
     }
 }
 
-fn miss(call: &Call, place: &Place, faults: &[(usize, String)], is_batch: bool) -> Error {
+fn miss(
+    call: &Call,
+    place: &Place,
+    faults: &[(usize, String)],
+    is_batch: bool,
+    redaction: Option<Redaction>,
+) -> Error {
     let mut misses = call.toolbox.misses.lock().unwrap_or_else(PoisonError::into_inner);
     let count = misses.entry((call.caller.client.clone(), place.path.clone())).or_default();
     *count += 1;
@@ -168,6 +218,9 @@ fn miss(call: &Call, place: &Place, faults: &[(usize, String)], is_batch: bool) 
     text += &format!("nothing was written to {}", place.shown());
     for (index, why) in faults {
         text += &if is_batch { format!("\nedit {index}: {why}") } else { format!("\n{why}") };
+    }
+    if redaction == Some(Redaction::File) {
+        text += "\nit holds credentials, so its lines are left out";
     }
     Error::Argument(text)
 }

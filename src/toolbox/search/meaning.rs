@@ -67,6 +67,7 @@ impl Run for Search {
         files.retain(|file| {
             PROSE_EXTENSIONS.contains(&&*path::extension(file).to_lowercase()) && is_wanted(file)
         });
+        call.leave_out_credentials(&place, &mut files);
         let scope =
             Scope { is_wanted: Some(&is_wanted), prose: Prose { files, passage_chars: size } };
         let found = moment.search(
@@ -75,7 +76,7 @@ impl Run for Search {
             &scope,
             Need::Fetch,
         )?;
-        let mut excerpts = Excerpts::new(&place.home);
+        let mut excerpts = Excerpts::new(&place.home).with_screen(&call.bounds.screen);
         let results = found.hits.iter().map(|hit| {
             let (content, label) = (
                 excerpts.lines(&hit.file, hit.start_line, hit.end_line).join("\n"),

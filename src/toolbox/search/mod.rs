@@ -12,7 +12,7 @@ use serde_json::json;
 pub use query::Packed;
 pub use symbols::occurrences;
 
-use super::{Group, MAX_CHARS, Tool, tool};
+use super::{Call, Group, MAX_CHARS, Tool, tool};
 use crate::error::Result;
 use crate::source::{self, Place};
 use crate::store::Value;
@@ -43,6 +43,15 @@ fn here() -> String {
 
 fn limit(asked: Option<usize>) -> usize {
     asked.unwrap_or(DEFAULT_RESULTS).min(MAX_RESULTS)
+}
+
+/// Where a search of the files' text starts. One file that may not be shown is refused.
+fn readable(call: &Call, path: &str) -> Result<Place> {
+    let place = call.bounds.existing(path)?;
+    if let Ok(bytes) = source::read_bytes(&place.path) {
+        call.bounds.refuse_credentials(path, &place, &bytes)?;
+    }
+    Ok(place)
 }
 
 /// The files at a place that are of one type, if one is named.

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::readable;
 use super::text::globs;
 use crate::error::Result;
-use crate::source::{self, path};
+use crate::source::{self, Redaction, path};
 use crate::toolbox::{Call, Reply, Run};
 
 /// Clients cut longer results.
@@ -62,10 +63,8 @@ impl Form {
 
 impl Run for RepoPack {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (place, budget) = (
-            call.bounds.existing(&self.path)?,
-            self.max_bytes.unwrap_or(DEFAULT_BYTES).min(MAX_BYTES),
-        );
+        let (place, budget) =
+            (readable(call, &self.path)?, self.max_bytes.unwrap_or(DEFAULT_BYTES).min(MAX_BYTES));
         let (is_included, is_excluded, prefix) =
             (globs(&self.include)?, globs(&self.exclude)?, path::prefix(&place.relative));
         let mut files = source::files(&place)?;
@@ -76,8 +75,14 @@ impl Run for RepoPack {
         let (mut tree, mut parts, mut packed, mut left_out) = (String::new(), String::new(), 0, 0);
         for file in &files {
             call.caller.cancel.check()?;
-            let Ok((text, _)) = source::read(&place.home.path().join(file)) else { continue };
+            let Ok(bytes) = source::read_bytes(&place.home.path().join(file)) else { continue };
             let name = place.spell(file);
+            let redaction = call.bounds.screen.redaction(&place.home, file, &bytes);
+            call.redactions.borrow_mut().add(&name, redaction);
+            let text = source::screened(&bytes, redaction);
+            if redaction == Some(Redaction::File) || text.contains('\0') {
+                continue;
+            }
             tree.extend((tree.len() < budget / 4).then(|| format!("{name}\n")));
             let part =
                 (parts.len() + text.len() < budget).then(|| self.format.part("file", &name, &text));

@@ -178,10 +178,13 @@ pub fn occurrences(
     name: &str,
     language: Option<&str>,
 ) -> Result<Vec<(String, Occurrence, String)>> {
-    let (files, cancel) = (files(place, language)?, &call.caller.cancel);
+    let mut files = files(place, language)?;
+    files.retain(|file| Language::of(file).is_some_and(Language::is_code));
+    call.leave_out_credentials(place, &mut files);
+    let cancel = &call.caller.cancel;
     let in_file = |file: &String| {
         cancel.check()?;
-        let language = Language::of(file).filter(|language| language.is_code());
+        let language = Language::of(file);
         let text = language.and_then(|_| source::read(&place.home.path().join(file)).ok());
         let Some((language, (text, _))) = language.zip(text) else { return Ok(Vec::new()) };
         let (found, lines) =

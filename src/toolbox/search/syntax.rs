@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::extract::{self, Item, Sort};
 use crate::lang::{Language, Statement};
-use crate::source::{self, path};
+use crate::source::{self, Opened, path};
 use crate::store::Value;
 use crate::toolbox::{Call, Reply, Run};
 
@@ -59,14 +59,15 @@ pub struct AnalyzeStructure {
 
 impl Run for AnalyzeStructure {
     fn run(self, call: &Call) -> Result<Reply> {
-        let place = self.file_path.as_deref().map(|path| call.bounds.file(path)).transpose()?;
-        let (text, hash) = match (&place, self.code) {
-            (Some(place), _) => place.read().map(|(text, hash)| (text, Some(hash.to_hex())))?,
-            (None, Some(code)) => (source::decode(code.as_bytes()), None),
+        let (file, text, hash) = match (&self.file_path, self.code) {
+            (Some(path), _) => {
+                let Opened { place, text, hash, .. } = call.read(path)?;
+                (Some(place.shown()), text, Some(hash.to_hex()))
+            }
+            (None, Some(code)) => (None, source::decode(code.as_bytes()), None),
             (None, None) => return Err(Error::Argument("give `file_path` or `code`".to_owned())),
         };
-        let (file, mut summary) =
-            (place.map(|place| place.shown()), json!({ "total_lines": text.lines().count() }));
+        let mut summary = json!({ "total_lines": text.lines().count() });
         let language = language(self.language.as_deref(), file.as_deref())?;
         let (_, items) = extract::survey(language, &text, None)?;
         let mut answer =
@@ -97,8 +98,7 @@ pub struct FunctionAtLine {
 
 impl Run for FunctionAtLine {
     fn run(self, call: &Call) -> Result<Reply> {
-        let place = call.bounds.file(&self.file_path)?;
-        let (text, hash) = place.read()?;
+        let Opened { place, text, hash, .. } = call.read(&self.file_path)?;
         let (_, items) = extract::survey(language(None, Some(&place.relative))?, &text, None)?;
         let holds = |item: &&Item| {
             item.sort == Sort::Function

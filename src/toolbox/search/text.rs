@@ -5,11 +5,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{files, here, limit, listing};
+use super::{files, here, limit, listing, readable};
 use crate::error::{Error, Result};
 use crate::source::path;
 use crate::toolbox::{Call, Reply, Run};
-use crate::tools::grep::{Grep, Hit};
+use crate::tools::grep::{Found, Grep, Hit};
 
 const MAX_CONTEXT_LINES: usize = 50;
 
@@ -31,12 +31,14 @@ pub struct SearchText {
 
 impl Run for SearchText {
     fn run(self, call: &Call) -> Result<Reply> {
-        let place = call.bounds.existing(&self.path)?;
+        let place = readable(call, &self.path)?;
         let grep = Grep::new(&self.pattern, self.case_sensitive.unwrap_or(true))?
+            .with_screen(&call.bounds.screen)
             .with_context(self.context_lines.unwrap_or(0).min(MAX_CONTEXT_LINES));
         let files = files(&place, self.file_type.as_deref())?;
-        let (hits, total) =
-            grep.search(&place.home, &files, limit(self.max_results), &call.caller.cancel)?;
+        let Found { hits, total, redactions } =
+            grep.find(&place.home, &files, limit(self.max_results), &call.caller.cancel)?;
+        call.omits(&place, &redactions);
         let entry = |Hit { file, line, text, offset, spans, before, after }: Hit| {
             call.shows(&place.spell(&file));
             let start = offset.unwrap_or(0);

@@ -1,5 +1,7 @@
 //! The tool that checks `path:line` citations.
 
+use std::path::Path;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -7,7 +9,7 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::extract;
 use crate::lang::Language;
-use crate::source;
+use crate::source::{self, Place};
 use crate::toolbox::{Call, Reply, Run};
 
 const MAX_ANCHORS: usize = 100;
@@ -52,7 +54,7 @@ impl Run for VerifyAnchors {
                 }
                 place => Some(place?),
             };
-            let text = place.and_then(|place| source::read(&place.path).ok()).map(|(text, _)| text);
+            let text = place.and_then(|place| read(call, &root.path.join(&anchor.path), &place));
             let within = text
                 .as_deref()
                 .filter(|text| (1..=text.lines().count() as i64).contains(&anchor.line));
@@ -72,6 +74,14 @@ impl Run for VerifyAnchors {
         let text = format!("Verified {verified} of {} anchors", results.len());
         Ok(Reply { structured: Some(json!({ "results": results })), ..Reply::text(text) })
     }
+}
+
+/// A file of credentials exists and has no lines, since a citation could test a guess at them.
+fn read(call: &Call, given: &Path, place: &Place) -> Option<String> {
+    let bytes = place.read_bytes().ok()?;
+    let redaction = call.bounds.redaction(&given.to_string_lossy(), place, &bytes);
+    call.redactions.borrow_mut().add(&place.shown(), redaction);
+    Some(source::screened(&bytes, redaction)).filter(|text| !text.contains('\0'))
 }
 
 /// The first line near `line` that has the symbol outside a comment.

@@ -11,7 +11,7 @@ use super::paging::Paging;
 use crate::error::Result;
 use crate::lang::{Detector, Language};
 use crate::source::config::Config;
-use crate::source::{self, Place, path};
+use crate::source::{self, Opened, Place, path};
 use crate::toolbox::{Call, Reply, Run};
 
 /// Of functions, and of classes.
@@ -32,8 +32,7 @@ struct Source {
 
 impl Source {
     fn read(call: &Call, path: &str) -> Result<Self> {
-        let place = call.bounds.file(path)?;
-        let (text, hash) = place.read()?;
+        let Opened { place, text, hash, .. } = call.read(path)?;
         let language = Detector::new(&Config::of(&place.home)?)?.language(&place.relative, &text);
         let analysis = language.map(|language| SemanticAnalysis::of(language, &text, None));
         let mut analysis = analysis.transpose()?.map(|(analysis, _)| analysis);
@@ -65,8 +64,7 @@ fn offered(call: &Call, from: &Place, module: &str) -> Option<Vec<String>> {
         from.path.ancestors().nth(module.len() - name.len()).filter(|_| module.starts_with('.'))?;
     let target = folder.join(name.replace('.', "/"));
     let candidates = [target.with_extension("py"), target.join("__init__.py")];
-    let (text, _) =
-        candidates.iter().find_map(|path| call.bounds.existing(path).ok())?.read().ok()?;
+    let text = candidates.iter().find_map(|path| call.bounds.read(path.to_str()?).ok())?.text;
     let (analysis, listed) = SemanticAnalysis::of(Language::named("python")?, &text, None).ok()?;
     let functions = analysis
         .functions
