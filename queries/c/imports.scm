@@ -1,1 +1,2 @@
-(preproc_include path: [(string_literal) (system_lib_string)] @module) @import.file
+(preproc_include path: (string_literal) @module) @import.file
+((preproc_include path: (system_lib_string) @module) @import.file (#set! system))

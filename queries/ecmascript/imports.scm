@@ -34,4 +34,5 @@
 ; CommonJS
 
 ((call_expression function: (identifier) @ignore arguments: (arguments . (string) @module .)) @expr.import
- (#eq? @ignore "require"))
+ (#eq? @ignore "require")
+ (#set! required))

@@ -19,7 +19,8 @@
 ((submodule_statement (module_name (name) @module) . (name)) @import.all (#set! partial))
 
 (include_statement path: (_) @module) @import.file
-(preproc_include path: [(string_literal) (system_lib_string)] @module) @import.file
+(preproc_include path: (string_literal) @module) @import.file
+((preproc_include path: (system_lib_string) @module) @import.file (#set! system))
 (import_statement) @ignore
 
 ; Access statements. Without names, one sets the default.

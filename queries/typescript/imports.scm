@@ -1,10 +1,16 @@
 ; Imports of types, and TypeScript's forms of CommonJS.
 
 ([(import_statement "type") (export_statement "type" source: (_))] @import.group (#set! type_only))
-((import_specifier "type") @import (#set! type_only))
-((export_statement (export_clause (export_specifier "type") @import) source: (_)) (#set! type_only))
+([(import_specifier "type") @import (export_statement (export_clause (export_specifier "type") @import) source: (_))]
+ (#set! type_only)
+ (#set! inline))
 
-(import_require_clause (identifier) @alias source: (_) @module) @import
+; The compiler drops these where they bring in no value that is used.
+([(import_statement (import_clause)) (export_statement (export_clause) source: (_))] @import.group (#set! erasable))
+; In these, a plain name is no use of a value.
+([(type_query) (nested_type_identifier)] @import.group (#set! type_only))
+
+((import_require_clause (identifier) @alias source: (_) @module) @import (#set! required) (#set! erasable))
 ((export_statement "=" (_) @value) @export (#set! name "export="))
 
 ; In a type, `import("m")` is the module and no promise of it.

@@ -123,6 +123,7 @@ impl<'a> Builder<'a> {
             }
         }
         self.join_branches(u32::MAX);
+        self.export_additions();
         self.refine_uses();
         self.add_literals();
         self.mark_kept();
@@ -130,6 +131,7 @@ impl<'a> Builder<'a> {
         self.facts.aliases.sort_unstable();
         self.read_doc_types();
         self.mark_exports();
+        self.mark_type_uses();
         self.apply_access();
         self.facts.shrink();
     }

@@ -383,6 +383,12 @@ bitflags::bitflags! {
         const ALIASED = 1 << 35;
         /// No query sets this: it is a value that is stored or passed on.
         const KEPT = 1 << 36;
+        const REQUIRED = 1 << 48;
+        const SYSTEM = 1 << 49;
+        const ERASABLE = 1 << 50;
+        const INLINE = 1 << 51;
+        /// No query sets this: it is an erasable import whose name stands only in types.
+        const USED_AS_TYPE = 1 << 52;
     }
 }
 
@@ -468,6 +474,9 @@ pub enum CallStyle {
     New,
     Macro,
 }
+
+/// The name under which CommonJS's `module.exports = value` is exported.
+pub const WHOLE_EXPORT: &str = "export=";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Import {

@@ -1,9 +1,11 @@
 //! Imports, and the exports that give a file's names other names.
 
+use rustc_hash::FxHashMap;
+
 use super::builder::Builder;
-use super::captures::Part;
+use super::captures::{Part, Role};
 use super::exprs::Position;
-use super::facts::{Flags, Form, Import, ImportId, ImportKind, Kind, ScopeId, Span};
+use super::facts::{Flags, Form, Import, ImportId, ImportKind, Kind, ScopeId, Span, WHOLE_EXPORT};
 use super::marks::Mark;
 use super::strings::Name;
 use super::text::unquoted;
@@ -75,8 +77,65 @@ impl Builder<'_> {
         name
     }
 
+    /// Flags the erasable imports whose names are used, and only in types. A local that hides such
+    /// a name counts as a use of its value, which errs toward loading.
+    pub fn mark_type_uses(&mut self) {
+        let mut imports = FxHashMap::default();
+        for def in &self.facts.defs {
+            if def.flags.contains(Flags::ERASABLE)
+                && !def.flags.contains(Flags::OUTWARD)
+                && let Some(Form::Import(id)) = def.value.map(|value| self.facts[value].form)
+            {
+                imports.insert(&self.facts.names[def.name], id);
+            }
+        }
+        let longest = imports.keys().map(|name| name.len()).max();
+        let Some(longest) = longest else { return };
+        let mut is_only_type: FxHashMap<ImportId, bool> = FxHashMap::default();
+        let mut statement_end = 0;
+        let mut type_end = 0;
+        for mark in self.marks {
+            let Span { start, end } = mark.span;
+            let is_type = mark.flags.contains(Flags::TYPE_ONLY);
+            match mark.role {
+                _ if mark.flags.contains(Flags::ERASABLE) => statement_end = statement_end.max(end),
+                Role::ImportGroup if is_type => type_end = type_end.max(end),
+                Role::Expr(_) if end > statement_end && (end - start) as usize <= longest => {
+                    if let Some(&id) = imports.get(self.text.slice(mark.span)) {
+                        *is_only_type.entry(id).or_insert(true) &= is_type || end <= type_end;
+                    }
+                }
+                _ => {}
+            }
+        }
+        for (id, is_only_type) in is_only_type {
+            self.facts[id].flags.set(Flags::USED_AS_TYPE, is_only_type);
+        }
+    }
+
     /// Offers a value to other files under a name that the file itself does not see.
     pub fn export(&mut self, mark: &Mark, scope: ScopeId) {
+        if mark.part(Part::Object).is_none() {
+            self.push_export(mark, scope);
+        }
+    }
+
+    /// An export with an `@object` counts only if the file exports that object whole, which it may
+    /// do further down.
+    pub fn export_additions(&mut self) {
+        let marks = self.marks;
+        let exports = marks.iter().filter(|mark| mark.role == Role::Export);
+        let is_whole = |mark: &&Mark| mark.settings.name.as_deref() == Some(WHOLE_EXPORT);
+        let whole = exports.clone().rfind(is_whole).and_then(|mark| mark.part(Part::Value));
+        let Some(whole) = whole.map(|span| self.text.slice(span)) else { return };
+        for mark in exports {
+            if mark.part(Part::Object).is_some_and(|object| self.text.slice(object) == whole) {
+                self.push_export(mark, ScopeId::FILE);
+            }
+        }
+    }
+
+    fn push_export(&mut self, mark: &Mark, scope: ScopeId) {
         let Some(span) = mark.part(Part::Value) else {
             return self.set_access(scope, Name::EMPTY, mark.flags);
         };

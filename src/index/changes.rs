@@ -209,16 +209,16 @@ impl Index {
                 (r.origin.symbol, r.target, r.line, &facts.names[r.name], r.usage.as_str())
             });
             let whole = |file: FileId| file.at(SymbolIndex::FILE);
-            let imports =
-                facts.imports.iter().zip(&edges.imported_files).map(|(import, target)| {
-                    (
-                        whole(FileId(file as u32)),
-                        target.map(whole),
-                        import.line,
-                        import.shown(facts).0,
-                        "import",
-                    )
-                });
+            let imports = edges.imports.iter().map(|resolved| {
+                let import = &facts[resolved.id];
+                (
+                    whole(FileId(file as u32)),
+                    resolved.file.map(whole),
+                    import.line,
+                    import.shown(facts).0,
+                    "import",
+                )
+            });
             let kept = calls.chain(references).chain(imports).filter_map(
                 |(source, target, line, name, kind): (_, Option<SymbolRef>, _, _, _)| {
                     let target = Some(ids.of(target?)).filter(|target| targets.contains(target))?;

@@ -338,22 +338,18 @@ impl<'a> Rows<'a> {
 
     fn imports(&mut self, sources: &[Source<'a>]) {
         let (relation, facts) = (schema::relation("import"), self.facts);
-        let resolved = self.edges.imported_files.iter().zip(&self.edges.import_origins);
-        for (import, (target, origin)) in facts.imports.iter().zip(resolved) {
+        for resolved in &self.edges.imports {
+            let import = &facts[resolved.id];
             let (module, name) = import.shown(facts);
             push!(self.block, relation, {
                 file: self.path,
                 line: import.line,
                 module: module,
                 name: name,
-                target_file: target.map(|file| sources[file.0 as usize].path),
-                when: match import.flags {
-                    flags if flags.contains(Flags::TYPE_ONLY) => "type_only",
-                    flags if flags.contains(Flags::DEFERRED) => "deferred",
-                    _ => "load",
-                },
-                source: self.ids.of(origin.symbol),
-                timing: origin.timing.as_str(),
+                target_file: resolved.file.map(|file| sources[file.0 as usize].path),
+                when: resolved.when.as_str(),
+                source: self.ids.of(resolved.origin.symbol),
+                timing: resolved.origin.timing.as_str(),
             });
         }
     }

@@ -187,12 +187,23 @@ impl Resolver<'_, '_> {
         if ty.nominal().is_some_and(is_root) {
             return Some(Owner::Any(self.family));
         }
-        self.as_owner(ty)
+        self.as_owner(ty).or_else(|| self.owning_function(def))
+    }
+
+    /// In JavaScript, `f.g = function () {}` gives the function `f` a member.
+    fn owning_function(&mut self, def: DefRef) -> Option<Owner> {
+        let Def { owner, kind, .. } = self.program[def];
+        let owner = owner.filter(|_| self.family == Family::JavaScript && kind == Kind::Method)?;
+        let value = self.value(def.with(owner));
+        self.as_owner(value).filter(|_| matches!(value, Ty::Callable(_)))
     }
 
     pub fn as_owner(&self, ty: Ty) -> Option<Owner> {
         match ty {
             Ty::Space(space) => Some(Owner::Space(space)),
+            Ty::Callable(overloads) if self.family == Family::JavaScript => {
+                Some(Owner::Def(self.types.first(overloads).def))
+            }
             Ty::External(label) => {
                 let key = self.word(last_segment(&self.types.text(label))).key;
                 Some(Owner::External(self.family, key))

@@ -37,9 +37,6 @@ impl Resolver<'_, '_> {
         for literal in &facts.literals {
             edges.literals.push(self.origin(literal.scope, literal.at));
         }
-        for import in &facts.imports {
-            edges.import_origins.push(self.origin(import.scope, import.at));
-        }
         self.add_lookups(edges);
         self.add_inline_definitions(edges);
         self.add_imported_values(member_objects, edges);

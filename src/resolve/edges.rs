@@ -6,12 +6,13 @@ use super::calls::{Invocation, Target};
 use super::details::{ResolvedArgument, ResolvedDecorator, Targets};
 use super::dynamic::{Export, ResolvedLookup};
 use super::inputs::{self, Bucket};
+use super::loads::ResolvedImport;
 use super::program::{DefRef, ExprRef, FileId, In, Program};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Want};
 use crate::extract::facts::{
-    CallStyle, Def, DefId, ExprId, Flags, Form, ImportId, Kind, Mention, ScopeId, Site,
-    SymbolIndex, Timing, Usage,
+    CallStyle, Def, DefId, ExprId, Flags, Form, Kind, Mention, ScopeId, Site, SymbolIndex, Timing,
+    Usage,
 };
 use crate::extract::{Name, Text};
 use crate::lang::Linkage;
@@ -88,8 +89,7 @@ pub struct Edges {
     pub symbols: Vec<(SymbolIndex, Option<SymbolRef>)>,
     pub callees: Vec<Callee>,
     pub references: Vec<Reference>,
-    /// By import.
-    pub imported_files: Vec<Option<FileId>>,
+    pub imports: Vec<ResolvedImport>,
     /// A type and its direct base.
     pub extends: Vec<(SymbolRef, SymbolRef)>,
     /// A method and the nearest that it overrides.
@@ -108,11 +108,10 @@ pub struct Edges {
     pub lookups: Vec<ResolvedLookup>,
     /// By site, the variable, class or module that its receiver names.
     pub receivers: Vec<Option<SymbolRef>>,
-    /// These four follow the lists of the file's facts.
+    /// These three follow the lists of the file's facts.
     pub arguments: Vec<ResolvedArgument>,
     pub decorators: Vec<ResolvedDecorator>,
     pub literals: Vec<Origin>,
-    pub import_origins: Vec<Origin>,
     /// All that was read to find these.
     pub inputs: Vec<Bucket>,
 }
@@ -170,8 +169,7 @@ impl Program<'_> {
         });
         resolver.add_details(&targets, &mut edges);
         resolver.add_dynamic(&member_objects, &mut edges);
-        let imports = (0..facts.imports.len() as u32).map(|id| file.at(ImportId(id)));
-        edges.imported_files = imports.map(|id| resolver.imported_file(id)).collect();
+        resolver.add_imports(&mut edges);
         Edges { inputs: inputs::take(), ..edges }
     }
 }

@@ -1,16 +1,16 @@
 //! What an import stands for, and what a module offers to those that import it.
 
 use super::lookup::AT_END;
-use super::program::{DefRef, FileId, In, ScopeRef, Word};
+use super::program::{DefRef, ExprRef, FileId, In, ScopeRef, Word};
 use super::resolver::Resolver;
 use super::types::{Found, Ty, Want};
-use crate::extract::facts::{Def, DefId, Flags, Form, ImportId, ImportKind, Kind, ScopeId};
-use crate::lang::modules::{Layout, Located};
+use crate::extract::facts::{
+    Def, DefId, Expr, Flags, Form, ImportId, ImportKind, Kind, ScopeId, WHOLE_EXPORT,
+};
+use crate::lang::modules::{Layout, Located, Style};
 use crate::lang::{Exports, Family};
 use crate::source::path;
 
-/// The name under which CommonJS's `module.exports = value` is exported.
-const WHOLE_EXPORT: &str = "export=";
 const DEFAULT_EXPORT: &str = "default";
 /// Bounds the way up to a crate's root, which `#[path]` can make circular.
 const MAX_MODULE_DEPTH: usize = 100;
@@ -53,11 +53,22 @@ impl Resolver<'_, '_> {
                 let module = this.module_of(id);
                 match name {
                     Some(name) if name.text == DEFAULT_EXPORT => this.default_export(module, want),
-                    Some(name) => this.member(module, name, want, id.file),
+                    Some(name) => {
+                        let in_code = this.member(module, name, want, id.file).some();
+                        in_code.unwrap_or_else(|| this.in_typings(id, name, want))
+                    }
                     None => this.whole_export(module, want).unwrap_or(Found::Value(module)),
                 }
             },
         )
+    }
+
+    /// JavaScript has no interfaces, so a module's types are in a file of their own.
+    fn in_typings(&mut self, id: In<ImportId>, name: Word, want: Want) -> Found {
+        match self.program[id.file].typings.get(&id.id) {
+            Some(file) => self.member(Ty::Module(file.at(DefId::FILE)), name, want, id.file),
+            None => Found::Nothing,
+        }
     }
 
     fn names_file(&self, id: In<ImportId>) -> bool {
@@ -71,7 +82,7 @@ impl Resolver<'_, '_> {
         let import = &unit.facts[id.id];
         let module = &unit.facts.names[import.bound_prefix.unwrap_or(import.module)];
         let located = match import.bound_prefix {
-            Some(_) => program.layout.locate(unit.family, unit.path, module),
+            Some(_) => program.layout.locate(unit.family, unit.path, module, Style::Plain),
             None => unit.located[id.id.0 as usize],
         };
         match located {
@@ -89,6 +100,7 @@ impl Resolver<'_, '_> {
                 Some((_, package)) => Ty::Space(package),
                 None => Ty::Folder(self.types.label(folder)),
             },
+            Located::Missing => Ty::Unknown,
         }
     }
 
@@ -198,8 +210,12 @@ impl Resolver<'_, '_> {
     pub fn top_module(&mut self, name: &str) -> Option<Ty> {
         // Which folders are roots hangs on where the files `__init__.py` are.
         [name, "__init__"].iter().for_each(|name| self.word(name).key.note());
-        let located =
-            self.program.layout.locate(self.family, self.program[self.file].path, name)?;
+        let located = self.program.layout.locate(
+            self.family,
+            self.program[self.file].path,
+            name,
+            Style::Plain,
+        )?;
         Some(self.located(located))
     }
 
@@ -211,6 +227,50 @@ impl Resolver<'_, '_> {
         // With `module.exports = {}` and then `exports.f = ...`, the module has more than the object.
         let is_object = matches!(found, Found::Value(Ty::Instance(..)));
         Some(found).filter(|_| !is_object || want == Want::Value)
+    }
+
+    /// What a CommonJS module has added under this name to the value that it exports whole, if
+    /// `object` is that value as an import gives it.
+    pub fn added_export(&mut self, mut object: ExprRef, word: Word, want: Want) -> Option<Found> {
+        let program = self.program;
+        // One module may export another whole.
+        for _ in 0..MAX_MODULE_DEPTH {
+            let file = self.required_file(object)?;
+            let exported = |word: Word| {
+                let defs = program[file].named(ScopeId::FILE, word.key).iter();
+                defs.map(move |&id| file.at(id))
+                    .find(|&def| program[def].flags.contains(Flags::OUTWARD))
+            };
+            let whole = exported(self.word(WHOLE_EXPORT))?;
+            if exported(word).is_some() {
+                return self.member(Ty::Module(file.at(DefId::FILE)), word, want, file).some();
+            }
+            object = whole.with(program[whole].value?);
+        }
+        None
+    }
+
+    /// The file that an expression imports whole, or is the name of.
+    fn required_file(&self, expr: ExprRef) -> Option<FileId> {
+        let program = self.program;
+        let unit = &program[expr.file];
+        let Expr { mut form, scope, at } = program[expr];
+        if let Form::Name(name) = form {
+            let in_scope = |scope| {
+                let defs = self.visible(expr.with(scope), (at, true), unit.word(name), Want::Value);
+                defs.first().copied()
+            };
+            let def = unit.facts.outward(scope).find_map(in_scope)?;
+            let value = program[def].value.filter(|_| program[def].kind == Kind::Import)?;
+            form = unit.facts[value].form;
+        }
+        let Form::Import(import) = form else { return None };
+        let name = unit.facts[import].name.map(|name| &unit.facts.names[name]);
+        let Some(Located::File(file)) = unit.located[import.0 as usize] else { return None };
+        let file = FileId(file as u32);
+        let has_default =
+            || !program[file].named(ScopeId::FILE, self.word(DEFAULT_EXPORT).key).is_empty();
+        name.is_none_or(|name| name == DEFAULT_EXPORT && !has_default()).then_some(file)
     }
 
     /// A CommonJS module has no default export, and is imported whole.
@@ -292,42 +352,5 @@ impl Resolver<'_, '_> {
         let Def { symbol, flags, .. } = self.program[def];
         let facts = self.program[def.file].facts;
         flags.contains(Flags::EXPORTED) || symbol.is_some_and(|symbol| facts[symbol].exported)
-    }
-
-    /// The file that an import leads to.
-    pub fn imported_file(&mut self, id: In<ImportId>) -> Option<FileId> {
-        let (program, unit) = (self.program, &self.program[id.file]);
-        let located = unit.located[id.id.0 as usize];
-        let found = [Want::Type, Want::Value, Want::Macro]
-            .into_iter()
-            .find_map(|want| self.import(id, want).defined());
-        let file = match (located, found) {
-            // In `from package import module` the module is what is loaded.
-            (_, Some(Found::Value(Ty::Module(module)))) if self.is_submodule_import(id, module) => {
-                module.file
-            }
-            (Some(Located::File(file)), _) => FileId(file as u32),
-            (_, Some(Found::Value(Ty::Module(module)))) => module.file,
-            (_, Some(Found::Defs(defs))) => self.types.first(defs).def.file,
-            (_, Some(Found::Value(Ty::Space(space)))) => {
-                let files = program.spaces[space].files.iter().copied();
-                files
-                    .filter(|&file| file != id.file)
-                    .min_by_key(|&file| path::is_test(program[file].path))?
-            }
-            _ => return None,
-        };
-        Some(file).filter(|&file| !program.is_prelude(file))
-    }
-
-    fn is_submodule_import(&self, id: In<ImportId>, module: DefRef) -> bool {
-        let unit = &self.program[id.file];
-        let name = unit.facts[id.id].name.map(|name| &unit.facts.names[name]);
-        let path = self.program[module.file].path;
-        let own_name = match path::stem(path) {
-            "__init__" => path::file_name(path::folder(path)),
-            stem => stem,
-        };
-        unit.family == Family::Python && name == Some(own_name)
     }
 }

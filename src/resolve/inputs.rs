@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::attach::Owner;
 use super::program::{DefRef, FileId, Key, Program, Unit};
 use crate::lang::Family;
-use crate::lang::modules::Located;
+use crate::lang::modules::{Located, Style};
 use crate::source::path;
 
 pub type Bucket = u16;
@@ -104,22 +104,13 @@ impl Program<'_> {
         }
         for (family, space) in self.spaces.all() {
             space.members.iter().for_each(|(key, defs)| {
-                digests.add(key.bucket(), digest((&space.name, key, files(defs))))
+                digests.add(key.bucket(), digest((space.id, key, files(defs))))
             });
-            // An import of the whole space is shown as one of its first files.
-            let ids = |is_test| {
-                Vec::from_iter(
-                    space
-                        .files
-                        .iter()
-                        .filter(|&&file| path::is_test(self[file].path) == is_test)
-                        .take(2)
-                        .map(|&file| self[file].id),
-                )
-            };
+            let ids = Vec::from_iter(space.files.iter().map(|&file| self[file].id));
+            digests.add(space.id as Bucket, digest((space.id, ids)));
             let directives =
                 Vec::from_iter(space.directives.iter().map(|scope| self[scope.file].id));
-            digests.add(skeleton(family), digest((&space.name, ids(false), ids(true), directives)));
+            digests.add(skeleton(family), digest((&space.name, directives)));
         }
         self.spaces.packages().for_each(|(family, folder, name)| {
             digests.add(skeleton(family), digest((folder, name)))
@@ -152,13 +143,14 @@ impl Program<'_> {
         digests
     }
 
-    /// A Python package is found by the name of its folder.
+    /// A Python package is found by the name of its folder, in the roots that the manifests give.
     fn add_folders(&self, digests: &mut Digests) {
         let Some(rules) =
             self.units.iter().find(|unit| unit.family == Family::Python).map(|unit| unit.rules)
         else {
             return;
         };
+        digests.add(skeleton(Family::Python), digest(self.layout.python_projects()));
         for folder in self.layout.folders() {
             let found = self.layout.submodule(path::folder(folder), path::file_name(folder));
             digests.add(
@@ -172,20 +164,19 @@ impl Program<'_> {
         match located {
             Located::File(file) => self[FileId(file as u32)].id,
             Located::Folder(folder) => digest(folder),
+            Located::Missing => 0,
         }
     }
 
     fn imports_digest(&self, unit: &Unit) -> u64 {
         let prefixes = unit.facts.imports.iter().filter_map(|import| import.bound_prefix);
-        let prefixes = prefixes
-            .map(|prefix| self.layout.locate(unit.family, unit.path, &unit.facts.names[prefix]));
-        digest(Vec::from_iter(
-            unit.located
-                .iter()
-                .copied()
-                .chain(prefixes)
-                .map(|located| located.map(|found| self.place(found))),
-        ))
+        let prefixes = prefixes.map(|prefix| {
+            self.layout.locate(unit.family, unit.path, &unit.facts.names[prefix], Style::Plain)
+        });
+        let located = unit.located.iter().copied().chain(prefixes);
+        let places = Vec::from_iter(located.map(|located| located.map(|found| self.place(found))));
+        let typings = unit.typings.iter().map(|(id, &file)| digest((id, self[file].id)));
+        digest((places, typings.fold(0, u64::wrapping_add), unit.erasure))
     }
 
     /// Names a definition by what edits elsewhere in its file leave as it is.

@@ -394,7 +394,7 @@ impl Resolver<'_, '_> {
     }
 
     /// The files whose text `file` pastes in, directly or not.
-    fn includes(&mut self, file: FileId) -> Rc<FxHashSet<FileId>> {
+    pub fn includes(&mut self, file: FileId) -> Rc<FxHashSet<FileId>> {
         let program = self.program;
         let closure = || {
             let mut seen = FxHashSet::default();

@@ -18,6 +18,7 @@ mod hierarchy;
 mod imports;
 mod inputs;
 mod layers;
+mod loads;
 mod lookup;
 mod members;
 mod overloads;

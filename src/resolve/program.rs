@@ -14,10 +14,11 @@ use super::overloads::MAX_OVERLOADS;
 use super::spaces::{SpaceId, Spaces};
 use crate::error::Result;
 use crate::extract::facts::{
-    Def, DefId, Expr, ExprId, Flags, ImportId, ImportKind, Kind, Scope, ScopeId, SymbolIndex,
+    Def, DefId, Expr, ExprId, Flags, Import, ImportId, ImportKind, Kind, Scope, ScopeId,
+    SymbolIndex,
 };
 use crate::extract::{Facts, Name};
-use crate::lang::modules::{Layout, Located, platforms};
+use crate::lang::modules::{Erasure, Layout, Located, Style, platforms};
 use crate::lang::{Family, Language, Linkage, Rules};
 
 /// One file to resolve.
@@ -109,6 +110,9 @@ pub struct Unit<'a> {
     pub wildcards: FxHashMap<ScopeId, Vec<ImportId>>,
     /// By import, the file or folder that its module names.
     pub located: Vec<Option<Located<'a>>>,
+    /// For the imports of JavaScript, the files that declare its types.
+    pub typings: FxHashMap<ImportId, FileId>,
+    pub erasure: Erasure,
     /// The scopes whose names are shared with other files.
     pub spaces: FxHashMap<ScopeId, SpaceId>,
     /// The scope of another file that declares this one as its child module.
@@ -181,6 +185,11 @@ impl<'a> Unit<'a> {
             tables: OnceLock::new(),
             wildcards: FxHashMap::default(),
             located: Vec::new(),
+            typings: FxHashMap::default(),
+            erasure: match language.family {
+                Family::JavaScript => layout.erasure(path),
+                _ => Erasure::Types,
+            },
             spaces: FxHashMap::default(),
             parent: None,
             platforms: match language.family {
@@ -199,7 +208,14 @@ impl<'a> Unit<'a> {
             if import.kind == ImportKind::All {
                 unit.wildcards.entry(import.scope).or_default().push(id);
             }
-            unit.located.push(unit.locate(id, layout));
+            let located = unit.locate(id, layout);
+            if let Some(Located::File(code)) = located
+                && let module = &facts.names[import.module]
+                && let Some(typings) = layout.typings(path, module, style(import), code)
+            {
+                unit.typings.insert(id, FileId(typings as u32));
+            }
+            unit.located.push(located);
         }
         Ok(unit)
     }
@@ -241,7 +257,7 @@ impl<'a> Unit<'a> {
         }
         let names_file = import.kind == ImportKind::File
             || (Layout::imports_files(self.family) && !self.rules.nested_namespaces);
-        layout.locate(self.family, self.path, Some(module).filter(|_| names_file)?)
+        layout.locate(self.family, self.path, Some(module).filter(|_| names_file)?, style(import))
     }
 
     pub fn word(&self, name: Name) -> Word<'a> {
@@ -251,6 +267,16 @@ impl<'a> Unit<'a> {
 
     pub fn named(&self, scope: ScopeId, key: Key) -> &[DefId] {
         self.tables().names.get(&(scope, key)).map_or(&[], |defs| defs)
+    }
+}
+
+fn style(import: &Import) -> Style {
+    if import.flags.contains(Flags::REQUIRED) {
+        Style::Require
+    } else if import.flags.contains(Flags::SYSTEM) {
+        Style::System
+    } else {
+        Style::Plain
     }
 }
 
@@ -342,6 +368,14 @@ impl<'a> Program<'a> {
     pub(super) fn namesakes(&self, family: Family, key: Key, is_method: bool) -> Option<&[DefRef]> {
         key.note();
         self.namesakes.get(&(family, key, is_method)).map(SmallVec::as_slice)
+    }
+
+    /// The files of a package or a namespace, with their paths. What asks depends on that list, and
+    /// not on what the files hold.
+    pub(super) fn files_of(&self, space: SpaceId) -> Vec<(FileId, &'a str)> {
+        let space = &self.spaces[space];
+        inputs::note(space.id as Bucket);
+        space.files.iter().map(|&file| (file, self.units[file.0 as usize].path)).collect()
     }
 
     pub(super) fn is_prelude(&self, file: FileId) -> bool {

@@ -5,6 +5,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
+use super::inputs::digest;
 use super::program::{DefRef, FileId, Key, ScopeRef, Unit};
 use crate::extract::Name;
 use crate::extract::facts::{DefId, Flags, Form, Kind, ScopeId};
@@ -18,12 +19,14 @@ pub struct SpaceId(u32);
 #[derive(Default)]
 pub struct Space {
     family: Option<Family>,
+    /// A hash of its name, or of a package's folder and name.
+    pub id: u64,
     /// The dotted path from the family's root.
     pub name: String,
     pub parent: Option<SpaceId>,
     pub children: FxHashMap<Key, SpaceId>,
     pub members: FxHashMap<Key, Vec<DefRef>>,
-    /// The files that declare names directly in it.
+    /// The files that declare names directly in it, or all those of a package.
     pub files: Vec<FileId>,
     /// The scopes in headers that import other spaces into it wholesale.
     pub directives: Vec<ScopeRef>,
@@ -48,6 +51,7 @@ impl<'a> Spaces<'a> {
                 Linkage::Folder => {
                     let package = spaces.open_package(unit);
                     unit.spaces.insert(ScopeId::FILE, package);
+                    spaces.spaces[package.0 as usize].files.push(file);
                 }
                 Linkage::Global => spaces.open_namespaces(unit, root),
             }
@@ -98,7 +102,8 @@ impl<'a> Spaces<'a> {
             return space;
         }
         let space = SpaceId(self.spaces.len() as u32);
-        self.spaces.push(Space { family: Some(unit.family), ..Space::default() });
+        let id = digest((path::folder(unit.path), name));
+        self.spaces.push(Space { family: Some(unit.family), id, ..Space::default() });
         packages.push((name, space));
         space
     }
@@ -127,7 +132,8 @@ impl<'a> Spaces<'a> {
         if child == next {
             let name = format!("{}.{name}", self[parent].name);
             let (name, family) = (name.trim_start_matches('.').to_owned(), self[parent].family);
-            self.spaces.push(Space { family, name, parent: Some(parent), ..Space::default() });
+            let id = digest((family, &name));
+            self.spaces.push(Space { family, id, name, parent: Some(parent), ..Space::default() });
         }
         child
     }

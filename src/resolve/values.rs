@@ -6,6 +6,7 @@ use super::program::{DefRef, ExprRef};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Tys, Want};
 use crate::extract::facts::{Def, DefId, Expr, Flags, Form, Kind, List};
+use crate::lang::Family;
 
 pub type TyList = SmallVec<[Ty; 4]>;
 
@@ -34,6 +35,13 @@ impl Resolver<'_, '_> {
                     || (unit.rules.ambient_names && !self.has_namesake(word.key));
                 let library = || is_library.then(|| Found::Value(self.types.external(word.text)));
                 smallvec![found.or_else(library).unwrap_or(Found::Nothing)]
+            }
+            Form::Member { object, name, .. }
+                if self.family == Family::JavaScript
+                    && let Some(added) =
+                        self.added_export(expr.with(object), unit.word(name), want) =>
+            {
+                smallvec![added]
             }
             Form::Member { object, name, is_path } => {
                 let object = match is_path || (want == Want::Type && !unit.rules.types_are_values) {

@@ -7,15 +7,33 @@ mod manifests;
 mod node;
 mod platforms;
 mod python;
+mod versions;
+
+use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use manifests::{Problem, ProblemKind, ReadManifest};
+pub use node::Erasure;
 pub use platforms::platforms;
 
 use self::manifests::Reader;
 use super::Family;
 use crate::source::path;
+
+/// Folders whose packages are data for tests, which no other code imports by accident.
+const FIXTURE_FOLDERS: [&str; 10] = [
+    "test",
+    "tests",
+    "__tests__",
+    "spec",
+    "e2e",
+    "fixtures",
+    "__fixtures__",
+    "testdata",
+    "mocks",
+    "__mocks__",
+];
 
 /// What an import names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,20 +41,34 @@ pub enum Located<'a> {
     /// The file at this position in the list that the layout was made from.
     File(usize),
     Folder(&'a str),
+    /// A place in the project that holds no source: the file is generated, or in no known language.
+    Missing,
+}
+
+/// How an import is written, where that decides what it finds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    /// CommonJS's `require`.
+    Require,
+    /// C's `#include <name.h>`.
+    System,
 }
 
 /// Whether a file that is in no language may say where modules are.
 pub fn is_manifest(file_name: &str) -> bool {
-    file_name == go::MANIFEST
+    let lists: [&[&str]; 3] = [&go::MANIFESTS, &python::MANIFESTS, &include::BUILD_FILES];
+    lists.iter().any(|names| names.contains(&file_name))
 }
 
 /// The paths of a project and what its manifests say.
 pub struct Layout<'a> {
     tree: Tree<'a>,
     python: python::Roots<'a>,
-    node: node::Packages<'a>,
+    node: node::Modules<'a>,
     cargo: cargo::Crates<'a>,
     go: go::Modules<'a>,
+    include: include::SearchPath<'a>,
     problems: Vec<Problem>,
 }
 
@@ -81,10 +113,11 @@ impl<'a> Layout<'a> {
         };
         let mut reader = Reader::new(read);
         Self {
-            python: python::Roots::new(&tree, root_name),
-            node: node::Packages::new(&tree, &mut reader),
+            python: python::Roots::new(&tree, root_name, &mut reader),
+            node: node::Modules::new(&tree, &mut reader),
             cargo: cargo::Crates::new(&tree, &mut reader),
-            go: go::Modules::new(&tree, read),
+            go: go::Modules::new(&tree, &mut reader),
+            include: include::SearchPath::new(&tree, &reader),
             problems: reader.into_problems(),
             tree,
         }
@@ -102,14 +135,33 @@ impl<'a> Layout<'a> {
     }
 
     /// What `module` means when the file `from` imports it.
-    pub fn locate(&self, family: Family, from: &str, module: &str) -> Option<Located<'a>> {
+    pub fn locate(
+        &self,
+        family: Family,
+        from: &str,
+        module: &str,
+        style: Style,
+    ) -> Option<Located<'a>> {
         let tree = &self.tree;
         match family {
             Family::Python => self.python.locate(tree, from, module),
             Family::Go => self.go.locate(tree, from, module).map(Located::Folder),
-            Family::JavaScript => self.node.locate(tree, from, module).map(Located::File),
+            Family::JavaScript => self.node.locate(tree, from, module, style),
+            Family::C | Family::Fortran => {
+                self.include.header(tree, from, module, style).map(Located::File)
+            }
             _ => include::locate(tree, family, from, module).map(Located::File),
         }
+    }
+
+    /// The `.d.ts` file that declares the types of `code`, which `from` imports as `module`.
+    pub fn typings(&self, from: &str, module: &str, style: Style, code: usize) -> Option<usize> {
+        self.node.typings(&self.tree, from, module, style, code)
+    }
+
+    /// Which imports of a TypeScript file its compiler leaves out.
+    pub fn erasure(&self, file: &str) -> Erasure {
+        self.node.erasure(file)
     }
 
     pub fn folders(&self) -> impl Iterator<Item = &'a str> {
@@ -118,7 +170,12 @@ impl<'a> Layout<'a> {
 
     /// The module `name` of the Python package in `folder`.
     pub fn submodule(&self, folder: &str, name: &str) -> Option<Located<'a>> {
-        python::module_in(&self.tree, folder, name)
+        self.python.submodule(&self.tree, folder, name)
+    }
+
+    /// All that manifests say about where Python's imports start.
+    pub fn python_projects(&self) -> impl Hash {
+        self.python.projects()
     }
 
     /// The file of Rust's `mod name;` in `from`, inside the inline modules `inline`.
@@ -129,7 +186,7 @@ impl<'a> Layout<'a> {
         name: &str,
         path_attribute: Option<&str>,
     ) -> Option<usize> {
-        cargo::child_module(&self.tree, from, inline, name, path_attribute)
+        self.cargo.child_module(&self.tree, from, inline, name, path_attribute)
     }
 
     /// The root file of the crate that `from` knows as `name`.
@@ -144,4 +201,10 @@ fn nearest<'a, T>(
     candidates: impl DoubleEndedIterator<Item = (&'a str, T)>,
 ) -> Option<(&'a str, T)> {
     candidates.rev().max_by_key(|(path, _)| path::closeness(from, path))
+}
+
+/// Whether `place` lies among test data that `from` is no part of.
+fn is_fixture(place: &str, from: &str) -> bool {
+    let mut apart = place.split('/').skip(path::closeness(from, place));
+    apart.any(|part| FIXTURE_FOLDERS.contains(&part))
 }

@@ -1,0 +1,242 @@
+//! Where a Python project's manifests say that its packages are.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use configparser::ini::Ini;
+use regex::Regex;
+use toml::Value;
+
+use crate::lang::modules::Reader;
+use crate::source::path;
+
+/// These make a folder a project that can be installed.
+pub const PACKAGING_FILES: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
+/// pytest reads the first of these that is there, and nothing else.
+pub const PYTEST_FILES: [&str; 4] = ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"];
+pub const TOX_FILE: &str = "tox.ini";
+
+/// The keys under `tool` whose values are folders that hold packages.
+const ROOT_KEYS: [&str; 7] = [
+    "setuptools.packages.find.where",
+    "pdm.build.package-dir",
+    "pdm.package-dir",
+    "maturin.python-source",
+    "uv.build-backend.module-root",
+    "hatch.build.dev-mode-dirs",
+    "hatch.build.targets.wheel.dev-mode-dirs",
+];
+
+static PACKAGE_DIR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"package_dir["']?\s*[=:]\s*\{([^}]*)\}"#).expect("it is a valid regex")
+});
+static PAIR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"["']([\w.]*)["']\s*:\s*["']([^"']*)["']"#).expect("it is a valid regex")
+});
+static FIND_PACKAGES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"find_(?:namespace_)?packages\(\s*(?:[^)]*\bwhere\s*=\s*)?["']([^"']+)["']"#)
+        .expect("it is a valid regex")
+});
+
+type Sections = HashMap<String, HashMap<String, Option<String>>>;
+
+/// All folders are from the root of the index.
+#[derive(Default, Hash)]
+pub struct Project {
+    folder: String,
+    pub is_installable: bool,
+    /// The folders that hold its top-level packages.
+    pub roots: Vec<String>,
+    /// Packages whose folders have other names.
+    pub mounts: Vec<Mount>,
+    /// pytest's `pythonpath`.
+    pub test_roots: Vec<String>,
+}
+
+#[derive(Hash)]
+pub struct Mount {
+    /// With `/` between its parts.
+    pub package: String,
+    pub folder: String,
+}
+
+impl Project {
+    /// `has` tells which files the folder has.
+    pub fn read(folder: &str, has: impl Fn(&str) -> bool, reader: &mut Reader) -> Self {
+        let present = |name: &str| has(name).then(|| path::child(folder, name));
+        let pyproject = present("pyproject.toml").and_then(|file| reader.toml(&file));
+        let setup_cfg = present("setup.cfg").and_then(|file| reader.parse(&file, parse_ini));
+        let setup_py = present("setup.py").and_then(|file| reader.text(&file));
+        let tox = present(TOX_FILE).and_then(|file| reader.parse(&file, parse_ini));
+        let tool = pyproject.as_ref().and_then(|pyproject| pyproject.get("tool"));
+
+        let mut project = Self {
+            folder: folder.to_owned(),
+            is_installable: has("pyproject.toml")
+                || has("setup.py")
+                || setup_cfg.as_ref().is_some_and(|sections| sections.contains_key("options")),
+            ..Self::default()
+        };
+        if let Some(tool) = tool {
+            project.add_backends(tool);
+        }
+        if let Some(sections) = &setup_cfg {
+            project.add_setup_cfg(sections);
+        }
+        if let Some(text) = &setup_py {
+            project.add_setup_py(text);
+        }
+
+        let pythonpath = match PYTEST_FILES.iter().find_map(|name| present(name)) {
+            Some(file) if file.ends_with(".toml") => {
+                reader.toml(&file).and_then(|settings| toml_pythonpath(&settings))
+            }
+            Some(file) => {
+                reader.parse(&file, parse_ini).and_then(|ini| ini_pythonpath(&ini, "pytest"))
+            }
+            None => tool
+                .and_then(toml_pythonpath)
+                .or_else(|| ini_pythonpath(tox.as_ref()?, "pytest"))
+                .or_else(|| ini_pythonpath(setup_cfg.as_ref()?, "tool:pytest")),
+        };
+        for root in pythonpath.unwrap_or_default() {
+            project.test_roots.extend(path::join(folder, &root));
+        }
+        project
+    }
+
+    fn add_root(&mut self, relative: &str) {
+        self.roots.extend(path::join(&self.folder, relative));
+    }
+
+    /// Says that `package`, with dots or slashes, lies at `relative`. The empty name stands for all.
+    fn add_package(&mut self, package: &str, relative: &str) {
+        let package = package.replace('.', "/").trim_matches('/').to_owned();
+        let Some(folder) = path::join(&self.folder, relative) else { return };
+        match format!("/{folder}").strip_suffix(&format!("/{package}")) {
+            _ if package.is_empty() => self.roots.push(folder),
+            Some(root) => self.roots.push(root.trim_start_matches('/').to_owned()),
+            None => self.mounts.push(Mount { package, folder }),
+        }
+    }
+
+    fn add_backends(&mut self, tool: &Value) {
+        for key in ROOT_KEYS {
+            for root in strings(tool, key) {
+                self.add_root(root);
+            }
+        }
+        for key in ["setuptools.package-dir", "scikit-build.wheel.packages"] {
+            for (package, folder) in pairs(tool, key) {
+                self.add_package(package, folder);
+            }
+        }
+        for package in strings(tool, "scikit-build.wheel.packages") {
+            self.add_package(last_part(package), package);
+        }
+        for package in at(tool, "poetry.packages").and_then(Value::as_array).into_iter().flatten() {
+            self.add_poetry_package(package);
+        }
+        for key in ["hatch.build.targets.wheel", "hatch.build"] {
+            if let Some(target) = at(tool, key) {
+                self.add_hatch_target(target);
+            }
+        }
+    }
+
+    fn add_poetry_package(&mut self, package: &Value) {
+        let text = |key: &str| package.get(key).and_then(Value::as_str);
+        let from = text("from").unwrap_or_default();
+        match text("to") {
+            Some(to) => self.add_package(to, from),
+            None => self.add_root(from),
+        }
+    }
+
+    fn add_hatch_target(&mut self, target: &Value) {
+        for package in strings(target, "packages") {
+            self.add_package(last_part(package), package);
+        }
+        for root in strings(target, "sources") {
+            self.add_root(root);
+        }
+        for (folder, package) in pairs(target, "sources").chain(pairs(target, "force-include")) {
+            self.add_package(package, folder);
+        }
+    }
+
+    fn add_setup_cfg(&mut self, sections: &Sections) {
+        let package_dir = setting(sections, "options", "package_dir").unwrap_or_default();
+        for (package, folder) in package_dir.split(['\n', ',']).filter_map(|l| l.split_once('=')) {
+            self.add_package(package.trim(), folder.trim());
+        }
+        if let Some(root) = setting(sections, "options.packages.find", "where") {
+            self.add_root(root.trim());
+        }
+    }
+
+    /// The script is not run, so only what it spells out counts.
+    fn add_setup_py(&mut self, text: &str) {
+        for table in PACKAGE_DIR.captures_iter(text) {
+            for pair in PAIR.captures_iter(&table[1]) {
+                self.add_package(&pair[1], &pair[2]);
+            }
+        }
+        for call in FIND_PACKAGES.captures_iter(text) {
+            self.add_root(&call[1]);
+        }
+    }
+}
+
+fn last_part(folder: &str) -> &str {
+    path::file_name(folder.trim_end_matches('/'))
+}
+
+fn at<'v>(table: &'v Value, keys: &str) -> Option<&'v Value> {
+    keys.split('.').try_fold(table, |table, key| table.get(key))
+}
+
+/// The string at a dotted key, or those of the list there.
+fn strings<'v>(table: &'v Value, keys: &str) -> Vec<&'v str> {
+    match at(table, keys) {
+        Some(Value::Array(items)) => items.iter().filter_map(Value::as_str).collect(),
+        other => other.and_then(Value::as_str).into_iter().collect(),
+    }
+}
+
+fn pairs<'v>(table: &'v Value, keys: &str) -> impl Iterator<Item = (&'v str, &'v str)> + use<'v> {
+    let entries = at(table, keys).and_then(Value::as_table).into_iter().flatten();
+    entries.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
+}
+
+/// There is no result if the file has no settings for pytest, which then tries the next file.
+fn toml_pythonpath(holder: &Value) -> Option<Vec<String>> {
+    let settings = at(holder, "pytest.ini_options").or(holder.get("pytest"))?;
+    match settings.get("pythonpath") {
+        Some(Value::String(line)) => shlex::split(line),
+        _ => Some(strings(settings, "pythonpath").into_iter().map(str::to_owned).collect()),
+    }
+}
+
+fn ini_pythonpath(sections: &Sections, section: &str) -> Option<Vec<String>> {
+    sections.get(section)?;
+    shlex::split(setting(sections, section, "pythonpath").unwrap_or_default())
+}
+
+fn setting<'s>(sections: &'s Sections, section: &str, key: &str) -> Option<&'s str> {
+    sections.get(section)?.get(key)?.as_deref()
+}
+
+fn parse_ini(text: &str) -> Result<Sections, String> {
+    let mut parser = Ini::new_cs();
+    parser.set_multiline(true);
+    parser.set_inline_comment_symbols(Some(&[]));
+    let sections = parser.read(text.to_owned())?;
+    // The library takes a key without a value, which neither setuptools nor pytest does.
+    let read = ["default", "options", "options.packages.find", "pytest", "tool:pytest"];
+    let entries = read.iter().filter_map(|&section| sections.get(section)).flatten();
+    if let Some(line) = entries.filter(|(_, value)| value.is_none()).map(|(key, _)| key).min() {
+        return Err(format!("the line `{line}` sets nothing"));
+    }
+    Ok(sections)
+}
