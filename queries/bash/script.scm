@@ -4,7 +4,7 @@
 ((comment) @comment (#not-match? @comment "^#(!|\\s*shellcheck )"))
 
 ; A command whose name is computed, or is a path, calls nothing that is known.
-((command name: (command_name (word) @name)) @expr.call (#not-match? @name "/|^([.:]|source)$"))
+((command name: (command_name (word) @name)) @expr.call (#not-match? @name "/|^([.:\\[]|source)$"))
 (command argument: (_) @argument) @expr.call
 
 ; `trap cleanup EXIT` passes a function.

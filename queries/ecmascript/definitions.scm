@@ -47,10 +47,14 @@
  (#set! receiver))
 
 ; The name of a function expression is seen from inside it alone.
-((arguments (function_expression name: (_) @name body: (_) @body) @def.function @scope) (#set! receiver))
-((return_statement (function_expression name: (_) @name body: (_) @body) @def.function @scope)
- (#set! receiver))
-((parenthesized_expression (function_expression name: (_) @name body: (_) @body) @def.function @scope)
+; As a `value` or on the `right` of an assignment, it goes by the name that it is given there.
+([(_ [(function_expression name: (_) @name body: (_) @body)
+      (generator_function name: (_) @name body: (_) @body)] @def.function @scope
+     !value !right)
+  (binary_expression (function_expression name: (_) @name body: (_) @body) @def.function @scope)
+  (assignment_expression
+    left: (identifier)
+    right: (function_expression name: (_) @name body: (_) @body) @def.function @scope)]
  (#set! receiver))
 
 ; These wrappers of React's give back the function, which has no other name.
@@ -70,14 +74,15 @@
 (return_statement (_) @value) @return
 (arrow_function body: (_) @return)
 ((expression_statement (yield_expression "yield" . (_) @argument) @_yield @return @expr.literal)
- (#not-match? @_yield "^yield\\s*\\*")
+ (#not-match? @_yield "^yield\\s*\\*|^await")
  (#set! type "Iterator"))
 
 ; Classes and object literals. `member` keeps a bare name from meaning a member.
 
 (class_declaration name: (_) @name body: (_) @body) @def.class
 (variable_declarator name: (identifier) @name value: (class body: (_) @body) @value) @def.class
-(return_statement (class name: (_) @name body: (_) @body) @def.class @scope)
+(_ (class name: (_) @name body: (_) @body) @def.class @scope !value !right)
+(assignment_expression left: (identifier) right: (class name: (_) @name body: (_) @body) @def.class @scope)
 (class name: (_) @ignore)
 
 ((method_definition name: (_) @name body: (_) @body) @def.method (#set! member))
@@ -88,6 +93,7 @@
 ((method_definition name: (private_property_identifier)) @def (#set! private))
 
 ((pair key: (property_identifier) @name value: (_) @value) @def.field (#set! member))
+((pair key: (property_identifier) @name value: (class body: (_) @body) @value) @def.class (#set! member))
 ((shorthand_property_identifier) @name @value @def.field (#set! member))
 ((pair
    key: [(property_identifier) @name (string (string_fragment) @name)]

@@ -74,6 +74,10 @@
     parameters: (_ (variadic_parameter_declaration name: (_)? @name type: (_) @type) @def.parameter))]
  (#set! variadic)
  (#set! type "slice"))
+; The parser is shown the type parameters of a method among its parameters, with a comma for their `]`.
+((method_declaration
+   parameters: (_ (parameter_declaration name: (_) @name @def.type_parameter type: (_) @type) "," @_bracket))
+ (#eq? @_bracket "]"))
 [(function_declaration result: (parameter_list (_ name: (_) @name @def.variable type: (_) @type)))
  (method_declaration result: (parameter_list (_ name: (_) @name @def.variable type: (_) @type)))
  (func_literal result: (parameter_list (_ name: (_) @name @def.variable type: (_) @type)))]
@@ -82,8 +86,8 @@
 
 (var_spec type: (_)? @type value: (_)? @value) @pattern @def.variable
 (const_spec type: (_)? @type value: (_)? @value) @pattern @def.constant
-[(var_spec name: (_) @argument) (const_spec name: (identifier) @argument)] @expr.either
-[(var_spec name: (_) @argument !type) (const_spec name: (identifier) @argument !type)] @expr.tuple
+[(var_spec name: (_) @argument) (const_spec (identifier) @argument)] @expr.either
+[(var_spec name: (_) @argument !type) (const_spec (identifier) @argument !type)] @expr.tuple
 [(var_spec . name: (_) @value . value: (_)) (const_spec . name: (_) @value . value: (_))] @expr.same
 
 ; The constants after one with `iota` repeat its type.

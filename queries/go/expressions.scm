@@ -6,16 +6,30 @@
 (selector_expression operand: (_) @object field: (_) @name) @expr.member
 ((qualified_type package: (_) @object name: (_) @name) @expr.member (#set! type_only))
 (nil) @expr.null
-([(var_spec name: (_) @expr.unknown) (const_spec name: (_) @expr.unknown)] (#eq? @expr.unknown "_"))
+([(var_spec name: (_) @expr.unknown) (const_spec (identifier) @expr.unknown)] (#eq? @expr.unknown "_"))
 
 ; Calls. The grammar reads `f[T](x)` as a conversion, and `f[T](x, y)` as a call of an element.
 
 (call_expression
   function: (_) @callee type_arguments: (_)? @type_arguments arguments: (_) @arguments) @expr.call
-((call_expression function: (identifier) @_name arguments: (_ . (_) @type_argument)) @expr.call
- (#any-of? @_name "make" "new"))
+((call_expression function: (identifier) @_name arguments: (_ . (_simple_type) @type_argument)) @expr.call
+ (#eq? @_name "make"))
+((call_expression
+   function: (identifier) @_name
+   arguments: (_ . [(array_type) (channel_type) (function_type) (generic_type) (interface_type) (map_type)
+                    (pointer_type) (slice_type) (struct_type)] @type_argument)) @expr.call
+ (#eq? @_name "new"))
+; The name in `new(x)` may be a type or a value, so it is read as a value, which a type also is. The
+; first pattern drops its `type_only`.
+((call_expression function: (identifier) @_name arguments: (_ [(type_identifier) (qualified_type)] @expr.unknown))
+ (#eq? @_name "new"))
+((call_expression
+   function: (identifier) @_name
+   arguments: (_ [(type_identifier) @expr.name (qualified_type package: (_) @object name: (_) @name) @expr.member]))
+ (#eq? @_name "new"))
 (type_conversion_expression type: (_) @type) @expr.cast
 (type_conversion_expression type: (generic_type) @callee operand: (_) @argument) @expr.call
+(type_conversion_expression type: (pointer_type (generic_type) @callee) operand: (_) @argument) @expr.call
 (variadic_argument) @expr.spread
 
 (func_literal result: (_)? @type) @expr.lambda
@@ -56,6 +70,8 @@
 
 [(pointer_type (_) @value) (parenthesized_type (_) @value) (negated_type (_) @value)] @expr.same
 (generic_type type: (_) @object type_arguments: (_) @arguments) @expr.generic
+; In the prelude, the parameter of `new` takes a `T` or the type `T` itself.
+((generic_type type: (_) @ignore type_arguments: (_ (_) @type)) @expr.class_of (#eq? @ignore "_TypeOrValue"))
 ([(slice_type element: (_) @argument)
   (array_type element: (_) @argument)
   (implicit_length_array_type element: (_) @argument)

@@ -21,7 +21,7 @@ func append[S any](list S, items ...any) S
 func make[T any]() T
 func max[T any](values ...T) T
 func min[T any](values ...T) T
-func new[T any](value T) T
+func new[T any](value _TypeOrValue[T]) T
 
 // Interfaces that a project's own often embed, and whose methods their implementers then need.
 

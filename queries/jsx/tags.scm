@@ -8,6 +8,7 @@
 [(jsx_opening_element name: (member_expression) @callee)
  (jsx_self_closing_element name: (member_expression) @callee)] @expr.call
 
+((member_expression object: (identifier) @expr.this) (#eq? @expr.this "this"))
 [(jsx_closing_element) (jsx_namespace_name)] @ignore
 
 ; An attribute is an argument by name, which tells a function in it the types of its parameters.

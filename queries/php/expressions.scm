@@ -15,6 +15,7 @@
 (namespace_name (name) @object . (name) @expr.path)
 ((qualified_name (namespace_name (name) @object .) (name) @name) @expr.path (#set! type_only))
 (qualified_name . "\\" @expr.root)
+(relative_name (name) @value) @expr.same
 (qualified_name . "\\" @object . (namespace_name . (name) @expr.path))
 ((qualified_name . "\\" @object . (name) @name) @expr.path (#set! type_only))
 
@@ -25,6 +26,7 @@
 [(scoped_property_access_expression scope: [(name) (qualified_name)] @object
   name: (variable_name (name) @name))
  (class_constant_access_expression . [(name) (qualified_name)] @object (name) @name .)] @expr.path
+(class_constant_access_expression (name (_)) @expr.unknown) @expr.unknown
 ((class_constant_access_expression . (_) @type (name) @ignore .) @expr.class_of (#eq? @ignore "class"))
 
 ; Calls
@@ -35,7 +37,7 @@
  (scoped_call_expression name: (name) @callee arguments: (_) @arguments)] @expr.call
 (scoped_call_expression scope: (_) @object name: (name) @expr.member)
 (scoped_call_expression scope: [(name) (qualified_name)] @object name: (name) @expr.path)
-(object_creation_expression . [(name) (qualified_name) (variable_name)] @callee
+(object_creation_expression . [(name) (qualified_name) (relative_name) (variable_name)] @callee
   (arguments)? @arguments) @expr.new
 (argument name: (_) @name (_) @value .) @expr.keyword
 (variadic_unpacking) @expr.spread

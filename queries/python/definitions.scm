@@ -16,7 +16,13 @@
 (function_definition type_parameters: (_ (type (identifier) @name) @def.type_parameter))
 (class_definition type_parameters: (_ (type (identifier) @name) @def.type_parameter))
 (type_alias_statement left: (type (generic_type (_ (type (identifier) @name) @def.type_parameter))))
-(constrained_type . (type) @name . (type) @type) @def.type_parameter
+((constrained_type . (type) @name ":" @_sign (type) @type) @def.type_parameter (#eq? @_sign ":"))
+
+; In `[T = int]` and `[T: Base = Sub]` the parser is shown a colon for the `=`.
+((type_parameter (type (constrained_type . (type (identifier)) @name ":" @_sign (type) @value) @def.type_parameter))
+ (#eq? @_sign "="))
+((constrained_type ":" (type (constrained_type . (type) @value ":" @_sign) @expr.same)) (#eq? @_sign "="))
+((constrained_type ":" @expr.class_of (type) @type) (#eq? @expr.class_of "="))
 
 ; Documentation
 

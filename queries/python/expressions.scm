@@ -6,11 +6,17 @@
 
 (call function: (_) @callee arguments: (argument_list) @arguments) @expr.call
 (call function: (_) @callee arguments: (generator_expression) @argument) @expr.call
-(decorator [(identifier) (attribute)] @callee) @expr.call
+(decorator [(identifier) (attribute) (parenthesized_expression)] @callee) @expr.call
 ((call function: (identifier) @ignore) @expr.super (#eq? @ignore "super"))
 (keyword_argument name: (_) @name value: (_) @value) @expr.keyword
 [(list_splat (_) @value) (dictionary_splat (_) @value) (list_splat_pattern (_) @value)] @expr.spread
 ((dictionary_splat) @expr.spread (#set! keyword))
+
+; The parser is shown `*f()` as `-f()`. Elsewhere it may bind a star to the first name alone.
+((unary_operator argument: (_) @value) @expr.spread (#match? @expr.spread "^\\*"))
+(call function: (list_splat (_) @callee)) @expr.call
+(attribute object: (list_splat (_) @object)) @expr.member
+(subscript value: (list_splat (_) @value) @expr.same)
 
 (lambda) @expr.lambda
 (parenthesized_expression (_) @value) @expr.same
@@ -37,6 +43,7 @@
   (dictionary_comprehension body: (pair key: (_) @argument value: (_) @argument))] @expr.literal
  (#set! type "dict"))
 [(tuple) (expression_list) (pattern_list) (tuple_pattern) (list_pattern)] @arguments @expr.tuple
+(as_pattern_target (list) @arguments @expr.tuple)
 
 ; Brackets index a value, or give a type its arguments.
 

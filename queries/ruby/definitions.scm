@@ -77,7 +77,11 @@
     left: [(instance_variable) (class_variable)] @pattern "||=" right: (_) @value)] @def.field
  (#set! member))
 ((assignment left: (global_variable) @pattern right: (_) @value) @def.variable (#set! global))
-(assignment left: (constant) @pattern right: (_) @value) @def.constant
+[(assignment left: (constant) @pattern right: (_) @value)
+ (operator_assignment left: (constant) @pattern "||=" right: (_) @value)
+ (assignment left: (scope_resolution !scope name: (_) @name) right: (_) @value)] @def.constant
+(assignment left: (scope_resolution scope: (_) @owner) @def.extension)
+(assignment left: (scope_resolution scope: (_) name: (_) @name @def.constant))
 
 (operator_assignment left: (_) @pattern) @assign
 (assignment left: (call) @pattern) @assign

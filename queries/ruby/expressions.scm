@@ -11,6 +11,8 @@
 
 (call receiver: (_)? @object method: [(identifier) (constant)] @name arguments: (_)? @arguments) @expr.call
 (pair key: [(hash_key_symbol) @name (simple_symbol) @symbol] value: (_) @value) @expr.keyword
+; `f(key:)` passes the variable or the method of that name.
+((pair key: (hash_key_symbol) @name @expr.name !value) (#set! property))
 [(splat_argument (_) @value) (hash_splat_argument (_) @value) (rest_assignment (_) @value)] @expr.spread
 ((hash_splat_argument) @expr.spread (#set! keyword))
 
@@ -28,9 +30,11 @@
    body: (_ [(super) @expr.super (call method: (super) @callee @expr.super) @expr.call]))
  (#eq? @_name "initialize"))
 
-; These give back their receiver or a copy.
-((call receiver: (_) @value method: (_) @ignore !arguments) @expr.same
- (#any-of? @ignore "clone" "dup" "freeze" "itself"))
+; These give back their receiver or a copy, so the name alone stands for the call.
+((call receiver: (_) @value method: (_) @_name !arguments) @expr.same
+ (#any-of? @_name "clone" "dup" "freeze" "itself"))
+((call receiver: (_) @object method: (_) @name @expr.call !arguments)
+ (#any-of? @name "clone" "dup" "freeze" "itself"))
 
 ((call receiver: (self) @type method: (_) @_name @expr.class_of) (#eq? @_name "class"))
 ((call receiver: (self) method: (_) @type) @expr.cast (#eq? @type "class"))

@@ -18,7 +18,9 @@
 
 ((macro_invocation macro: (_) @callee (token_tree) @inject) @expr.call (#set! macro))
 ((macro_invocation macro: (_) @_name) @expr.call (#eq? @_name "format") (#set! type "String"))
-((macro_invocation macro: (_) @ignore (token_tree) @value) @expr.same (#eq? @ignore "vec"))
+; `vec![...]` has the type of its brackets, so its name alone stands for the call.
+((macro_invocation macro: (identifier) @_name (token_tree) @value) @expr.same (#eq? @_name "vec"))
+((macro_invocation macro: (identifier) @name @expr.call) (#eq? @name "vec") (#set! macro))
 
 (closure_expression return_type: (_)? @type) @expr.lambda
 (type_cast_expression type: (_) @type) @expr.cast

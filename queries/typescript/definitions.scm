@@ -1,7 +1,6 @@
 ; What TypeScript adds to definitions.
 
 (variable_declarator type: (_) @type) @def
-(assignment_expression "using" left: (_) @pattern right: (_) @value) @def.constant
 (import_alias . (identifier) @name . (_) @value) @def.constant
 [(function_declaration return_type: (_) @type)
  (generator_function_declaration return_type: (_) @type)
@@ -12,6 +11,7 @@
 (infer_type . (type_identifier) @ignore)
 
 ((function_signature name: (_) @name return_type: (_)? @type) @def.function (#set! declaration))
+((function_signature name: (_) @_name) @def (#eq? @_name "function") (#set! name "default"))
 
 ; Parameters. Those of a function type are kept from the function around it by a scope.
 

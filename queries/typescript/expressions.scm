@@ -13,6 +13,31 @@
 ; `<T>x`, whose node the grammar of TSX does not know by name.
 (_ . (type_arguments (_) @type) . (expression)) @expr.cast
 
+; `(f as any)()` is still a call of `f`.
+[(call_expression
+   function: (parenthesized_expression
+     [(as_expression . (_) @value) (_ . (type_arguments) . (expression) @value)] @expr.same))
+ (call_expression
+   function: (parenthesized_expression (as_expression . (as_expression . (_) @value) @expr.same)))
+ (new_expression
+   constructor: (parenthesized_expression
+     [(as_expression . (_) @value) (_ . (type_arguments) . (expression) @value)] @expr.same))
+ (new_expression
+   constructor: (parenthesized_expression (as_expression . (as_expression . (_) @value) @expr.same)))]
+
+; The grammar reads `!f<T>()` as a call of `!f`, and `a + f<T>()` as one of `a + f`. The last operand is meant.
+(call_expression function: (_ operator: _ (_) @value .) @expr.same)
+(call_expression function: (_ operator: _ (_ operator: _ (_) @value .) @expr.same .))
+(call_expression function: (_ operator: _ (_ operator: _ (_ operator: _ (_) @value .) @expr.same .) .))
+((call_expression function: [(await_expression (_) @callee) (_ operator: _ (await_expression (_) @callee) .)])
+ @expr.call
+ (#set! via "__await__?"))
+
+; What the disguises in `rules.toml` make of `await f<T>()` and f<T>`text`.
+((yield_expression "yield" @_word (_) @value) @expr.same (#eq? @_word "await") (#set! via "__await__?"))
+((call_expression function: (_) @value arguments: (arguments "(" @_bracket)) @expr.same (#eq? @_bracket "<"))
+((arguments "(" @_bracket (identifier) @expr.name) (#eq? @_bracket "<") (#set! type_only))
+
 ; Types
 
 ((type_identifier) @expr.name (#set! type_only))
@@ -34,8 +59,16 @@
 (object_type) @expr.object
 ((type_alias_declaration
    value: [(object_type) @expr.object
+           (parenthesized_type (object_type) @expr.object)
            (intersection_type (object_type) @expr.object)
            (union_type (object_type) @expr.object)])
+ (#set! type_only))
+; A longer union or intersection nests to any depth, so the alias around it cannot be asked for.
+([(union_type [(union_type (object_type) @expr.object)
+               (intersection_type (object_type) @expr.object)
+               (parenthesized_type [(object_type) @expr.object (_ (object_type) @expr.object)])])
+  (intersection_type [(intersection_type (object_type) @expr.object)
+                      (parenthesized_type [(object_type) @expr.object (_ (object_type) @expr.object)])])]
  (#set! type_only))
 
 ; `{ [K in keyof T]: T[K] }` has the members of `T`.
@@ -76,3 +109,10 @@
  (#eq? @expr.name "Astro.props")
  (#set! name "Props")
  (#set! silent))
+
+; What a disguise in `rules.toml` makes of the type `import("m")`.
+([(nested_identifier object: (identifier) @ignore property: (_) @module)
+  (member_expression object: (identifier) @ignore property: (_) @module)] @expr.import
+ (#eq? @ignore "import")
+ (#match? @module "^[\"']")
+ (#set! type_only))

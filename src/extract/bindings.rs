@@ -337,10 +337,19 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Whether the text so far has declared a variable with the name at `span`.
+    /// Whether the text so far has declared a variable with the name at `span`. In Ruby, which asks
+    /// this, only a block sees the variables around it.
     pub fn is_variable_at(&mut self, span: Span, scope: ScopeId) -> bool {
         let name = self.name(self.text.slice(span));
-        self.visible_def(scope, name).is_some_and(|def| self.facts[def].kind.is_variable())
+        for scope in self.facts.outward(scope) {
+            if let Some(&def) = self.declared.get(&(scope, name)) {
+                return self.facts[def].kind.is_variable();
+            }
+            if self.kind_of(scope).is_some_and(|kind| kind != Kind::Lambda) {
+                break;
+            }
+        }
+        false
     }
 
     pub fn visible_def(&self, scope: ScopeId, name: Name) -> Option<DefId> {

@@ -29,6 +29,7 @@ pub fn parse(
     deadline: Instant,
 ) -> Result<Tree, Failure> {
     let unusable = |why: String| Error::Language(format!("{}: {why}", language.id()));
+    let shown = language.rules()?.disguised(text, ranges);
     PARSER.with_borrow_mut(|parser| {
         // After a time-out the parser would otherwise go on with the text that it gave up on.
         parser.reset();
@@ -36,7 +37,7 @@ pub fn parse(
         parser.set_included_ranges(ranges).map_err(|e| unusable(e.to_string()))?;
         let mut on_progress = |_: &_| until(deadline);
         let options = ParseOptions::new().progress_callback(&mut on_progress);
-        let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+        let mut read = |at: usize, _| shown.rest_from(at);
         parser.parse_with_options(&mut read, None, Some(options)).ok_or(Failure::TimedOut)
     })
 }

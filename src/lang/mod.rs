@@ -2,6 +2,7 @@
 
 mod data;
 mod detect;
+mod disguise;
 pub mod modules;
 mod rules;
 mod runtime;

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::Runtime;
+use super::disguise::{Disguise, Disguised};
 
 /// Everything about a language that a tree-sitter query cannot say. Every switch is off by default.
 #[derive(Debug, Default, Deserialize)]
@@ -129,6 +130,8 @@ pub struct Rules {
     blank: Vec<Pattern>,
     /// Before parsing, each pattern is replaced. A replacement keeps the number of lines.
     rewrite: Vec<(Pattern, String)>,
+    /// After those, what the parser alone sees differently.
+    disguise: Vec<Disguise>,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -208,7 +211,7 @@ impl TryFrom<String> for Pattern {
 }
 
 impl Rules {
-    /// Reads files of rules, of which the later override the earlier.
+    /// Reads files of rules, of which the later override the earlier. Their disguises add up.
     pub(super) fn parse<'a>(
         layers: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Result<Self, String> {
@@ -216,8 +219,11 @@ impl Rules {
         let mut rules = Self::default();
         for (path, text) in layers {
             let explain = |error: toml::de::Error| format!("queries/{path}: {error}");
+            merged.remove("disguise");
             merged.extend(text.parse::<toml::Table>().map_err(explain)?);
+            let earlier = rules.disguise;
             rules = merged.clone().try_into().map_err(explain)?;
+            rules.disguise.splice(..0, earlier);
         }
         Ok(rules)
     }
@@ -250,6 +256,11 @@ impl Rules {
             }
         }
         text
+    }
+
+    /// What the parser is shown of the `ranges` of `text`, or of all of it if there are none.
+    pub fn disguised<'a>(&self, text: &'a str, ranges: &[tree_sitter::Range]) -> Disguised<'a> {
+        Disguised::new(&self.disguise, text, ranges)
     }
 }
 

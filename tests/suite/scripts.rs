@@ -71,4 +71,4 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(checks files gaps git modules queries safety);
+scripts!(checks files gaps git modules queries safety syntax);

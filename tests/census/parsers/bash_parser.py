@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 IMPORTS = {".", "source"}
+SYNTAX = {"[", ":", "unset"}
 
 
 def nodes(tree: Any) -> Iterator[dict[str, Any]]:
@@ -21,13 +22,13 @@ def nodes(tree: Any) -> Iterator[dict[str, Any]]:
             pending.extend(value)
 
 
-def command_name(call: dict[str, Any]) -> Any:
+def command_name(call: dict[str, Any]) -> str | None:
     """The plain word that a command starts with, if a function could have that name."""
     parts = call["Args"][0]["Parts"] if call.get("Args") else []
     if len(parts) != 1 or parts[0]["Type"] != "Lit":
         return None
-    name = parts[0]["Value"]
-    return None if name in IMPORTS or name in ("[", ":") or "/" in name else parts[0]
+    name: str = parts[0]["Value"].removeprefix("\\")
+    return None if name in IMPORTS or name in SYNTAX or "/" in name else name
 
 
 def main() -> None:
@@ -42,7 +43,7 @@ def main() -> None:
             if node.get("Type") == "FuncDecl":
                 print(file, node["Name"]["Pos"]["Line"], "def", node["Name"]["Value"], sep="\t")
             elif node.get("Type") == "CallExpr" and (name := command_name(node)):
-                print(file, name["Pos"]["Line"], "call", name["Value"], sep="\t")
+                print(file, node["Args"][0]["Pos"]["Line"], "call", name, sep="\t")
 
 
 if __name__ == "__main__":

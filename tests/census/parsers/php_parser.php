@@ -11,6 +11,10 @@ function isCalled(array $tokens, int $at): bool
     if ($tokens[$at - 1]->is(T_NEW)) {
         return !in_array(strtolower($tokens[$at]->text), ['self', 'parent']);
     }
+    // `new $this->class()` reads the name of its class.
+    if ($tokens[$at - 3]->is(T_NEW) && $tokens[$at - 2]->is(T_VARIABLE)) {
+        return false;
+    }
     return $tokens[$at + 1]->is('(') && !($tokens[$at + 2]->is(T_ELLIPSIS) && $tokens[$at + 3]->is(')'));
 }
 
@@ -38,7 +42,17 @@ function printRows(string $file, array $tokens): void
 {
     $attributeDepth = 0;
     $isProperty = false;
+    $depth = 0;
+    $anonymousDepths = [];
     foreach ($tokens as $at => $token) {
+        if ($token->is(T_CLASS) && !$tokens[$at + 1]->is(T_STRING)) {
+            $anonymousDepths[] = $depth;
+        } elseif ($token->is(['{', T_DOLLAR_OPEN_CURLY_BRACES])) {
+            $depth++;
+        } elseif ($token->is('}') && end($anonymousDepths) === --$depth) {
+            array_pop($anonymousDepths);
+        }
+
         if ($token->is(T_ATTRIBUTE) || ($attributeDepth > 0 && $token->is(['[', '(']))) {
             $attributeDepth++;
         } elseif ($attributeDepth > 0 && $token->is([']', ')'])) {
@@ -47,7 +61,7 @@ function printRows(string $file, array $tokens): void
             $isProperty = true;
         } elseif ($token->is([T_FUNCTION, T_CONST, T_CLASS, ';'])) {
             $isProperty = false;
-        } elseif ($token->is(T_VARIABLE) && $isProperty) {
+        } elseif ($token->is(T_VARIABLE) && $isProperty && !$anonymousDepths) {
             $isProperty = false;
             echo "$file\t$token->line\tdef\t", substr($token->text, 1), "\n";
         } elseif ($token->is(NAMES) && $attributeDepth !== 1) {

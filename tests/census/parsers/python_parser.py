@@ -27,9 +27,19 @@ def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
             pending.extend(ast.iter_child_nodes(node))
 
 
-def variables(scope: ast.AST) -> Iterator[tuple[int, str]]:
+def type_variables(scope: ast.AST) -> Iterator[ast.expr]:
+    """The targets of `T = TypeVar("T")`, which is how older code declares a type parameter."""
     for node in own_nodes(scope):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        if not (isinstance(node, ast.Assign) and isinstance(node.value, ast.Call)):
+            continue
+        if ast.unparse(node.value.func).split(".")[-1] == "TypeVar":
+            yield from node.targets
+
+
+def variables(scope: ast.AST) -> Iterator[tuple[int, str]]:
+    parameters = set(type_variables(scope))
+    for node in own_nodes(scope):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node not in parameters:
             yield node.lineno, node.id
 
 
@@ -59,12 +69,18 @@ def variable_rows(scope: ast.Module | ast.ClassDef) -> Iterator[Row]:
             yield line, "def", name
 
 
+def is_overload(definition: Function | ast.ClassDef) -> bool:
+    """Such a signature is one symbol with the body that follows it."""
+    return any(ast.unparse(decorator).split(".")[-1] == "overload" for decorator in definition.decorator_list)
+
+
 def rows(module: ast.Module) -> Iterator[Row]:
     for node in ast.walk(module):
         if isinstance(node, ast.Call):
             yield from callee_rows(node.func)
         if isinstance(node, Function | ast.ClassDef):
-            yield node.lineno, "def", node.name
+            if not is_overload(node):
+                yield node.lineno, "def", node.name
             for decorator in node.decorator_list:
                 yield from callee_rows(decorator)
         if isinstance(node, ast.Module | ast.ClassDef):

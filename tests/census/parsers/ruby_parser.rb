@@ -14,7 +14,8 @@ class Rows < Prism::Visitor
     is_import = node.receiver.nil? && IMPORTS.include?(node.name)
     # Operators and indexing have no name, and `a.b = c` is a write.
     is_named = node.message&.match?(/\A[[:alpha:]_]/) && node.name != :!
-    add("call", node.message_loc) if is_named && !is_import && !node.attribute_write?
+    is_own_class = node.receiver.is_a?(Prism::SelfNode) && node.name == :class
+    add("call", node.message_loc) if is_named && !is_import && !is_own_class && !node.attribute_write?
     super
   end
 
@@ -59,7 +60,7 @@ class Rows < Prism::Visitor
   end
 
   def add(kind, name)
-    puts [@file, name.start_line, kind, name.slice.dup.force_encoding("UTF-8")].join("\t")
+    puts [@file, name.start_line, kind, name.slice.delete_suffix(":").force_encoding("UTF-8")].join("\t")
   end
 end
 

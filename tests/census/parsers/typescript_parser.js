@@ -91,18 +91,38 @@ function isInNamedType(signature) {
   return ts.isTypeAliasDeclaration(holder);
 }
 
+/** The signatures of an overloaded function are one symbol: its body, or else the first of them. */
+function isOverloadSignature(node) {
+  if (!ts.isFunctionLike(node) || node.body) return false;
+  const siblings = node.parent.members ?? node.parent.statements ?? [];
+  const isNamesake = (other) => ts.isFunctionLike(other) && other.name?.getText() === node.name?.getText();
+  return siblings.some((other) => isNamesake(other) && (other.body || other.pos < node.pos));
+}
+
 function definitionOf(node, declared) {
-  if (ts.isConstructorDeclaration(node)) return node.getChildren().find((child) => /^.?constructor.?$/.test(child.getText()));
+  if (isOverloadSignature(node)) return;
+  if (ts.isConstructorDeclaration(node)) {
+    return node.getChildren().find((child) => child.kind === ts.SyntaxKind.ConstructorKeyword);
+  }
   if (!node.name || !ts.isMemberName(node.name) || node.flags & ts.NodeFlags.GlobalAugmentation) return;
+  if (ts.isModuleDeclaration(node) && ts.isModuleDeclaration(node.parent)) return;
   if (DECLARATIONS.some((is) => is(node)) || ts.isParameterPropertyDeclaration(node, node.parent)) return node.name;
   if (ts.isMethodSignature(node)) return node.name;
   if (ts.isPropertySignature(node) && isInNamedType(node)) return node.name;
   if (ts.isPropertyAssignment(node) && isFunctionOrClass(node.initializer)) return node.name;
   if (ts.isVariableDeclaration(node) && isFunctionOrClass(node.initializer)) return node.name;
-  if ((ts.isVariableDeclaration(node) || ts.isBindingElement(node)) && isSharedVariable(node, declared)) return node.name;
+  if (ts.isVariableDeclaration(node) || ts.isBindingElement(node)) {
+    return isSharedVariable(node, declared) ? node.name : undefined;
+  }
   // One that is given to a variable or a member goes by the name of that.
   const isHeld = node.parent.initializer === node || ts.isBinaryExpression(node.parent);
   if (isFunctionOrClass(node) && !isHeld) return node.name;
+}
+
+/** The text of a name. That of `namespace A.B {}` is `A.B`. */
+function spell(token) {
+  const inner = ts.isModuleDeclaration(token.parent) && token.parent.body;
+  return inner && ts.isModuleDeclaration(inner) ? `${token.text}.${spell(inner.name)}` : token.getText();
 }
 
 function syntaxError(source) {
@@ -122,7 +142,7 @@ function rowsOf(root, file) {
   const add = (kind, token) => {
     if (!token) return;
     const line = source.getLineAndCharacterOfPosition(token.getStart()).line + 1;
-    rows.push(`${file}\t${line}\t${kind}\t${token.getText()}\n`);
+    rows.push(`${file}\t${line}\t${kind}\t${spell(token)}\n`);
   };
   const declared = new Set();
   const visit = (node) => {

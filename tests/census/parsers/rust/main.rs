@@ -8,11 +8,13 @@ use syn::{Block, Expr, ForeignItem, Ident, ImplItem, Item, Token, TraitItem};
 
 struct Rows<'a> {
     file: &'a str,
+    /// Inside a block, a constant or a static is a local.
+    is_in_block: bool,
 }
 
 impl Rows<'_> {
     fn add(&self, kind: &str, name: &Ident) {
-        if name != "_" && name != "Self" {
+        if name != "_" && name != "Self" && name != "self" {
             println!("{}\t{}\t{kind}\t{name}", self.file, name.span().start().line);
         }
     }
@@ -88,10 +90,17 @@ impl Visit<'_> for Rows<'_> {
     }
 
     fn visit_item(&mut self, item: &Item) {
-        if let Some(name) = item_name(item) {
+        let is_local = self.is_in_block && matches!(item, Item::Const(_) | Item::Static(_));
+        if !is_local && let Some(name) = item_name(item) {
             self.add("def", name);
         }
         visit::visit_item(self, item);
+    }
+
+    fn visit_block(&mut self, block: &Block) {
+        let was_in_block = std::mem::replace(&mut self.is_in_block, true);
+        visit::visit_block(self, block);
+        self.is_in_block = was_in_block;
     }
 
     fn visit_impl_item(&mut self, item: &ImplItem) {
@@ -136,7 +145,7 @@ fn main() -> std::io::Result<()> {
         let file = file?;
         let bytes = std::fs::read(Path::new(&root).join(&file))?;
         match syn::parse_file(&String::from_utf8_lossy(&bytes)) {
-            Ok(syntax) => Rows { file: &file }.visit_file(&syntax),
+            Ok(syntax) => Rows { file: &file, is_in_block: false }.visit_file(&syntax),
             Err(error) => println!("{file}\t0\terror\t{error}"),
         }
     }
