@@ -3,12 +3,23 @@
 
 (identifier) @expr.name
 ((type_identifier) @expr.name (#set! type_only))
+((type_identifier) @expr.unknown (#any-of? @expr.unknown "auto" "__auto_type" "typeof" "__type"))
 (field_declaration declarator: (field_identifier) @expr.name)
 [(pointer_declarator declarator: (field_identifier) @expr.name)
  (array_declarator declarator: (field_identifier) @expr.name)]
 
 (field_expression argument: (_) @object field: (field_identifier) @name) @expr.member
 (call_expression function: (_) @callee arguments: (_) @arguments) @expr.call
+
+; In a function, a macro that heads a block reads as the header of another function.
+(compound_statement
+  (function_definition
+    type: (type_identifier) @name
+    declarator: (parenthesized_declarator) @arguments @expr.call))
+(compound_statement
+  (function_definition
+    declarator: (parenthesized_declarator
+      (function_declarator declarator: (identifier) @callee parameters: (_) @arguments) @expr.call)))
 
 [(parenthesized_expression (_) @value .)
  (comma_expression right: (_) @value)

@@ -34,6 +34,11 @@
 (parameter_pack_expansion) @expr.spread
 ((co_await_expression argument: (_) @value) @expr.same (#set! via "await_resume"))
 
+; The parser sees the launch of a CUDA kernel as `kernel[+blocks, threads](x)`.
+((call_expression function: (subscript_expression argument: (_) @callee indices: (_) @_launch) @expr.unknown)
+ @expr.call
+ (#match? @_launch "^<"))
+
 ; Construction
 
 (new_expression
@@ -63,6 +68,11 @@
           type: [(type_identifier) (qualified_identifier) (template_type)] @callee
           declarator: [(abstract_function_declarator parameters: (_) @arguments)
                        (parenthesized_declarator) @arguments]) @expr.call))))
+
+(compound_statement
+  (function_definition
+    !type
+    declarator: (function_declarator declarator: (identifier) @callee parameters: (_) @arguments) @expr.call))
 
 ; In an initialiser list, a capitalised name is taken for a base class.
 (field_initializer . (field_identifier) @expr.name)

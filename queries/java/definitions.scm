@@ -43,6 +43,12 @@
  (#set! member)
  (#set! declaration)
  (#set! exported))
+((record_declaration
+   parameters: (_ (spread_parameter (_unannotated_type) @type (variable_declarator name: (_) @name @def.method)) @extent))
+ (#set! type "Array")
+ (#set! member)
+ (#set! declaration)
+ (#set! exported))
 
 ; Parameters
 

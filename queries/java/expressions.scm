@@ -11,11 +11,12 @@
 
 ; Calls. `Walker.super.walk()` needs no pattern of its own, as it names the type that has the method.
 
-(method_invocation
-  object: (_)? @object
-  type_arguments: (_)? @type_arguments
-  name: (_) @name
-  arguments: (_) @arguments) @expr.call
+((method_invocation
+   object: (_)? @object
+   type_arguments: (_)? @type_arguments
+   name: (_) @name
+   arguments: (_) @arguments) @expr.call
+ (#not-any-of? @name "super" "this"))
 (explicit_constructor_invocation constructor: (_) @callee arguments: (_) @arguments) @expr.call
 (object_creation_expression type: (_) @callee arguments: (_) @arguments) @expr.new
 (object_creation_expression
@@ -24,6 +25,10 @@
   type: [(type_identifier) @name (generic_type (type_identifier) @name)]
   arguments: (_) @arguments) @expr.call
 (object_creation_expression type: (_) @base (class_body) @expr.object)
+
+; After other statements, the parser sees `super(...)` and `this(...)` as calls of methods.
+((method_invocation name: (_) @callee @expr.super arguments: (_) @arguments) @expr.call (#eq? @callee "super"))
+((method_invocation name: (_) @callee @expr.this arguments: (_) @arguments) @expr.call (#eq? @callee "this"))
 
 (lambda_expression) @expr.lambda
 (method_reference . (_) @object (identifier) @name .) @expr.member

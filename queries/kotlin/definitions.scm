@@ -7,9 +7,6 @@
 (enum_entry (identifier) @name (class_body)? @body) @def.variant
 (type_alias type: (_) @name "=" (_) @type) @def.type
 
-; After some annotations the grammar reads `annotation class A` as an infix call.
-((infix_expression (identifier) @_keyword . (identifier) @name .) @def.class (#eq? @_keyword "class"))
-
 ; An enum extends `Enum<itself>` without saying so. Its keyword and its body stand for the two types.
 ((class_declaration
    (modifiers (class_modifier "enum"))
@@ -67,6 +64,14 @@
  (#set! variadic)
  (#set! type "Array"))
 (setter (identifier) @name @def.variable (type)? @type)
+
+; The parser sees `context(name: Type)` as the annotation `@ontext<name, Type>`.
+((_ (modifiers
+      (annotation
+        (user_type (type_arguments (_) @name @def.variable . "," @_colon . (_) @type))))) @within
+ (#eq? @_colon ":")
+ (#set! hidden))
+((annotation "@" @_start (user_type (identifier) @ignore)) (#eq? @_start "c"))
 
 (lambda_parameters (variable_declaration (identifier) @name (type)? @type) @def.parameter)
 (lambda_parameters (multi_variable_declaration) @pattern @def.parameter)
@@ -150,6 +155,13 @@
   (block (as_expression left: (identifier) @name "as" right: (_) @type) @def.variable)]
  (#set! narrowing))
 
+; The parser sees the `if` of a guard as a comma.
+((when_expression
+   (when_subject [(identifier) @name (variable_declaration (identifier) @name)])
+   (when_entry . (type_test "is" (_) @type) @def.variable . "," @_guard) @within)
+ (#eq? @_guard "i")
+ (#set! narrowing))
+
 ((call_expression
    . (identifier) @_check
    (value_arguments
@@ -170,7 +182,8 @@
   (type_alias (modifiers (visibility_modifier "private")))] @def
  (#set! private))
 
-(modifiers (annotation [(user_type) @name (constructor_invocation . (user_type) @name)]) @decorator)
+((modifiers (annotation [(user_type) @name (constructor_invocation . (user_type) @name)]) @decorator)
+ (#match? @decorator "^@"))
 ((modifiers (annotation) @decorator)
  (#match? @decorator "^@([\\w.]+\\.)?((Parameterized|Repeated)?Test|TestFactory|TestTemplate)\\b")
  (#set! test))

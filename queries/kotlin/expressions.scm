@@ -32,9 +32,11 @@
   . (annotated_lambda)) @expr.call
 
 ; With type arguments, it also reads `a + f<T>()` as a call of `a + f`.
-(call_expression . (binary_expression right: (_) @callee)) @expr.call
+(call_expression
+  . [(binary_expression right: (_) @callee) (in_expression right: (_) @callee)
+     (infix_expression (_) @callee .) (range_expression (_) @callee .)]) @expr.call
 
-((infix_expression . (_) @object . (identifier) @name . (_) @argument) @expr.call (#not-eq? @name "class"))
+(infix_expression . (_) @object . (identifier) @name . (_) @argument) @expr.call
 (value_argument (identifier) @name "=" (_) @value) @expr.keyword
 (spread_expression) @expr.spread
 

@@ -19,6 +19,7 @@
  (postfix_expression target: (_) @value)
  (try_expression expr: (_) @value)
  (await_expression expr: (_) @value)
+ (value_pack_expansion (_) @value)
  (value_argument !name value: (_) @value)] @expr.same
 (call_expression . (_ op: _ . (_) @value) @expr.same)
 (as_expression (as_operator) . (_) @type) @expr.cast

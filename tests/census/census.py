@@ -31,6 +31,16 @@ LANGUAGES = {
     "ruby": Language("rb rake", "ruby ruby_parser.rb"),
     "php": Language("php", "php php_parser.php"),
     "bash": Language("sh bash", "python3 bash_parser.py"),
+    "java": Language(
+        "java",
+        "java -Dstdout.encoding=UTF-8 --add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED JavaParser.java",
+    ),
+    "kotlin": Language("kt kts", "sh kotlin_parser.sh"),
+    "csharp": Language("cs", "sh csharp_parser.sh"),
+    "c": Language("c", "python3 clang_parser.py"),
+    "cpp": Language("cc cpp cxx h hh hpp hxx", "python3 clang_parser.py"),
+    "fortran": Language("f90 f95 f03 f08", "python3 fortran_parser.py", ignores_case=True),
+    "swift": Language("swift", "sh swift_parser.sh"),
 }
 
 
