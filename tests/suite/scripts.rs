@@ -71,4 +71,4 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(checks files gaps git modules queries safety syntax);
+scripts!(checks files forms gaps git modules queries safety syntax);
