@@ -8,7 +8,7 @@ use super::config::{self, Config};
 use super::{Root, git, path};
 use crate::error::{Error, Result};
 
-const DEPENDENCY_FOLDERS: [&str; 3] = ["node_modules", "__pycache__", "bower_components"];
+const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", "__pycache__", "bower_components", ".yarn"];
 /// A folder that holds one of these is a virtual environment or a build's output.
 const MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 const OWN_FOLDER: &str = ".codalog";
