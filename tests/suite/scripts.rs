@@ -63,12 +63,19 @@ fn check(name: &str) {
 }
 
 macro_rules! scripts {
-    ($($name:ident)*) => {$(
+    ($folder:literal: $($name:ident)*) => {$(
         #[test]
         fn $name() {
-            check(stringify!($name));
+            check(concat!($folder, "/", stringify!($name)));
         }
     )*};
 }
 
-scripts!(checks files forms gaps git modules queries safety syntax);
+scripts!(".": checks files gaps git modules queries safety);
+
+/// The current forms of each language, above all those that its grammar lacks or misreads.
+mod syntax {
+    use super::check;
+
+    scripts!("syntax": bash c cpp csharp go java javascript kotlin php python ruby rust swift typescript);
+}
