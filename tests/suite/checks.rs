@@ -48,7 +48,7 @@ fn findings_are_also_annotations_and_sarif() {
         serde_json::from_str(&outcome(&shop, &["check", "--format", "sarif"]).1).unwrap();
     let (run, place) = (
         &log["runs"][0],
-        json!({ "artifactLocation": { "uri": "shop/views.py" }, "region": { "startLine": 5 } }),
+        json!({ "artifactLocation": { "uri": "shop/views.py" }, "region": { "startLine": 5, "startColumn": 1, "endLine": 5, "endColumn": 21 } }),
     );
     assert_eq!(run["tool"]["driver"]["rules"][0]["id"], run["results"][0]["ruleId"]);
     assert_eq!(run["results"][0]["locations"][0]["physicalLocation"], place);
@@ -80,9 +80,8 @@ fn a_baseline_excuses_old_findings_wherever_they_move_but_no_new_one() {
     assert_eq!(outcome(&shop, &["check", "--update-baseline"]), (0, String::new()));
     let path = shop.root().join(".codalog/baseline.json");
     let saved: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-    let accepted =
-        json!({ "bounds": { "shop/views.py": { "checkout: 100% wrong,\n::error::": 1 } } });
-    assert_eq!(saved, json!({ "version": 1, "accepted": accepted }));
+    let accepted = json!({ "bounds": { "shop/views.py": { "checkout: 100% wrong,\n::error::": ["checkout"] } } });
+    assert_eq!(saved, json!({ "version": 2, "accepted": accepted }));
 
     let view = "def checkout():\n    db.save(1)\n";
     shop.write("shop/views.py", format!("from shop import db\n{view}"));
@@ -92,7 +91,7 @@ fn a_baseline_excuses_old_findings_wherever_they_move_but_no_new_one() {
     assert_eq!(outcome(&shop, &["check"]).1.lines().count(), 1);
 
     for (content, expected) in
-        [("<<<<<<< ours", "is not a baseline"), (r#"{"version": 2}"#, "is of version 2")]
+        [("<<<<<<< ours", "is not a baseline"), (r#"{"version": 3}"#, "is of version 3")]
     {
         std::fs::write(&path, content).unwrap();
         assert!(shop.error(&["check", "--update-baseline"]).contains(expected));

@@ -44,7 +44,7 @@ const ERRORS: [&str; 12] = [
     "f(1))",
     "if (x) {",
     "f() }",
-    "x = \"open",
+    "x = \"1 open",
     "class",
     "when x is y if z -> => w",
     "<<<<<<< ours",
