@@ -9,8 +9,8 @@ use crate::source::path;
 
 /// Prose, data, settings, styles and media. Text with any other extension may be code.
 const INERT_EXTENSIONS: &str = "\
-    adoc asciidoc bib log man markdown org pod rdoc rst rtf srt tex text txt vtt \
-    arb csv geojson har json5 jsonc jsonl ndjson po pot properties resx strings tsv xlf xliff \
+    1 3 5 7 8 adoc asciidoc bib log man markdown org pod rdoc rst rtf srt tex text txt vtt \
+    arb csv geojson har json5 jsonc jsonl ncx ndjson opf po pot properties resx strings tsv xlf xliff \
     cfg conf config csproj env fsproj ini lock lockb manifest plist pbxproj props sln sum targets \
     vbproj vcxproj webmanifest xcconfig xml xsd dist example sample \
     diff patch snap golden expected out stderr stdout map orig bak \
