@@ -145,7 +145,9 @@ impl Moment {
                 let defining = &families[name];
                 let may_mean =
                     defining.is_empty() || family.is_none_or(|it| defining.contains(&it));
-                if may_mean && !read.contains(&(mention.line, mention.name.clone())) {
+                // JavaScript's default export is used under any name but that.
+                let is_keyword = name == "default" && defining.iter().eq(&[Family::JavaScript]);
+                if may_mean && !is_keyword && !read.contains(&(mention.line, mention.name.clone())) {
                     kept.push(mention.clone());
                 }
             }
