@@ -16,8 +16,8 @@ const LEVELS: [&[&str]; 9] = [
     &["->"],
 ];
 
-/// A leading `-` or `!` takes in the operators from this level on, so that `-2 ^ 2` is -4.
-const FIRST_UNDER_PREFIX: usize = 6;
+/// As in Cozo, only `->` binds tighter than a leading `-` or `!`.
+const FIRST_UNDER_PREFIX: usize = LEVELS.len() - 1;
 
 fn level(part: &Pair) -> Option<usize> {
     if part.as_rule() != Rule::operator {

@@ -9,7 +9,7 @@ use crate::error::{Error, near_matches};
 use crate::store::EngineError;
 
 /// Habits from other languages: a pattern for the text up to a little past the fault, and advice.
-const HABITS: [(&str, &str); 13] = [
+const HABITS: [(&str, &str); 14] = [
     (
         r"(?i)\A\s*(select|with|match)\s",
         r#"this is Datalog: ?[name, file] := *symbol{name, file, kind: "class"}"#,
@@ -24,6 +24,10 @@ const HABITS: [(&str, &str); 13] = [
         r"[^*\w]\w+\([^()]*:[^()]*\)\s*([^\[+\s].{0,2})?\z",
         "a saved query is applied as callers(symbol: \"f\")[...], with its columns in square brackets, \
          and a relation as *symbol{name: \"f\"}",
+    ),
+    (
+        r"\w\([^():]+\)\s*\[.{0,2}\z",
+        r#"a saved query's parameters are named: callers(symbol: "f")[...]"#,
     ),
     (r"(\sin|[^:]=|<-|is_in\([^()]*,)\s*[\[(]*\([^(),]*,.{0,2}\z", LIST_BRACKETS),
     (

@@ -9,6 +9,7 @@ use super::place::Place;
 use super::program::{Piece, Term};
 use super::syntax::{Expr, Shape};
 use crate::error::Result;
+use crate::store::Value;
 
 impl<'a> Linker<'a> {
     pub fn term(&mut self, variables: &mut Variables<'a>, expr: &'a Expr) -> Result<Term> {
@@ -47,7 +48,7 @@ impl<'a> Linker<'a> {
         let mut written_up_to = expr.place.range.start;
         for (position, part) in expr.parts().iter().enumerate() {
             pieces.extend(written(&expr.place, written_up_to..part.place.range.start));
-            let needs_brackets = expr.has_operator() && part.has_operator();
+            let needs_brackets = (expr.has_operator() && part.has_operator()) || is_true(part);
             pieces.extend(needs_brackets.then_some(Piece::Added("(")));
             self.add_pieces(variables, part, pieces)?;
             pieces.extend(needs_brackets.then_some(Piece::Added(")")));
@@ -83,6 +84,11 @@ impl<'a> Linker<'a> {
             Piece::Added(")"),
         ]))
     }
+}
+
+/// The engine reads a `true` that a space or a comment follows as `false`.
+fn is_true(expr: &Expr) -> bool {
+    matches!(expr.shape, Shape::Constant(Value::Bool(true)))
 }
 
 /// The positions of the operands that end a `%` and are not the last. Without a bracket there, the

@@ -114,6 +114,7 @@ fn each_wrong_query_is_told_why() {
         ("?[a, b] := calls+(a, b)", "square brackets"),
         ("?[a] := may_run(from: 'send')(a)", "square brackets"),
         ("?[a] := may_run(from: 'send')", "square brackets"),
+        ("?[a] := may_run('send')[a]", "parameters are named"),
         ("?(a) := calls[a, _]", "square brackets"),
         ("?[a] := own[a]\nown(a) := a = 1", "square brackets"),
         ("?[x] := x in ('a', 'b')", "a list is written in square brackets"),
@@ -278,14 +279,17 @@ fn operators_bind_as_the_manual_says() {
         ("8 - 4 - 2", "2"),
         ("8 / 4 / 2", "1"),
         ("2 ^ 3 ^ 2", "512"),
-        ("-2 ^ 2", "-4"),
-        ("(-2) ^ 2", "4"),
+        ("-2 ^ 2", "4"),
+        ("-(2 ^ 2)", "-4"),
         ("2 ^ -1 * 4", "2"),
         ("1 < 2 == 3 < 4", "true"),
         ("true || false && false", "true"),
         ("!false && false", "false"),
+        ("1 < 2 == true && true", "true"),
+        ("if(true , [ true ] -> 0, false)", "true"),
+        ("(true # a comment\n)", "true"),
         ("'a' ++ null ~ 'b' == 'ab'", "true"),
-        ("-null ~ 3", "-3"),
+        ("-([5] -> 1 ~ 3)", "-3"),
         ("[5] -> 1 ~ 7 + 1", "8"),
         ("1 + /* ( */ 7 # )\n % 4", "4"),
     ];
@@ -347,6 +351,7 @@ fn a_name_that_matches_nothing_is_reported() {
         ("*symbol{qualified: 'Loud.__init__'}", ["`Loud.__init__`", "Backend.__init__"]),
         ("*call{name: 'print'}", ["`print`", "*call_site"]),
         ("*call_site{name: 'prnt'}", ["`prnt`", "no symbol, call"]),
+        ("*call_site{name}, name in ['eval', 'chekout']", ["`chekout`", "did you mean checkout"]),
         ("*symbol{file: 'shop/bd.py'}", ["`shop/bd.py`", "did you mean shop/db.py"]),
         ("*symbol{file}, file == 'shop'", ["`shop`", "it is a folder"]),
         ("loads[file, _], starts_with(file, 'shops/')", ["`shops/`", "did you mean shop/"]),
@@ -362,11 +367,38 @@ fn a_name_that_matches_nothing_is_reported() {
         "n['Loud.deliver']; n[x] := *symbol{name: x} or *symbol{qualified: x}",
         "n['other']; n[x] := *symbol{name: x} or *symbol{doc: x}",
         "*symbol{name}, starts_with(name, 'zz')",
+        "*call_site{name}, name in ['print', 'eval', 'exec']",
     ] {
         assert_eq!(said(body), "", "{body}");
     }
     let many = Vec::from_iter((10..40).map(|number| format!("'absent{number}'"))).join(", ");
     has(&said(&format!("*symbol{{name}}, name in [{many}]")), &["`absent10`", "`absent39`"]);
+}
+
+#[test]
+fn the_documented_queries_give_no_warning() {
+    let page = include_str!("../../docs/queries.md");
+    let blocks = page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    let project = Fixture::new("");
+    let mut queries = Vec::new();
+    for (info, content) in blocks {
+        match info.split_once(' ') {
+            Some((_, path)) => project.write(path, format!("{content}\n")),
+            None if info == "datalog" => queries.push(content),
+            None => {}
+        }
+    }
+    let root = Root::at(&project.root()).unwrap();
+    let moment = Project::with_cache(root, &project.cache()).now().unwrap();
+    let warnings = |text: &str| {
+        let report = moment.ask(&Query::parse("example.dl", text).unwrap(), &[]).unwrap();
+        Vec::from_iter(report.notes().filter(|note| note.contains("example.dl:")))
+    };
+    assert_eq!(warnings("?[id] := *symbol{id, name: 'absent'}").len(), 1);
+    assert!(queries.len() > 20);
+    for query in queries {
+        assert!(warnings(query).is_empty(), "{:?}", warnings(query));
+    }
 }
 
 #[test]

@@ -18,6 +18,8 @@ use crate::store::{Cell, Snapshot};
 const MAX_EXPLAINED: usize = 10;
 /// A shorter name is too often a library's that looks like one of the project's: `print`, `point`.
 const MIN_MISSPELLED_CHARS: usize = 6;
+const FROM_THE_ROOT: &str = "paths start at the project's root, and have `/` between their parts";
+const MAX_SUGGESTED: usize = 5;
 
 /// The sets of texts that a column's values are drawn from.
 #[derive(Clone, Copy)]
@@ -51,8 +53,8 @@ pub struct Names<'a> {
     is_check: bool,
     /// All the values of a column, by its relation and its name. They are read when first needed.
     columns: FxHashMap<(&'static str, &'static str), FxHashSet<String>>,
-    /// The origin, the offset and the text of each literal that has been reported.
-    reported: FxHashSet<(&'a str, usize, &'a str)>,
+    /// The origin and the text of each literal that has been reported.
+    reported: FxHashSet<(&'a str, &'a str)>,
     explained: Vec<String>,
     further: BTreeSet<&'a str>,
 }
@@ -80,10 +82,13 @@ impl<'a> Names<'a> {
     /// Looks for each literal among `given` in the columns that `column` draws on.
     pub fn check(&mut self, column: &Values<'a>, given: &Values<'a>) -> Result<()> {
         let Some(vocabularies) = vocabularies(column) else { return Ok(()) };
+        // A check forbids a library's function, and a list names all that a library offers.
+        let may_be_unused = self.is_check || literals(given).count() > 1;
         for literal in literals(given) {
             let mut is_expected = false;
             for &vocabulary in &vocabularies {
-                is_expected = is_expected || self.is_expected(vocabulary, literal.text)?;
+                is_expected =
+                    is_expected || self.is_expected(vocabulary, literal.text, may_be_unused)?;
             }
             if !is_expected && self.is_to_be_explained(literal) {
                 let cause = absence(vocabularies[0], literal.text);
@@ -112,7 +117,7 @@ impl<'a> Names<'a> {
     }
 
     fn is_to_be_explained(&mut self, Literal { text, place }: Literal<'a>) -> bool {
-        if !self.reported.insert((&place.source.origin, place.range.start, text)) {
+        if !self.reported.insert((&place.source.origin, text)) {
             return false;
         }
         if self.explained.len() >= MAX_EXPLAINED {
@@ -126,7 +131,12 @@ impl<'a> Names<'a> {
         self.explained.push(literal.place.error_with_help(cause, help).to_string());
     }
 
-    fn is_expected(&mut self, vocabulary: Vocabulary, text: &str) -> Result<bool> {
+    fn is_expected(
+        &mut self,
+        vocabulary: Vocabulary,
+        text: &str,
+        may_be_unused: bool,
+    ) -> Result<bool> {
         Ok(match vocabulary {
             Vocabulary::Names => self.has("symbol", "name", text)?,
             Vocabulary::QualifiedNames => self.column("symbol", "qualified")?.contains(text),
@@ -134,12 +144,11 @@ impl<'a> Names<'a> {
             Vocabulary::ResolvedCalls => {
                 self.has("symbol", "name", text)? || self.column("call", "name")?.contains(text)
             }
-            // A check that forbids a library's function is met when nothing has that name.
             Vocabulary::Uses => {
                 self.has("symbol", "name", text)?
                     || self.has("call_site", "name", text)?
                     || self.has("reference", "name", text)?
-                    || (self.is_check && !self.looks_mistaken(text)?)
+                    || (may_be_unused && !self.looks_mistaken(text)?)
             }
             Vocabulary::Choices(column) => column.choices().is_none_or(|all| all.contains(&text)),
         })
@@ -240,9 +249,6 @@ impl<'a> Names<'a> {
         }
     }
 }
-
-const FROM_THE_ROOT: &str = "paths start at the project's root, and have `/` between their parts";
-const MAX_SUGGESTED: usize = 5;
 
 /// There are none unless each source has one.
 fn vocabularies(column: &Values) -> Option<Vec<Vocabulary>> {
