@@ -10,7 +10,7 @@ use super::Query;
 use super::folder::{QueryFile, QueryFolder, stem_with};
 use crate::error::{Error, Result, suggest};
 use crate::index::RuleRow;
-use crate::source::{self, Root};
+use crate::source::Root;
 
 pub const BUILT_IN_ORIGIN: &str = "built-in";
 const EXTENSION: &str = "dl";
@@ -84,9 +84,8 @@ fn read(root: &Root, files: &[QueryFile]) -> Result<String, String> {
             origins.join(", ")
         ));
     };
-    let path = root.inside(origin).map_err(|why| why.to_string())?;
-    let (text, _) = source::read(&path).map_err(|why| format!("{origin}: {}", why.as_str()))?;
-    Ok(text)
+    let text = root.read(origin).map_err(|why| why.to_string())?;
+    text.ok_or_else(|| format!("{origin} has just been removed"))
 }
 
 impl Library {

@@ -75,8 +75,7 @@ impl Corpus {
             {
                 return Ok((path, known.clone()));
             }
-            let text =
-                source::read(&root.path().join(&path)).map(|(text, _)| text).unwrap_or_default();
+            let text = root.text_of(&path).unwrap_or_default();
             let documents = match is_prose {
                 true => reader.passages(&path, &text, prose.passage_chars),
                 false => reader.symbols(snapshot, &path, &text)?,
@@ -130,10 +129,9 @@ impl Reader {
 
     /// Each line belongs to the innermost definition around it. A field's line is its class's too.
     fn symbols(&mut self, snapshot: &Snapshot, file: &str, text: &str) -> Result<Vec<Document>> {
-        let (mut symbols, columns) = (
-            Vec::new(),
-            ["id", "is_test", "name", "qualified", "kind", "doc", "line", "start_line", "end_line"],
-        );
+        let mut symbols = Vec::new();
+        let columns =
+            ["id", "is_test", "name", "qualified", "kind", "doc", "line", "start_line", "end_line"];
         snapshot.scan(
             "symbol",
             &[("file", file.into())],
@@ -152,7 +150,8 @@ impl Reader {
         let range = |[_, start, end]: [u32; 3]| {
             (start as usize - 1).min(lines.len())..(end as usize).min(lines.len())
         };
-        let (mut owners, mut bodies) = (vec![0; lines.len()], vec![Vec::new(); symbols.len()]);
+        let mut owners = vec![0; lines.len()];
+        let mut bodies = vec![Vec::new(); symbols.len()];
         let is_value = |kind: &str| matches!(kind, "field" | "variable" | "constant" | "variant");
         for (position, (_, _, [_, _, kind, _], span)) in symbols.iter().enumerate() {
             match is_value(kind) {
@@ -203,8 +202,10 @@ impl Reader {
 
     /// A passage ends at the first blank line after `size` characters.
     fn passages(&mut self, file: &str, text: &str, size: usize) -> Vec<Document> {
-        let (mut passages, mut lines, mut length, last) =
-            (Vec::new(), Vec::new(), 0, text.lines().count() as u32);
+        let mut passages = Vec::new();
+        let mut lines = Vec::new();
+        let mut length = 0;
+        let last = text.lines().count() as u32;
         for (number, line) in (1..).zip(text.lines()) {
             lines.push(line);
             length += line.chars().count();

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use super::{ContentHash, Redaction, Root, Screen, decode, keys, path};
+use super::{ContentHash, Redaction, Root, Screen, SkipReason, path, screened};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -125,11 +125,11 @@ impl Bounds {
         let place = self.file(given)?;
         let bytes = place.read_bytes()?;
         let redaction = self.refuse_credentials(given, &place, &bytes)?;
-        let (mut text, hash) = place.read()?;
-        if self.screen.allows(&place.path) && keys::has_mark(text.as_bytes()) {
-            text = decode(&bytes);
+        let text = screened(&bytes, redaction);
+        if text.contains('\0') {
+            return Err(place.refusal(SkipReason::Binary));
         }
-        Ok(Opened { place, text, hash, redaction })
+        Ok(Opened { place, text, hash: ContentHash::of(&bytes), redaction })
     }
 
     pub fn existing(&self, given: impl AsRef<Path>) -> Result<Place> {

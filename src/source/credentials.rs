@@ -49,8 +49,6 @@ const FILES: &[&str] = &[
     ".dockercfg",
     ".dockerconfigjson",
     ".git-credentials",
-    // A remote's address may hold a token, and CI puts one in a header there.
-    ".git/config",
     ".gradle/gradle.properties",
     ".htpasswd",
     ".kube/config",
@@ -63,6 +61,7 @@ const FILES: &[&str] = &[
     ".pgpass",
     ".pypirc",
     ".s3cfg",
+    ".secret",
     ".sentryclirc",
     ".terraformrc",
     ".vault-token",
@@ -71,6 +70,9 @@ const FILES: &[&str] = &[
     "_netrc",
     "credentials.tfrc.json",
     "huggingface/token",
+    "key.properties",
+    "keystore.properties",
+    "local.settings.json",
     "nuget.config",
     "pip.conf",
     "pip.ini",
@@ -82,6 +84,10 @@ const FILES: &[&str] = &[
 /// Folders that hold little else.
 const FOLDERS: &[&str] =
     &[".aws/cli", ".aws/sso", ".config/gcloud", ".envs", ".gnupg", ".secrets", ".ssh"];
+
+/// Workflows, translations and Helm's templates, among which `secrets.yaml` is an ordinary name.
+const FOLDERS_WITHOUT_VALUES: &[&str] =
+    &[".github", "i18n", "lang", "locale", "locales", "templates", "translations"];
 
 const SSH_KEY_TYPES: &[&str] = &["rsa", "dsa", "ecdsa", "ed25519"];
 
@@ -97,15 +103,27 @@ pub fn is_credential(path: &str) -> bool {
     }
     let (stem, extension) = split_extension(name);
     is_environment(name)
-        // Composer's. Further down, the name is mostly that of a page's translations.
-        || path == "/auth.json"
         || EXTENSIONS.contains(&extension)
         || (extension.is_empty() && is_ssh_key(stem))
-        || ((extension.is_empty() || DATA_EXTENSIONS.contains(&extension))
-            && is_named_for_secrets(stem, extension)
-            && !path.contains("/.github/"))
-        || FILES.iter().any(|file| path.strip_suffix(file).is_some_and(|rest| rest.ends_with('/')))
+        || (is_named_for_secrets(stem, extension) && !is_about_secrets(path))
+        || is_login_of_a_client(path)
+}
+
+fn is_login_of_a_client(path: &str) -> bool {
+    let ends_with = |file: &&str| path.strip_suffix(file).is_some_and(|rest| rest.ends_with('/'));
+    // A remote's address may hold a token, and CI puts one in a header there. Submodules have one each.
+    let is_git_config = has_folder(path, ".git") && ends_with(&"config");
+    // Further down, the name is mostly that of a page's translations.
+    let is_composers = path == "/auth.json";
+    is_git_config
+        || is_composers
+        || FILES.iter().any(ends_with)
         || FOLDERS.iter().any(|folder| has_folder(path, folder))
+}
+
+/// Whether a file that is named for secrets only speaks of them.
+fn is_about_secrets(path: &str) -> bool {
+    FOLDERS_WITHOUT_VALUES.iter().any(|folder| has_folder(path, folder))
 }
 
 fn without_backup_suffix(path: &str) -> &str {
@@ -138,7 +156,7 @@ fn is_public(name: &str) -> bool {
         || [".pub", ".md", ".d.ts"].iter().any(|suffix| name.ends_with(suffix))
 }
 
-/// `.env`, `.env.local`, `.env-prod`, `prod.env`, and the like of direnv, Wrangler and R.
+/// `.env`, `.env.local`, `.env-prod`, `prod.env`, and the like of direnv, Wrangler, Flask, R and Cypress.
 fn is_environment(name: &str) -> bool {
     let is_variant_of = |base: &str| {
         name.strip_prefix(base)
@@ -146,8 +164,9 @@ fn is_environment(name: &str) -> bool {
     };
     let stage =
         name.rsplit_once("env.").filter(|(start, _)| start.is_empty() || start.ends_with('.'));
-    [".env", ".envrc", ".dev.vars", ".renviron"].into_iter().any(is_variant_of)
+    [".env", ".envrc", ".dev.vars", ".flaskenv", ".renviron"].into_iter().any(is_variant_of)
         || name.ends_with(".env")
+        || name.ends_with(".env.json")
         || stage.is_some_and(|(_, stage)| {
             ["local", "dev", "development", "staging", "prod", "production"].contains(&stage)
         })
@@ -164,6 +183,9 @@ fn is_ssh_key(name: &str) -> bool {
 }
 
 fn is_named_for_secrets(stem: &str, extension: &str) -> bool {
+    if !extension.is_empty() && !DATA_EXTENSIONS.contains(&extension) {
+        return false;
+    }
     let words: Vec<&str> = stem.split(['.', '-', '_']).filter(|word| !word.is_empty()).collect();
     let joined = words.concat();
     // Google's keys are JSON, while `serviceaccount.yaml` is a Kubernetes manifest.
@@ -195,7 +217,8 @@ mod tests {
             prod.kubeconfig .docker/config.json .npmrc web/.npmrc .pypirc .netrc .git-credentials
             .git/config .m2/settings.xml terraform.tfstate terraform.tfstate.backup .secrets
             config/secrets.yml .streamlit/secrets.toml secrets.prod.yaml dev_accessKeys.csv
-            auth.json .yarnrc.yml NuGet.Config prod.auto.tfvars";
+            auth.json .yarnrc.yml NuGet.Config prod.auto.tfvars .flaskenv cypress.env.json
+            .git/modules/lib/config android/key.properties local.settings.json data/.secret";
         for path in paths.split_whitespace() {
             assert!(is_credential(path), "{path}");
         }
@@ -210,7 +233,8 @@ mod tests {
             credentials.py secrets.ts Credentials.java credentials/store.go secrets/mod.rs
             credentials.md id_rsa.pub .ssh/id_rsa.pub id_rsa.go test_rsa.py key.rs keys.json rsa
             config.json docker/config.json settings.xml locales/en/auth.json bin/rotate-secrets
-            k8s/serviceaccount.yaml .github/workflows/secrets.yml my.git/config package.json";
+            k8s/serviceaccount.yaml .github/workflows/secrets.yml my.git/config package.json
+            chart/templates/secrets.yaml src/locales/en/credentials.json";
         for path in paths.split_whitespace() {
             assert!(!is_credential(path), "{path}");
         }

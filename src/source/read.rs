@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, keys};
+use super::{Place, Root, keys};
 use crate::error::{Error, Result};
 
 /// Larger files are generated or data, and would cost more than the rest of a project.
@@ -60,6 +60,10 @@ impl SkipReason {
 pub struct ContentHash(pub [u8; 32]);
 
 impl ContentHash {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(*blake3::hash(bytes).as_bytes())
+    }
+
     pub fn to_hex(self) -> String {
         blake3::Hash::from_bytes(self.0).to_hex().to_string()
     }
@@ -126,19 +130,31 @@ pub fn read(path: &Path) -> Result<(String, ContentHash), SkipReason> {
     if text.contains('\0') {
         return Err(SkipReason::Binary);
     }
-    Ok((without_keys(text), ContentHash(*blake3::hash(&bytes).as_bytes())))
+    Ok((without_keys(text), ContentHash::of(&bytes)))
+}
+
+impl Root {
+    /// The text of a listed file, as `read` gives it. A link is followed as the index follows it.
+    pub(crate) fn text_of(&self, file: &str) -> Option<String> {
+        let outcome = match read(&self.path().join(file)) {
+            Err(SkipReason::Symlink) => read(&self.real_path(file)?),
+            outcome => outcome,
+        };
+        outcome.ok().map(|(text, _)| text)
+    }
+
+    /// The other path of a listed file that is a link, or lies under one.
+    pub(crate) fn link_target(&self, file: &str) -> Option<String> {
+        Some(self.relative(&self.real_path(file)?)).filter(|target| target != file)
+    }
 }
 
 impl Place {
-    pub fn read(&self) -> Result<(String, ContentHash)> {
-        read(&self.path).map_err(|reason| self.refusal(reason))
-    }
-
     pub fn read_bytes(&self) -> Result<Vec<u8>> {
         read_bytes(&self.path).map_err(|reason| self.refusal(reason))
     }
 
-    fn refusal(&self, reason: SkipReason) -> Error {
+    pub(super) fn refusal(&self, reason: SkipReason) -> Error {
         let why = match reason {
             SkipReason::Unreadable
                 if self.path.is_file()

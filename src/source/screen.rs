@@ -30,7 +30,7 @@ impl Screen {
     }
 
     /// `real` has its symbolic links resolved.
-    pub fn allows(&self, real: &Path) -> bool {
+    fn allows(&self, real: &Path) -> bool {
         self.allowed.iter().any(|allowed| real.starts_with(allowed))
     }
 

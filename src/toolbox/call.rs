@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::Toolbox;
 use crate::error::{Error, Result};
-use crate::lang::Language;
+use crate::lang::{Detector, Language};
 use crate::query::naming;
+use crate::source::config::Config;
 use crate::source::{self, Bounds, Opened, Place, Redactions, path};
 use crate::tools::{Cancel, Listener, Moment};
 use crate::workflow::Shown;
@@ -31,6 +32,11 @@ pub struct Call<'a> {
     /// The credentials that the answer leaves out.
     pub(super) redactions: RefCell<Redactions>,
     moment: OnceCell<Rc<Moment>>,
+}
+
+/// The language of a file that has this text, as the index would tell it.
+pub fn language_of(place: &Place, text: &str) -> Result<Option<&'static Language>> {
+    Ok(Detector::new(&Config::of(&place.home)?)?.language(&place.relative, text))
 }
 
 impl Caller {

@@ -24,9 +24,7 @@ impl<'a> Excerpts<'a> {
     /// From the line `first` to the line `last`, as far as the file has them.
     pub fn lines(&mut self, file: &str, first: u32, last: u32) -> &[String] {
         let lines = self.files.entry(file.to_owned()).or_insert_with(|| {
-            let text = source::read(&self.root.path().join(file))
-                .map(|(text, _)| text)
-                .unwrap_or_default();
+            let text = self.root.text_of(file).unwrap_or_default();
             if self.screen.redaction(self.root, file, text.as_bytes()) == Some(Redaction::File) {
                 return Vec::new();
             }

@@ -134,54 +134,72 @@ impl Grep {
             return None;
         }
         let text = source::screened(&bytes, redaction);
-        let (mut hits, mut count, lines) =
-            (Vec::new(), 0, std::cell::LazyCell::new(|| Vec::from_iter(text.lines())));
-        let shown =
-            |line: &str| source::clipped(line.trim_end_matches('\n'), MAX_LINE_CHARS).to_owned();
+        let lines = std::cell::LazyCell::new(|| Vec::from_iter(text.lines()));
         let around = |range: Range<usize>| {
-            range.filter_map(|at| lines.get(at).copied()).map(shown).collect()
+            range.filter_map(|at| lines.get(at)).map(|line| shown(line).to_owned()).collect()
         };
+        let mut found = InFile { redaction, ..InFile::default() };
         let sink = Lossy(|line, whole| {
-            count += 1;
-            if hits.len() < room {
-                let (whole, at, mut spans) =
-                    (whole.trim_end_matches('\n'), line as usize, Vec::new());
-                self.matcher.find_iter(whole.as_bytes(), |span| {
-                    spans.push(span.start()..span.end());
-                    spans.len() < MAX_SPANS
-                })?;
-                let is_long = shown(whole).len() < whole.len();
-                let lead =
-                    spans.first().map_or(0, |span| span.start.saturating_sub(MAX_LINE_CHARS / 4));
-                let offset = is_long.then(|| whole.floor_char_boundary(lead));
-                let (start, text) = (offset.unwrap_or(0), shown(&whole[offset.unwrap_or(0)..]));
-                let spans = spans.iter().filter(|span| span.start - start <= text.len());
-                let spans = spans
-                    .map(|span| span.start - start..text.len().min(span.end - start))
-                    .collect();
-                let (before, after) = (
-                    around(at.saturating_sub(self.context + 1)..at - 1),
-                    around(at..at + self.context),
-                );
-                hits.push(Hit { file: file.to_owned(), line, text, offset, spans, before, after });
+            found.count += 1;
+            if found.hits.len() < room {
+                let at = line as usize;
+                let before = around(at.saturating_sub(self.context + 1)..at - 1);
+                let after = around(at..at + self.context);
+                let hit = self.hit(file, line, whole.trim_end_matches('\n'))?;
+                found.hits.push(Hit { before, after, ..hit });
             }
             Ok(true)
         });
         let mut searcher =
             SearcherBuilder::new().binary_detection(BinaryDetection::quit(0)).build();
         searcher.search_slice(&self.matcher, text.as_bytes(), sink).ok()?;
-        Some(InFile { hits, count, redaction })
+        Some(found)
+    }
+
+    /// A line that matches, without its context.
+    fn hit(&self, file: &str, line: u64, whole: &str) -> std::io::Result<Hit> {
+        let mut spans = Vec::new();
+        self.matcher.find_iter(whole.as_bytes(), |span| {
+            spans.push(span.start()..span.end());
+            spans.len() < MAX_SPANS
+        })?;
+        let is_long = shown(whole).len() < whole.len();
+        let lead = spans.first().map_or(0, |span| span.start.saturating_sub(MAX_LINE_CHARS / 4));
+        let offset = is_long.then(|| whole.floor_char_boundary(lead));
+        let start = offset.unwrap_or(0);
+        let text = shown(&whole[start..]);
+        spans.retain(|span| span.start - start <= text.len());
+        for span in &mut spans {
+            *span = span.start - start..text.len().min(span.end - start);
+        }
+        Ok(Hit {
+            file: file.to_owned(),
+            line,
+            text: text.to_owned(),
+            offset,
+            spans,
+            before: Vec::new(),
+            after: Vec::new(),
+        })
     }
 }
 
+fn shown(line: &str) -> &str {
+    source::clipped(line, MAX_LINE_CHARS)
+}
+
 /// The files of one language, or all files.
-pub struct FileTypes(Option<Types>);
+#[derive(Default)]
+pub struct FileTypes {
+    types: Option<Types>,
+    language: Option<&'static Language>,
+}
 
 impl FileTypes {
     /// By ripgrep's name for it or by ours, in any letter case.
     pub fn named(name: Option<&str>) -> Result<Self> {
         let Some(name) = name.map(str::to_lowercase).filter(|name| !name.is_empty()) else {
-            return Ok(Self(None));
+            return Ok(Self::default());
         };
         let mut builder = TypesBuilder::new();
         let known = builder.add_defaults().definitions();
@@ -205,15 +223,18 @@ impl FileTypes {
                 )));
             }
         };
-        builder
-            .select(chosen)
-            .build()
-            .map(Some)
-            .map(Self)
-            .map_err(|why| Error::Argument(why.to_string()))
+        let types = builder.select(chosen).build();
+        let types = types.map_err(|why| Error::Argument(why.to_string()))?;
+        Ok(Self { types: Some(types), language: Language::named(&name) })
+    }
+
+    /// For a file whose language is known, though its name may not tell it.
+    pub fn has_source(&self, file: &str, language: &Language) -> bool {
+        let is_unnamed = Language::of(file).is_none();
+        self.has(file) || (is_unnamed && self.language.is_some_and(|own| own.name == language.name))
     }
 
     pub fn has(&self, file: &str) -> bool {
-        self.0.as_ref().is_none_or(|types| types.matched(file, false).is_whitelist())
+        self.types.as_ref().is_none_or(|types| types.matched(file, false).is_whitelist())
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::gaps::GapMention;
 use super::grep::{Found, Grep};
 use super::{Moment, Scope};
 use crate::error::{Error, Result};
@@ -71,6 +72,11 @@ impl Moment {
         Ok(blocks)
     }
 
+    /// The rows of `gap_mention` for one name, which need not be a symbol's.
+    pub(crate) fn mentions_of_name(&self, name: &str) -> Result<Vec<GapMention>> {
+        self.mentions_of(&[name.to_owned()].into())
+    }
+
     fn similarities(&self, text: &str) -> Result<Vec<Value>> {
         let found = self.search(text, SIMILAR_SYMBOLS, &Scope::default(), Need::Fetch)?;
         self.notes().extend(found.note);
@@ -112,8 +118,8 @@ impl Moment {
 
     /// Those of the project's words, and of the symbols that searches have looked at closely.
     fn embeddings(&self) -> Result<Vec<Value>> {
-        let (model, (words, descriptions)) =
-            (self.model(Need::Fetch)?, self.project.searcher.texts(self.root(), self.snapshot())?);
+        let model = self.model(Need::Fetch)?;
+        let (words, descriptions) = self.project.searcher.texts(self.root(), self.snapshot())?;
         model.embed(&words, &|what, done, total| self.report(what, done, total))?;
         let texts = std::collections::BTreeSet::from_iter(words.iter().chain(&descriptions));
         let row = |text: &String| Ok(model.known(text)?.map(|vector| json!([text, *vector])));

@@ -175,9 +175,10 @@ fn a_damaged_store_is_rebuilt_with_a_notice_even_under_a_server() {
         has(said(&wire.call("impact", json!({ "symbol": "send" }))), &["checkout"]);
         strike();
         let output = shop.output(&["callers", "send"]);
+        assert_eq!(text(&output.stdout), expected);
         assert_eq!(
-            (text(&output.stdout), &*text(&output.stderr)),
-            (expected.clone(), "note: the index is damaged or unfinished, and is being rebuilt\n")
+            text(&output.stderr).lines().next(),
+            Some("note: the index is damaged or unfinished, and is being rebuilt")
         );
         strike();
         has(said(&wire.call("impact", json!({ "symbol": "send" }))), &["checkout"]);

@@ -6,11 +6,11 @@ mod query;
 mod symbols;
 mod syntax;
 mod text;
+pub mod uses;
 
 use serde_json::json;
 
 pub use query::Packed;
-pub use symbols::occurrences;
 
 use super::{Call, Group, MAX_CHARS, Tool, tool};
 use crate::error::Result;
@@ -56,7 +56,8 @@ fn readable(call: &Call, path: &str) -> Result<Place> {
 
 /// The files at a place that are of one type, if one is named.
 fn files(place: &Place, file_type: Option<&str>) -> Result<Vec<String>> {
-    let (types, mut files) = (FileTypes::named(file_type)?, source::files(place)?);
+    let types = FileTypes::named(file_type)?;
+    let mut files = source::files(place)?;
     files.retain(|file| types.has(file));
     Ok(files)
 }
@@ -68,7 +69,8 @@ fn listing(
     mut entries: Vec<Value>,
     total: usize,
 ) -> Value {
-    let (asked, mut size) = (entries.len(), 0);
+    let asked = entries.len();
+    let mut size = 0;
     entries.retain(|entry| {
         size += entry.to_string().len();
         size <= MAX_CHARS

@@ -1,20 +1,19 @@
 //! The tools that find the definitions of names, and their uses.
 
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{files, here, limit, listing};
+use super::uses::{self, Use};
+use super::{here, limit, listing};
 use crate::error::{Error, Result};
-use crate::extract::{self, Occurrence};
-use crate::index::{MODULE_NAME, on_workers};
+use crate::index::MODULE_NAME;
 use crate::lang::Language;
 use crate::query::naming;
-use crate::source::{self, Place, path};
+use crate::source::{Place, path};
 use crate::store::Value;
 use crate::toolbox::{Call, Reply, Run};
-use crate::tools::grep::{FileTypes, MAX_LINE_CHARS};
+use crate::tools::grep::FileTypes;
 
 /// Each of ctags' kinds that is none of ours, with those that it stands for.
 const OTHER_KINDS: [(&str, &[&str]); 7] = [
@@ -29,6 +28,9 @@ const OTHER_KINDS: [(&str, &[&str]); 7] = [
 const KINDS: &str = "module class interface enum variant type function method constructor field \
     variable constant macro section key";
 
+/// How many of the lines in gaps an answer lists.
+const MAX_DOUBTFUL: usize = 50;
+
 struct Symbol {
     name: String,
     qualified: String,
@@ -36,6 +38,7 @@ struct Symbol {
     file: String,
     line: u64,
     signature: String,
+    language: &'static Language,
 }
 
 /// The symbols at a place that `fits` picks by id and name, in the order of files and lines.
@@ -45,7 +48,10 @@ fn symbols(
     language: Option<&str>,
     fits: impl Fn(i64, &str) -> bool,
 ) -> Result<Vec<Symbol>> {
-    let (moment, types, mut found) = (call.now_at(place)?, FileTypes::named(language)?, Vec::new());
+    let moment = call.now_at(place)?;
+    let types = FileTypes::named(language)?;
+    let languages = uses::indexed_languages(&moment, place)?;
+    let mut found = Vec::new();
     let columns = ["id", "name", "qualified", "kind", "file", "line", "signature"];
     moment.snapshot().scan(
         "symbol",
@@ -53,9 +59,9 @@ fn symbols(
         columns,
         |[id, name, qualified, kind, file, line, signature]| {
             if name.text() != MODULE_NAME
-                && place.holds(file.text())
                 && fits(id.number(), name.text())
-                && types.has(file.text())
+                && let Some(&language) = languages.get(file.text())
+                && types.has_source(file.text(), language)
             {
                 let [name, qualified, kind, file, signature] =
                     [name, qualified, kind, file, signature].map(|cell| cell.text().to_owned());
@@ -66,6 +72,7 @@ fn symbols(
                     file,
                     line: line.number() as u64,
                     signature,
+                    language,
                 });
             }
         },
@@ -83,7 +90,7 @@ impl Symbol {
             "line": self.line,
             "kind": self.kind,
             "scope": self.qualified.strip_suffix(&self.name).unwrap_or_default().trim_end_matches('.'),
-            "language": Language::of(&self.file).map_or(String::new(), Language::title),
+            "language": self.language.title(),
         })
     }
 }
@@ -110,7 +117,8 @@ pub struct FindDefinitions {
 
 impl Run for FindDefinitions {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (place, typed) = (call.bounds.existing(&self.path)?, require(&self.symbol)?);
+        let place = call.bounds.existing(&self.path)?;
+        let typed = require(&self.symbol)?;
         let named: rustc_hash::FxHashSet<i64> =
             naming::find(call.now_at(&place)?.snapshot(), typed)?
                 .iter()
@@ -171,40 +179,6 @@ impl Run for GetSymbols {
     }
 }
 
-/// Each place where code has this name, with its file and its line's text.
-pub fn occurrences(
-    call: &Call,
-    place: &Place,
-    name: &str,
-    language: Option<&str>,
-) -> Result<Vec<(String, Occurrence, String)>> {
-    let mut files = files(place, language)?;
-    files.retain(|file| Language::of(file).is_some_and(Language::is_code));
-    call.leave_out_credentials(place, &mut files);
-    let cancel = &call.caller.cancel;
-    let in_file = |file: &String| {
-        cancel.check()?;
-        let language = Language::of(file);
-        let text = language.and_then(|_| source::read(&place.home.path().join(file)).ok());
-        let Some((language, (text, _))) = language.zip(text) else { return Ok(Vec::new()) };
-        let (found, lines) =
-            (extract::occurrences(language, &text, name)?, Vec::from_iter(text.lines()));
-        let excerpt = |line: u32| {
-            source::clipped(
-                lines.get(line as usize - 1).map_or("", |line| line.trim()),
-                MAX_LINE_CHARS,
-            )
-            .to_owned()
-        };
-        Ok(found
-            .into_iter()
-            .map(|at| (file.clone(), excerpt(at.line), at))
-            .map(|(file, text, at)| (file, at, text))
-            .collect())
-    };
-    on_workers(|| Ok(files.par_iter().map(in_file).collect::<Result<Vec<_>>>()?.concat()))
-}
-
 /// Every line where code uses a name, whichever definition it means; not comments or strings.
 /// For the callers of one definition, use impact.
 #[derive(Deserialize, JsonSchema)]
@@ -219,20 +193,44 @@ pub struct FindReferences {
 
 impl Run for FindReferences {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (place, name) =
-            (call.bounds.existing(&self.path)?, naming::last_part(require(&self.symbol)?));
-        let mut found = occurrences(call, &place, name, self.language.as_deref())?;
+        let place = call.bounds.existing(&self.path)?;
+        let name = naming::last_part(require(&self.symbol)?);
+        let mut found = uses::find(call, &place, name, self.language.as_deref())?;
         let defined = symbols(call, &place, None, |_, own| own == name)?;
         let defined: rustc_hash::FxHashSet<_> =
             defined.iter().map(|symbol| (&symbol.file, symbol.line)).collect();
-        found.retain(|(file, at, _)| !defined.contains(&(file, at.line.into())));
-        found.dedup_by(|a, b| (&a.0, a.1.line) == (&b.0, b.1.line));
-        let entries = found.iter().take(limit(self.max_results)).map(|(file, at, text)| {
+        found.retain(|Use { file, at, .. }| !defined.contains(&(file, at.line.into())));
+        found.dedup_by(|a, b| (&a.file, a.at.line) == (&b.file, b.at.line));
+        let entries = found.iter().take(limit(self.max_results)).map(|Use { file, at, text }| {
             call.shows(&place.spell(file));
             call.shows_uses(name);
             json!({ "file": place.spell(file), "line": at.line, "content": text })
         });
-        let answer = json!({ "symbol": self.symbol, "path": place.path.to_string_lossy() });
+        let mut answer = json!({ "symbol": self.symbol, "path": place.path.to_string_lossy() });
+        let doubtful = self.in_gaps(call, &place, name)?;
+        if !doubtful.is_empty() {
+            answer["total_doubtful"] = doubtful.len().into();
+            answer["doubtful"] = doubtful.into_iter().take(MAX_DOUBTFUL).collect();
+        }
         Ok(Reply::json(listing(answer, ["references", "total"], entries.collect(), found.len())))
+    }
+}
+
+impl FindReferences {
+    /// The lines that have the name, in code that is not understood.
+    fn in_gaps(&self, call: &Call, place: &Place, name: &str) -> Result<Vec<Value>> {
+        let types = FileTypes::named(self.language.as_deref())?;
+        let mut entries = Vec::new();
+        for mention in call.now_at(place)?.mentions_of_name(name)? {
+            if place.holds(&mention.file) && types.has(&mention.file) {
+                entries.push(json!({
+                    "file": place.spell(&mention.file),
+                    "line": mention.line,
+                    "content": mention.text,
+                    "reason": mention.reason.as_str(),
+                }));
+            }
+        }
+        Ok(entries)
     }
 }

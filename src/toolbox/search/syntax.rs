@@ -7,8 +7,9 @@ use serde_json::json;
 use crate::error::{Error, Result};
 use crate::extract::{self, Item, Sort};
 use crate::lang::{Language, Statement};
-use crate::source::{self, Opened, path};
+use crate::source::{self, Opened, Place, path};
 use crate::store::Value;
+use crate::toolbox::call::language_of;
 use crate::toolbox::{Call, Reply, Run};
 
 const MAX_ITEMS: usize = 1000;
@@ -38,13 +39,16 @@ fn entry(item: &Item) -> Value {
     entry
 }
 
-fn language(named: Option<&str>, file: Option<&str>) -> Result<&'static Language> {
-    let name = named.or(file.map(path::extension)).filter(|name| !name.is_empty());
-    let name = name.ok_or_else(|| {
-        Error::Argument("the language is not known\nhelp: give `language`".to_owned())
-    })?;
+fn language_named(name: &str) -> Result<&'static Language> {
+    if name.is_empty() {
+        return Err(Error::Argument("the language is not known\nhelp: give `language`".to_owned()));
+    }
     Language::named(name)
         .ok_or_else(|| Error::Argument(format!("`{name}` is not a supported language")))
+}
+
+fn language_of_file(place: &Place, text: &str) -> Result<&'static Language> {
+    language_of(place, text)?.map_or_else(|| language_named(path::extension(&place.relative)), Ok)
 }
 
 /// The functions, classes, imports and exports of a file or of some code, nested ones too.
@@ -59,16 +63,20 @@ pub struct AnalyzeStructure {
 
 impl Run for AnalyzeStructure {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (file, text, hash) = match (&self.file_path, self.code) {
+        let (place, text, hash) = match (&self.file_path, self.code) {
             (Some(path), _) => {
                 let Opened { place, text, hash, .. } = call.read(path)?;
-                (Some(place.shown()), text, Some(hash.to_hex()))
+                (Some(place), text, Some(hash.to_hex()))
             }
             (None, Some(code)) => (None, source::decode(code.as_bytes()), None),
             (None, None) => return Err(Error::Argument("give `file_path` or `code`".to_owned())),
         };
         let mut summary = json!({ "total_lines": text.lines().count() });
-        let language = language(self.language.as_deref(), file.as_deref())?;
+        let language = match (self.language.as_deref(), &place) {
+            (None, Some(place)) => language_of_file(place, &text)?,
+            (named, _) => language_named(named.unwrap_or_default())?,
+        };
+        let file = place.as_ref().map(Place::shown);
         let (_, items) = extract::survey(language, &text, None)?;
         let mut answer =
             json!({ "language": language.name, "file_path": file, "content_hash": hash });
@@ -99,7 +107,7 @@ pub struct FunctionAtLine {
 impl Run for FunctionAtLine {
     fn run(self, call: &Call) -> Result<Reply> {
         let Opened { place, text, hash, .. } = call.read(&self.file_path)?;
-        let (_, items) = extract::survey(language(None, Some(&place.relative))?, &text, None)?;
+        let (_, items) = extract::survey(language_of_file(&place, &text)?, &text, None)?;
         let holds = |item: &&Item| {
             item.sort == Sort::Function
                 && (item.start_line..=item.end_line).contains(&self.line_number)

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::error::{Error, Result};
 use crate::extract;
-use crate::lang::Language;
 use crate::source::{self, Place};
+use crate::toolbox::call::language_of;
 use crate::toolbox::{Call, Reply, Run};
 
 const MAX_ANCHORS: usize = 100;
@@ -42,7 +42,8 @@ impl Run for VerifyAnchors {
             )));
         }
         let root = call.bounds.folder(&self.workspace_root)?;
-        let (mut results, mut verified) = (Vec::new(), 0);
+        let mut results = Vec::new();
+        let mut verified = 0;
         for anchor in &self.anchors {
             let place = match call.bounds.place(root.path.join(&anchor.path)) {
                 Err(Error::Io { .. }) => None,
@@ -54,15 +55,18 @@ impl Run for VerifyAnchors {
                 }
                 place => Some(place?),
             };
-            let text = place.and_then(|place| read(call, &root.path.join(&anchor.path), &place));
+            let text =
+                place.as_ref().and_then(|place| read(call, &root.path.join(&anchor.path), place));
             let within = text
                 .as_deref()
                 .filter(|text| (1..=text.lines().count() as i64).contains(&anchor.line));
             let symbol = anchor.symbol.as_deref().filter(|symbol| !symbol.is_empty());
-            let found = within
-                .zip(symbol)
-                .map(|(text, symbol)| locate(&anchor.path, text, symbol, anchor.line))
-                .transpose()?;
+            let found = match (&place, within, symbol) {
+                (Some(place), Some(text), Some(symbol)) => {
+                    Some(locate(place, text, symbol, anchor.line)?)
+                }
+                _ => None,
+            };
             verified += usize::from(within.is_some() && found != Some(None));
             let mut result = json!(anchor);
             (result["exists"], result["in_range"]) =
@@ -85,8 +89,9 @@ fn read(call: &Call, given: &Path, place: &Place) -> Option<String> {
 }
 
 /// The first line near `line` that has the symbol outside a comment.
-fn locate(path: &str, text: &str, symbol: &str, line: i64) -> Result<Option<i64>> {
-    let comments = Language::of(path).map(|language| extract::without_comments(language, text));
+fn locate(place: &Place, text: &str, symbol: &str, line: i64) -> Result<Option<i64>> {
+    let comments =
+        language_of(place, text)?.map(|language| extract::without_comments(language, text));
     let code = comments.transpose()?.unwrap_or_else(|| text.to_owned());
     let mut near = (1..).zip(code.lines()).filter(|(number, _)| (number - line).abs() <= WINDOW);
     Ok(near

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::outline::{ClassInfo, FunctionInfo, ImportInfo, SemanticAnalysis};
 use super::paging::Paging;
 use crate::error::Result;
-use crate::lang::{Detector, Language};
-use crate::source::config::Config;
+use crate::lang::Language;
 use crate::source::{self, Opened, Place, path};
+use crate::toolbox::call::language_of;
 use crate::toolbox::{Call, Reply, Run};
 
 /// Of functions, and of classes.
@@ -33,7 +33,7 @@ struct Source {
 impl Source {
     fn read(call: &Call, path: &str) -> Result<Self> {
         let Opened { place, text, hash, .. } = call.read(path)?;
-        let language = Detector::new(&Config::of(&place.home)?)?.language(&place.relative, &text);
+        let language = language_of(&place, &text)?;
         let analysis = language.map(|language| SemanticAnalysis::of(language, &text, None));
         let mut analysis = analysis.transpose()?.map(|(analysis, _)| analysis);
         for import in analysis.iter_mut().flat_map(|analysis| &mut analysis.imports) {
@@ -106,9 +106,10 @@ pub struct AnalyzeFile {
 
 impl Run for AnalyzeFile {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (paging, source) =
-            (Paging::new(self.summary, self.cursor.as_deref())?, Source::read(call, &self.path)?);
-        let (path, lines) = (source.place.shown(), source.text.lines().count());
+        let paging = Paging::new(self.summary, self.cursor.as_deref())?;
+        let source = Source::read(call, &self.path)?;
+        let path = source.place.shown();
+        let lines = source.text.lines().count();
         let hash = format!("HASH: {}\n", source.hash);
         let Some(analysis) = &source.analysis else {
             let start = source
@@ -157,7 +158,8 @@ fn page(
     let free: Vec<&FunctionInfo> =
         functions.iter().filter(|function| !function.is_method).collect();
     let within = |total: usize| range.start.min(total)..range.end.min(total);
-    let (listed, range) = (&classes[within(classes.len())], within(free.len()));
+    let listed = &classes[within(classes.len())];
+    let range = within(free.len());
     let span = format!("{}-{}/{}F", range.end.min(range.start + 1), range.end, free.len());
     let header =
         format!("FILE: {path} ({lines}L, {span}, {}C, {}I)\n", classes.len(), imports.len());
@@ -306,7 +308,8 @@ impl Run for AnalyzeModule {
         let source = Source::read(call, &self.path)?;
         let SemanticAnalysis { functions, imports, .. } =
             source.analysis.clone().unwrap_or_default();
-        let (name, lines) = (path::file_name(&source.place.relative), source.text.lines().count());
+        let name = path::file_name(&source.place.relative);
+        let lines = source.text.lines().count();
         let mut text =
             format!("FILE: {name} ({lines}L, {}F, {}I)\n", functions.len(), imports.len());
         let functions: Vec<String> = functions

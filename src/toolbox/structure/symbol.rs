@@ -8,7 +8,7 @@ use super::focus::{CHAINS_PER_PAGE, Focus};
 use super::paging::Paging;
 use crate::error::{Error, Result};
 use crate::source::{self, Place, path};
-use crate::toolbox::search::occurrences;
+use crate::toolbox::search::uses::{self, Use};
 use crate::toolbox::{Call, Reply, Run};
 use crate::tools::Moment;
 
@@ -61,7 +61,8 @@ pub struct AnalyzeSymbol {
 
 impl Run for AnalyzeSymbol {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (mode, depth) = (self.mode.unwrap_or_default(), self.max_depth.unwrap_or(1));
+        let mode = self.mode.unwrap_or_default();
+        let depth = self.max_depth.unwrap_or(1);
         let refusal = match mode {
             _ if self.symbol.trim().is_empty() || self.path.trim().is_empty() => {
                 "`symbol` and `path` must not be blank"
@@ -79,10 +80,10 @@ impl Run for AnalyzeSymbol {
         if !refusal.is_empty() {
             return Err(Error::Argument(refusal.to_owned()));
         }
-        let (paging, place) =
-            (Paging::new(self.summary, self.cursor.as_deref())?, call.bounds.folder(&self.path)?);
-        let (moment, is_changed) =
-            (call.now_at(&place)?, changed_since(&place, self.git_ref.as_deref())?);
+        let paging = Paging::new(self.summary, self.cursor.as_deref())?;
+        let place = call.bounds.folder(&self.path)?;
+        let moment = call.now_at(&place)?;
+        let is_changed = changed_since(&place, self.git_ref.as_deref())?;
         let is_in = |file: &str| place.holds(file) && is_changed(file);
         if mode == Mode::ImportLookup {
             let mut rows: Vec<(String, u32)> =
@@ -171,11 +172,12 @@ fn uses(
     name: &str,
     is_in: &dyn Fn(&str) -> bool,
 ) -> Result<(String, Vec<String>)> {
-    let mut sites = occurrences(call, place, name, None)?;
-    sites.retain(|(file, at, _)| is_in(file) && (at.is_write || at.is_read));
-    sites.sort_by_key(|(_, at, _)| !at.is_write);
-    let (total, writes) = (sites.len(), sites.iter().filter(|(_, at, _)| at.is_write).count());
-    let rows = sites.iter().enumerate().map(|(position, (file, at, text))| {
+    let mut sites = uses::find(call, place, name, None)?;
+    sites.retain(|Use { file, at, .. }| is_in(file) && (at.is_write || at.is_read));
+    sites.sort_by_key(|site| !site.at.is_write);
+    let total = sites.len();
+    let writes = sites.iter().filter(|site| site.at.is_write).count();
+    let rows = sites.iter().enumerate().map(|(position, Use { file, at, text })| {
         call.shows(&place.spell(file));
         let starts_group = position == 0 || position == writes || position % CHAINS_PER_PAGE == 0;
         let group = match (starts_group, at.is_write) {
