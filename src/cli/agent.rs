@@ -93,8 +93,10 @@ impl Session {
     }
 
     pub fn call(&self, name: &str, arguments: Arguments) -> Result<ExitCode> {
-        let (toolbox, bar) = (self.toolbox(Group::ALL.into()), Bar::new());
-        let (tool, shown) = (toolbox.find(name)?, bar.clone());
+        let toolbox = self.toolbox(Group::ALL.into());
+        let bar = Bar::new();
+        let tool = toolbox.find(name)?;
+        let shown = bar.clone();
         let caller = Caller {
             progress: Some(Arc::new(move |what: &str, done, total| {
                 shown.report(what, done, total)

@@ -113,7 +113,9 @@ impl Session {
         if files.is_empty() {
             return Err(Error::Argument(format!("{PROJECT_FOLDER} has no NAME.test file")));
         }
-        let (library, mut passed, mut failed) = (self.library()?, 0, 0);
+        let library = self.library()?;
+        let mut passed = 0;
+        let mut failed = 0;
         for file in files {
             for trial in self.project.test(&library, &file)? {
                 *if trial.faults.is_empty() { &mut passed } else { &mut failed } += 1;

@@ -103,12 +103,16 @@ fn origin(context: &Context) -> Origin {
 }
 
 /// A request that is dropped, as when its connection closes, cancels its work.
-struct CancelOnDrop<'a>(crate::tools::Cancel, &'a Shared, CallKey);
+struct CancelOnDrop<'a> {
+    cancel: crate::tools::Cancel,
+    shared: &'a Shared,
+    key: CallKey,
+}
 
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        self.0.cancel();
-        self.1.running().remove(&self.2);
+        self.cancel.cancel();
+        self.shared.running().remove(&self.key);
     }
 }
 
@@ -132,7 +136,8 @@ impl Server {
         context: &Context,
         job: impl FnOnce(&Shared, &Caller) -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
-        let (shared, (sender, mut progress)) = (self.0.clone(), watch::channel(String::new()));
+        let shared = self.0.clone();
+        let (sender, mut progress) = watch::channel(String::new());
         let listener = move |what: &str, done: usize, total: usize| {
             drop(sender.send(format!("{what}: {done} of {total}")))
         };
@@ -145,19 +150,19 @@ impl Server {
         let sender = context.extensions.get::<Parts>().map(|parts| http::client(&parts.headers));
         let key = (sender.unwrap_or_default(), serde_json::json!(context.id).to_string());
         shared.running().insert(key.clone(), caller.cancel.clone());
-        let (guard, at_work) = (
-            CancelOnDrop(caller.cancel.clone(), &self.0, key),
-            shared.working.clone().read_owned().await,
-        );
-        let mut task =
-            tokio::task::spawn_blocking(move || (job(&shared, &caller), drop(at_work)).0);
+        let guard = CancelOnDrop { cancel: caller.cancel.clone(), shared: &self.0, key };
+        let at_work = shared.working.clone().read_owned().await;
+        let mut task = tokio::task::spawn_blocking(move || {
+            let _at_work = at_work;
+            job(&shared, &caller)
+        });
         let mut steps = 0.0;
         loop {
             tokio::select! {
                 outcome = &mut task => {
                     return outcome.map_err(|why| ErrorData::internal_error(why.to_string(), None));
                 }
-                () = context.ct.cancelled(), if guard.0.check().is_ok() => guard.0.cancel(),
+                () = context.ct.cancelled(), if guard.cancel.check().is_ok() => guard.cancel.cancel(),
                 () = tokio::time::sleep(PROGRESS_INTERVAL) => {}
             }
             // The protocol wants a number that only rises, whichever stage the work is in.
@@ -280,8 +285,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (tool, arguments) =
-            (self.0.toolbox.find(&request.name)?, request.arguments.unwrap_or_default());
+        let tool = self.0.toolbox.find(&request.name)?;
+        let arguments = request.arguments.unwrap_or_default();
         if arguments.contains_key("page_size") && tool.group == Group::Structure {
             return Err(ErrorData::invalid_params(
                 "pages have a fixed size: leave out `page_size`",
@@ -338,7 +343,8 @@ impl ServerHandler for Server {
         let pending =
             self.0.telemetry.receive("read_resource", &JsonObject::new(), origin(&context));
         let job = move |shared: &Shared, caller: &Caller| {
-            let (uri, call) = (&request.uri, Call::new(&shared.toolbox, caller, None));
+            let uri = &request.uri;
+            let call = Call::new(&shared.toolbox, caller, None);
             let read = resources::read(&call, uri);
             let (size, error) = read
                 .as_ref()

@@ -48,7 +48,9 @@ impl Shared {
     }
 
     fn cancel(&self, call: &CallKey) {
-        self.running().get(call).into_iter().for_each(Cancel::cancel);
+        if let Some(running) = self.running().get(call) {
+            running.cancel();
+        }
     }
 }
 
@@ -62,14 +64,14 @@ fn runtime() -> Result<tokio::runtime::Runtime> {
 
 /// Serves HTTP on a port until a signal comes, or else standard input and output until they close.
 pub fn serve(toolbox: Toolbox, port: Option<u16>) -> Result<()> {
-    let (runtime, (calls, stopping, working, running)) = (runtime()?, Default::default());
+    let runtime = runtime()?;
     let shared = Arc::new(Shared {
         toolbox,
         telemetry: Telemetry::start(),
-        calls,
-        stopping,
-        working,
-        running,
+        calls: AtomicU64::default(),
+        stopping: Cancel::default(),
+        working: Arc::default(),
+        running: Mutex::default(),
     });
     shared.telemetry.surface(
         serde_json::to_string(&handler::tools(&shared.toolbox)).map_or(0, |text| text.len()),

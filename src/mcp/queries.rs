@@ -55,8 +55,9 @@ pub fn templates(library: &Library) -> impl Iterator<Item = ResourceTemplate> {
 /// `rest` is what follows the prefix.
 pub fn read(call: &Call, rest: &str) -> Result<(String, &'static str), ErrorData> {
     let (name, options) = rest.split_once('?').unwrap_or((rest, ""));
-    let (name, options, library) =
-        (decoded(name)?, Options(options), call.toolbox.project.library()?);
+    let name = decoded(name)?;
+    let options = Options(options);
+    let library = call.toolbox.project.library()?;
     let query = library.get(&name).map_err(|why| match library.find(&name) {
         None => ErrorData::resource_not_found(why.to_string(), None),
         Some(_) => why.into(),
@@ -91,7 +92,8 @@ fn answer(call: &Call, query: &Query, options: &Options) -> Result<(String, &'st
         }
         return Ok((text, media_type));
     }
-    let (total, revision) = (report.table.rows.len(), moment.revision());
+    let total = report.table.rows.len();
+    let revision = moment.revision();
     let cursor = setting("cursor")?.as_deref().map(Cursor::decode).transpose()?;
     let start = cursor.unwrap_or_default().offset(revision, total)?;
     let end = total.min(start + ROWS_PER_PAGE);

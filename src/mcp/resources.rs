@@ -106,7 +106,8 @@ pub fn read(call: &Call, uri: &str) -> Result<(String, &'static str), ErrorData>
 }
 
 fn graph(call: &Call, uri: &str) -> Result<(String, &'static str), ErrorData> {
-    let (parsed, own_hash) = (GraphUri::parse(uri)?, call.toolbox.project.root().repo_hash());
+    let parsed = GraphUri::parse(uri)?;
+    let own_hash = call.toolbox.project.root().repo_hash();
     if parsed.repo_hash != CURRENT && parsed.repo_hash != own_hash {
         let why = format!(
             "no graph is named `{}`; this one is `{own_hash}` or `{CURRENT}`",

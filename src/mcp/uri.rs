@@ -57,7 +57,8 @@ impl Options<'_> {
 
     fn number(&self, key: &str, allowed: RangeInclusive<u32>, default: u32) -> Result<u32> {
         let Some(text) = self.get(key)? else { return Ok(default) };
-        let (least, most) = (allowed.start(), allowed.end());
+        let least = allowed.start();
+        let most = allowed.end();
         let number = text.parse().ok().filter(|number| allowed.contains(number));
         number.ok_or_else(|| {
             Error::Argument(format!(

@@ -83,7 +83,8 @@ impl<'a> Linker<'a> {
         if let Some(instance) = self.instances.iter().position(is_same) {
             return Ok(instance);
         }
-        let (instance, first_param) = (self.instances.len(), self.program.params.len());
+        let instance = self.instances.len();
+        let first_param = self.program.params.len();
         self.program.params.extend(arguments.iter().map(|argument| match argument {
             Argument::Text(text) => text.as_str().into(),
             Argument::Value(value) => value.clone(),
@@ -189,8 +190,8 @@ impl<'a> Linker<'a> {
 
     /// The position in the program of the parameter that is written `$name`, and its value.
     pub fn param(&self, instance: usize, written: &Place) -> Result<(usize, &Argument)> {
-        let (Instance { query, arguments, first_param, .. }, name) =
-            (&self.instances[instance], &written.text()[1..]);
+        let Instance { query, arguments, first_param, .. } = &self.instances[instance];
+        let name = &written.text()[1..];
         match query.params.iter().position(|param| param.name == name) {
             Some(position) => Ok((first_param + position, &arguments[position])),
             None => {
@@ -206,7 +207,8 @@ impl<'a> Linker<'a> {
         instance: usize,
         application: &'a Application,
     ) -> Result<(RuleId, &'a [HeadItem])> {
-        let (name, own) = (&application.name, &self.instances[instance]);
+        let name = &application.name;
+        let own = &self.instances[instance];
         let saved = self.library.used_by(own.query, name.text());
         let (rule, definition) = match (own.rules.get(name.text()), saved) {
             (Some(_), _) if !application.arguments.is_empty() => {

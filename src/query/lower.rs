@@ -128,7 +128,8 @@ impl<'a> Linker<'a> {
             Atom::Condition(condition) => self.condition(variables, condition, goals)?,
             Atom::All(_) | Atom::Any(_) | Atom::Not(..) => return Ok(()),
         };
-        let (open, close) = (Piece::Added(", ("), Piece::Added("))"));
+        let open = Piece::Added(", (");
+        let close = Piece::Added("))");
         let call = |name, var, term: Term| {
             [vec![Piece::Added(name), Piece::Var(var), open], term.0, vec![close]].concat()
         };
@@ -236,7 +237,8 @@ impl<'a> Linker<'a> {
                 name.error_with_help(format!("no relation is named `{}`", name.text()), help)
             );
         };
-        let (mut positions, mut vars) = (Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut vars = Vec::new();
         for (column, value) in columns {
             let Some(position) = relation.find(column.text()) else {
                 let help =
@@ -260,7 +262,8 @@ impl<'a> Linker<'a> {
         goals: &mut Vec<Goal>,
     ) -> Result<Goal> {
         let (rule, head) = self.rule(variables.instance, application)?;
-        let (name, given) = (&application.name, application.columns.len());
+        let name = &application.name;
+        let given = application.columns.len();
         // A constant's or an algorithm's head may be left empty.
         if given != head.len() && !head.is_empty() {
             let titles: Vec<String> = head.iter().map(HeadItem::title).collect();

@@ -110,7 +110,8 @@ fn files(snapshot: &Snapshot, path: &str) -> Result<Vec<String>> {
 
 /// A dot in a heading or a selector is no separator, so each tail is tried as the name.
 fn by_name(snapshot: &Snapshot, name: &str) -> Result<Vec<Named>> {
-    let (dotted, mut found) = (name.replace("::", "."), symbols(snapshot, "name", name.into())?);
+    let dotted = name.replace("::", ".");
+    let mut found = symbols(snapshot, "name", name.into())?;
     for (dot, _) in dotted.match_indices('.') {
         let namesakes = symbols(snapshot, "name", dotted[dot + 1..].into())?.into_iter();
         found.extend(namesakes.filter(|symbol| ends_with(&symbol.qualified, '.', &dotted)));
@@ -120,7 +121,8 @@ fn by_name(snapshot: &Snapshot, name: &str) -> Result<Vec<Named>> {
 
 /// The best of the ways in which `name` can pick symbols of one file.
 fn in_file(snapshot: &Snapshot, file: &str, name: &str) -> Result<Vec<Named>> {
-    let (all, dotted) = (symbols(snapshot, "file", file.into())?, name.replace("::", "."));
+    let all = symbols(snapshot, "file", file.into())?;
+    let dotted = name.replace("::", ".");
     let line = name.parse::<i64>().ok();
     let rank = |symbol: &Named| match line {
         _ if symbol.qualified == dotted => Some((0, 0)),
@@ -197,7 +199,8 @@ fn declared(snapshot: &Snapshot, name: &str) -> Result<BTreeSet<Named>> {
 fn in_any_case(snapshot: &Snapshot, whole: &str) -> Result<Vec<Named>> {
     let dotted = whole.replace("::", ".");
     let (path, name) = dotted.rsplit_once(':').unwrap_or(("", &dotted));
-    let (name, mut found) = (name.to_lowercase(), Vec::new());
+    let name = name.to_lowercase();
+    let mut found = Vec::new();
     for [file] in snapshot.select("file", &[("language", "fortran".into())], ["path"])? {
         if path.is_empty() || ends_with(text(&file), '/', path) {
             found.extend(symbols(snapshot, "file", text(&file).into())?);

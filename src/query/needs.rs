@@ -39,8 +39,9 @@ impl Query {
             Argument::Value(value) => Some((name.clone(), value.as_str()?.to_owned())),
             Argument::Symbols(_) => None,
         });
-        let (mut needs, mut pending, mut seen) =
-            (Needs::default(), vec![(self, Texts::from_iter(given))], BTreeSet::new());
+        let mut needs = Needs::default();
+        let mut pending = vec![(self, Texts::from_iter(given))];
+        let mut seen = BTreeSet::new();
         while let Some((query, given)) = pending.pop() {
             let defaults = query.params.iter().filter_map(|param| {
                 Some((param.name.clone(), param.default.as_ref()?.as_str()?.to_owned()))

@@ -144,7 +144,9 @@ impl Planner<'_> {
             found: known.iter().copied().collect(),
             texts: FxHashMap::default(),
         };
-        let (mut pending, mut steps, mut work) = (clause.body.clone(), Vec::new(), 0.0);
+        let mut pending = clause.body.clone();
+        let mut steps = Vec::new();
+        let mut work = 0.0;
         while !pending.is_empty() {
             let choices = if steps.len() < fixed { 1 } else { pending.len() };
             let (position, Offer { estimate, route }) =
@@ -190,7 +192,8 @@ impl Planner<'_> {
         choices: usize,
         state: &State,
     ) -> Result<(usize, Offer), Unbound> {
-        let (mut best, mut blocked) = (None::<((bool, f64), usize, Offer)>, None);
+        let mut best = None::<((bool, f64), usize, Offer)>;
+        let mut blocked = None;
         let mut is_guarded = false;
         for (position, goal) in pending[..choices].iter().enumerate() {
             let others = pending.iter().enumerate().filter(|&(other, _)| other != position);
@@ -257,7 +260,8 @@ impl Planner<'_> {
         let each = self.estimate(closure, &[start]).ok()?;
         let edges = self.estimate(closure, &[]).map_or(MAX_ROWS, |all| all.rows / RECURSIVE_GROWTH);
         let seeds = state.spread_of([ends[start]].into_iter());
-        let (rows, work) = ((each.rows * seeds).min(edges), (each.work * seeds).min(edges));
+        let rows = (each.rows * seeds).min(edges);
+        let work = (each.work * seeds).min(edges);
         let route = Route { rule: closure, demanded: vec![start], merges_seeds: true };
         Some(Offer { estimate: Estimate { rows: rows / state.rows, work }, route: Some(route) })
     }
@@ -314,7 +318,8 @@ impl Planner<'_> {
         };
         let is_home =
             known.iter().any(|&&(position, _)| relation.columns[position].access == Access::Home);
-        let (column, others) = (&relation.columns[position], known.len() as i32 - 1);
+        let column = &relation.columns[position];
+        let others = known.len() as i32 - 1;
         let (rows, work) = match column.access {
             Access::Key => (1.0, 0.0),
             Access::Indexed if let Some(text) = state.texts.get(&var).filter(|_| !is_home) => {
@@ -403,7 +408,9 @@ impl Planner<'_> {
         clauses: &[Clause],
         known: &[usize],
     ) -> Result<Estimate, Unbound> {
-        let (mut rows, mut work, mut growth) = (0.0, 0.0, 1.0);
+        let mut rows = 0.0;
+        let mut work = 0.0;
+        let mut growth = 1.0;
         for clause in clauses {
             if self.is_recursive(rule, clause) {
                 growth = RECURSIVE_GROWTH;

@@ -81,7 +81,8 @@ fn unquoted(literal: &str) -> Option<String> {
     if bare.len() < literal.len() {
         return Some(inner.to_owned());
     }
-    let (mut chars, mut text) = (inner.chars(), String::new());
+    let mut chars = inner.chars();
+    let mut text = String::new();
     while let Some(next) = chars.next() {
         text.push(match (next == '\\').then(|| chars.next()).flatten() {
             None => next,
@@ -140,7 +141,9 @@ impl Reader<'_> {
         let mut query =
             Query { doc: docs.join("\n"), params, check: None, definitions, once, options, whole };
         for pair in rest.into_iter().flat_map(Pair::into_inner) {
-            let (rule, place, parts) = (pair.as_rule(), self.place(&pair), children(pair));
+            let rule = pair.as_rule();
+            let place = self.place(&pair);
+            let parts = children(pair);
             match rule {
                 Rule::param => query.params.push(self.param(&parts, &query.params)?),
                 Rule::check => query.check = Some(self.severity(&parts[0])?),
@@ -164,7 +167,8 @@ impl Reader<'_> {
     }
 
     fn param(&self, parts: &[Pair], earlier: &[Param]) -> Result<Param> {
-        let (name, type_name) = (self.place(&parts[0]), self.place(&parts[1]));
+        let name = self.place(&parts[0]);
+        let type_name = self.place(&parts[1]);
         if earlier.iter().any(|param| param.name == name.text()) {
             return Err(name.error(format!("the parameter `{}` is declared twice", name.text())));
         }

@@ -47,8 +47,10 @@ impl Place {
         let before: String = before.iter().take(CONTEXT_CHARS).rev().collect();
         let after: String = after.chars().take_while(|&c| c != '\n').take(CONTEXT_CHARS).collect();
         let marked = after.get(..self.range.len()).unwrap_or(&after);
-        let (before, after) = (before.replace('\t', " "), after.replace('\t', " "));
-        let (margin, indent) = (" ".repeat(number.len()), " ".repeat(before.width()));
+        let before = before.replace('\t', " ");
+        let after = after.replace('\t', " ");
+        let margin = " ".repeat(number.len());
+        let indent = " ".repeat(before.width());
         let carets = "^".repeat(marked.width().max(1));
         format!(
             "{cause}\n{margin}--> {origin}:{number}:{column}\n\

@@ -185,7 +185,8 @@ impl Planner<'_> {
                 None => self.copy(applied, None)?,
                 Some(route) if route.demanded.is_empty() => self.copy(route.rule, None)?,
                 Some(route) if route.merges_seeds => {
-                    let (start, end) = (args[route.demanded[0]], args[1 - route.demanded[0]]);
+                    let start = args[route.demanded[0]];
+                    let end = args[1 - route.demanded[0]];
                     let seeds =
                         self.finished(applied, Clause::new(&[start], std::mem::take(&mut body)));
                     body.push(Goal::Apply(self.reach(route, seeds)?, vec![end]));
@@ -210,7 +211,8 @@ impl Planner<'_> {
     /// What a closure reaches from any of `seeds`. It has one row for each symbol, where the closure
     /// has one for each pair.
     fn reach(&mut self, route: &Route, seeds: RuleId) -> Result<RuleId> {
-        let (closure, column) = (self.program[route.rule].clone(), route.demanded[0]);
+        let closure = self.program[route.rule].clone();
+        let column = route.demanded[0];
         let reach = self.program.add(&closure.name, Vec::new());
         let mut clauses = closure.clauses().to_vec();
         for clause in &mut clauses {
@@ -231,7 +233,8 @@ impl Planner<'_> {
     /// A recursive clause cannot send demand, so it takes in the bodies of the rules that it
     /// applies. That may repeat a binding, which recursion does not count.
     fn inlined(&mut self, clause: Clause) -> Vec<Clause> {
-        let (mut done, mut pending) = (Vec::new(), vec![clause]);
+        let mut done = Vec::new();
+        let mut pending = vec![clause];
         while let Some(mut clause) = pending.pop() {
             let room = MAX_INLINED.saturating_sub(done.len() + pending.len());
             let is_plain = |&rule: &RuleId| {
@@ -262,7 +265,8 @@ impl Planner<'_> {
 
     /// The body of `clause` with `args` for its head, and new variables for the rest.
     fn applied_to(&mut self, Clause { head, mut body }: Clause, args: &[Var]) -> Vec<Goal> {
-        let (mut names, mut repeats) = (FxHashMap::default(), Vec::new());
+        let mut names = FxHashMap::default();
+        let mut repeats = Vec::new();
         for (column, &arg) in head.iter().zip(args) {
             let first = *names.entry(column.var).or_insert(arg);
             repeats.extend((first != arg).then_some(Goal::Same(arg, first)));

@@ -118,7 +118,8 @@ impl Program {
 
     /// `start` and every rule that it uses, directly or not.
     pub fn reachable(&self, start: impl IntoIterator<Item = RuleId>) -> Vec<RuleId> {
-        let (mut found, mut is_seen) = (Vec::new(), vec![false; self.rules.len()]);
+        let mut found = Vec::new();
+        let mut is_seen = vec![false; self.rules.len()];
         let mut pending = Vec::from_iter(start);
         while let Some(rule) = pending.pop() {
             if !std::mem::replace(&mut is_seen[rule.0], true) {

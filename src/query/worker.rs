@@ -133,8 +133,8 @@ impl Worker {
                 serde_json::to_writer(&mut *input, job).ok();
                 input.write_all(b"\n").and_then(|()| input.flush()).ok();
             }
-            let (is_cancelled, (done, waiting)) =
-                (task.is_cancelled, std::sync::mpsc::channel::<()>());
+            let is_cancelled = task.is_cancelled;
+            let (done, waiting) = std::sync::mpsc::channel::<()>();
             thread::scope(|scope| {
                 scope.spawn(move || {
                     while !is_cancelled()
@@ -143,7 +143,9 @@ impl Worker {
                     }
                     drop(input);
                 });
-                (child.wait_with_output(), drop(done)).0
+                let output = child.wait_with_output();
+                drop(done);
+                output
             })
         });
         if (task.is_cancelled)() {

@@ -35,8 +35,10 @@ pub type Files = [PathBuf; 3];
 
 pub fn files(folder: &Path, listener: Listener) -> Result<Files> {
     let get = |number: usize| {
-        let (name, checksum) = (NAMES[number], CHECKSUMS[number]);
-        let (own, path) = (folder.join(name), folder.join(DOWNLOADS).join(name));
+        let name = NAMES[number];
+        let checksum = CHECKSUMS[number];
+        let own = folder.join(name);
+        let path = folder.join(DOWNLOADS).join(name);
         match (own.exists(), settings::HUB_OFFLINE.is_on()) {
             (true, _) if has_checksum(&own, checksum) => Ok(own),
             (true, _) => Err(Error::Model(format!(

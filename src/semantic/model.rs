@@ -156,8 +156,9 @@ impl Model {
         if !missing.is_empty() {
             // Texts of one length need no padding.
             missing.sort_by_key(|(text, _)| text.len());
-            let (encoder, done, total) =
-                (encoder(listener)?, std::sync::atomic::AtomicUsize::new(0), missing.len());
+            let encoder = encoder(listener)?;
+            let done = std::sync::atomic::AtomicUsize::new(0);
+            let total = missing.len();
             let size = total.div_ceil(2 * rayon::current_num_threads()).min(TEXTS_PER_TASK);
             missing.par_chunks_mut(size).with_max_len(1).try_for_each(|chunk| {
                 let fresh = encoder

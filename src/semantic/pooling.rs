@@ -67,10 +67,8 @@ pub fn prepare([config, tokenizer, weights]: &Files, folder: &Path, name: &str) 
 
 fn mean_layer(width: usize, inner: usize) -> Result<[(&'static str, Tensor); 8]> {
     let zero = |rows, columns| Tensor::zeros((rows, columns), DType::F32, &Device::Cpu);
-    let (identity, unit) = (
-        Tensor::eye(width, DType::F32, &Device::Cpu)?,
-        Tensor::ones(width, DType::F32, &Device::Cpu)?,
-    );
+    let identity = Tensor::eye(width, DType::F32, &Device::Cpu)?;
+    let unit = Tensor::ones(width, DType::F32, &Device::Cpu)?;
     Ok([
         ("attention.self.query", zero(width, width)?),
         ("attention.self.key", zero(width, width)?),

@@ -124,7 +124,8 @@ pub struct Block {
 impl Block {
     /// Rows that are computed for one query. Each is an array, in the order of the schema.
     pub fn of_rows(relation: &str, rows: &[Value]) -> Self {
-        let (name, relation) = (relation, schema::relation(relation));
+        let name = relation;
+        let relation = schema::relation(relation);
         let bytes = |value: &Value| {
             value
                 .as_array()
@@ -243,7 +244,8 @@ fn word_at(bytes: &[u8], at: usize) -> Option<u32> {
 
 impl<'a> Rows<'a> {
     pub fn of(block: &'a [u8], relation: &'static Relation) -> Self {
-        let (mut end, mut range) = (WORD * schema::all().len(), 0..0);
+        let mut end = WORD * schema::all().len();
+        let mut range = 0..0;
         for other in schema::all() {
             let count = word_at(block, WORD * other.number).unwrap_or(0) as usize;
             let start = end;
@@ -252,7 +254,8 @@ impl<'a> Rows<'a> {
                 range = start..end;
             }
         }
-        let (cells, heap) = (block.get(range), block.get(end..));
+        let cells = block.get(range);
+        let heap = block.get(end..);
         Self { relation, cells: cells.unwrap_or_default(), heap: heap.unwrap_or_default() }
     }
 

@@ -50,7 +50,8 @@ impl Cache {
             env.clear_stale_readers()?;
             // A transaction keeps all that it writes in memory.
             while entries.peek().is_some() {
-                let (mut transaction, mut size) = (env.write_txn()?, 0);
+                let mut transaction = env.write_txn()?;
+                let mut size = 0;
                 while let Some((key, value)) = entries.next_if(|_| size < BATCH_BYTES) {
                     size += value.as_ref().map_or(0, Vec::len);
                     match value {

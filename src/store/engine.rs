@@ -106,8 +106,8 @@ impl Snapshot {
         let widths = Vec::from_iter(script.views.iter().map(|view| view.columns.len()));
         let catalogs = || CATALOGS.lock().unwrap_or_else(PoisonError::into_inner);
         let known = catalogs().get(&widths).cloned();
-        let (is_new, readers) =
-            (known.is_none(), script.views.iter().cloned().map(Reader::new).collect());
+        let is_new = known.is_none();
+        let readers = script.views.iter().cloned().map(Reader::new).collect();
         let views = Views(Arc::new(Shared {
             snapshot: self.clone(),
             readers,

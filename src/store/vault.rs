@@ -122,8 +122,8 @@ impl Key<'_> {
             &home.join(CURRENT),
             folder.path().file_name().unwrap_or_default().as_encoded_bytes(),
         )?;
-        let (folder, entries) =
-            (folder.keep(), fs::read_dir(home).map_err(Error::io("list", home))?);
+        let folder = folder.keep();
+        let entries = fs::read_dir(home).map_err(Error::io("list", home))?;
         for old in entries.flatten().filter(|entry| entry.path() != folder && entry.path().is_dir())
         {
             // Where a folder in use cannot be removed, the next rebuild tries again.

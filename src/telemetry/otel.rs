@@ -91,7 +91,8 @@ impl Exporter {
     pub fn record(&self, Pending { origin, event, subjects, start }: &Pending) {
         let text =
             |field: &str| event.get(field).map(|value| crate::tools::plain(value).into_owned());
-        let (tool, error) = (text("tool").unwrap_or_default(), text("error_type"));
+        let tool = text("tool").unwrap_or_default();
+        let error = text("error_type");
         let method = if tool == "read_resource" { "resources/read" } else { "tools/call" };
         let mut labels = vec![
             KeyValue::new("gen_ai.tool.name", tool.clone()),
@@ -133,8 +134,8 @@ impl Exporter {
                 .and_then(|flag| flag.as_bool())
                 .map(|flag| KeyValue::new("output_truncated", flag)),
         );
-        let (tracer, parent) =
-            (self.traces.tracer(SERVICE), TraceContextPropagator::new().extract(&origin.trace));
+        let tracer = self.traces.tracer(SERVICE);
+        let parent = TraceContextPropagator::new().extract(&origin.trace);
         let span = tracer
             .span_builder(format!("{method} {tool}"))
             .with_kind(SpanKind::Server)
@@ -144,7 +145,8 @@ impl Exporter {
         span.set_status(error.clone().map_or(Status::Ok, Status::error));
 
         let logger = self.logs.logger(SERVICE);
-        let (mut record, context) = (logger.create_log_record(), span.span_context());
+        let mut record = logger.create_log_record();
+        let context = span.span_context();
         record.set_severity_number(if error.is_some() { Severity::Warn } else { Severity::Info });
         record.set_body(format!("{tool}: {}", error.as_deref().unwrap_or("ok")).into());
         record.set_trace_context(

@@ -81,10 +81,9 @@ struct Impact {
 
 impl Run for Impact {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (depth, [symbol, since]) = (
-            self.depth.unwrap_or(DEFAULT_DEPTH),
-            [self.symbol, self.since].map(|text| text.filter(|text| !text.is_empty())),
-        );
+        let depth = self.depth.unwrap_or(DEFAULT_DEPTH);
+        let [symbol, since] =
+            [self.symbol, self.since].map(|text| text.filter(|text| !text.is_empty()));
         if !(1..=MAX_DEPTH).contains(&depth) || (symbol.is_some() && since.is_some()) {
             return Err(Error::Argument(format!(
                 "give `symbol` or `since` but not both, and a `depth` from 1 to {MAX_DEPTH}"
@@ -149,10 +148,8 @@ impl Run for Datalog {
         let argument = |(name, value): (String, serde_json::Value)| {
             (name, value.as_str().map_or(Argument::Value(value.clone()), Argument::from))
         };
-        let (arguments, moment) = (
-            Vec::from_iter(self.params.into_iter().map(argument)),
-            call.now_since(self.since.as_deref())?,
-        );
+        let arguments = Vec::from_iter(self.params.into_iter().map(argument));
+        let moment = call.now_since(self.since.as_deref())?;
         let given = format!("{:?} {arguments:?}", self.query);
         let mut report = match (self.query, self.name) {
             (Some(text), None) => moment.ask(&Query::parse("query", &text)?, &arguments)?,
@@ -162,7 +159,8 @@ impl Run for Datalog {
             })?,
             _ => return Err(Error::Argument("give either `query` or `name`".to_owned())),
         };
-        let (total, mut size) = (report.table.rows.len(), 0);
+        let total = report.table.rows.len();
+        let mut size = 0;
         let fits = |row: &&Vec<serde_json::Value>| {
             size += row.iter().map(|value| value.to_string().len()).sum::<usize>();
             size < MAX_CHARS

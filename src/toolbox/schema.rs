@@ -48,8 +48,9 @@ fn flatten(schema: &mut Value) {
 
 pub fn read<T: DeserializeOwned + JsonSchema>(arguments: Arguments) -> Result<T> {
     serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|error| {
-        let (path, why, schema) =
-            (error.path().to_string(), error.inner().to_string(), of::<T>().1);
+        let path = error.path().to_string();
+        let why = error.inner().to_string();
+        let schema = of::<T>().1;
         let names = schema["properties"].as_object().into_iter().flat_map(|known| known.keys());
         Error::Argument(match path.as_str() {
             "." => format!(

@@ -44,7 +44,8 @@ impl Project {
     pub(crate) fn test(&self, library: &Library, file: &Path) -> Result<Vec<Trial>> {
         let text = decode(&std::fs::read(file).map_err(Error::io("read", file))?);
         let query = library.get(&file.file_stem().unwrap_or_default().to_string_lossy())?;
-        let (sections, mut trials) = (sections(&text), Vec::new());
+        let sections = sections(&text);
+        let mut trials = Vec::new();
         for case in sections.chunk_by(|_, next| next.mark != "===") {
             let scratch =
                 tempfile::tempdir().map_err(Error::io("write to", &std::env::temp_dir()))?;

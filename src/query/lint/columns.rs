@@ -33,7 +33,8 @@ impl<'a> Linker<'a> {
         position: usize,
         value: &Expr,
     ) -> Result<()> {
-        let (column, constant) = (&relation.columns[position], self.constant(variables, value)?);
+        let column = &relation.columns[position];
+        let constant = self.constant(variables, value)?;
         let fits = match (constant, column.kind) {
             (None, kind) => !matches!(value.shape, Shape::Parameter) || kind == Kind::Id,
             (Some(Value::Null), _) => true,

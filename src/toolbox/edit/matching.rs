@@ -38,7 +38,8 @@ struct Plain {
 
 impl Plain {
     fn of(text: &[u8], trims: bool) -> Self {
-        let (mut plain, mut at) = (Self { bytes: Vec::new(), origins: Vec::new() }, 0);
+        let mut plain = Self { bytes: Vec::new(), origins: Vec::new() };
+        let mut at = 0;
         for line in text.split_inclusive(|&byte| byte == b'\n') {
             let body = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line);
             let kept = if trims { body.trim_ascii_end() } else { body };
@@ -55,7 +56,8 @@ impl Plain {
 
     /// An edit of one place must not overlook a second that overlaps the first.
     fn find(&self, wanted: &[u8], overlaps: bool) -> Vec<Range<usize>> {
-        let (finder, step) = (memmem::Finder::new(wanted), if overlaps { 1 } else { wanted.len() });
+        let finder = memmem::Finder::new(wanted);
+        let step = if overlaps { 1 } else { wanted.len() };
         let next = |from: usize| Some(from + finder.find(self.bytes.get(from..)?)?);
         let starts = std::iter::successors(next(0).filter(|_| !wanted.is_empty()), |&start| {
             next(start + step)
@@ -85,9 +87,11 @@ pub fn apply(
     edits: &[Edit],
 ) -> Result<Edited, Vec<(usize, String)>> {
     let text = &content.text[..];
-    let (exact, loose) =
-        (Plain::of(text, false), std::cell::LazyCell::new(|| Plain::of(text, true)));
-    let (mut places, mut faults, mut is_loose) = (Vec::new(), Vec::new(), false);
+    let exact = Plain::of(text, false);
+    let loose = std::cell::LazyCell::new(|| Plain::of(text, true));
+    let mut places = Vec::new();
+    let mut faults = Vec::new();
+    let mut is_loose = false;
     for (index, Edit { old_text, replace_all, .. }) in edits.iter().enumerate() {
         let replace_all = *replace_all == Some(true);
         let mut found = exact.find(&Plain::of(old_text.as_bytes(), false).bytes, !replace_all);
@@ -111,7 +115,8 @@ pub fn apply(
         }
     }
     places.sort_by_key(|(range, _)| range.start);
-    let (mut bytes, mut last) = (Vec::new(), (0, 0));
+    let mut bytes = Vec::new();
+    let mut last = (0, 0);
     for (range, index) in &places {
         let Some(between) = text.get(last.0..range.start) else {
             faults.push((*index, format!("overlapping_edits: it overlaps edit {}", last.1)));
@@ -148,8 +153,8 @@ fn ambiguity(text: &[u8], found: &[Range<usize>]) -> String {
 /// The line that is most like the longest one of `wanted`, with its neighbours.
 fn closest(text: &[u8], wanted: &str) -> String {
     let short = |line: &str| line.trim().chars().take(MAX_COMPARED_CHARS).collect::<String>();
-    let (text, wanted) =
-        (String::from_utf8_lossy(text), wanted.lines().map(short).max_by_key(String::len));
+    let text = String::from_utf8_lossy(text);
+    let wanted = wanted.lines().map(short).max_by_key(String::len);
     let (lines, wanted): (Vec<&str>, _) = (text.lines().collect(), wanted.unwrap_or_default());
     let likeness =
         lines.iter().map(|line| strsim::sorensen_dice(&short(line), &wanted)).enumerate();

@@ -174,7 +174,8 @@ impl Run for Replace {
         let bytes = bytes.map_err(|why| refusal(&place, &why))?;
         write(call, &place, &bytes)?;
 
-        let (before, after) = (old.len(), bytes.len());
+        let before = old.len();
+        let after = bytes.len();
         let hash = blake3::hash(&bytes).to_string();
         let mut text = format!("Edited {}: {before} bytes -> {after} bytes", self.path);
         text.extend(is_batch.then(|| format!(" ({} batch edits applied)", edits.len())));

@@ -121,7 +121,8 @@ pub fn run(tool: &Tool, call: &Call, mut arguments: Arguments) -> Result<Reply> 
         );
         return Ok(Reply::json(answer));
     }
-    let (outcome, shown) = ((tool.run)(call, arguments.clone()), call.shown.take());
+    let outcome = (tool.run)(call, arguments.clone());
+    let shown = call.shown.take();
     let status = match &outcome {
         Ok(reply) if !reply.is_error => {
             if shown.hits > 0 {

@@ -87,10 +87,8 @@ pub struct Stats {}
 impl Run for Stats {
     fn run(self, call: &Call) -> Result<Reply> {
         let outcomes = learning::outcomes(call.toolbox.project.root())?;
-        let (three, two) = (
-            json!({ "success": 0, "failure": 0, "partial": 0 }),
-            json!({ "success": 0, "failure": 0 }),
-        );
+        let three = json!({ "success": 0, "failure": 0, "partial": 0 });
+        let two = json!({ "success": 0, "failure": 0 });
         let mut stats = json!({
             "total": outcomes.len().min(COUNTED),
             "by_outcome": three,

@@ -24,8 +24,8 @@ pub struct Validate {
 
 impl Run for Validate {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (project, session) =
-            (Project::to_judge(call)?, call.current_session()?.unwrap_or_default());
+        let project = Project::to_judge(call)?;
+        let session = call.current_session()?.unwrap_or_default();
         if session.state.phase != Phase::Validation {
             let judge =
                 |symbol: &String| Relevance::of(&session, &project, &self.target_feature, symbol);
@@ -256,8 +256,8 @@ impl Run for Verify {
         let verdict = |entry: &Verified| {
             (entry.hypothesis.clone(), entry.status == Finding::Confirmed, entry.evidence.clone())
         };
-        let (project, verdicts) =
-            (Project::to_judge(call)?, Vec::from_iter(self.verified.iter().map(verdict)));
+        let project = Project::to_judge(call)?;
+        let verdicts = Vec::from_iter(self.verified.iter().map(verdict));
         let rejected: Vec<&String> = verdicts
             .iter()
             .filter(|(_, is_confirmed, _)| !is_confirmed)

@@ -50,8 +50,8 @@ impl<'a> Project<'a> {
 
     /// A small project is judged whole, and a larger one by what a search finds.
     fn find_related(&self, feature: &str) -> Option<Vec<Definition>> {
-        let (has_model, is_code) =
-            (self.model().is_ok(), |kind: &str| !matches!(kind, "module" | "section" | "key"));
+        let has_model = self.model().is_ok();
+        let is_code = |kind: &str| !matches!(kind, "module" | "section" | "key");
         let mut labels = Vec::new();
         if has_model && self.size().0 <= CANDIDATES {
             let label = |[file, qualified, kind]: [crate::store::Cell; 3]| {
@@ -130,7 +130,8 @@ impl World for Project<'_> {
     }
 
     fn similarity(&self, feature: &str, symbol: &Definition) -> Option<f64> {
-        let (model, named) = (self.model().as_ref().ok()?, self.named(&symbol.label()).pop()?);
+        let model = self.model().as_ref().ok()?;
+        let named = self.named(&symbol.label()).pop()?;
         let taught = self.moment.learned_like(feature, Some(model)).unwrap_or_default().into_iter();
         let taught =
             taught.filter(|(_, other, _)| other.id == named.id).map(|(pair, ..)| pair.similarity);
@@ -141,7 +142,8 @@ impl World for Project<'_> {
 /// The calls of the session's symbols, or of those among them in one file, from files that it has
 /// not explored.
 pub fn unexplored_callers(call: &Call, session: &Session, file: Option<&str>) -> Result<Value> {
-    let (project, state) = (Project::of(call)?, &session.state);
+    let project = Project::of(call)?;
+    let state = &session.state;
     let symbols = state.symbols.iter().filter(|symbol| file.is_none_or(|file| symbol.file == file));
     let ids: Vec<i64> =
         symbols.flat_map(|symbol| project.named(&symbol.label())).map(|named| named.id).collect();

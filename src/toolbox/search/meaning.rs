@@ -50,9 +50,10 @@ pub struct Search {
 impl Run for Search {
     fn run(self, call: &Call) -> Result<Reply> {
         let place = call.bounds.existing(&self.path)?;
-        let (config, moment) = (Config::of(&place.home)?, call.now_at(&place)?);
-        let (is_listed, size) =
-            (globs(&config.document_patterns)?, config.chunk_size.unwrap_or(500).clamp(50, 10_000));
+        let config = Config::of(&place.home)?;
+        let moment = call.now_at(&place)?;
+        let is_listed = globs(&config.document_patterns)?;
+        let size = config.chunk_size.unwrap_or(500).clamp(50, 10_000);
         let lists_all = config
             .document_patterns
             .iter()
@@ -78,10 +79,8 @@ impl Run for Search {
         )?;
         let mut excerpts = Excerpts::new(&place.home).with_screen(&call.bounds.screen);
         let results = found.hits.iter().map(|hit| {
-            let (content, label) = (
-                excerpts.lines(&hit.file, hit.start_line, hit.end_line).join("\n"),
-                hit.id.map(|_| format!("{}:{}", hit.file, hit.qualified)),
-            );
+            let content = excerpts.lines(&hit.file, hit.start_line, hit.end_line).join("\n");
+            let label = hit.id.map(|_| format!("{}:{}", hit.file, hit.qualified));
             call.shows(&place.spell(&hit.file));
             call.shown.borrow_mut().suggested.extend(label);
             json!({

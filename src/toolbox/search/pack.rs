@@ -48,7 +48,8 @@ impl Form {
             mark.to_string()
                 .repeat(text.split(|c| c != mark).map(|run| run.len() + 1).fold(least, usize::max))
         };
-        let (title, text) = (title.escape_debug().to_string(), text.trim_end());
+        let title = title.escape_debug().to_string();
+        let text = text.trim_end();
         match self {
             Self::Markdown => format!("## {title}\n\n{0}\n{text}\n{0}\n\n", longer('`', 3)),
             Self::Xml => format!(
@@ -63,16 +64,20 @@ impl Form {
 
 impl Run for RepoPack {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (place, budget) =
-            (readable(call, &self.path)?, self.max_bytes.unwrap_or(DEFAULT_BYTES).min(MAX_BYTES));
-        let (is_included, is_excluded, prefix) =
-            (globs(&self.include)?, globs(&self.exclude)?, path::prefix(&place.relative));
+        let place = readable(call, &self.path)?;
+        let budget = self.max_bytes.unwrap_or(DEFAULT_BYTES).min(MAX_BYTES);
+        let is_included = globs(&self.include)?;
+        let is_excluded = globs(&self.exclude)?;
+        let prefix = path::prefix(&place.relative);
         let mut files = source::files(&place)?;
         files.retain(|file| {
             let below = file.strip_prefix(&prefix).unwrap_or(file);
             (self.include.is_empty() || is_included(below)) && !is_excluded(below)
         });
-        let (mut tree, mut parts, mut packed, mut left_out) = (String::new(), String::new(), 0, 0);
+        let mut tree = String::new();
+        let mut parts = String::new();
+        let mut packed = 0;
+        let mut left_out = 0;
         for file in &files {
             call.caller.cancel.check()?;
             let Ok(bytes) = source::read_bytes(&place.home.path().join(file)) else { continue };

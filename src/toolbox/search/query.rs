@@ -180,16 +180,14 @@ impl Ask {
 
 impl Run for Ask {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (place, state) = (
-            call.bounds.existing(&self.path)?,
-            call.current_session()?.map(|session| session.state),
-        );
+        let place = call.bounds.existing(&self.path)?;
+        let state = call.current_session()?.map(|session| session.state);
         let intent = self.intent.or(state.as_ref().map(|state| state.intent)).unwrap_or_default();
         let frame = state.as_ref().and_then(|state| state.frame.clone()).unwrap_or_default();
-        let (missing, (symbol, file, ranking)) =
-            (Vec::from_iter(frame.missing().map(|(slot, _)| slot)), self.bearings(call, &place)?);
-        let (plan, risk) =
-            (self.plan(intent, &missing), ["LOW", "LOW", "MEDIUM", "HIGH", "HIGH"][missing.len()]);
+        let missing = Vec::from_iter(frame.missing().map(|(slot, _)| slot));
+        let (symbol, file, ranking) = self.bearings(call, &place)?;
+        let plan = self.plan(intent, &missing);
+        let risk = ["LOW", "LOW", "MEDIUM", "HIGH", "HIGH"][missing.len()];
         let tools: Vec<&str> = plan.iter().map(|(tool, _)| *tool).collect();
         let reasoning = format!(
             "intent {}; empty slots: {}; risk {risk}; tools: {}",
@@ -200,8 +198,9 @@ impl Run for Ask {
         let mut answer = json!({ "question": self.question, "reasoning": reasoning });
         let (reason, packed) = self.bootstrap(call, &place, intent, &mut answer)?.unzip();
 
-        let (mut outputs, mut steps, mut results) =
-            (Vec::from_iter(packed.filter(|packed| !packed.is_null())), Vec::new(), Vec::new());
+        let mut outputs = Vec::from_iter(packed.filter(|packed| !packed.is_null()));
+        let mut steps = Vec::new();
+        let mut results = Vec::new();
         for ((tool, purpose), priority) in plan.iter().zip((1..=plan.len()).rev()) {
             let params = json!(match *tool {
                 "search_text" => symbol.as_ref().map(|name| json!({
@@ -232,10 +231,8 @@ impl Run for Ask {
         results.sort_by_key(|hit| {
             ranking.iter().position(|file| hit["file_path"] == *file).unwrap_or(ranking.len())
         });
-        let (size, spread) = (
-            call.now_at(&place)?.size().1,
-            BTreeSet::from_iter(results.iter().map(|hit| hit["file_path"].as_str())).len(),
-        );
+        let size = call.now_at(&place)?.size().1;
+        let spread = BTreeSet::from_iter(results.iter().map(|hit| hit["file_path"].as_str())).len();
         let shortfall = match results.len() {
             0 => Some("no_results"),
             count

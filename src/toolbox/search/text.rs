@@ -103,8 +103,8 @@ pub fn globs(patterns: &[String]) -> Result<impl Fn(&str) -> bool + use<>> {
 
 impl Run for SearchFiles {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (place, fits) =
-            (call.bounds.existing(&self.path)?, globs(std::slice::from_ref(&self.pattern))?);
+        let place = call.bounds.existing(&self.path)?;
+        let fits = globs(std::slice::from_ref(&self.pattern))?;
         let mut found = files(&place, self.file_type.as_deref())?;
         found
             .retain(|file| fits(file.strip_prefix(&path::prefix(&place.relative)).unwrap_or(file)));

@@ -149,8 +149,8 @@ impl Run for Exec {
             let tick = |seconds| {
                 call.caller.report("running", seconds as usize, TIME_LIMIT.as_secs() as usize)
             };
-            let (command, input) =
-                (setup.command(script, &folder), input.unwrap_or_default().into());
+            let command = setup.command(script, &folder);
+            let input = input.unwrap_or_default().into();
             process::run(command, input, TIME_LIMIT, &call.caller.cancel, &tick)
                 .map_err(Error::io("run", &setup.program))
         };

@@ -24,8 +24,8 @@ pub struct Output {
 
 impl Output {
     pub fn new(end: End, streams: Streams) -> Self {
-        let (sizes, raw) =
-            ([streams[0].total, streams[1].total], streams.map(|mut stream| stream.text()));
+        let sizes = [streams[0].total, streams[1].total];
+        let raw = streams.map(|mut stream| stream.text());
         let shown = raw.each_ref().map(|text| without_escapes(text));
         Self { end, sizes, raw, shown, filtered: None }
     }
@@ -69,8 +69,8 @@ impl Output {
             }
             End::Cancelled => (None, Some("it was cancelled, and killed".to_owned())),
         };
-        let (code, is_lingering) =
-            (json!(status.and_then(|status| status.code())), matches!(self.end, End::Lingering(_)));
+        let code = json!(status.and_then(|status| status.code()));
+        let is_lingering = matches!(self.end, End::Lingering(_));
         let links = if is_cut || self.filtered.is_some() { keep(self.raw) } else { Vec::new() };
         let mut text = format!(
             "Command: {command}\nExit code: {code}\nOutput truncated: {}\n",

@@ -59,13 +59,17 @@ pub fn run(
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let ((sender, chunks), stdin) = (mpsc::sync_channel(16), child.stdin.take());
+    let (sender, chunks) = mpsc::sync_channel(16);
+    let stdin = child.stdin.take();
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
     child.stdout.take().into_iter().for_each(|pipe| forward(0, pipe, sender.clone()));
     child.stderr.take().into_iter().for_each(|pipe| forward(1, pipe, sender.clone()));
     drop(sender);
 
-    let (start, mut streams, mut exit, mut seconds) = (Instant::now(), Streams::default(), None, 0);
+    let start = Instant::now();
+    let mut streams = Streams::default();
+    let mut exit = None;
+    let mut seconds = 0;
     loop {
         let chunk = chunks.recv_timeout(POLL);
         if let Ok((number, bytes)) = &chunk {

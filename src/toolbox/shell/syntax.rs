@@ -38,7 +38,9 @@ pub fn commands(script: &str) -> Vec<Simple<'_>> {
     let next = |at: usize| {
         PATTERN.as_ref()?.find_at(script, at).map(|token| (token.as_str(), token.end()))
     };
-    let (mut commands, mut at, mut open) = (vec![Simple::default()], 0, Vec::new());
+    let mut commands = vec![Simple::default()];
+    let mut at = 0;
+    let mut open = Vec::new();
     while let Some((token, end)) = next(at) {
         at = end;
         let last = commands.len() - 1;

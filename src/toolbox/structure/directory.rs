@@ -74,15 +74,17 @@ pub fn changed_since(
 
 impl Run for AnalyzeDirectory {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (paging, place) =
-            (Paging::new(self.summary, self.cursor.as_deref())?, call.bounds.folder(&self.path)?);
-        let (depth, is_changed) =
-            (self.max_depth.unwrap_or(3), changed_since(&place, self.git_ref.as_deref())?);
+        let paging = Paging::new(self.summary, self.cursor.as_deref())?;
+        let place = call.bounds.folder(&self.path)?;
+        let depth = self.max_depth.unwrap_or(3);
+        let is_changed = changed_since(&place, self.git_ref.as_deref())?;
         let mut paths = source::files(&place)?;
         paths.retain(|path| is_changed(path));
-        let (all, start) = (paths.len(), path::prefix(&place.relative).len());
+        let all = paths.len();
+        let start = path::prefix(&place.relative).len();
         paths.retain(|path| depth == 0 || path[start..].split('/').count() <= depth);
-        let (within, mut notes) = (paths.len(), String::new());
+        let within = paths.len();
+        let mut notes = String::new();
         paths.truncate(MAX_FILES);
         let files = measure(call, &place, &paths)?;
         for (count, why) in [
@@ -104,7 +106,8 @@ impl Run for AnalyzeDirectory {
 }
 
 fn measure(call: &Call, place: &Place, paths: &[String]) -> Result<Vec<File>> {
-    let (moment, prefix) = (call.now_at(place)?, path::prefix(&place.relative));
+    let moment = call.now_at(place)?;
+    let prefix = path::prefix(&place.relative);
     let mut known: FxHashMap<String, File> = FxHashMap::default();
     for (path, language, lines) in
         moment.select::<(String, String, usize)>(INDEXED, &[("prefix", prefix.as_str().into())])?
@@ -155,8 +158,9 @@ fn head(files: &[File], notes: &str) -> String {
         shares.first().map(|(name, share)| format!(" ({name} {share}%)")).unwrap_or_default();
     let shares: Vec<String> =
         shares.iter().map(|(name, share)| format!("{name} ({share}%)")).collect();
-    let (count, tests, [lines, functions, classes]) =
-        (files.len(), files.iter().filter(|file| file.is_test).count(), totals(files));
+    let count = files.len();
+    let tests = files.iter().filter(|file| file.is_test).count();
+    let [lines, functions, classes] = totals(files);
     let sizes = format!("{lines}L, {functions}F, {classes}C");
     format!(
         "{count} files, {sizes}{main}\nSUMMARY:\n\
@@ -173,10 +177,8 @@ fn tree(files: &[File]) -> String {
         for (position, file) in files.iter().filter(|file| file.is_test == is_test).enumerate() {
             text.extend((position == 0).then(|| format!("\n{title} [LOC, FUNCTIONS, CLASSES]\n")));
             let mut folders: Vec<&str> = file.below.split('/').collect();
-            let (name, shared) = (
-                folders.pop().unwrap_or_default(),
-                open.iter().zip(&folders).take_while(|(a, b)| a == b).count(),
-            );
+            let name = folders.pop().unwrap_or_default();
+            let shared = open.iter().zip(&folders).take_while(|(a, b)| a == b).count();
             text.extend(
                 folders
                     .iter()

@@ -113,10 +113,8 @@ impl<'a> Focus<'a> {
                 self.place.shown()
             )));
         }
-        let (before, ids) = (
-            self.first("caller").len(),
-            Vec::from_iter(self.definitions.iter().map(|named| named.id)),
-        );
+        let before = self.first("caller").len();
+        let ids = Vec::from_iter(self.definitions.iter().map(|named| named.id));
         self.links.retain(|(direction, _), _| direction != "caller");
         // Only the text has an `impl` of a library's trait, or for a library's type.
         let name = naming::last_part(&self.name);
@@ -124,13 +122,13 @@ impl<'a> Focus<'a> {
             r"\bimpl\b[^{{]*\b{}\b(<.*?>)?\s+for\s+(.+?)\s*(\{{|\bwhere\b|$)",
             regex::escape(name)
         ));
-        let (header, mut excerpts) =
-            (header.map_err(|why| Error::Argument(why.to_string()))?, Excerpts::new(moment.root()));
+        let header = header.map_err(|why| Error::Argument(why.to_string()))?;
+        let mut excerpts = Excerpts::new(moment.root());
         let rows: Vec<(Option<i64>, String, u32)> =
             moment.select(MENTIONS, &[("name", name.into())])?;
         for (far, (target, file, line)) in (1..).zip(rows) {
-            let (text, own) =
-                (excerpts.joined(&file, line, line + 2), excerpts.joined(&file, line, line).len());
+            let text = excerpts.joined(&file, line, line + 2);
+            let own = excerpts.joined(&file, line, line).len();
             let found = header.captures(&text).filter(|found| {
                 found.get_match().start() < own
                     && is_in(&file)
@@ -161,7 +159,8 @@ impl<'a> Focus<'a> {
 
     /// The links from `near`, those to one symbol together.
     fn grouped(&self, direction: &str, near: i64) -> Vec<Vec<&Link>> {
-        let (mut groups, mut positions) = (Vec::<Vec<&Link>>::new(), FxHashMap::default());
+        let mut groups = Vec::<Vec<&Link>>::new();
+        let mut positions = FxHashMap::default();
         for link in self.links.get(&(direction.to_owned(), near)).into_iter().flatten() {
             let position = *positions.entry((link.far, &link.name)).or_insert(groups.len());
             groups.resize_with(groups.len().max(position + 1), Vec::new);
@@ -191,7 +190,8 @@ impl<'a> Focus<'a> {
         };
         let times = if group.len() > 1 { format!(" (x{})", group.len()) } else { String::new() };
         let lines: Vec<String> = group.iter().map(|link| link.line.to_string()).collect();
-        let (indent, file) = ("  ".repeat(level as usize), self.place.spell(&link.file));
+        let indent = "  ".repeat(level as usize);
+        let file = self.place.spell(&link.file);
         let mut text =
             format!("{indent}{start}{arrow} {}{times}  {file}:{}\n", link.name, lines.join(","));
         if level < self.depth && !link.name.starts_with('<') && seen.insert(link.far) {
@@ -215,8 +215,9 @@ impl<'a> Focus<'a> {
     }
 
     fn focus_line(&self) -> String {
-        let (defs, callers, callees) =
-            (self.definitions.len(), self.first("caller").len(), self.first("callee").len());
+        let defs = self.definitions.len();
+        let callers = self.first("caller").len();
+        let callees = self.first("callee").len();
         format!("FOCUS: {} ({defs} defs, {callers} callers, {callees} callees)\n", self.name)
     }
 
@@ -322,8 +323,10 @@ impl<'a> Focus<'a> {
             };
             or(groups.iter().take(TOP).map(row).collect(), "(none)")
         };
-        let (head, callers, tests, callees) =
-            (self.head(), top("caller"), self.tests(), top("callee"));
+        let head = self.head();
+        let callers = top("caller");
+        let tests = self.tests();
+        let callees = top("callee");
         format!(
             "{head}CALLERS (top {TOP}):\n{callers}{tests}CALLEES (top {TOP}):\n\
              {callees}SUGGESTION: for all of them, set `summary` to false.\n"
