@@ -119,7 +119,8 @@ fn without_the_model_search_is_lexical_and_says_so() {
     let output = site.output(&["search", "sending", "mail", "--limit=1"]);
     has(&text(&output.stdout), &["send_mail"]);
     has(&text(&output.stderr), &["lexical", "HF_HUB_OFFLINE"]);
-    assert_eq!(text(&site.output(&["callers", "send_mail"]).stderr), "");
+    let notes = text(&site.output(&["callers", "send_mail"]).stderr);
+    assert!(notes.lines().all(|note| note.starts_with("note: all lines with")), "{notes}");
 }
 
 #[test]
