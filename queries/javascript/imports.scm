@@ -41,8 +41,9 @@
 ; `exports.a = exports.b = void 0` only announces the names.
 ((assignment_expression
    left: (member_expression object: (_) @_target property: (_) @name)
-   right: [(identifier) (member_expression) (call_expression) (new_expression) (object)] @value) @export
- (#any-of? @_target "exports" "module.exports"))
+   right: [(identifier) (member_expression) (call_expression) (new_expression) (object) (assignment_expression)] @value) @export
+ (#any-of? @_target "exports" "module.exports")
+ (#not-match? @value "=\\s*(void 0|undefined|null)$"))
 
 ((assignment_expression
    left: (member_expression object: (_) @_target property: (_) @name)

@@ -4,11 +4,19 @@
 ([(import_specifier "type") @import (export_statement (export_clause (export_specifier "type") @import) source: (_))]
  (#set! type_only)
  (#set! inline))
+; The grammar does not know this form, and is not shown its `type`.
+((export_statement source: (_)) @import.group (#match? @import.group "^export\\s+type\\s*\\*") (#set! type_only))
+((import_statement (import_clause . (named_imports) @_names .)) @import.file
+ (#match? @_names "^\\{\\s*\\}$")
+ (#set! type_only)
+ (#set! inline))
 
 ; The compiler drops these where they bring in no value that is used.
 ([(import_statement (import_clause)) (export_statement (export_clause) source: (_))] @import.group (#set! erasable))
 ; In these, a plain name is no use of a value.
-([(type_query) (nested_type_identifier)] @import.group (#set! type_only))
+([(type_query) (nested_type_identifier) (export_statement "type" (export_clause) !source) (export_specifier "type")]
+   @import.group
+ (#set! type_only))
 
 ((import_require_clause (identifier) @alias source: (_) @module) @import (#set! required) (#set! erasable))
 ((export_statement "=" (_) @value) @export (#set! name "export="))

@@ -249,7 +249,7 @@ impl<'a> Builder<'a> {
             false => *self.declared.entry((scope, folded)).or_insert(def),
         };
         let is_import = source.value.is_some_and(|value| self.is_imported(value));
-        if is_import && source.ty.is_none() {
+        if is_import && source.ty.is_none() && kind != Kind::Field {
             self.facts[def].kind = Kind::Import;
             let value = source.value.map(|value| self.facts[value]);
             let member = value.filter(|value| matches!(value.form, Form::Member { .. }));

@@ -130,6 +130,8 @@ impl<'a> Crates<'a> {
 struct Manifests<'t, 'a> {
     tree: &'t Tree<'a>,
     by_folder: BTreeMap<&'a str, Value>,
+    /// The folder of each package that is no fixture.
+    by_name: FxHashMap<String, &'a str>,
     /// Each `.cargo/config.toml`, by the folder that holds `.cargo`.
     configs: FxHashMap<&'a str, Option<Value>>,
 }
@@ -146,7 +148,12 @@ impl<'t, 'a> Manifests<'t, 'a> {
                     .or_insert_with(|| reader.toml(&path::child(folder, ".cargo/config.toml")));
             }
         }
-        Self { tree, by_folder, configs }
+        let mut by_name = FxHashMap::default();
+        for (&folder, manifest) in &by_folder {
+            let name = text(manifest, "package", "name").filter(|_| !super::is_fixture(folder, ""));
+            by_name.extend(name.map(|name| (name.to_owned(), folder)));
+        }
+        Self { tree, by_folder, by_name, configs }
     }
 
     /// The name and the root file of the library of the package in `folder`.
@@ -209,8 +216,11 @@ impl<'t, 'a> Manifests<'t, 'a> {
         entry: &Value,
     ) -> Option<(String, usize)> {
         let (base, entry) = if entry.get("workspace").is_some() {
-            let shared = self.by_folder[workspace].get("workspace")?.get("dependencies")?;
-            (workspace, shared.get(key)?)
+            let Some(shared) = self.by_folder[workspace].get("workspace") else {
+                // The workspace's top lies above the root, so only the name can tell.
+                return self.library(self.by_name.get(key)?);
+            };
+            (workspace, shared.get("dependencies")?.get(key)?)
         } else {
             (folder, entry)
         };

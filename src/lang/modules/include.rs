@@ -20,6 +20,9 @@ pub const BUILD_FILES: [&str; 7] = [
     "meson.build",
 ];
 
+/// The folders in which a library usually offers its headers.
+const HEADER_FOLDERS: [&str; 4] = ["include", "includes", "inc", "Inc"];
+
 /// The headers that come with a C compiler or its system, without `.h`.
 const STANDARD_HEADERS: &str = "aio alloca assert complex cpio ctype dirent dlfcn endian err errno \
     fcntl features fenv float fmtmsg fnmatch ftw getopt glob grp iconv inttypes iso646 langinfo \
@@ -48,6 +51,8 @@ pub struct SearchPath<'a> {
     /// By the folder of the build file, in its order.
     by_build: FxHashMap<&'a str, Vec<&'a str>>,
     all: FxHashSet<&'a str>,
+    /// A build names a folder by a variable, which may stand for any.
+    has_unknown: bool,
 }
 
 impl<'a> SearchPath<'a> {
@@ -62,8 +67,11 @@ impl<'a> SearchPath<'a> {
                 let text = reader.text(file).unwrap_or_default();
                 let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line));
                 let text = lines.collect::<Vec<_>>().join("\n");
-                let folders = written_folders(&text).into_iter();
-                for folder in folders.filter_map(|written| expanded(tree, file, written)) {
+                for written in written_folders(&text) {
+                    let Some(folder) = expanded(tree, file, written) else {
+                        search_path.has_unknown |= written.contains('$');
+                        continue;
+                    };
                     search_path.by_build.entry(path::folder(file)).or_default().push(folder);
                     search_path.all.insert(folder);
                 }
@@ -89,14 +97,24 @@ impl<'a> SearchPath<'a> {
         }
         // Another part of the build may lend its folders, as a CMake target does.
         let is_lent = |base: &str| self.all.contains(base);
-        let is_possible = |base: &str| {
-            let is_beside = base == path::folder(from) && !header.contains('/');
-            let is_public = path::file_name(base) == "include";
-            !is_system || ((!is_beside || is_public) && !super::is_fixture(base, from))
-        };
+        let is_possible = |base: &str| !is_system || self.may_search(base, from, header);
         by_ending(tree, from, header, |base| is_lent(base) && is_possible(base))
             .or_else(|| by_ending(tree, from, header, is_possible))
             .filter(|&file| tree.paths[file] != from)
+    }
+
+    /// Whether `<header>` may be looked for in `base`. Many a project has a `png.h` or a `json.h` of
+    /// its own beside the system's, so a name without a folder needs a sign that it is.
+    fn may_search(&self, base: &str, from: &str, header: &str) -> bool {
+        if super::is_fixture(base, from) {
+            return false;
+        }
+        if header.contains('/') || HEADER_FOLDERS.contains(&path::file_name(base)) {
+            return true;
+        }
+        let is_its_library = base.split('/').any(|part| part == path::stem(header));
+        base != path::folder(from)
+            && (is_its_library || self.has_unknown || self.all.contains(base))
     }
 }
 

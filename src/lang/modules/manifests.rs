@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use jsonc_parser::ParseOptions;
 
+use super::{Tree, samples};
+
 /// Gives the text of a file within the root.
 pub type ReadManifest<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -37,7 +39,7 @@ const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_non_finite_numbers: false,
 };
 
-pub struct Reader<'r> {
+pub(super) struct Reader<'r> {
     read: ReadManifest<'r>,
     problems: Vec<Problem>,
 }
@@ -57,8 +59,10 @@ impl<'r> Reader<'r> {
         file: &str,
         parse: impl FnOnce(&str) -> Result<T, E>,
     ) -> Option<T> {
-        match parse(&self.text(file)?) {
+        let text = self.text(file)?;
+        match parse(&text) {
             Ok(value) => Some(value),
+            Err(_) if samples::is_template(file, &text) => None,
             Err(error) => {
                 self.report(file, ProblemKind::Broken, error.to_string());
                 None
@@ -79,7 +83,8 @@ impl<'r> Reader<'r> {
         self.problems.push(Problem { file: file.to_owned(), kind, message });
     }
 
-    pub fn into_problems(mut self) -> Vec<Problem> {
+    pub fn into_problems(mut self, tree: &Tree) -> Vec<Problem> {
+        self.problems.retain(|problem| !samples::is_test_input(tree, &problem.file));
         self.problems.sort_unstable();
         self.problems.dedup();
         self.problems

@@ -7,6 +7,7 @@ mod manifests;
 mod node;
 mod platforms;
 mod python;
+mod samples;
 mod versions;
 
 use std::hash::Hash;
@@ -18,22 +19,9 @@ pub use node::Erasure;
 pub use platforms::platforms;
 
 use self::manifests::Reader;
-use super::Family;
+use self::samples::is_fixture;
+use super::{Family, Language};
 use crate::source::path;
-
-/// Folders whose packages are data for tests, which no other code imports by accident.
-const FIXTURE_FOLDERS: [&str; 10] = [
-    "test",
-    "tests",
-    "__tests__",
-    "spec",
-    "e2e",
-    "fixtures",
-    "__fixtures__",
-    "testdata",
-    "mocks",
-    "__mocks__",
-];
 
 /// What an import names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,6 +64,8 @@ struct Tree<'a> {
     paths: Vec<&'a str>,
     files: FxHashMap<&'a str, usize>,
     folders: FxHashSet<&'a str>,
+    /// Those that have code in or below them.
+    code_folders: FxHashSet<&'a str>,
     by_name: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
@@ -105,7 +95,9 @@ impl<'a> Layout<'a> {
         for &path in paths.iter().chain(others) {
             by_name.entry(path::file_name(path)).or_default().push(path);
         }
+        let code = paths.iter().filter(|file| Language::of(file).is_none_or(Language::is_code));
         let tree = Tree {
+            code_folders: code.flat_map(|file| path::ancestors(file)).collect(),
             files: paths.iter().copied().zip(0..).collect(),
             folders: paths.iter().flat_map(|p| path::ancestors(p)).collect(),
             by_name,
@@ -118,7 +110,7 @@ impl<'a> Layout<'a> {
             cargo: cargo::Crates::new(&tree, &mut reader),
             go: go::Modules::new(&tree, &mut reader),
             include: include::SearchPath::new(&tree, &reader),
-            problems: reader.into_problems(),
+            problems: reader.into_problems(&tree),
             tree,
         }
     }
@@ -201,10 +193,4 @@ fn nearest<'a, T>(
     candidates: impl DoubleEndedIterator<Item = (&'a str, T)>,
 ) -> Option<(&'a str, T)> {
     candidates.rev().max_by_key(|(path, _)| path::closeness(from, path))
-}
-
-/// Whether `place` lies among test data that `from` is no part of.
-fn is_fixture(place: &str, from: &str) -> bool {
-    let mut apart = place.split('/').skip(path::closeness(from, place));
-    apart.any(|part| FIXTURE_FOLDERS.contains(&part))
 }

@@ -4,14 +4,15 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::packages::Packages;
-use super::script::{ROOT, Script, Value};
-use super::tokens::tokens;
+use super::script::{Context, ROOT, Script, Value};
 use super::{files, is_relative};
 use crate::lang::modules::{Reader, Tree};
 use crate::source::path;
 
 /// Where a project may keep the configs that are for all of it.
 const CONFIG_FOLDERS: [&str; 6] = ["build", "config", "configs", ".config", "scripts", "webpack"];
+/// What follows a tool's name in the name of its config, or of a part that its configs share.
+const CONFIG_NAMES: [&str; 4] = ["config", "base", "common", "shared"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tool {
@@ -29,7 +30,7 @@ impl Tool {
             return None;
         }
         let (tool, rest) = path::stem(file).split_once('.')?;
-        let is_config = rest.split('.').any(|part| part == "config");
+        let is_config = rest.split('.').any(|part| CONFIG_NAMES.contains(&part));
         match tool {
             "webpack" | "rspack" => Some(Self::Webpack),
             _ if !is_config => None,
@@ -52,7 +53,7 @@ enum Key {
 
 struct Alias {
     key: Key,
-    /// Each is a package's name, or a path that starts with [`ROOT`].
+    /// Each is a package's name, a path from the importing file, or one that starts with [`ROOT`].
     targets: Vec<String>,
 }
 
@@ -82,12 +83,10 @@ impl<'a> Bundlers<'a> {
         let mut bundlers = Self::default();
         for &file in &tree.paths {
             let Some(tool) = Tool::of(file) else { continue };
-            let Some(text) = reader.text(file) else { continue };
             let project = project_of(file, packages);
-            let tokens = tokens(&text);
-            let script = Script::new(file, project, &tokens);
-            let config = Config { tool, project, script };
-            config.add_to(bundlers.0.entry(project).or_default(), tree);
+            let bundler = bundlers.0.entry(project).or_default();
+            let add = |script: &Script| Config { tool, project, script }.add_to(bundler, tree);
+            Context::new(tree, reader, project).with_script(file, add);
         }
         bundlers
     }
@@ -114,7 +113,7 @@ impl Bundler {
         let mut rivals = vec![first];
         rivals.extend(fitting.filter(|alias| alias.key.text() == first.key.text()));
         rivals.sort_by_key(|alias| std::cmp::Reverse(alias.closeness(from)));
-        rivals.iter().flat_map(|alias| alias.apply(module)).collect()
+        rivals.iter().flat_map(|alias| alias.apply(from, module)).collect()
     }
 }
 
@@ -141,7 +140,7 @@ impl Alias {
         places.map(|place| path::closeness(from, &place)).max()
     }
 
-    fn apply(&self, module: &str) -> Vec<Target> {
+    fn apply(&self, from: &str, module: &str) -> Vec<Target> {
         let mut targets = Vec::new();
         for target in &self.targets {
             let whole = match &self.key {
@@ -152,6 +151,8 @@ impl Alias {
             };
             if whole.starts_with(ROOT) {
                 targets.extend(place(&whole).map(Target::Place));
+            } else if is_relative(&whole) {
+                targets.extend(path::join(path::folder(from), &whole).map(Target::Place));
             } else {
                 targets.push(Target::Package(whole));
             }
@@ -177,13 +178,13 @@ fn place(absolute: &str) -> Option<String> {
     path::join("", absolute.strip_prefix(ROOT)?)
 }
 
-struct Config<'s> {
+struct Config<'s, 'c> {
     tool: Tool,
     project: &'s str,
-    script: Script<'s>,
+    script: &'s Script<'s, 'c>,
 }
 
-impl Config<'_> {
+impl Config<'_, '_> {
     fn add_to(&self, bundler: &mut Bundler, tree: &Tree) {
         let root = self.folder("", "root").filter(|_| self.tool == Tool::Vite);
         let root = root.unwrap_or_else(|| self.absolute("."));
@@ -234,18 +235,21 @@ impl Config<'_> {
             },
             _ => return None,
         };
-        let target = |written: &str| {
-            let written = written.replace('*', "$1");
-            if written.starts_with('/') && self.tool == Tool::Vite {
-                format!("{root}{written}")
-            } else if is_relative(&written) || self.tool == Tool::SvelteKit {
-                self.absolute(&written)
-            } else {
-                written
-            }
-        };
-        let targets: Vec<String> = targets.texts().into_iter().map(target).collect();
+        let targets = targets.texts().into_iter().flat_map(|written| self.targets(written, root));
+        let targets: Vec<String> = targets.collect();
         (!targets.is_empty()).then_some(Alias { key, targets })
+    }
+
+    fn targets(&self, written: &str, root: &str) -> Vec<String> {
+        let written = written.replace('*', "$1");
+        match self.tool {
+            Tool::SvelteKit => vec![self.absolute(&written)],
+            Tool::Vite if written.starts_with('/') => vec![format!("{root}{written}")],
+            // Vite and webpack put it into the import as it is. Turbopack and Rsbuild, whose
+            // configs are not told from webpack's, start from the project.
+            _ if is_relative(&written) => vec![written.clone(), self.absolute(&written)],
+            _ => vec![written],
+        }
     }
 
     /// What a framework defines by itself, and would write into a tsconfig that is not checked in.

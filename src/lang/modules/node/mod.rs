@@ -6,8 +6,8 @@ mod files;
 mod packages;
 mod patterns;
 mod script;
-mod tokens;
 mod tsconfig;
+mod workspaces;
 
 use self::bundlers::{Bundler, Bundlers, Target};
 use self::files::{Finder, Wanted};
@@ -135,6 +135,8 @@ struct Search<'s> {
 
 impl Search<'_> {
     fn run(&self, module: &str) -> Outcome {
+        // A query such as `?worker` tells a bundler how to load the file.
+        let module = module.split_once('?').map_or(module, |(bare, _)| bare);
         if is_relative(module) {
             return self.relative(module).map(Located::File);
         }
@@ -164,7 +166,7 @@ impl Search<'_> {
         let place = path::join(path::folder(self.from), module)?;
         let is_folder = matches!(path::file_name(module), "" | "." | "..");
         let at = |place: &str| if is_folder { self.in_folder(place) } else { self.at(place) };
-        at(&place).or_else(|| {
+        at(&place).or_else(|| self.compiled_to(&place)).or_else(|| {
             // `rootDirs` lays several folders over each other.
             let roots = &self.config?.root_dirs;
             let own = roots.iter().filter(|root| path::is_within(&place, root));
@@ -184,7 +186,8 @@ impl Search<'_> {
 
     /// The first of some places that has a file. An alias that finds none is no library all the same.
     fn at_any(&self, places: &[String], is_alias: bool) -> Outcome {
-        if let Some(file) = places.iter().find_map(|place| self.at(place)) {
+        let at = |place: &String| self.at(place).or_else(|| self.compiled_to(place));
+        if let Some(file) = places.iter().find_map(at) {
             return Some(Located::File(file));
         }
         let is_own = |place: &String| place.split('/').all(|part| part != "node_modules");
@@ -306,27 +309,30 @@ impl Search<'_> {
     /// The file that a package's manifest names, or the one from which it is built.
     fn source_of(&self, package: &str, target: &str) -> Option<usize> {
         let place = path::join(package, target)?;
-        let as_source = |place: &str| {
-            let bare = files::without_extension(place);
-            self.finder
-                .file(place)
-                .or_else(|| self.finder.file(bare))
-                .or_else(|| self.finder.index(bare))
-        };
-        let configs = self.modules.configs.in_folder(package);
-        let mut compiled = configs.flat_map(|config| config.sources_of(&place));
-        if let Some(source) = compiled.find_map(|source| as_source(&source)) {
+        if let Some(source) = self.compiled_to(&place) {
             return Some(source);
         }
         let named = self.finder.file(&place).or_else(|| self.finder.index(&place));
         let parts: Vec<&str> = target.split('/').filter(|&part| part != ".").collect();
         let built = parts.iter().take_while(|part| BUILD_FOLDERS.contains(part)).count();
         let twin = path::join(package, &format!("src/{}", parts[built..].join("/")));
-        let twin = twin.and_then(|twin| as_source(&twin));
+        let twin = twin.and_then(|twin| self.with_any_extension(&twin));
         // `lib` is as often a folder of sources as of what is built from TypeScript.
         let is_built = |twin: usize| {
             built > 0 && (parts[0] != "lib" || files::is_typescript(self.finder.tree.paths[twin]))
         };
         twin.filter(|&twin| is_built(twin)).or(named).or(twin)
+    }
+
+    /// The source that tsc compiles to a place within an `outDir`.
+    fn compiled_to(&self, built: &str) -> Option<usize> {
+        let mut sources = self.modules.configs.sources_of(built);
+        sources.find_map(|source| self.with_any_extension(&source))
+    }
+
+    fn with_any_extension(&self, place: &str) -> Option<usize> {
+        let bare = files::without_extension(place);
+        let file = self.finder.file(place).or_else(|| self.finder.file(bare));
+        file.or_else(|| self.finder.index(bare))
     }
 }

@@ -1,16 +1,12 @@
 //! Which of the project's own packages an import can name, as a package manager links them.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde_json::Value;
-use yaml_rust2::{Yaml, YamlLoader};
 
-use super::exports::strings;
+use super::workspaces::{self, DEPENDENCIES, Workspace};
 use crate::lang::modules::{Reader, Tree, is_fixture, nearest, versions};
 use crate::source::path;
 
-const DEPENDENCIES: [&str; 4] =
-    ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 /// Node's own modules, which no package can hide.
 const BUILT_IN: &str = "assert async_hooks buffer child_process cluster console constants crypto \
     dgram diagnostics_channel dns domain events fs http http2 https inspector module net os path \
@@ -22,8 +18,8 @@ pub struct Packages<'a> {
     /// Each `package.json`, by its folder.
     manifests: FxHashMap<&'a str, Value>,
     folders_by_name: FxHashMap<String, Vec<&'a str>>,
-    /// The top folders of workspaces.
-    workspaces: FxHashSet<&'a str>,
+    /// By their top folders.
+    workspaces: FxHashMap<&'a str, Workspace>,
     /// For a member's folder, that of its workspace.
     workspace_of: FxHashMap<&'a str, &'a str>,
 }
@@ -48,56 +44,16 @@ impl<'a> Packages<'a> {
             }
             packages.manifests.insert(path::folder(file), manifest);
         }
-        let mut workspaces = FxHashMap::default();
-        for (folder, patterns) in packages.member_patterns(tree, reader) {
-            workspaces.insert(folder, Members::new(&patterns));
-        }
+        packages.workspaces = workspaces::read(tree, &packages.manifests, reader);
         for &folder in packages.manifests.keys().filter(|folder| !folder.is_empty()) {
             let has_it = |top: &&str| {
                 let relative = folder[top.len()..].trim_start_matches('/');
-                workspaces.get(top).is_some_and(|members: &Members| members.has(relative))
+                packages.workspaces.get(top).is_some_and(|workspace| workspace.has_member(relative))
             };
             let top = path::ancestors(folder).filter(has_it).last();
             packages.workspace_of.extend(top.map(|top| (folder, top)));
         }
-        packages.workspaces = workspaces.into_keys().collect();
         packages
-    }
-
-    /// What npm, Yarn, pnpm, Lerna and Rush say of the members of each workspace.
-    fn member_patterns(
-        &self,
-        tree: &Tree<'a>,
-        reader: &mut Reader,
-    ) -> FxHashMap<&'a str, Vec<String>> {
-        let mut patterns: FxHashMap<&str, Vec<String>> = FxHashMap::default();
-        let mut add = |folder: &'a str, found: Vec<&str>| {
-            for pattern in found {
-                patterns.entry(folder).or_default().push(pattern.to_owned());
-            }
-        };
-        for (&folder, manifest) in &self.manifests {
-            let workspaces = &manifest["workspaces"];
-            add(folder, strings(workspaces.get("packages").unwrap_or(workspaces)));
-        }
-        for &file in tree.named("pnpm-workspace.yaml") {
-            let documents = reader.parse(file, YamlLoader::load_from_str).unwrap_or_default();
-            let listed = documents.first().and_then(|top| top["packages"].as_vec());
-            add(
-                path::folder(file),
-                listed.into_iter().flatten().filter_map(Yaml::as_str).collect(),
-            );
-        }
-        for &file in tree.named("lerna.json") {
-            let lerna = reader.json(file).unwrap_or_default();
-            add(path::folder(file), lerna.get("packages").map_or(vec!["packages/*"], strings));
-        }
-        for &file in tree.named("rush.json") {
-            let rush = reader.json(file).unwrap_or_default();
-            let projects = rush["projects"].as_array().into_iter().flatten();
-            add(path::folder(file), projects.filter_map(|p| p["projectFolder"].as_str()).collect());
-        }
-        patterns
     }
 
     /// It is null if the folder has none.
@@ -127,10 +83,12 @@ impl<'a> Packages<'a> {
     /// A package of the project that the top of an installation puts in the place of `name`.
     fn overriding(&self, from: &str, name: &str) -> Option<&'a str> {
         path::ancestors(from).find_map(|folder| {
-            let manifest = self.manifests.get(folder)?;
+            let manifest = self.manifest(folder);
             let tables =
                 [&manifest["overrides"], &manifest["resolutions"], &manifest["pnpm"]["overrides"]];
-            let requirement = tables.iter().find_map(|table| table[name].as_str())?;
+            let requirement = tables.iter().find_map(|table| table[name].as_str());
+            let requirement =
+                requirement.or_else(|| self.workspaces.get(folder)?.overridden(name))?;
             self.linked(from, folder, name, requirement)
         })
     }
@@ -154,21 +112,36 @@ impl<'a> Packages<'a> {
         let Some((folder, requirement)) = self.requirement(from, name) else {
             return self.undeclared(from, name);
         };
+        self.required(from, folder, name, requirement)
+    }
+
+    /// The package of the project that meets a requirement of the manifest in `folder`.
+    fn required(&self, from: &str, folder: &str, name: &str, written: &str) -> Option<&'a str> {
+        let top = self.workspace_of.get(folder).copied().unwrap_or(folder);
+        let workspace = self.workspaces.get(top);
+        let catalogued = workspace.and_then(|workspace| workspace.catalogued(name, written));
+        let requirement = catalogued.unwrap_or(written);
         if let Some(linked) = self.linked(from, folder, name, requirement) {
             return Some(linked);
         }
-        // No one asks a registry for any version at all.
-        if requirement == "*" {
-            return self.undeclared(from, name);
+        let member = folder[top.len()..].trim_start_matches('/');
+        match workspace.and_then(|workspace| workspace.has_linked(member, name, written)) {
+            Some(true) => {
+                let name = requirement.strip_prefix("npm:").map_or(name, without_range);
+                self.namesake(from, name, |other| self.is_member(from, other))
+            }
+            Some(false) => None,
+            // No one asks a registry for any version at all.
+            None if requirement == "*" => self.undeclared(from, name),
+            // An address, or an alias of another package in the registry.
+            None if requirement.contains([':', '/']) && !requirement.starts_with("catalog:") => {
+                None
+            }
+            None => self.namesake(from, name, |other| {
+                let version = self.manifest(other)["version"].as_str().unwrap_or_default();
+                self.is_member(from, other) && versions::may_fit(requirement, '=', version)
+            }),
         }
-        // An address, or an alias of another package in the registry.
-        if requirement.contains([':', '/']) && !requirement.starts_with("catalog:") {
-            return None;
-        }
-        self.namesake(from, name, |member| {
-            let version = self.manifest(member)["version"].as_str().unwrap_or_default();
-            self.is_member(from, member) && versions::may_fit(requirement, '=', version)
-        })
     }
 
     /// The package that a requirement names by its folder, or as a member of the workspace.
@@ -192,7 +165,7 @@ impl<'a> Packages<'a> {
     /// workspace, something that is not read must link the package, and only the name can tell.
     fn undeclared(&self, from: &str, name: &str) -> Option<&'a str> {
         self.namesake(from, name, |other| {
-            let has_workspace = path::ancestors(from).any(|top| self.workspaces.contains(top));
+            let has_workspace = path::ancestors(from).any(|top| self.workspaces.contains_key(top));
             path::is_within(from, other)
                 || self.is_member(from, other)
                 || !(has_workspace || is_fixture(other, from))
@@ -209,33 +182,7 @@ impl<'a> Packages<'a> {
     }
 }
 
-/// The folders that a workspace lists, from its top.
-struct Members {
-    included: GlobSet,
-    excluded: GlobSet,
-}
-
-impl Members {
-    fn new(patterns: &[String]) -> Self {
-        let mut included = GlobSetBuilder::new();
-        let mut excluded = GlobSetBuilder::new();
-        for pattern in patterns {
-            let set = if pattern.starts_with('!') { &mut excluded } else { &mut included };
-            let Some(pattern) = path::join("", pattern.trim_start_matches('!')) else { continue };
-            // `a/**` is also `a` itself.
-            for pattern in [pattern.as_str(), pattern.trim_end_matches("/**")] {
-                if let Ok(glob) = GlobBuilder::new(pattern).literal_separator(true).build() {
-                    set.add(glob);
-                }
-            }
-        }
-        Self {
-            included: included.build().unwrap_or_default(),
-            excluded: excluded.build().unwrap_or_default(),
-        }
-    }
-
-    fn has(&self, folder: &str) -> bool {
-        self.included.is_match(folder) && !self.excluded.is_match(folder)
-    }
+/// The name in `name@range`, `@scope/name@range` or `@scope/name`.
+fn without_range(alias: &str) -> &str {
+    alias.rfind('@').filter(|&at| at > 0).map_or(alias, |at| &alias[..at])
 }

@@ -33,7 +33,8 @@ enum Standing {
     Loose,
     /// By its name, as an editor finds it.
     Named,
-    Referenced,
+    /// As for an editor, the one that is listed first goes first.
+    Referenced(Reverse<usize>),
 }
 
 pub struct Config {
@@ -63,6 +64,7 @@ pub struct Mapping {
 pub struct Configs<'a> {
     all: Vec<Config>,
     by_folder: FxHashMap<String, Vec<usize>>,
+    by_output: FxHashMap<String, Vec<usize>>,
     by_file: FxHashMap<&'a str, Vec<usize>>,
 }
 
@@ -80,6 +82,9 @@ impl<'a> Configs<'a> {
         let mut by_scope: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (position, config) in configs.all.iter().enumerate() {
             configs.by_folder.entry(config.folder.clone()).or_default().push(position);
+            for output in config.outputs() {
+                configs.by_output.entry(output).or_default().push(position);
+            }
             let scopes = config.included.iter().map(FilePattern::scope);
             for scope in scopes.chain(config.files.iter().map(String::as_str)) {
                 by_scope.entry(scope).or_default().push(position);
@@ -124,8 +129,14 @@ impl<'a> Configs<'a> {
         chosen.iter().map(|&position| &self.all[position])
     }
 
-    pub fn in_folder(&self, folder: &str) -> impl Iterator<Item = &Config> + use<'_, 'a> {
-        self.by_folder.get(folder).into_iter().flatten().map(|&position| &self.all[position])
+    /// The places of the sources that some config may compile to `built`.
+    pub fn sources_of<'s>(&'s self, built: &'s str) -> impl Iterator<Item = String> + use<'s, 'a> {
+        let outward = std::iter::once(built).chain(path::ancestors(built));
+        outward.flat_map(move |output| {
+            let positions = self.by_output.get(output).into_iter().flatten();
+            let roots = positions.flat_map(|&position| self.all[position].source_roots());
+            roots.filter_map(move |root| path::join(&root, &built[output.len()..]))
+        })
     }
 }
 
@@ -218,20 +229,20 @@ impl Config {
         })
     }
 
-    /// The places of the sources that it may compile to `built`.
-    pub fn sources_of(&self, built: &str) -> Vec<String> {
-        let mut outputs = self.places("outDir");
-        outputs.extend(self.places("declarationDir"));
-        let Some(output) = outputs.iter().find(|output| path::is_within(built, output)) else {
-            return Vec::new();
-        };
-        // Without `rootDir`, tsc starts from the folder that all sources share.
+    /// The folders that it writes to, but for its own, where nothing tells output from source.
+    fn outputs(&self) -> impl Iterator<Item = String> {
+        let outputs = ["outDir", "declarationDir"].into_iter().flat_map(|key| self.places(key));
+        outputs.filter(|output| !path::is_within(&self.folder, output))
+    }
+
+    /// Without `rootDir`, tsc starts from the folder that all sources share.
+    fn source_roots(&self) -> Vec<String> {
         let mut roots = self.places("rootDir");
         if roots.is_empty() {
             roots.extend(self.included.iter().map(|pattern| pattern.scope().to_owned()));
             roots.push(self.folder.clone());
         }
-        roots.iter().filter_map(|root| path::join(root, &built[output.len()..])).collect()
+        roots
     }
 
     pub fn erasure(&self) -> Erasure {
@@ -251,6 +262,13 @@ impl Config {
 /// Not an option of tsc's: it marks a config that inherits from a file which is not there.
 const UNKNOWN_BASE: &str = "unknown base";
 
+/// How the `references` of other configs name one.
+struct Referral {
+    /// How many were named before it.
+    order: usize,
+    folders: Vec<String>,
+}
+
 struct Loader<'l, 'r> {
     packages: &'l Packages<'l>,
     reader: &'l mut Reader<'r>,
@@ -269,11 +287,13 @@ impl Loader<'_, '_> {
             files.extend(tree.named(name).iter().map(|&file| file.to_owned()));
         }
         let mut known: FxHashSet<String> = files.iter().cloned().collect();
-        let mut referrers: FxHashMap<String, Vec<String>> = FxHashMap::default();
+        let mut referrals: FxHashMap<String, Referral> = FxHashMap::default();
         let mut next = 0;
         while let Some(file) = files.get(next).cloned() {
             for referred in self.references(&file) {
-                referrers.entry(referred.clone()).or_default().push(path::folder(&file).to_owned());
+                let first = Referral { order: referrals.len(), folders: Vec::new() };
+                let referral = referrals.entry(referred.clone()).or_insert(first);
+                referral.folders.push(path::folder(&file).to_owned());
                 if known.insert(referred.clone()) {
                     files.push(referred);
                 }
@@ -282,10 +302,12 @@ impl Loader<'_, '_> {
         }
         let mut configs = Vec::new();
         for file in &files {
-            let referrers = referrers.remove(file).unwrap_or_default();
-            let standing =
-                if referrers.is_empty() { Standing::Named } else { Standing::Referenced };
-            configs.push(Config { referrers, ..Config::new(file, self.load(file), standing) });
+            let mut config = Config::new(file, self.load(file), Standing::Named);
+            if let Some(referral) = referrals.remove(file) {
+                config.standing = Standing::Referenced(Reverse(referral.order));
+                config.referrers = referral.folders;
+            }
+            configs.push(config);
         }
         let is_loose = |file: &&str| {
             let name = path::file_name(file);

@@ -127,18 +127,27 @@ impl<'a> Roots<'a> {
         if self.root_package == Some(first) {
             return self.module_in(tree, "", &relative[first.len()..]);
         }
-        let around = self.search_paths.get(path::folder(from));
-        let around = around.filter(|_| self.names.contains(first)).into_iter().flatten();
+        // What cannot be imported is run, and then its folder comes first even if it is a package.
+        let own = Some(path::folder(from)).filter(|_| !is_module(from));
+        let around = self.search_paths.get(path::folder(from)).into_iter().flatten().copied();
+        let around = own.into_iter().chain(around).take_while(|_| self.names.contains(first));
         let near = around.filter_map(|root| self.module_in(tree, root, &relative));
         first_file(near.chain(self.installed(tree, from, &relative)))
     }
 
     /// What the projects offer under a name, the nearest to `from` first.
     fn installed(&self, tree: &Tree<'a>, from: &str, relative: &str) -> Vec<Located<'a>> {
-        let offers = self.offers.get(first_part(relative)).into_iter().flatten();
+        let name = first_part(relative);
+        let Some(offers) = self.offers.get(name) else { return Vec::new() };
+        let own = path::ancestors(from).find_map(|folder| self.projects.get(folder));
+        let is_namesake = |offer: &Offer| {
+            !path::is_within(from, offer.project)
+                && own.is_some_and(|own| own.takes_elsewhere(name, &self.projects[offer.project]))
+        };
         let mut offers: Vec<&Offer> = offers
+            .iter()
             .filter(|offer| path::is_within(relative, &offer.package))
-            .filter(|offer| !super::is_fixture(offer.project, from))
+            .filter(|offer| !super::is_fixture(offer.project, from) && !is_namesake(offer))
             .collect();
         offers.sort_by_key(|offer| {
             Reverse((path::closeness(from, offer.project), offer.package.len()))

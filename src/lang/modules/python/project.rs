@@ -45,6 +45,9 @@ type Sections = HashMap<String, HashMap<String, Option<String>>>;
 pub struct Project {
     folder: String,
     pub is_installable: bool,
+    /// Its own name and those of its dependencies, each as [`normalized`] spells it.
+    name: Option<String>,
+    dependencies: Vec<String>,
     /// The folders that hold its top-level packages.
     pub roots: Vec<String>,
     /// Packages whose folders have other names.
@@ -77,6 +80,9 @@ impl Project {
                 || setup_cfg.as_ref().is_some_and(|sections| sections.contains_key("options")),
             ..Self::default()
         };
+        if let Some(pyproject) = &pyproject {
+            project.add_names(pyproject);
+        }
         if let Some(tool) = tool {
             project.add_backends(tool);
         }
@@ -103,6 +109,21 @@ impl Project {
             project.test_roots.extend(path::join(folder, &root));
         }
         project
+    }
+
+    /// Whether it installs the module `name` from a package of that name, which `other` is not.
+    pub fn takes_elsewhere(&self, name: &str, other: &Self) -> bool {
+        let needs = |name: &String| self.dependencies.contains(name);
+        needs(&normalized(name)) && other.name.as_ref().is_some_and(|other| !needs(other))
+    }
+
+    fn add_names(&mut self, pyproject: &Value) {
+        let names = ["project.name", "tool.poetry.name"].map(|key| strings(pyproject, key));
+        self.name = names.iter().flatten().next().map(|name| normalized(name));
+        let poetry = at(pyproject, "tool.poetry.dependencies").and_then(Value::as_table);
+        let poetry = poetry.into_iter().flatten().map(|(name, _)| name.as_str());
+        let required = strings(pyproject, "project.dependencies").into_iter().chain(poetry);
+        self.dependencies = required.map(normalized).collect();
     }
 
     fn add_root(&mut self, relative: &str) {
@@ -188,6 +209,12 @@ impl Project {
     }
 }
 
+/// The name that a requirement starts with, spelled as a module's.
+fn normalized(requirement: &str) -> String {
+    let name = requirement.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next();
+    name.unwrap_or_default().to_lowercase().replace(['-', '.'], "_")
+}
+
 fn last_part(folder: &str) -> &str {
     path::file_name(folder.trim_end_matches('/'))
 }
@@ -231,12 +258,28 @@ fn parse_ini(text: &str) -> Result<Sections, String> {
     let mut parser = Ini::new_cs();
     parser.set_multiline(true);
     parser.set_inline_comment_symbols(Some(&[]));
-    let sections = parser.read(text.to_owned())?;
-    // The library takes a key without a value, which neither setuptools nor pytest does.
-    let read = ["default", "options", "options.packages.find", "pytest", "tool:pytest"];
-    let entries = read.iter().filter_map(|&section| sections.get(section)).flatten();
+    let sections = parser.read(without_bracket_values(text))?;
+    // The library takes a key without a value, which none of setuptools, pytest and tox does.
+    let entries = sections.values().flatten();
     if let Some(line) = entries.filter(|(_, value)| value.is_none()).map(|(key, _)| key).min() {
         return Err(format!("the line `{line}` sets nothing"));
     }
     Ok(sections)
+}
+
+/// The library takes any line that starts with `[` for a section's header. Python takes one that is
+/// indented for part of a value, and no value that is read here has such a line.
+fn without_bracket_values(text: &str) -> String {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let has_bracket = |line: &str| line.trim_start().starts_with('[');
+    let mut key_indent = None;
+    let mut kept = String::new();
+    for line in text.lines() {
+        let is_continued = key_indent.is_some_and(|key_indent| indent(line) > key_indent);
+        if !is_continued && !line.trim_start().chars().next().is_none_or(|c| "#;".contains(c)) {
+            key_indent = (!has_bracket(line)).then(|| indent(line));
+        }
+        kept.extend([if is_continued && has_bracket(line) { "" } else { line }, "\n"]);
+    }
+    kept
 }
