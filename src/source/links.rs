@@ -35,7 +35,8 @@ pub fn add_copies(root: &Root, files: &mut Vec<Listed>, now: SystemTime) {
             continue;
         };
         room = left;
-        for file in inside {
+        // Under the link's name, nothing would tell that a file holds credentials.
+        for file in inside.iter().filter(|file| !is_credential(&file.path)) {
             let copy = path::child(&link.path, &file.path[prefix.len()..]);
             let stamp = Stamp::of(&root.path().join(&copy), now);
             copies.push(Listed { target: target(root, &copy), path: copy, stamp });

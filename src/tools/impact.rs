@@ -366,7 +366,12 @@ impl Moment {
     fn add_mentions(&self, impact: &mut Impact, name: &str, tally: &mut Tally) -> Result<()> {
         let pattern = format!(r"\b{{start-half}}{}\b{{end-half}}", regex::escape(name));
         let mut files = self.files(Some(name))?;
-        files.retain(|file| !source::is_credential(file));
+        for file in files.extract_if(.., |file| source::is_credential(file)) {
+            let text = self.root().text_of(&file).unwrap_or_default();
+            if source::words(&text, name).next().is_some() {
+                tally.pass_over(file);
+            }
+        }
         let (hits, total) =
             Grep::new(&pattern, true)?.search(self.root(), &files, MAX_MENTIONS, &self.cancel)?;
         tally.set_searched(total);

@@ -55,6 +55,10 @@ impl Tally {
         lines.entry(line).and_modify(|known| *known = role.min(*known)).or_insert(role);
     }
 
+    pub fn pass_over(&mut self, file: String) {
+        self.hidden.push(file);
+    }
+
     pub fn set_searched(&mut self, lines: usize) {
         self.searched = Some(lines);
     }

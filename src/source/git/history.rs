@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::command::Git;
 use super::tracked::{SUBMODULE_MODE, Tracked, tracked};
 use crate::error::{Error, Result};
-use crate::source::{Root, decode, exclusions, path};
+use crate::source::{Root, decode, exclusions, keys, path};
 
 /// How many paths go on one command line.
 const PATHS_PER_COMMAND: usize = 100;
@@ -239,7 +239,10 @@ impl Comparison {
         let mut former = Former::new();
         for (path, existed) in wanted {
             let text = match existed {
-                true => Some(decode(next_object(&mut rest).ok_or_else(|| self.lacks(&path, ""))?)),
+                true => {
+                    let object = next_object(&mut rest).ok_or_else(|| self.lacks(&path, ""))?;
+                    Some(keys::redacted(&decode(object)).into_owned())
+                }
                 false => None,
             };
             former.insert(path, text);
