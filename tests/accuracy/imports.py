@@ -14,7 +14,9 @@ from typing import Any
 
 ORACLE = Path(__file__).resolve().parent / "oracles" / "typescript_imports.js"
 SCRIPT_LANGUAGES = {"typescript", "tsx", "javascript"}
-GO_FORMAT = '{{.ImportPath}}\t{{.Dir}}\t{{join .GoFiles " "}} {{join .CgoFiles " "}}\t{{join .IgnoredGoFiles " "}}'
+GO_FORMAT = (
+    '{{.ImportPath}}\t{{.Dir}}\t{{join .GoFiles " "}} {{join .CgoFiles " "}}\t{{join .IgnoredGoFiles " "}}'
+)
 
 
 @dataclass

@@ -142,8 +142,22 @@ impl<'a> Layout<'a> {
             Family::C | Family::Fortran => {
                 self.include.header(tree, from, module, style).map(Located::File)
             }
+            Family::Data => self.linked(from, module).map(Located::File),
             _ => include::locate(tree, family, from, module).map(Located::File),
         }
+    }
+
+    /// What a page or a stylesheet links to. A bundler applies its aliases to these too.
+    fn linked(&self, from: &str, link: &str) -> Option<usize> {
+        let is_bundled = matches!(path::extension(from), "css" | "html")
+            && self.tree.file(path::folder(from), link).is_none();
+        if is_bundled
+            && let Some(Located::File(file)) =
+                self.node.locate(&self.tree, from, link, Style::Plain)
+        {
+            return Some(file);
+        }
+        include::locate(&self.tree, Family::Data, from, link)
     }
 
     /// The `.d.ts` file that declares the types of `code`, which `from` imports as `module`.

@@ -34,11 +34,18 @@ function configOf(file) {
   }
 }
 
+function specifiers(node, found = []) {
+  if (ts.isStringLiteralLike(node) && ts.tryGetImportFromModuleSpecifier(node)) found.push(node);
+  ts.forEachChild(node, (child) => void specifiers(child, found));
+  return found;
+}
+
 function emittedImports(file, text, options) {
   if (ts.isDeclarationFileName(file)) return new Set();
   const compilerOptions = { ...options, module: ts.ModuleKind.Preserve, jsx: ts.JsxEmit.Preserve };
   const { outputText } = ts.transpileModule(text, { fileName: file, compilerOptions });
-  return new Set(ts.preProcessFile(outputText, true, true).importedFiles.map((found) => found.fileName));
+  const output = ts.createSourceFile("output.jsx", outputText, ts.ScriptTarget.Latest, true);
+  return new Set(specifiers(output).map((specifier) => specifier.text));
 }
 
 function target(specifier, source, options) {
@@ -57,11 +64,7 @@ for (const name of fs.readFileSync(0, "utf8").split("\n").filter(Boolean)) {
   const impliedNodeFormat = ts.getImpliedNodeFormatForFile(file, undefined, ts.sys, options);
   const source = ts.createSourceFile(file, text, { languageVersion: ts.ScriptTarget.Latest, impliedNodeFormat }, true);
   const emitted = emittedImports(file, text, options);
-  const visit = (node) => {
-    if (ts.isStringLiteralLike(node) && ts.tryGetImportFromModuleSpecifier(node)) {
-      console.log([name, node.text, target(node, source, options), emitted.has(node.text)].join("\t"));
-    }
-    ts.forEachChild(node, visit);
-  };
-  visit(source);
+  for (const specifier of specifiers(source)) {
+    console.log([name, specifier.text, target(specifier, source, options), emitted.has(specifier.text)].join("\t"));
+  }
 }
