@@ -39,6 +39,9 @@
  (var_spec (interface_type (method_elem)) @def.interface)]
 
 ((field_declaration name: (_) @name @def.field type: (_) @type) @extent (#not-eq? @name "_"))
+; The fields of a struct without a name are symbols where it is the type of a field or a variable.
+([(field_declaration type: (struct_type) @expr.object) (var_spec type: (struct_type) @expr.object)]
+ (#set! type_only))
 ; What is embedded is a base, and also a field by the name of its type.
 ((field_declaration
    !name

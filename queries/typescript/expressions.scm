@@ -96,7 +96,7 @@
 
 ((generic_type name: (_) @_name type_arguments: (_) @value) @expr.type_of
  (#any-of? @_name "ReturnType" "InstanceType" "Awaited"))
-((generic_type name: (_) @_name type_arguments: (_ (type_query (_) @callee)) @expr.call)
+((generic_type name: (_) @_name type_arguments: (_ (type_query (_) @callee @use.read)) @expr.call)
  (#any-of? @_name "ReturnType" "InstanceType")
  (#set! silent))
 ((generic_type name: (_) @_name type_arguments: (_ (_) @type) @expr.cast)

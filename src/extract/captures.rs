@@ -168,6 +168,7 @@ fn role(head: &str, tail: &str) -> Option<Role> {
         ("assign", "") => Role::Assign,
         ("comment", "") => Role::Comment,
         ("decorator", "") => Role::Decorator,
+        ("use", "read") => Role::Use(Usage::Read),
         ("use", "raise") => Role::Use(Usage::Raise),
         ("use", "catch") => Role::Use(Usage::Catch),
         ("use", "pattern") => Role::Use(Usage::Pattern),

@@ -19,7 +19,7 @@ impl Reach {
             How::Call => format!("it is called{at}"),
             How::Read => format!("it is used{at}"),
             How::Dispatch => format!("it overrides what is used{at}"),
-            How::Inline => "it is defined there".to_owned(),
+            How::Inline => "it is part of a definition that may run".to_owned(),
             How::Fixture => "the test runner runs it".to_owned(),
             How::Part => "they belong to one definition".to_owned(),
             How::Load => format!("it is loaded{at}"),

@@ -98,7 +98,10 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn test_list(&mut self, lines: Vec<(&'a Test, String)>, limit: usize) {
+    fn test_list(&mut self, mut lines: Vec<(&'a Test, String)>, limit: usize) {
+        // One command may run several of them.
+        let mut seen = BTreeSet::new();
+        lines.retain(|(_, line)| seen.insert(line.clone()));
         for (test, line) in lines.iter().take(limit) {
             self.line(&format!(" {line}"));
             self.files.insert(&test.file);
@@ -184,7 +187,7 @@ pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> (String, BTree
         );
         match parts.is_empty() {
             false => page.line(&format!("other calls of {name}: {}", parts.join(", "))),
-            true if impact.others.len() == 1 => {
+            true if impact.others.len() == 1 && doubtful.is_empty() => {
                 page.line(&format!("no other call is named {name}"))
             }
             true => {}
@@ -202,6 +205,9 @@ pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> (String, BTree
     });
     for tally in &impact.tallies {
         page.line(tally);
+    }
+    if let Some(paths) = &impact.hidden {
+        page.line(&format!("not searched: {paths}"));
     }
     (page.text, page.files)
 }

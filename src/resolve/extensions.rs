@@ -111,6 +111,14 @@ impl Resolver<'_, '_> {
     /// of this name.
     pub fn may_be_extended(&mut self, object: Ty, word: Word) -> bool {
         let (program, Ty::External(label)) = (self.program, object) else { return false };
+        if self.rules.receiver_class.is_some() {
+            let scope = program[self.file].spaces.keys().max().copied().unwrap_or(ScopeId::FILE);
+            let seen = self.lookup(self.file.at(scope), AT_END, word, Want::Callable);
+            let Found::Defs(seen) = seen else { return false };
+            return self.types.candidates(seen).iter().any(|&Candidate { def, .. }| {
+                program[def].flags.contains(Flags::EXTENSION) && !program.is_prelude(def.file)
+            });
+        }
         let methods = program.namesakes(self.family, word.key, true);
         self.family == Family::CSharp
             && self.types.text(label).contains(['.', '('])

@@ -65,6 +65,10 @@ impl GapReason {
         all.find(|reason| reason.as_str() == text)
     }
 
+    pub fn may_be_folder(self) -> bool {
+        matches!(self, Self::NotCheckedOut | Self::Submodule | Self::LinkedFolder)
+    }
+
     /// Whether there is code on disk in which to look for a name.
     pub fn has_text(self) -> bool {
         match self {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::gaps::{Gap, some_files};
+use super::gaps::{Gap, some_gaps};
 use super::{Moment, cell, plain};
 use crate::error::{Error, Result};
 use crate::query::{Query, Severity};
@@ -127,20 +127,21 @@ impl Moment {
 
     pub(crate) fn blindness(&self) -> Result<Blindness> {
         let mut blindness = Blindness::default();
-        let mut unseen: BTreeMap<GapReason, Vec<String>> = BTreeMap::new();
-        for Gap { file, reason, detail, .. } in self.gaps()? {
-            match reason {
+        let mut unseen: BTreeMap<GapReason, Vec<Gap>> = BTreeMap::new();
+        for gap in self.gaps()? {
+            let Gap { file, detail, .. } = &gap;
+            match gap.reason {
                 GapReason::BrokenManifest => {
                     blindness.failures.push(format!("{file} cannot be followed: {detail}"));
                 }
-                GapReason::Skipped(why) if why != SkipReason::Minified && !self.has_file(&file) => {
+                GapReason::Skipped(why) if why != SkipReason::Minified && !self.has_file(file) => {
                     blindness.failures.push(format!("{file} is not read ({})", why.as_str()));
                 }
                 GapReason::MissingBase | GapReason::GitFailed => {
                     blindness.warnings.push(format!("{file}: {detail}"));
                 }
                 GapReason::Macro | GapReason::Template => {}
-                _ => unseen.entry(reason).or_default().push(file),
+                reason => unseen.entry(reason).or_default().push(gap),
             }
         }
         if let Some(last) = blindness.failures.last_mut() {
@@ -149,8 +150,8 @@ impl Moment {
                 config::PATH
             );
         }
-        for (reason, files) in unseen {
-            let files = some_files(files.iter().map(String::as_str));
+        for (reason, gaps) in unseen {
+            let files = some_gaps(&gaps);
             blindness.warnings.push(format!("not all is checked ({}) in {files}", reason.as_str()));
         }
         Ok(blindness)

@@ -42,7 +42,8 @@ impl Gap {
     /// Source code is there, and no name can be looked for in it.
     pub fn hides_source(&self) -> bool {
         use SkipReason::{Symlink, Unreadable};
-        matches!(self.reason, GapReason::NotCheckedOut | GapReason::Skipped(Unreadable | Symlink))
+        self.reason.may_be_folder()
+            || matches!(self.reason, GapReason::Skipped(Unreadable | Symlink))
     }
 
     /// The lines of a skipped file are not always counted.
@@ -58,12 +59,23 @@ impl Gap {
 
 /// A count of files, and the first of them: `5 files: a, b, c, …`.
 pub fn some_files<'a>(files: impl IntoIterator<Item = &'a str>) -> String {
-    let files = BTreeSet::from_iter(files);
-    let mut shown: Vec<&str> = files.iter().copied().take(MAX_EXAMPLES).collect();
-    shown.extend((files.len() > MAX_EXAMPLES).then_some("…"));
-    match files.len() {
+    some_of(files, "files")
+}
+
+/// The same for gaps, some of which may be folders.
+pub fn some_gaps<'a>(gaps: impl IntoIterator<Item = &'a Gap> + Clone) -> String {
+    let has_folders = gaps.clone().into_iter().any(|gap| gap.reason.may_be_folder());
+    let paths = gaps.into_iter().map(|gap| gap.file.as_str());
+    some_of(paths, if has_folders { "folders or files" } else { "files" })
+}
+
+fn some_of<'a>(paths: impl IntoIterator<Item = &'a str>, noun: &str) -> String {
+    let paths = BTreeSet::from_iter(paths);
+    let mut shown: Vec<&str> = paths.iter().copied().take(MAX_EXAMPLES).collect();
+    shown.extend((paths.len() > MAX_EXAMPLES).then_some("…"));
+    match paths.len() {
         1 => shown.concat(),
-        count => format!("{count} files: {}", shown.join(", ")),
+        count => format!("{count} {noun}: {}", shown.join(", ")),
     }
 }
 
@@ -83,6 +95,13 @@ impl Moment {
         })?;
         gaps.sort_unstable();
         Ok(gaps)
+    }
+
+    /// The sources in which nothing can be looked for, in a few words, if there are any.
+    pub(super) fn hidden_sources(&self) -> Result<Option<String>> {
+        let mut gaps = self.gaps()?;
+        gaps.retain(Gap::hides_source);
+        Ok((!gaps.is_empty()).then(|| some_gaps(&gaps)))
     }
 
     /// Where these names stand in the gaps, in the order of files and lines.
@@ -147,7 +166,8 @@ impl Moment {
                     defining.is_empty() || family.is_none_or(|it| defining.contains(&it));
                 // JavaScript's default export is used under any name but that.
                 let is_keyword = name == "default" && defining.iter().eq(&[Family::JavaScript]);
-                if may_mean && !is_keyword && !read.contains(&(mention.line, mention.name.clone())) {
+                if may_mean && !is_keyword && !read.contains(&(mention.line, mention.name.clone()))
+                {
                     kept.push(mention.clone());
                 }
             }

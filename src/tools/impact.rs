@@ -68,6 +68,8 @@ pub struct Impact {
     pub tests: Tests,
     /// For each name that was asked about, the line that accounts for it.
     pub tallies: Vec<String>,
+    /// Without such a line, the sources that could not be searched.
+    pub hidden: Option<String>,
     subjects: Vec<i64>,
 }
 
@@ -136,7 +138,7 @@ impl Moment {
     /// The changed symbols and what uses them.
     fn uses(&self, symbol: Option<&str>, depth: u32) -> Result<Impact> {
         let (mut impact, mut excerpts) = (Impact::default(), Excerpts::new(self.root()));
-        let named = symbol.map(|name| naming::require(self.snapshot(), name)).transpose()?;
+        let named = symbol.map(|name| self.edited_symbols(name)).transpose()?;
         for Named { file, line, qualified, id, .. } in named.iter().flatten() {
             impact.subjects.push(*id);
             impact.entries.push(Entry::new(
@@ -176,6 +178,9 @@ impl Moment {
             let mut tally = self.tally(name, &impact.subjects, &mentions)?;
             self.add_mentions(&mut impact, name, &mut tally)?;
             impact.tallies.push(tally.to_string());
+        }
+        if impact.tallies.is_empty() {
+            impact.hidden = self.hidden_sources()?;
         }
         Ok(impact)
     }
@@ -386,7 +391,7 @@ impl Moment {
                 })
             };
             let is_mention = Language::of(&hit.file).is_none_or(|language| !language.is_code())
-                || hit.spans.iter().any(is_quoted);
+                || (hit.spans.iter().any(is_quoted) && !self.is_import(&hit.file, &hit.text)?);
             tally.add(
                 &hit.file,
                 hit.line as u32,
@@ -407,6 +412,16 @@ impl Moment {
             }
         }
         Ok(())
+    }
+
+    /// Whether a line of a file quotes the module of one of its imports.
+    fn is_import(&self, file: &str, line: &str) -> Result<bool> {
+        let quoted: Vec<&str> = line.split(['"', '\'']).skip(1).step_by(2).collect();
+        let mut is_import = false;
+        self.snapshot().scan("import", &[("file", file.into())], ["module"], |[module]| {
+            is_import |= module.text().contains('/') && quoted.contains(&module.text());
+        })?;
+        Ok(is_import)
     }
 }
 

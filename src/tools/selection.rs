@@ -5,7 +5,8 @@ use std::sync::{Arc, PoisonError};
 use super::Moment;
 use crate::error::{Error, Result, warn};
 use crate::index::MODULE_NAME;
-use crate::query::naming;
+use crate::lang::Language;
+use crate::query::naming::{self, Named};
 use crate::reach::{Change, Invocation, LazyReach, Link, Runner, Selection, SharedReach, Test};
 use crate::source::git;
 
@@ -65,9 +66,7 @@ impl Moment {
     pub(crate) fn change(&self, symbol: Option<&str>) -> Result<Change> {
         let mut change = Change::default();
         if let Some(name) = symbol {
-            change
-                .symbols
-                .extend(naming::require(self.snapshot(), name)?.iter().map(|named| named.id));
+            change.symbols.extend(self.edited_symbols(name)?.iter().map(|named| named.id));
             return Ok(change);
         }
         for file in git::changed(self.root(), &self.since)? {
@@ -78,6 +77,23 @@ impl Moment {
         let build = || is_needed.then(|| self.reach().get()).transpose();
         let (built, added) = side_by_side(build, || self.add_edited_symbols(&mut change));
         built.and(added).map(|()| change)
+    }
+
+    /// What an edit to `name` would be to: a heading or a key only if no code has that name.
+    pub(super) fn edited_symbols(&self, name: &str) -> Result<Vec<Named>> {
+        let mut named = naming::require(self.snapshot(), name)?;
+        let is_code = |it: &Named| Language::of(&it.file).is_none_or(Language::is_code);
+        if named.iter().any(is_code) {
+            named.retain(is_code);
+        }
+        Ok(named)
+    }
+
+    fn warn_of_hidden_tests(&self) -> Result<()> {
+        if let Some(paths) = self.hidden_sources()? {
+            warn(&format!("no test is selected in, or by way of, what cannot be read: {paths}"));
+        }
+        Ok(())
     }
 
     fn add_edited_symbols(&self, change: &mut Change) -> Result<()> {
@@ -136,6 +152,7 @@ impl Moment {
         if change.is_empty() {
             return Ok(Vec::new());
         }
+        self.warn_of_hidden_tests()?;
         self.with_selection(&change, |selection| {
             if !selection.has_suite() {
                 warn(NO_TESTS);
@@ -154,6 +171,7 @@ impl Moment {
             let why_empty = "nothing has changed";
             return Ok(TestPlan { invocations: Vec::new(), unrunnable: Vec::new(), why_empty });
         }
+        self.warn_of_hidden_tests()?;
         self.with_selection(&change, |selection| {
             if !selection.has_suite() {
                 return Err(Error::Argument(NO_TESTS.to_owned()));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::gaps::{Gap, some_files};
+use super::gaps::{Gap, some_files, some_gaps};
 use super::{Moment, table};
 use crate::error::Result;
 use crate::index::RuleRow;
@@ -76,19 +76,23 @@ impl Moment {
 
     /// A row for each reason, or each unread extension, with the first files that it holds for.
     fn gap_summary(&self) -> Result<Vec<Vec<Value>>> {
-        let mut groups: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();
         let gaps = self.gaps()?;
         let common = common_extensions(&gaps);
-        for Gap { file, reason, .. } in &gaps {
-            let extension = path::extension(file);
-            let item = match reason {
+        let mut by_item: BTreeMap<String, Vec<&Gap>> = BTreeMap::new();
+        for gap in &gaps {
+            let extension = path::extension(&gap.file);
+            let item = match gap.reason {
                 GapReason::UnreadLanguage if common.contains(&extension) => {
-                    format!("{} .{extension}", reason.as_str())
+                    format!("{} .{extension}", gap.reason.as_str())
                 }
-                _ => reason.as_str().to_owned(),
+                reason => reason.as_str().to_owned(),
             };
-            groups.entry(("gaps", item)).or_default().push(file.clone());
+            by_item.entry(item).or_default().push(gap);
         }
+        let gap_row = |(item, gaps): (String, Vec<&Gap>)| {
+            vec!["gaps".into(), item.into(), some_gaps(gaps).into()]
+        };
+        let mut groups: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();
         self.snapshot().scan("skipped", &[], ["path", "reason"], |[path, reason]| {
             if gaps.binary_search_by(|gap| gap.file.as_str().cmp(path.text())).is_err() {
                 let files = groups.entry(("skipped", reason.text().to_owned())).or_default();
@@ -107,7 +111,7 @@ impl Moment {
         let row = |((topic, item), files): ((&str, String), Vec<String>)| {
             vec![topic.into(), item.into(), some_files(files.iter().map(String::as_str)).into()]
         };
-        Ok(groups.into_iter().map(row).collect())
+        Ok(by_item.into_iter().map(gap_row).chain(groups.into_iter().map(row)).collect())
     }
 
     /// One row: the size of the index, and how many files were parsed to bring it up to date.

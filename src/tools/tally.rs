@@ -42,8 +42,10 @@ pub struct Tally {
     lines: FxHashMap<String, FxHashMap<u32, Role>>,
     /// How many lines have the name, once all files have been searched.
     searched: Option<usize>,
-    /// The source files and folders that cannot be searched.
-    hidden: Vec<String>,
+    /// The sources that cannot be searched.
+    hidden: Option<String>,
+    /// The files of credentials that have the name.
+    withheld: Vec<String>,
 }
 
 impl Tally {
@@ -56,7 +58,7 @@ impl Tally {
     }
 
     pub fn pass_over(&mut self, file: String) {
-        self.hidden.push(file);
+        self.withheld.push(file);
     }
 
     pub fn set_searched(&mut self, lines: usize) {
@@ -86,8 +88,10 @@ impl fmt::Display for Tally {
         if self.searched.is_none() {
             write!(f, "; any other is an import, a comment, a string, a local name or no code")?;
         }
-        if !self.hidden.is_empty() {
-            write!(f, "; not searched: {}", some_files(self.hidden.iter().map(String::as_str)))?;
+        let withheld = self.withheld.iter().map(String::as_str);
+        let withheld = (!self.withheld.is_empty()).then(|| some_files(withheld));
+        for paths in self.hidden.iter().chain(&withheld) {
+            write!(f, "; not searched: {paths}")?;
         }
         Ok(())
     }
@@ -104,9 +108,16 @@ impl Moment {
         let mut tally = Tally { name: name.to_owned(), ..Tally::default() };
         let named = [("name", name.into())];
         for (relation, role) in [("symbol", Role::Definition), ("reference", Role::Use)] {
-            self.snapshot().scan(relation, &named, ["file", "line"], |[file, line]| {
-                tally.add(file.text(), line.number() as u32, role);
-            })?;
+            self.snapshot().scan(
+                relation,
+                &named,
+                ["file", "line", "kind"],
+                |[file, line, kind]| {
+                    let is_text = matches!(kind.text(), "section" | "key" | "string");
+                    let role = if is_text { Role::Mention } else { role };
+                    tally.add(file.text(), line.number() as u32, role);
+                },
+            )?;
         }
         let leading = self.leading_to(subjects)?;
         let columns = ["file", "line", "certainty", "callee"];
@@ -122,8 +133,7 @@ impl Moment {
         for mention in mentions.iter().filter(|mention| mention.name == name) {
             tally.add(&mention.file, mention.line, Role::Doubtful);
         }
-        let hidden = self.gaps()?.into_iter().filter(|gap| gap.hides_source());
-        tally.hidden = hidden.map(|gap| gap.file).collect();
+        tally.hidden = self.hidden_sources()?;
         Ok(tally)
     }
 

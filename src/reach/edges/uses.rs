@@ -142,6 +142,9 @@ impl Builder<'_> {
             if target == Cell::Null {
                 self.add_boot(site, [reference.name, receiver.text()]);
             }
+            if let Some(target) = code.at(target) {
+                self.add_part_of_type(site, source, target);
+            }
             match (code.at(target), kind.text()) {
                 (Some(target), "type") => self.add_type_use(site, target),
                 (Some(target), "string") => self.add_dotted_name(site, target),
@@ -247,6 +250,20 @@ impl Builder<'_> {
         self.link_from_site(site, self.used(target), How::String);
         if self.code[target].is_type() {
             self.link_hub_from_site(site, Hub::Exposed(target), How::Library);
+        }
+    }
+
+    /// Code that only names an alias or an interface needs all that its declaration names.
+    fn add_part_of_type(&mut self, site: Site, source: SymbolId, target: SymbolId) {
+        let code = self.code;
+        let is_declaration =
+            |&it: &SymbolId| matches!(code[it].kind, Kind::Alias | Kind::Interface);
+        let mut around = [Some(source), code[source].parent].into_iter().flatten();
+        if let Some(declaration) = around.find(is_declaration)
+            && code.file_of(source).runtime().duck_typed
+        {
+            let site = Site { node: Node::named(declaration), source, ..site };
+            self.link_from_site(site, Node::named(target), How::Read);
         }
     }
 

@@ -108,9 +108,20 @@ fn is_shallow(git: &Git) -> bool {
 const DEEPEN: &str = "help: this clone is shallow; `git fetch --unshallow` brings its history, \
     and in GitHub Actions `fetch-depth: 0` brings that of every branch";
 
+/// A clone of one branch, as a shallow one is by default, fetches no other unless it is told to.
 fn unknown_commit(git: &Git, since: &str) -> Error {
-    let help = if is_shallow(git) { format!("\n{DEEPEN}") } else { String::new() };
-    Error::Argument(format!("git knows no commit `{since}`{help}"))
+    let mut message = format!("git knows no commit `{since}`");
+    let remotes = git.text(&["remote"]).unwrap_or_default();
+    let is_remote = |(remote, _): &(&str, &str)| remotes.lines().any(|known| known == *remote);
+    if let Some((remote, branch)) = since.split_once('/').filter(is_remote) {
+        let branch = branch.split(['~', '^']).next().unwrap_or(branch);
+        let refspec = format!("{branch}:refs/remotes/{remote}/{branch}");
+        message += &format!("\nhelp: `git fetch {remote} {refspec}` brings that branch");
+    }
+    if is_shallow(git) {
+        message += &format!("\n{DEEPEN}");
+    }
+    Error::Argument(message)
 }
 
 fn unrelated(git: &Git, since: &str) -> Error {
