@@ -39,6 +39,25 @@
  @expr.call
  (#match? @_launch "^<"))
 
+; `f<T>()` reads as the type of a function. It is a call where no such type can stand: in `sizeof`, and
+; where a template of the standard library takes a value.
+(sizeof_expression
+  type: (type_descriptor type: (_) @callee declarator: (abstract_function_declarator parameters: (_) @arguments))
+  @expr.call)
+((template_type
+   name: (_) @_template
+   arguments: (_ . (type_descriptor
+     type: (_) @callee
+     declarator: (abstract_function_declarator parameters: (_) @arguments)) @expr.call))
+ (#any-of? @_template "bitset" "bool_constant" "conditional" "conditional_t" "enable_if" "enable_if_t"
+                      "make_index_sequence"))
+((template_type
+   name: (_) @_template
+   arguments: (_ (type_descriptor
+     type: (_) @callee
+     declarator: (abstract_function_declarator parameters: (_) @arguments)) @expr.call .))
+ (#any-of? @_template "array" "integral_constant" "ratio" "span"))
+
 ; Construction
 
 (new_expression

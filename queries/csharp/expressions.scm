@@ -39,6 +39,7 @@
 (implicit_object_creation_expression "new" @expr.expected)
 (constructor_initializer ["base" "this"] @callee (argument_list) @arguments) @expr.call
 (primary_constructor_base_type type: (_) @callee (argument_list) @arguments) @expr.new
+(base_list . (_) @callee . (argument_list) @arguments @expr.new)
 ((invocation_expression function: (identifier) @ignore) @expr.literal
  (#eq? @ignore "nameof")
  (#set! type "String"))

@@ -3,6 +3,8 @@
 [(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression)] @text.string
 ((invocation_expression function: (identifier) @_function arguments: (_) @text.tokens) (#eq? @_function "nameof"))
 (ERROR) @text.tokens
+; The grammar skips the later branches of an `#if`, and this node holds their text.
+((preproc_else) @text.tokens (#set! macro))
 
 ((invocation_expression
    function: (member_access_expression name: (_) @_method)

@@ -41,7 +41,8 @@
 (spread_expression) @expr.spread
 
 ; `Base(a)` in a header names a type and calls its constructor.
-(delegation_specifier (constructor_invocation (type) @callee (value_arguments) @arguments) @expr.new)
+((delegation_specifier (constructor_invocation (type) @callee (value_arguments) @arguments) @expr.new)
+ (#not-match? @arguments "^by\\b"))
 (constructor_delegation_call ["this" "super"] @callee (value_arguments) @arguments) @expr.call
 (constructor_delegation_call "this" @expr.this)
 (constructor_delegation_call "super" @expr.super)

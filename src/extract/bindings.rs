@@ -254,7 +254,7 @@ impl<'a> Builder<'a> {
             let value = source.value.map(|value| self.facts[value]);
             let member = value.filter(|value| matches!(value.form, Form::Member { .. }));
             self.facts.aliases.extend(member.map(|member| member.at));
-        } else if first != def && self.facts[first].kind.is_variable() {
+        } else if first != def && self.is_same_variable(first, def) {
             self.facts[def].symbol = self.facts[first].symbol;
             if let Some(written) =
                 written.filter(|_| is_shared && !flags.contains(Flags::NARROWING))
@@ -272,6 +272,14 @@ impl<'a> Builder<'a> {
             self.name_object(value, def);
         }
         def
+    }
+
+    /// A variable that is declared again is one symbol. But a class and its instances can each have
+    /// a field of one name.
+    fn is_same_variable(&self, first: DefId, later: DefId) -> bool {
+        let is_static = |def: DefId| self.facts[def].flags.contains(Flags::STATIC);
+        let is_field = self.facts[later].kind == Kind::Field;
+        self.facts[first].kind.is_variable() && (!is_field || is_static(first) == is_static(later))
     }
 
     fn add_initialiser(&mut self, def: DefId, mark: &Mark) {

@@ -1,5 +1,7 @@
 //! The lines of a file that may hold code and are not understood.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::builder::Builder;
@@ -41,12 +43,18 @@ impl Gap {
 
 impl Builder<'_> {
     /// `misread` is what the parser has failed on. In a data file that costs no code.
-    pub fn add_gaps(&mut self, misread: &[(Span, GapReason)]) {
+    /// `unread` are the bytes of the source that it was not shown.
+    pub fn add_gaps(&mut self, misread: &[(Span, GapReason)], unread: &[Range<usize>]) {
         let mut gaps = Vec::new();
         for &(span, reason) in misread.iter().filter(|_| !self.rules.outline) {
             if reason != GapReason::Macro || self.text.slice(span).contains(char::is_alphabetic) {
                 gaps.push(Gap::of(&self.text, span, reason));
             }
+        }
+        for bytes in unread {
+            let span = Span { start: bytes.start as u32, end: bytes.end as u32 };
+            gaps.push(Gap::of(&self.source, span, GapReason::Macro));
+            self.add_unread_tokens(span);
         }
         for (bytes, kind) in self.rules.embedded(self.source.whole()) {
             let reason = match kind {

@@ -37,7 +37,7 @@ pub use strings::{Name, Text};
 pub use survey::{Item, Occurrence, Sort};
 
 use crate::error::{Error, Result};
-use crate::lang::Language;
+use crate::lang::{Language, Prepared};
 use crate::source::{self, GapReason};
 use builder::Builder;
 use marks::Marked;
@@ -86,7 +86,7 @@ fn read<T>(
 ) -> Result<T, Failure> {
     let rules = language.rules()?;
     let is_dump = rules.outline && source.len() > MAX_OUTLINE_BYTES;
-    let text = rules.prepare(if is_dump { "" } else { source });
+    let Prepared { text, unread } = rules.prepare(if is_dump { "" } else { source });
     // Compiling the queries is no part of the file's time.
     captures::Compiled::of(language)?;
     let deadline = Instant::now() + TIME_LIMIT.mul_f64(1.0 + source.len() as f64 / 1e6);
@@ -105,7 +105,7 @@ fn read<T>(
     builder.build();
     builder.facts.has_errors =
         has_errors || gaps.iter().any(|&(_, reason)| reason != GapReason::Macro);
-    builder.add_gaps(&gaps);
+    builder.add_gaps(&gaps, &unread);
     Ok(finish(builder, &parsed.tree))
 }
 

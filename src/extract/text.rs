@@ -43,6 +43,11 @@ impl<'a> Lines<'a> {
         self.starts.partition_point(|&start| start <= at) as u32
     }
 
+    /// The first byte of a 1-based line.
+    pub fn start_of(&self, line: u32) -> u32 {
+        self.starts.get(line as usize - 1).copied().unwrap_or(self.text.len() as u32)
+    }
+
     /// The last line on which `span` has more than white space.
     pub fn end_line_of(&self, span: Span) -> u32 {
         let length = self.slice(span).trim_end().len() as u32;

@@ -1,7 +1,8 @@
 //! Shows the parser valid code that its grammar lacks as code that it knows, of the same length.
 //!
 //! Only the parser sees a disguise. Names, signatures, columns and the predicates of queries are
-//! those of the real text, so one that strays into a string or a comment does no harm.
+//! those of the real text. So one that strays into a string or a comment does no harm, as long as
+//! it leaves their delimiters alone.
 
 use std::borrow::Cow;
 use std::ops::Range;

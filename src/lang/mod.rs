@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 pub use data::digest;
 pub use detect::{Detector, FileKind, is_minified};
-pub use rules::{Embedded, Exports, Linkage, Rules, Statement, Steps};
+pub use rules::{Embedded, Exports, Linkage, Prepared, Rules, Statement, Steps};
 pub use runtime::{Runtime, fits};
 
 use crate::error::{Error, Result};

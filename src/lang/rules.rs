@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
@@ -126,7 +126,8 @@ pub struct Rules {
     /// In a data file, the code that it embeds, and the reason that `gap` gives for it.
     embedded: Vec<(Pattern, Embedded)>,
 
-    /// Before parsing, each group of these patterns is overwritten with spaces.
+    /// Before parsing, each group of these patterns is overwritten with spaces. A group with a name
+    /// may hold code, and is a gap.
     blank: Vec<Pattern>,
     /// Before parsing, each pattern is replaced. A replacement keeps the number of lines.
     rewrite: Vec<(Pattern, String)>,
@@ -198,6 +199,35 @@ impl From<String> for Steps {
     }
 }
 
+/// A source without what its grammar is known to misread.
+pub struct Prepared<'a> {
+    /// It has the lines of the source.
+    pub text: Cow<'a, str>,
+    /// The bytes of the source that are left out, though they may be code.
+    pub unread: Vec<Range<usize>>,
+}
+
+impl Prepared<'_> {
+    /// Keeps the length of the text.
+    fn blank(&mut self, pattern: &Regex) {
+        let mut groups = Vec::new();
+        for found in pattern.captures_iter(&self.text) {
+            for (group, name) in found.iter().zip(pattern.capture_names()).skip(1) {
+                let Some(group) = group else { continue };
+                groups.push(group.range());
+                if name.is_some() {
+                    self.unread.push(group.range());
+                }
+            }
+        }
+        for group in groups {
+            let blanked = |byte| if byte == b'\n' { '\n' } else { ' ' };
+            let spaces: String = self.text[group.clone()].bytes().map(blanked).collect();
+            self.text.to_mut().replace_range(group, &spaces);
+        }
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
 struct Pattern(Regex);
@@ -238,38 +268,26 @@ impl Rules {
         })
     }
 
-    /// The text to parse in place of `source`, without what the grammar is known to misread.
-    pub fn prepare<'a>(&self, source: &'a str) -> Cow<'a, str> {
-        let mut text = Cow::Borrowed(source);
+    /// What to parse in place of `source`.
+    pub fn prepare<'a>(&self, source: &'a str) -> Prepared<'a> {
+        let mut prepared = Prepared { text: source.into(), unread: Vec::new() };
         // The second byte of a Shift-JIS character can be a backslash, which escapes nothing.
         if source.contains("\u{fffd}\\") {
-            text = source.replace("\u{fffd}\\", "\u{fffd} ").into();
+            prepared.text = source.replace("\u{fffd}\\", "\u{fffd} ").into();
         }
         for Pattern(pattern) in &self.blank {
-            if let Cow::Owned(changed) = pattern.replace_all(&text, blanked) {
-                text = Cow::Owned(changed);
-            }
+            prepared.blank(pattern);
         }
         for (Pattern(pattern), replacement) in &self.rewrite {
-            if let Cow::Owned(changed) = pattern.replace_all(&text, replacement) {
-                text = Cow::Owned(changed);
+            if let Cow::Owned(changed) = pattern.replace_all(&prepared.text, replacement) {
+                prepared.text = changed.into();
             }
         }
-        text
+        prepared
     }
 
     /// What the parser is shown of the `ranges` of `text`, or of all of it if there are none.
     pub fn disguised<'a>(&self, text: &'a str, ranges: &[tree_sitter::Range]) -> Disguised<'a> {
         Disguised::new(&self.disguise, text, ranges)
     }
-}
-
-fn blanked(found: &Captures) -> String {
-    let whole = found.get_match();
-    let in_group = |at| found.iter().skip(1).flatten().any(|g| g.range().contains(&at));
-    let blank = |(at, c)| match c != '\n' && in_group(whole.start() + at) {
-        true => ' ',
-        false => c,
-    };
-    whole.as_str().char_indices().map(blank).collect()
 }

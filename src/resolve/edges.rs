@@ -15,7 +15,7 @@ use crate::extract::facts::{
     Usage,
 };
 use crate::extract::{Name, Text};
-use crate::lang::Linkage;
+use crate::lang::{Family, Linkage};
 use crate::source::path;
 
 /// How many definitions of a field's name are searched for a property.
@@ -361,9 +361,20 @@ impl Resolver<'_, '_> {
         let want = if is_type { Want::Type } else { Want::Value };
         let first = edges.references.len();
         for found in self.meanings(expr, want) {
+            let mut usage = usage;
             let (target, certainty) = match found {
                 Found::Defs(defs) => {
                     let named = self.types.first(defs);
+                    // Only the definition tells whether Go's `new(x)` is given a type or a value.
+                    let kind = self.program[named.def].kind;
+                    let is_named_type = kind.is_class_like() || kind == Kind::Alias;
+                    if self.family == Family::Go
+                        && usage == Usage::Read
+                        && is_named_type
+                        && !is_object
+                    {
+                        usage = Usage::Type;
+                    }
                     let is_by_type = is_member && is_instance(named.receiver);
                     match self.symbol(self.program.attachments.first_part(named.def)) {
                         Some(symbol) if is_by_type => (Some(symbol), Certainty::Inferred),
