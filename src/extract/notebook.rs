@@ -10,7 +10,10 @@ use crate::lang::{Family, Language};
 use crate::source::GapReason;
 
 /// The magics of IPython that run the Python after them.
-const WRAPPING_MAGICS: [&str; 4] = ["time", "timeit", "prun", "capture"];
+const WRAPPING_MAGICS: [&str; 6] = ["time", "timeit", "prun", "capture", "debug", "memit"];
+/// Those that name no code of the project's. Any other is a gap.
+const SETTING_MAGICS: &str =
+    "aimport autoreload cd conda config env load_ext matplotlib pip precision pwd reload_ext";
 
 pub struct Notebook {
     /// That of its kernel, if it is one that is read.
@@ -149,7 +152,7 @@ fn magic(statement: &str) -> Option<Magic<'_>> {
         _ if !name.starts_with(char::is_alphabetic) => None,
         _ if WRAPPING_MAGICS.contains(&name) && is_cell => Some(Magic::Setting),
         _ if WRAPPING_MAGICS.contains(&name) && !rest.starts_with('-') => Some(Magic::Runs(rest)),
-        _ if WRAPPING_MAGICS.contains(&name) || is_cell || name == "run" => Some(Magic::Unread),
-        _ => Some(Magic::Setting),
+        _ if !is_cell && SETTING_MAGICS.split(' ').any(|it| it == name) => Some(Magic::Setting),
+        _ => Some(Magic::Unread),
     }
 }

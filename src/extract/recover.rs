@@ -20,6 +20,8 @@ const MIN_BYTES: usize = 500_000;
 const MAX_ROUNDS: usize = 3;
 /// How many blocks may be needed to make one declaration, such as decorators, or lines of its header.
 const MAX_JOINED: usize = 8;
+/// A tree with more errors than this is taken apart without a look at each, which costs its whole block.
+const MAX_CONFINED_FAULTS: usize = 20;
 
 pub struct Recovered {
     /// Of the text without the blocks.
@@ -51,10 +53,10 @@ pub fn recover(
         range.start_point.row..layout.all().end.min(range.end_point.row + 1)
     });
     let allowance = MIN_BYTES.max(MAX_PARSES * text.len());
-    let mut sifter = Sifter { language, text, layout: &layout, within, deadline, allowance };
+    let mut recovery = Recovery { language, text, layout: &layout, within, deadline, allowance };
     let mut best = Attempt { tree, cuts: Vec::new() };
     for _ in 0..MAX_ROUNDS {
-        match sifter.improve(&whole, &best) {
+        match recovery.improve(&whole, &best) {
             Some(better) => best = better,
             None => break,
         }
@@ -79,7 +81,7 @@ struct Attempt {
 }
 
 /// Each method gives nothing once the allowance or the time is spent.
-struct Sifter<'a> {
+struct Recovery<'a> {
     language: &'a Language,
     text: &'a str,
     layout: &'a Layout<'a>,
@@ -99,7 +101,7 @@ struct Body<'a> {
     is_file: bool,
 }
 
-impl Sifter<'_> {
+impl Recovery<'_> {
     /// Takes more blocks out, if some error reaches beyond its line.
     fn improve(&mut self, whole: &Rows, last: &Attempt) -> Option<Attempt> {
         if self.is_confined(&last.tree) {
@@ -111,7 +113,8 @@ impl Sifter<'_> {
         let is_preamble = first[0].len() == 1 && is_clean(&self.parse(&first, &[])?);
         let context = if is_preamble { &first[..] } else { &[] };
         let rows = if is_preamble { first[0].end..whole.end } else { whole.clone() };
-        let mut found = self.sift(&Body { rows, context, tree: &last.tree, is_file: true })?;
+        let mut found =
+            self.broken_blocks(&Body { rows, context, tree: &last.tree, is_file: true })?;
         let overlaps = |a: &Rows, b: &Rows| a.start < b.end && b.start < a.end;
         found.retain(|cut| last.cuts.iter().all(|old| !overlaps(&old.rows, &cut.rows)));
         if found.is_empty() {
@@ -138,7 +141,7 @@ impl Sifter<'_> {
     }
 
     /// The broken blocks of a body, in order.
-    fn sift(&mut self, body: &Body) -> Option<Vec<Cut>> {
+    fn broken_blocks(&mut self, body: &Body) -> Option<Vec<Cut>> {
         let mut cuts = Vec::new();
         let mut rows = body.rows.clone();
         let mut tree = body.tree.clone();
@@ -197,7 +200,9 @@ impl Sifter<'_> {
             return Some(long);
         }
         let next = self.layout.block(next..body.rows.end, None);
-        let is_code = next.len() > 1 && is_clean(&self.parse(body.context, &[next])?);
+        // A line of prose may happen to parse, unless it has a pair of braces.
+        let is_block = next.len() > 1 || self.layout.text(&next).trim_end().ends_with('}');
+        let is_code = is_block && is_clean(&self.parse(body.context, &[next])?);
         Some(if is_code || plain.len() == 1 { plain } else { long })
     }
 
@@ -211,7 +216,7 @@ impl Sifter<'_> {
         let mut cuts = Vec::new();
         for rows in bodies {
             let body = Body { rows, context: &inner_context, tree: &block.tree, is_file: false };
-            cuts.extend(self.sift(&body)?);
+            cuts.extend(self.broken_blocks(&body)?);
         }
         let rest = self.parse(context, &rest(&block.rows, &cuts))?;
         Some((!cuts.is_empty() && self.is_confined(&rest)).then_some(cuts))
@@ -269,7 +274,12 @@ impl Sifter<'_> {
 
     /// Whether each error lies on one line, and the nodes around it agree with the indentation.
     fn is_confined(&self, tree: &Tree) -> bool {
-        faults(tree).all(|fault| fault != tree.root_node() && self.stays_in_block(fault, tree))
+        let is_confined = |fault: Node| {
+            fault != tree.root_node()
+                && Instant::now() < self.deadline
+                && self.stays_in_block(fault, tree)
+        };
+        faults(tree).nth(MAX_CONFINED_FAULTS).is_none() && faults(tree).all(is_confined)
     }
 
     fn stays_in_block(&self, fault: Node, tree: &Tree) -> bool {

@@ -90,6 +90,8 @@ fn unread(kind: FileKind, reason: SkipReason, path: &Path) -> Content {
     let is_dangling = reason == SkipReason::Symlink && !path.exists();
     match kind {
         FileKind::Unread if is_dangling || reason == SkipReason::Binary => Content::Inert,
+        // Text of that size is a dump, and searching it would slow every answer about a name.
+        FileKind::Unread if reason == SkipReason::TooLarge => Content::SkippedData(reason),
         FileKind::Unread => Content::Gap { reason: GapReason::UnreadLanguage, lines: 0 },
         FileKind::Source(language) if !is_dangling => skipped(language, reason, 0),
         FileKind::Notebook if !is_dangling => {

@@ -9,7 +9,7 @@ use crate::source::path;
 
 /// Prose, data, settings, styles and media. Text with any other extension may be code.
 const INERT_EXTENSIONS: &str = "\
-    1 3 5 7 8 adoc asciidoc bib log man markdown org pod rdoc rst rtf srt tex text txt vtt \
+    adoc asciidoc bib log man markdown org pod rdoc rst rtf srt tex text txt vtt \
     arb csv geojson har json5 jsonc jsonl ncx ndjson opf po pot properties resx strings tsv xlf xliff \
     cfg conf config csproj env fsproj ini lock lockb manifest plist pbxproj props sln sum targets \
     vbproj vcxproj webmanifest xcconfig xml xsd dist example sample \
@@ -90,7 +90,9 @@ impl Detector {
         let start = start().unwrap_or_default();
         match start.strip_prefix("#!").and_then(|rest| rest.lines().next()) {
             Some(command) => interpreted(command).map_or(FileKind::Unread, FileKind::Source),
-            None if extension(name).is_empty() || start.contains('\0') => FileKind::Inert,
+            // A man page, or a name that ends with a version.
+            None if extension(name).bytes().all(|byte| byte.is_ascii_digit()) => FileKind::Inert,
+            None if start.contains('\0') => FileKind::Inert,
             None => FileKind::Unread,
         }
     }

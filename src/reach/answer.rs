@@ -169,6 +169,9 @@ impl<'r> Selection<'r> {
                     more => format!("{} and {more} more may read it", labels.join(", ")),
                 }
             }
+            Trace::Unread { .. } => {
+                "it is not understood, and it or a file like it may run the change".to_owned()
+            }
             Trace::Governs { folder, family } => {
                 let place =
                     if folder.is_empty() { "the project".to_owned() } else { format!("{folder}/") };

@@ -39,6 +39,8 @@ pub enum Trace {
     Test(usize),
     /// All code in a folder, or all of one family, depends on it.
     Governs { folder: String, family: Option<Family> },
+    /// It has not changed, but is code that is not read and may run what has.
+    Unread { folder: String, family: Family },
 }
 
 /// A string in the code that could be a path.
@@ -293,6 +295,9 @@ impl Reach {
             Trace::Prose => Vec::new(),
             Trace::Read(readers) => readers.iter().map(|&reader| Node::named(reader)).collect(),
             Trace::Test(file) => vec![self.setup_node(*file)],
+            Trace::Unread { folder, family } => {
+                self.targets_of(&Trace::Governs { folder: folder.clone(), family: Some(*family) })
+            }
             Trace::Governs { folder, family } => {
                 let is_governed = |other: Family| family.is_none_or(|family| family == other);
                 let files =

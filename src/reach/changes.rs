@@ -88,6 +88,10 @@ impl Reach {
                 targets.traces.push((file, trace));
             }
         }
+        for (file, trace) in self.unread_callers(snapshot, &targets.nodes)? {
+            targets.nodes.extend(self.targets_of(&trace));
+            targets.traces.push((file, trace));
+        }
         Ok(targets)
     }
 

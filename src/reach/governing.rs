@@ -58,14 +58,17 @@ impl Reach {
 
     /// A file whose readers are not known governs the whole package around it.
     pub(super) fn governed_by_unknown(&self, file: &str) -> Trace {
+        Trace::Governs { folder: self.package_of(file).to_owned(), family: None }
+    }
+
+    pub(super) fn package_of<'f>(&self, file: &'f str) -> &'f str {
         let is_package = |folder: &&str| {
             let has = |name| self.outside.has(&path::child(folder, name));
             MANIFESTS.split(' ').any(has)
                 && !is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
                 && self.code.files_under(folder).next().is_some()
         };
-        let folder = path::ancestors(file).find(is_package).unwrap_or("");
-        Trace::Governs { folder: folder.to_owned(), family: None }
+        path::ancestors(file).find(is_package).unwrap_or("")
     }
 
     /// What a source file governs, as a build script does, besides the code that uses it.

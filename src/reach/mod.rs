@@ -18,6 +18,7 @@ mod reasons;
 mod search;
 mod selection;
 mod suite;
+mod unread;
 mod words;
 
 use std::sync::OnceLock;

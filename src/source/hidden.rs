@@ -100,7 +100,13 @@ impl Search<'_> {
             && self.root.path().join(submodule).join(".git").exists()
     }
 
-    fn add_file(&self, file: String, is_sparse: bool, folders: &mut Folders, hidden: &mut Hidden) {
+    fn add_file(
+        &self,
+        file: String,
+        is_overlooked: bool,
+        folders: &mut Folders,
+        hidden: &mut Hidden,
+    ) {
         let name = path::file_name(&file);
         if self.known.contains(&*file) || !(self.is_wanted)(name) {
             return;
@@ -111,7 +117,7 @@ impl Search<'_> {
         }
         let exists = state == FolderState::Present
             && self.root.path().join(&file).symlink_metadata().is_ok();
-        if is_sparse && !exists {
+        if is_overlooked && !exists {
             let is_missing = |folder: &&str| self.state(folder, folders) == FolderState::Missing;
             let outermost = path::ancestors(&file).take_while(is_missing).last().unwrap_or(&file);
             if (self.is_source)(name) {

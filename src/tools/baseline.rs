@@ -108,9 +108,10 @@ impl Baseline {
                 !is_accepted
             });
         }
-        for (check, files) in self.accepted.into_iter().filter(|(name, _)| checked.speaks_for(name))
-        {
-            for (file, messages) in files {
+        for (check, files) in self.accepted {
+            for (file, messages) in
+                files.into_iter().filter(|(it, _)| checked.speaks_for(&check, it))
+            {
                 for (message, _) in messages.into_iter().filter(|(_, left)| left.len() > 0) {
                     excused.stale.push(Stale { check: check.clone(), file: file.clone(), message });
                 }
@@ -122,7 +123,10 @@ impl Baseline {
     /// Accepts just the present findings of the checks that ran, and keeps what others had.
     pub fn accept(mut self, checked: &Checked, root: &Root) -> Result<()> {
         self.version = VERSION;
-        self.accepted.retain(|check, _| !checked.speaks_for(check));
+        for (check, files) in &mut self.accepted {
+            files.retain(|file, _| !checked.speaks_for(check, file));
+        }
+        self.accepted.retain(|_, files| !files.is_empty());
         for (check, finding) in checked.findings() {
             let files = self.accepted.entry(check.name.clone()).or_default();
             let messages = files.entry(finding.file.clone()).or_default();

@@ -6,7 +6,7 @@ use super::gaps::{Gap, some_gaps};
 use super::{Moment, cell, plain};
 use crate::error::{Error, Result};
 use crate::query::{Query, Severity};
-use crate::source::{GapReason, SkipReason, config, git};
+use crate::source::{GapReason, SkipReason, config, git, path};
 use crate::store::{Table, Value};
 
 #[derive(Debug)]
@@ -43,6 +43,8 @@ pub struct Checked {
     pub warnings: Vec<String>,
     /// What the paths lack to be paths from the top of the repository.
     pub prefix: String,
+    /// The files and folders that are not on disk, so that their findings are not known.
+    absent: Vec<String>,
     /// Every check was asked for.
     is_complete: bool,
 }
@@ -60,6 +62,7 @@ impl Moment {
     pub(crate) fn check(&self, names: &[String]) -> Result<Checked> {
         let mut checked = Checked {
             prefix: git::prefix(self.root()),
+            absent: self.gaps()?.into_iter().filter(Gap::hides_source).map(|it| it.file).collect(),
             is_complete: names.is_empty(),
             ..Checked::default()
         };
@@ -137,6 +140,9 @@ impl Moment {
                 GapReason::Skipped(why) if why != SkipReason::Minified && !self.has_file(file) => {
                     blindness.failures.push(format!("{file} is not read ({})", why.as_str()));
                 }
+                GapReason::SyntaxError if !self.has_file(file) => {
+                    blindness.failures.push(format!("{file} is not read (it is no notebook)"));
+                }
                 GapReason::MissingBase | GapReason::GitFailed => {
                     blindness.warnings.push(format!("{file}: {detail}"));
                 }
@@ -180,9 +186,11 @@ fn finding(origin: &str, query: &Query, table: &Table, row: &[Value]) -> Finding
 }
 
 impl Checked {
-    /// Whether these are all the findings that a check of this name has. One that is gone has none.
-    pub fn speaks_for(&self, name: &str) -> bool {
+    /// Whether these are all the findings that a check of this name has in a file. A check that is
+    /// gone has none.
+    pub fn speaks_for(&self, name: &str, file: &str) -> bool {
         self.failures.is_empty()
+            && !self.absent.iter().any(|absent| path::is_within(file, absent))
             && (self.is_complete || self.checks.iter().any(|check| check.name == name))
     }
 

@@ -41,8 +41,9 @@ impl Moment {
             let ids = interior.filter_map(|row| cell(table, row, "id").as_i64());
             BTreeSet::from_iter(ids.chain(subjects.iter().copied()).filter(|_| is_followed))
         };
-        let names = self.names_of(followed(follows.callers || lists_callers(answer), "callee"))?;
-        let mentions = self.mentions_of(&names)?;
+        let callees = followed(follows.callers || lists_callers(answer), "callee");
+        let names = self.names_of(callees.iter().copied())?;
+        let mentions = self.mentions_of(&(&names | &self.classes_made_by(callees)?))?;
         let callers = followed(follows.callees, "caller").into_iter().map(Cell::from);
         let doubt = Doubt {
             possible_callers: self.count_possible_callers(&names, &mentions)?,
@@ -75,6 +76,25 @@ impl Moment {
         }
         names.remove(MODULE_NAME);
         Ok(names)
+    }
+
+    /// A constructor is called by the name of its class.
+    pub(super) fn classes_made_by(
+        &self,
+        ids: impl IntoIterator<Item = i64>,
+    ) -> Result<BTreeSet<String>> {
+        let mut classes = Vec::new();
+        for id in ids {
+            self.snapshot().scan(
+                "constructs",
+                &[("constructor", id.into())],
+                ["class"],
+                |[class]| {
+                    classes.push(class.number());
+                },
+            )?;
+        }
+        self.names_of(classes)
     }
 
     pub(super) fn count_possible_callers(

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::lang::{Family, Language};
 use crate::source::{self, GapReason, SkipReason};
 
-/// How many lines of one file are kept for one name.
+/// How many lines of one file the relation `gap_mention` has for one name.
 const MAX_LINES_PER_NAME: usize = 100;
 const MAX_TEXT_CHARS: usize = 200;
 /// Up to this many names, a file is searched for each before its words are looked at.
@@ -109,34 +109,36 @@ impl Moment {
         if names.is_empty() {
             return Ok(Vec::new());
         }
-        let may_have = |text: &str| {
-            names.len() > FEW_NAMES || names.iter().any(|name| text.contains(name.as_str()))
-        };
-        let found = self.search_gaps(&may_have, &|word| names.contains(word))?;
-        self.unexplained(found)
+        let mut wanted = Wanted::default();
+        for name in names {
+            wanted.add(name, self.families_of(name)?.contains(&Family::Fortran));
+        }
+        self.unexplained(self.search_gaps(&wanted, usize::MAX)?)
     }
 
     /// Where the name of any symbol stands in the gaps.
     pub(super) fn all_mentions(&self) -> Result<Vec<GapMention>> {
-        let gaps = self.gaps()?;
-        let mut names = FxHashSet::default();
-        if gaps.iter().any(|gap| gap.reason.has_text()) {
-            self.snapshot().scan("symbol", &[], ["name", "kind"], |[name, kind]| {
-                if !matches!(kind.text(), "key" | "section") && !names.contains(name.text()) {
-                    names.insert(name.text().to_owned());
+        let mut wanted = Wanted::default();
+        if self.gaps()?.iter().any(|gap| gap.reason.has_text()) {
+            let columns = ["name", "kind", "file"];
+            self.snapshot().scan("symbol", &[], columns, |[name, kind, file]| {
+                if !matches!(kind.text(), "key" | "section") {
+                    let family = Language::of(file.text()).map(|language| language.family);
+                    wanted.add(name.text(), family == Some(Family::Fortran));
                 }
             })?;
         }
-        self.unexplained(self.search_gaps(&|_| true, &|word| names.contains(word))?)
+        self.unexplained(self.search_gaps(&wanted, MAX_LINES_PER_NAME)?)
     }
 
-    fn search_gaps(&self, may_have: Test, is_wanted: Test) -> Result<Vec<GapMention>> {
+    /// Keeps at most `limit` lines of one file for one name.
+    fn search_gaps(&self, wanted: &Wanted, limit: usize) -> Result<Vec<GapMention>> {
         let mut gaps = self.gaps()?;
         gaps.retain(|gap| gap.reason.has_text());
         self.cancel.check()?;
         let in_file = |gaps: &[Gap]| {
-            let text = self.root().read_listed(&gaps[0].file).filter(|text| may_have(text));
-            text.map(|text| search(&text, gaps, is_wanted)).unwrap_or_default()
+            let text = self.root().read_listed(&gaps[0].file).filter(|it| wanted.may_be_in(it));
+            text.map(|text| search(&text, gaps, wanted, limit)).unwrap_or_default()
         };
         Ok(gaps.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(in_file).collect())
     }
@@ -176,7 +178,7 @@ impl Moment {
     }
 
     /// That of the index, or for a file that is left out, that of its extension.
-    fn language_of(&self, file: &str) -> Result<Option<&'static Language>> {
+    pub(super) fn language_of(&self, file: &str) -> Result<Option<&'static Language>> {
         let mut language = Language::of(file);
         self.snapshot().scan("file", &[("path", file.into())], ["language"], |[name]| {
             language = Language::named(name.text());
@@ -198,10 +200,11 @@ impl Moment {
         Ok(families)
     }
 
-    /// The names that a file's rows have, each with its line.
+    /// The names that a file's rows have, each with its line. A call that is broken may have been
+    /// taken for a reference, so those do not count.
     fn names_by_line(&self, file: &str) -> Result<FxHashSet<(u32, String)>> {
         let mut read = FxHashSet::default();
-        for relation in ["symbol", "call_site", "reference", "import"] {
+        for relation in ["symbol", "call_site", "import"] {
             let known = [("file", file.into())];
             self.snapshot().scan(relation, &known, ["line", "name"], |[line, name]| {
                 read.insert((line.number() as u32, name.text().to_owned()));
@@ -211,10 +214,39 @@ impl Moment {
     }
 }
 
-type Test<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+/// The names to look for.
+#[derive(Default)]
+struct Wanted {
+    exact: FxHashSet<String>,
+    /// Those of a language that ignores letter case, by their lower case.
+    folded: FxHashMap<String, String>,
+}
+
+impl Wanted {
+    fn add(&mut self, name: &str, ignores_case: bool) {
+        if !self.exact.contains(name) {
+            self.exact.insert(name.to_owned());
+        }
+        if ignores_case {
+            self.folded.insert(name.to_lowercase(), name.to_owned());
+        }
+    }
+
+    fn may_be_in(&self, text: &str) -> bool {
+        self.exact.len() > FEW_NAMES
+            || !self.folded.is_empty()
+            || self.exact.iter().any(|name| text.contains(name.as_str()))
+    }
+
+    /// The name that a word stands for.
+    fn find(&self, word: &str) -> Option<&str> {
+        let folded = || (!self.folded.is_empty()).then(|| self.folded.get(&word.to_lowercase()))?;
+        self.exact.get(word).or_else(folded).map(String::as_str)
+    }
+}
 
 /// `gaps` are those of one file, in order.
-fn search(text: &str, gaps: &[Gap], is_wanted: Test) -> Vec<GapMention> {
+fn search(text: &str, gaps: &[Gap], wanted: &Wanted, limit: usize) -> Vec<GapMention> {
     let mut mentions = Vec::new();
     // For each name, the last line that had it, and how many have.
     let mut seen: FxHashMap<&str, (u32, usize)> = FxHashMap::default();
@@ -224,9 +256,11 @@ fn search(text: &str, gaps: &[Gap], is_wanted: Test) -> Vec<GapMention> {
             open = &open[1..];
         }
         let Some(gap) = open.first().filter(|gap| gap.has_line(line)) else { continue };
-        for (at, name) in identifiers(content).filter(|(_, word)| is_wanted(word)) {
+        for (at, name) in
+            identifiers(content).filter_map(|(at, word)| Some((at, wanted.find(word)?)))
+        {
             let (last, count) = seen.entry(name).or_default();
-            if *last != line && *count < MAX_LINES_PER_NAME {
+            if *last != line && *count < limit {
                 *last = line;
                 *count += 1;
                 mentions.push(GapMention {

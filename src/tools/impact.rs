@@ -15,7 +15,6 @@ use super::tally::{Role, Tally};
 use super::{Moment, Report, Tests, table};
 use crate::error::Result;
 use crate::index::MODULE_NAME;
-use crate::lang::Language;
 use crate::query::naming::{self, Named};
 use crate::reach::FileChange;
 use crate::source::{self, path};
@@ -168,11 +167,15 @@ impl Moment {
         }
         self.add_sites(&mut impact, depth, named.is_some(), &mut excerpts)?;
         let names = impact.changed_names(|entry| entry.line.is_some());
+        let affected = impact.entries.iter().filter(|entry| entry.route.len() == 1);
+        let affected = affected.map(|entry| (entry.file.clone(), entry.line)).collect();
+        let subjects = impact.subjects.iter().copied().collect();
         for name in &names {
-            self.account_for(&mut impact, name)?;
+            self.account_for(&mut impact, name, &subjects, &affected)?;
         }
         // What has been removed may still be used from a gap.
-        let mentions = self.mentions_of(&impact.changed_names(|_| true))?;
+        let classes = self.classes_made_by(impact.subjects.iter().copied())?;
+        let mentions = self.mentions_of(&(&impact.changed_names(|_| true) | &classes))?;
         impact.entries.extend(mentions.iter().map(Entry::in_gap));
         for name in names.iter().filter(|_| named.is_some()) {
             let mut tally = self.tally(name, &impact.subjects, &mentions)?;
@@ -271,10 +274,13 @@ impl Moment {
     }
 
     /// Every call of the name is affected, doubtful, or known to lead elsewhere.
-    fn account_for(&self, impact: &mut Impact, name: &str) -> Result<()> {
-        let affected = impact.entries.iter().filter(|entry| entry.route.len() == 1);
-        let affected: FxHashSet<(String, Option<u32>)> =
-            affected.map(|entry| (entry.file.clone(), entry.line)).collect();
+    fn account_for(
+        &self,
+        impact: &mut Impact,
+        name: &str,
+        subjects: &FxHashSet<i64>,
+        affected: &FxHashSet<(String, Option<u32>)>,
+    ) -> Result<()> {
         let (mut others, mut doubtful, mut seen) =
             (Others::default(), Vec::new(), FxHashSet::default());
         let columns = ["site", "file", "line", "certainty", "callee", "caller", "receiver", "text"];
@@ -287,7 +293,7 @@ impl Moment {
                 (line.as_u64().map(|line| line as u32), |id: &serde_json::Value| {
                     naming::by_id(self.snapshot(), id.as_i64().unwrap_or(-1))
                 });
-            let is_here = callee.as_i64().is_some_and(|callee| impact.subjects.contains(&callee));
+            let is_here = callee.as_i64().is_some_and(|callee| subjects.contains(&callee));
             match &*certainty {
                 "exact" | "inferred" if is_here || affected.contains(&(file.clone(), line)) => {}
                 _ if !seen.insert(site.as_i64()) => {}
@@ -337,6 +343,9 @@ impl Moment {
 
     /// If the commonest receiver is a variable of the project's, its class may be the changed method's.
     fn advice(&self, impact: &Impact, name: &str, doubtful: &[Entry]) -> Result<Option<String>> {
+        if doubtful.is_empty() {
+            return Ok(None);
+        }
         let mut methods = impact.entries.iter().filter(|entry| entry.topic == Topic::Changed);
         let class = methods.find_map(|entry| {
             Some(format!(
@@ -390,7 +399,9 @@ impl Moment {
                         .is_some_and(|before| before.matches(quote).count() % 2 == 1)
                 })
             };
-            let is_mention = Language::of(&hit.file).is_none_or(|language| !language.is_code())
+            let is_mention = self
+                .language_of(&hit.file)?
+                .is_none_or(|language| !language.is_code())
                 || (hit.spans.iter().any(is_quoted) && !self.is_import(&hit.file, &hit.text)?);
             tally.add(
                 &hit.file,

@@ -213,7 +213,7 @@ impl Comparison {
     }
 
     /// git lists a repository that it does not track as a folder. That has a history of its own, in
-    /// which `since` counts if it is known there, and else `HEAD`.
+    /// which `since` counts if it is a branch or a tag that `HEAD` has a past with, and else `HEAD`.
     fn take_nested(&mut self, root: &Root, since: &str) -> Result<Vec<Self>> {
         let folders = self.differences.extract_if(.., |file, _| file.ends_with('/'));
         let folders: Vec<String> = folders.map(|(folder, _)| folder).collect();
@@ -223,10 +223,9 @@ impl Comparison {
                 continue;
             }
             let Some(git) = self.inner(root, &folder)? else { continue };
-            let base = match merge_base(&git, since)? {
-                None => merge_base(&git, "HEAD")?,
-                known => known,
-            };
+            let is_name = !since.contains(['~', '^', '@']);
+            let shared = is_name.then(|| merge_base(&git, since).ok().flatten()).flatten();
+            let base = if shared.is_some() { shared } else { merge_base(&git, "HEAD")? };
             if let Some(base) = base {
                 nested.push(Self::new(git, format!("{}{folder}", self.prefix), base)?);
             }

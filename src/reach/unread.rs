@@ -1,0 +1,90 @@
+//! Code that is not in the index, and by which a test may still come to a change.
+//!
+//! Who runs such a file is not known. So if what it names may run the change, it governs all the code
+//! of its kind in its package.
+
+use std::collections::BTreeMap;
+
+use super::Reach;
+use super::assets::Trace;
+use super::graph::Node;
+use super::search::Search;
+use super::words;
+use crate::error::Result;
+use crate::lang::{Family, Language};
+use crate::source::{GapReason, SkipReason, path};
+use crate::store::Snapshot;
+
+/// The languages that are not read, by the family whose code they call and are called by.
+const KINDRED: [(Family, &str); 8] = [
+    (Family::Python, "pyx pxi mako"),
+    (Family::JavaScript, "vue svelte coffee marko res"),
+    (Family::Jvm, "scala groovy clj jsp"),
+    (Family::CSharp, "vb fs cshtml razor"),
+    (Family::C, "m mm inc def y"),
+    (Family::Fortran, "fypp fpp"),
+    (Family::Ruby, "erb haml slim jbuilder"),
+    (Family::Php, "module theme"),
+];
+
+/// The files of one family in one package, with what they name.
+struct Group {
+    first_file: String,
+    named: Vec<Node>,
+}
+
+impl Reach {
+    /// For each such group that may run one of `changed`, one of its files and what it governs.
+    pub(super) fn unread_callers(
+        &self,
+        snapshot: &Snapshot,
+        changed: &[Node],
+    ) -> Result<Vec<(String, Trace)>> {
+        let mut groups: BTreeMap<(&str, Family), Group> = BTreeMap::new();
+        let mut files = unread_code(snapshot)?;
+        files.retain(|(file, family)| {
+            self.code.file(file).is_none() && self.suite.has_family(*family)
+        });
+        for (file, family) in &files {
+            let text = self.root.read_listed(file).unwrap_or_default();
+            let names: rustc_hash::FxHashSet<&str> = words::all(&text).collect();
+            let symbols = names.into_iter().filter_map(|name| self.code.name_in(*family, name));
+            let symbols = symbols.flat_map(|name| &self.code[name].symbols);
+            let group = groups
+                .entry((self.package_of(file), *family))
+                .or_insert_with(|| Group { first_file: file.clone(), named: Vec::new() });
+            let product = symbols.filter(|&&symbol| !self.code[symbol].is_test);
+            group.named.extend(product.map(|&symbol| Node::used(&self.code, symbol)));
+        }
+        let mut callers = Vec::new();
+        for ((folder, family), Group { first_file, named }) in groups {
+            let search = Search::new(&self.graph, &named, None);
+            if changed.iter().any(|&node| search.has(node)) {
+                let trace = Trace::Unread { folder: folder.to_owned(), family };
+                callers.push((first_file, trace));
+            }
+        }
+        Ok(callers)
+    }
+}
+
+/// Sorted, each with its family. A minified bundle is made of sources, and calls none of them.
+fn unread_code(snapshot: &Snapshot) -> Result<Vec<(String, Family)>> {
+    let mut files = Vec::new();
+    snapshot.scan("gap", &[], ["file", "reason"], |[file, reason]| {
+        let file = file.text();
+        let is_its = |extensions: &str| extensions.split(' ').any(|it| it == path::extension(file));
+        let family = match GapReason::parse(reason.text()) {
+            Some(GapReason::UnreadLanguage) => {
+                KINDRED.iter().find(|(_, extensions)| is_its(extensions)).map(|&(family, _)| family)
+            }
+            Some(GapReason::Skipped(why)) if why != SkipReason::Minified => {
+                Language::of(file).map(|language| language.family)
+            }
+            _ => None,
+        };
+        files.extend(family.map(|family| (file.to_owned(), family)));
+    })?;
+    files.sort_unstable();
+    Ok(files)
+}
