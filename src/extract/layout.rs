@@ -86,7 +86,7 @@ impl<'a> Layout<'a> {
         let is_among = |words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
         // A label is `public:`, but Python's `try:` starts something.
         let is_label = code[word.len()..] == *":" && word != "try";
-        if code.is_empty()
+        if matches!(code, "" | "*")
             || FREE_STARTS.iter().any(|start| code.starts_with(start))
             || tree.is_some_and(is_in_token)
         {
@@ -103,6 +103,15 @@ impl<'a> Layout<'a> {
     /// The first of these lines that starts a block.
     pub fn next_head(&self, mut rows: Rows, tree: Option<&Tree>) -> Option<usize> {
         rows.find(|&row| self.line(row, tree) == Line::Head)
+    }
+
+    /// The first of the lines of annotations that stand directly above `head`, or else that itself.
+    pub fn first_annotation(&self, head: usize) -> usize {
+        let is_annotation = |&row: &usize| {
+            self.indent(row) == self.indent(head)
+                && self.text(&(row..row + 1)).trim_start().starts_with('@')
+        };
+        (0..head).rev().take_while(is_annotation).last().unwrap_or(head)
     }
 
     /// The first line of the innermost block that holds `row`.
@@ -147,18 +156,18 @@ impl<'a> Layout<'a> {
     }
 
     /// The runs of lines in a block that are indented under its first.
-    pub fn bodies(&self, block: &Rows, tree: &Tree) -> Vec<Rows> {
+    pub fn bodies(&self, block: &Rows, tree: Option<&Tree>) -> Vec<Rows> {
         let own = self.indent(block.start);
         let mut bodies = Vec::new();
         let mut start = block.start;
         for row in block.clone() {
-            if self.indent(row) <= own && self.line(row, Some(tree)) != Line::Free {
+            if self.indent(row) <= own && self.line(row, tree) != Line::Free {
                 bodies.push(start..row);
                 start = row + 1;
             }
         }
         bodies.push(start..block.end);
-        bodies.retain(|body| self.next_head(body.clone(), Some(tree)).is_some());
+        bodies.retain(|body| self.next_head(body.clone(), tree).is_some());
         bodies
     }
 }

@@ -183,9 +183,17 @@ impl Recovery<'_> {
             joined.rows.end = self.extent(next, body)?.end;
             joined.tree = self.parse(body.context, std::slice::from_ref(&joined.rows))?;
         }
-        let end = block.end;
-        cuts.push(Cut { rows: block, tree });
-        Some(end)
+        // Its annotations go with it, or they would be left without a declaration.
+        let start =
+            self.layout.first_annotation(head).max(cuts.last().map_or(0, |cut| cut.rows.end));
+        let rows = start..block.end;
+        let tree = if start < head {
+            self.parse(body.context, std::slice::from_ref(&rows))?
+        } else {
+            tree
+        };
+        cuts.push(Cut { rows, tree });
+        Some(block.end)
     }
 
     /// Lines of a string may be indented less than their block. But an unclosed string swallows
@@ -193,17 +201,28 @@ impl Recovery<'_> {
     fn extent(&mut self, head: usize, body: &Body) -> Option<Rows> {
         let plain = self.layout.block(head..body.rows.end, None);
         let long = self.layout.block(head..body.rows.end, Some(body.tree));
-        let Some(next) = self.layout.next_head(plain.end..long.end, None) else {
-            return Some(long);
-        };
-        if is_clean(&self.parse(body.context, std::slice::from_ref(&long))?) {
-            return Some(long);
+        if long.end <= plain.end {
+            return Some(plain);
         }
-        let next = self.layout.block(next..body.rows.end, None);
-        // A line of prose may happen to parse, unless it has a pair of braces.
-        let is_block = next.len() > 1 || self.layout.text(&next).trim_end().ends_with('}');
-        let is_code = is_block && is_clean(&self.parse(body.context, &[next])?);
-        Some(if is_code || plain.len() == 1 { plain } else { long })
+        let is_string = self.layout.next_head(plain.end..long.end, None).is_none()
+            || plain.len() > 1 && !self.has_code(plain.end..long.end, body)?
+            || is_clean(&self.parse(body.context, std::slice::from_ref(&long))?);
+        Some(if is_string { long } else { plain })
+    }
+
+    /// Whether one of the first blocks in these lines can be parsed. A line of prose may happen to be
+    /// code, so a single line counts only with braces.
+    fn has_code(&mut self, mut rows: Rows, body: &Body) -> Option<bool> {
+        for _ in 0..MAX_JOINED {
+            let Some(head) = self.layout.next_head(rows.clone(), None) else { break };
+            let block = self.layout.block(head..body.rows.end, None);
+            rows.start = block.end;
+            let is_block = block.len() > 1 || self.layout.text(&block).trim_end().ends_with('}');
+            if is_block && is_clean(&self.parse(body.context, &[block])?) {
+                return Some(true);
+            }
+        }
+        Some(false)
     }
 
     /// The inner blocks without which this one is right, unless its own lines are at fault.
@@ -224,15 +243,18 @@ impl Recovery<'_> {
 
     /// The lines of a block without which it can be parsed. A header may go on in indented lines.
     fn bodies(&mut self, block: &Cut, context: &[Rows]) -> Option<Option<Vec<Rows>>> {
-        let mut bodies = self.layout.bodies(&block.rows, &block.tree);
-        for _ in 0..MAX_JOINED {
-            let Some(first) = bodies.first().cloned() else { break };
-            if is_clean(&self.parse(context, &without(&block.rows, &bodies))?) {
-                return Some(Some(bodies));
-            }
-            match self.layout.next_head(first.start + 1..first.end, Some(&block.tree)) {
-                Some(next) => bodies[0].start = next,
-                None => _ = bodies.remove(0),
+        // A string that is left open hides the block's last line from its tree.
+        for tree in [Some(&block.tree), None] {
+            let mut bodies = self.layout.bodies(&block.rows, tree);
+            for _ in 0..MAX_JOINED {
+                let Some(first) = bodies.first().cloned() else { break };
+                if is_clean(&self.parse(context, &without(&block.rows, &bodies))?) {
+                    return Some(Some(bodies));
+                }
+                match self.layout.next_head(first.start + 1..first.end, tree) {
+                    Some(next) => bodies[0].start = next,
+                    None => _ = bodies.remove(0),
+                }
             }
         }
         Some(None)
@@ -268,7 +290,7 @@ impl Recovery<'_> {
     /// As the first line of a namespace whose members are not indented.
     fn only_opens(&self, block: &Rows, tree: &Tree) -> bool {
         self.layout.text(block).trim_end().ends_with('{')
-            && self.layout.bodies(block, tree).is_empty()
+            && self.layout.bodies(block, Some(tree)).is_empty()
             && faults(tree).all(|fault| fault.is_missing())
     }
 

@@ -21,7 +21,7 @@ const fn shape(
     Shape { extension, before, member, after }
 }
 
-const SHAPES: [Shape; 13] = [
+const SHAPES: [Shape; 14] = [
     shape("py", "class A:\n", "    def NAME(self):\n        BODY\n        hit()\n\n", ""),
     shape("py", "", "def NAME():\n    hit()\n    BODY\n\n", ""),
     shape("ts", "class A {\n", "  NAME() {\n    BODY\n    hit();\n  }\n", "}\n"),
@@ -30,6 +30,7 @@ const SHAPES: [Shape; 13] = [
     shape("rs", "impl A {\n", "    fn NAME() {\n        BODY\n        hit();\n    }\n", "}\n"),
     shape("java", "class A {\n", "  void NAME() {\n    BODY\n    hit();\n  }\n", "}\n"),
     shape("kt", "class A {\n", "  fun NAME() {\n    BODY\n    hit()\n  }\n", "}\n"),
+    shape("kt", "class A {\n", "  @Test\n  fun NAME() {\n    BODY\n    hit(\"z\")\n  }\n\n", "}\n"),
     shape("cs", "class A\n{\n", "  void NAME()\n  {\n    BODY\n    hit();\n  }\n", "}\n"),
     shape("cpp", "namespace n {\n", "void NAME() {\n  BODY\n  hit();\n}\n", "}\n"),
     shape("php", "<?php\nclass A {\n", "  function NAME() {\n    BODY\n    hit();\n  }\n", "}\n"),
@@ -103,5 +104,16 @@ fn a_broken_last_statement_stays_within_its_function() {
     assert_eq!(
         project.ask("?[from] := *call_site{name: 'hit', caller}, *symbol{id: caller, name: from}"),
         ["broken"]
+    );
+}
+
+#[test]
+fn a_string_that_is_left_open_does_not_swallow_its_class() {
+    let project = Fixture::new(
+        "--- a.kt\nclass A {\n  fun one() {\n    val x = \"abc\n  }\n\n  fun two() { f(\"z\") }\n}\nfun main() {}\n",
+    );
+    assert_eq!(
+        project.ask("?[qualified] := *symbol{qualified, name}, name in ['A', 'two', 'main']"),
+        ["A", "A.two", "main"]
     );
 }
