@@ -12,7 +12,8 @@
  (#eq? @_command "trap")
  (#match? @expr.name "^[A-Za-z_]"))
 
-((command name: (_) @_command . argument: (_) @module) @import.all (#any-of? @_command "source" "."))
+; What a function sources, all of the script sees.
+((command name: (_) @_command . argument: (_) @module) @import.all (#any-of? @_command "source" ".") (#set! unscoped))
 
 ; What a function assigns without `local` is not its own.
 (variable_name) @expr.name

@@ -66,7 +66,7 @@
 ; A macro before a block looks like a constructor. In a function it is a loop; a test is known by its
 ; whole heading, and sees the members of its fixture.
 ((compound_statement (function_definition !type) @def) (#set! name ""))
-((_ declarator: (function_declarator declarator: (identifier) @_macro) @name !type) @def.function
+((function_definition !type declarator: (function_declarator declarator: (identifier) @_macro) @name) @def.function
  (#match? @_macro "^[A-Z_]*TEST[A-Z_]*$")
  (#set! test))
 ((_ declarator: (function_declarator

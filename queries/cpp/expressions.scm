@@ -57,6 +57,11 @@
      type: (_) @callee
      declarator: (abstract_function_declarator parameters: (_) @arguments)) @expr.call .))
  (#any-of? @_template "array" "integral_constant" "ratio" "span"))
+; For any other template, only its declaration tells. What is named there may run.
+(template_argument_list
+  (type_descriptor
+    type: [(qualified_identifier) (template_type) (type_identifier)] @text.tokens
+    declarator: (abstract_function_declarator)))
 
 ; Construction
 

@@ -56,8 +56,8 @@ impl Resolver<'_, '_> {
             |candidate: &Candidate| program[candidate.def].flags.contains(Flags::EXTENSION);
         candidates
             .retain(|c| !is_extension(c) || self.is_unbound(*c) || self.sees_extension(c.def));
-        candidates
-            .sort_by_key(|c| (is_extension(c), is_extension(c) && program.is_prelude(c.def.file)));
+        let distance = |c: &Candidate| (program.is_prelude(c.def.file), c.def.file != self.file);
+        candidates.sort_by_key(|c| is_extension(c).then(|| distance(c)));
     }
 
     fn sees_extension(&mut self, def: DefRef) -> bool {
@@ -68,7 +68,7 @@ impl Resolver<'_, '_> {
             _ if def.file == here || program.is_prelude(def.file) => return true,
             Some(class) if program[def].flags.contains(Flags::STATIC) => (class, Want::Type),
             // A class's own extensions are seen wherever that class is a receiver.
-            Some(_) => return true,
+            Some(_) => return !program[def].flags.contains(Flags::PRIVATE),
             None if program[def].kind.is_callable() => (def, Want::Callable),
             None => (def, Want::Value),
         };

@@ -206,7 +206,9 @@ impl<'a> Unit<'a> {
         }
         for (id, import) in (0..).map(ImportId).zip(&facts.imports) {
             if import.kind == ImportKind::All {
-                unit.wildcards.entry(import.scope).or_default().push(id);
+                let is_unscoped = import.flags.contains(Flags::UNSCOPED);
+                let scope = if is_unscoped { ScopeId::FILE } else { import.scope };
+                unit.wildcards.entry(scope).or_default().push(id);
             }
             let located = unit.locate(id, layout);
             if let Some(Located::File(code)) = located
