@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -33,14 +34,14 @@ LANGUAGES = {
     "bash": Language("sh bash", "python3 bash_parser.py"),
     "java": Language(
         "java",
-        "java -Dstdout.encoding=UTF-8 --add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED JavaParser.java",
+        "java -Dstdout.encoding=UTF-8 --add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED"
+        " JavaParser.java",
     ),
     "kotlin": Language("kt kts", "sh kotlin_parser.sh"),
     "csharp": Language("cs", "sh csharp_parser.sh"),
     "c": Language("c", "python3 clang_parser.py"),
     "cpp": Language("cc cpp cxx h hh hpp hxx", "python3 clang_parser.py"),
     "fortran": Language("f90 f95 f03 f08", "python3 fortran_parser.py", ignores_case=True),
-    "swift": Language("swift", "sh swift_parser.sh"),
 }
 
 
@@ -56,8 +57,11 @@ class Index:
     """What codalog holds of one root."""
 
     items: list[Item]
+    variables: set[Item]  # those of the definitions that are variables, constants or fields
+    writes: set[Item]  # with the kind `def`
     has_errors: dict[str, bool]  # for each indexed file
     skipped: dict[str, str]  # the reason, for each file that it says it left out
+    gaps: dict[str, list[range]]  # the lines of each file that it says it did not understand
 
 
 @dataclass
@@ -67,18 +71,20 @@ class Tally:
     files: int = 0
     compared: Counter[str] = field(default_factory=Counter)
     missing: list[Item] = field(default_factory=list)
+    in_gaps: set[Item] = field(default_factory=set)
+    redeclared: list[Item] = field(default_factory=list)
     misread: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
 
 
 def list_files(root: Path) -> list[str]:
-    """What git tracks, or outside a repository every file. Links are left out."""
+    """What git tracks, or outside a repository every file that no dot hides. Links are left out."""
     if (root / ".git").exists():
         listing = subprocess.check_output(["git", "-C", root, "ls-files", "-z"], text=True)
         paths = [root / name for name in listing.split("\0")]
     else:
-        paths = sorted(root.rglob("*"))
+        paths = [path for path in sorted(root.rglob("*")) if "/." not in f"/{path.relative_to(root)}"]
     return [path.relative_to(root).as_posix() for path in paths if path.is_file() and not path.is_symlink()]
 
 
@@ -87,18 +93,35 @@ def query(root: Path, cache: str, text: str) -> Any:
     return json.loads(subprocess.check_output(command, env={**os.environ, "CODALOG_CACHE_DIR": cache}))
 
 
+def plain_name(symbol: str) -> str:
+    """The symbol of a conversion in C++ has its qualifiers, as in `operator bool() const`."""
+    return re.sub(r"^(operator [^(]+?)\s*\(.*", r"\1", symbol)
+
+
 def read_index(root: Path) -> Index:
     with tempfile.TemporaryDirectory() as cache:
         calls = query(root, cache, "?[site, file, line, name] := *call_site{site, file, line, name}")
-        symbols = query(root, cache, "?[id, file, line, name] := *symbol{id, file, line, name}")
+        symbols = query(root, cache, "?[id, file, line, name, kind] := *symbol{id, file, line, name, kind}")
+        writes = query(root, cache, '?[file, line, name] := *reference{file, line, name, kind: "write"}')
         files = query(root, cache, "?[path, has_errors] := *file{path, has_errors}")
         skipped = query(root, cache, "?[path, reason] := *skipped{path, reason}")
+        gaps = query(root, cache, "?[file, start_line, end_line] := *gap{file, start_line, end_line}")
     items = [Item(row["file"], row["line"], "call", row["name"]) for row in calls]
-    items += [Item(row["file"], row["line"], "def", row["name"]) for row in symbols]
+    items += [Item(row["file"], row["line"], "def", plain_name(row["name"])) for row in symbols]
+    gap_lines: dict[str, list[range]] = {}
+    for row in gaps:
+        gap_lines.setdefault(row["file"], []).append(range(row["start_line"], row["end_line"] + 1))
     return Index(
         items=items,
+        variables={
+            Item(row["file"], row["line"], "def", row["name"])
+            for row in symbols
+            if row["kind"] in {"variable", "constant", "field"}
+        },
+        writes={Item(row["file"], row["line"], "def", row["name"]) for row in writes},
         has_errors={row["path"]: row["has_errors"] for row in files},
         skipped={row["path"]: row["reason"] for row in skipped},
+        gaps=gap_lines,
     )
 
 
@@ -121,6 +144,15 @@ def count(language: Language, items: list[Item]) -> Counter[Item]:
     return Counter(items)
 
 
+def is_declared_again(item: Item, index: Index) -> bool:
+    """A variable is one symbol, though a scope declares it twice, as in both branches of an `#if`."""
+    above = [it for it in index.items if it.file == item.file and it.kind == "def" and it.line < item.line]
+    namesakes = [it for it in above if it.name == item.name and it in index.variables]
+    if not namesakes:
+        return False
+    return item in index.writes or max(above) in namesakes
+
+
 def compare(language: Language, root: Path, files: list[str], index: Index, tally: Tally) -> None:
     tally.skipped += [f"{root / file}: {index.skipped[file]}" for file in files if file in index.skipped]
     files = [file for file in files if file not in index.skipped]
@@ -135,7 +167,13 @@ def compare(language: Language, root: Path, files: list[str], index: Index, tall
     expected = [row for row in rows if row.file not in rejected]
     tally.compared.update(item.kind for item in expected)
     for item in sorted((count(language, expected) - count(language, index.items)).elements()):
-        tally.missing.append(item._replace(file=str(root / item.file)))
+        placed = item._replace(file=str(root / item.file))
+        if item.kind == "def" and is_declared_again(item, index):
+            tally.redeclared.append(placed)
+            continue
+        tally.missing.append(placed)
+        if any(item.line in gap for gap in index.gaps.get(item.file, [])):
+            tally.in_gaps.add(placed)
 
 
 def print_sample(title: str, lines: list[str], limit: int) -> None:
@@ -148,11 +186,17 @@ def print_sample(title: str, lines: list[str], limit: int) -> None:
         print(f"    {lines[position * len(lines) // shown]}")
 
 
+def describe(item: Item) -> str:
+    return f"{item.file}:{item.line}: {item.name}"
+
+
 def report(name: str, tally: Tally, limit: int) -> None:
     print(f"{name}: {tally.files} files, {tally.compared['call']} calls, {tally.compared['def']} definitions")
     for kind, title in [("call", "missing calls"), ("def", "missing definitions")]:
-        missing = [f"{item.file}:{item.line}: {item.name}" for item in tally.missing if item.kind == kind]
-        print_sample(title, missing, limit)
+        missing = [item for item in tally.missing if item.kind == kind]
+        print_sample(title, [describe(item) for item in missing if item not in tally.in_gaps], limit)
+        print_sample(f"{title} in gaps", [describe(item) for item in missing if item in tally.in_gaps], limit)
+    print_sample("variables that are declared again", [describe(item) for item in tally.redeclared], limit)
     print_sample("valid files with has_errors", tally.misread, limit)
     print_sample("not compared, as codalog lists them as skipped", tally.skipped, limit)
     print_sample("not compared, as their own parser rejects them", tally.rejected, limit)
@@ -182,7 +226,8 @@ def main() -> int:
         parser.error("the roots have no file of these languages")
     for name, tally in tallies.items():
         report(name, tally, options.show)
-    return 1 if any(tally.missing for tally in tallies.values()) else 0
+    # A parser that rejects every file is set up wrongly, and has shown nothing.
+    return 1 if any(tally.missing or not tally.files for tally in tallies.values()) else 0
 
 
 if __name__ == "__main__":

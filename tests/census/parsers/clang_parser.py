@@ -8,6 +8,7 @@ import ctypes
 import os
 import re
 import shlex
+import subprocess
 import sys
 from bisect import bisect
 from collections.abc import Iterator
@@ -46,14 +47,18 @@ OTHER_DEFINITIONS = {
 VALUE_REFERENCES = {Kind.DECL_REF_EXPR, Kind.MEMBER_REF_EXPR, Kind.OVERLOADED_DECL_REF}
 TYPE_REFERENCES = {Kind.TYPE_REF, Kind.TEMPLATE_REF}
 CONSTRUCTIONS = {Kind.CALL_EXPR, Kind.CXX_FUNCTIONAL_CAST_EXPR, Kind.CXX_NEW_EXPR}
-# Macros of the standard library that are syntax to other parsers.
-OPERATORS = {b"offsetof", b"alignof", b"alignas", b"static_assert"}
+# Written like calls: operators, casts, and the macros of the standard library that are syntax to others.
+OPERATORS = re.compile(
+    rb"offsetof|alignof|alignas|static_assert|decltype"
+    rb"|(static|dynamic|const|reinterpret)_cast|size_t|u?int\d+_t"
+)
 # clang places a type without a name at its keyword.
 KEYWORDS = {"class", "enum", "struct", "union"}
 
 NAME = re.compile(rb"operator\b\s*(\(\s*\)|[^(]+)|~?\w+")
-CALL = re.compile(rb"(\w+)\s*\(")
-TEMPLATE_CALL = re.compile(rb"(\w+)\s*<(?:[^;(){}<>]|<[^;(){}]*>)*>\s*\(")
+TEMPLATE_ARGUMENTS = rb"<(?:[^;(){}<>]|<(?:[^;(){}<>]|<(?:[^;(){}<>]|<[^;(){}<>]*>)*>)*>)*>"
+# The brackets of `Result (Class::*)()` hold no arguments.
+CALL = re.compile(rb"(\w+)\s*(?:" + TEMPLATE_ARGUMENTS + rb"\s*)?\((?!\w+::\*)")
 
 
 class Census:
@@ -75,10 +80,13 @@ class Census:
         at = self.offset(cursor.location)
         if at is None:
             return
-        call = CALL.match(self.text, at) or TEMPLATE_CALL.match(self.text, at)
+        call = CALL.match(self.text, at)
+        if not call or OPERATORS.fullmatch(call[1]):
+            return
+        name = call[1].decode()
         # A name that depends on a template's parameters has no spelling.
-        if call and call[1] not in OPERATORS and (not cursor.spelling or call[1].decode() in re.findall(r"\w+", cursor.spelling)):
-            self.rows[at, "call"] = call[1].decode()
+        if not cursor.spelling or name in re.findall(r"\w+", cursor.spelling):
+            self.rows[at, "call"] = name
 
     def add_definition(self, cursor: Cursor) -> None:
         at = self.offset(cursor.location)
@@ -109,10 +117,17 @@ class Census:
             children = list(cursor.get_children())
             self.visit(cursor, children)
             pending += children
-        # Outside a function, a macro with arguments is an attribute or a declaration.
         for cursor in own:
-            if cursor.kind == Kind.MACRO_INSTANTIATION and any(cursor.location.offset in body for body in self.bodies):
+            if cursor.kind == Kind.MACRO_INSTANTIATION and self.is_called(cursor):
                 self.add_call(cursor)
+
+    def is_called(self, macro: Cursor) -> bool:
+        """Outside a function, a macro with arguments is an attribute or a declaration."""
+        start = macro.extent.start.offset
+        has_arguments = macro.extent.end.offset > start + len(macro.spelling)
+        line = self.text[self.text.rfind(b"\n", 0, start) + 1 : start]
+        is_in_condition = re.match(rb"\s*#\s*(el)?if\b", line)
+        return has_arguments and not is_in_condition and any(start in body for body in self.bodies)
 
     def lines(self) -> Iterator[str]:
         breaks = [found.end() for found in re.finditer(b"\n", self.text)]
@@ -128,7 +143,9 @@ def is_definition(cursor: Cursor) -> bool:
         return not is_local and not is_repeated and cursor.storage_class != cindex.StorageClass.EXTERN
     if cursor.kind == Kind.TYPEDEF_DECL:
         # `typedef struct A { ... } A` is one definition.
-        return not any(child.kind in TYPES and child.spelling == cursor.spelling for child in cursor.get_children())
+        return not any(
+            child.kind in TYPES and child.spelling == cursor.spelling for child in cursor.get_children()
+        )
     if cursor.kind in FUNCTIONS or cursor.kind in TYPES:
         return bool(cursor.is_definition())
     return cursor.kind in OTHER_DEFINITIONS
@@ -136,7 +153,10 @@ def is_definition(cursor: Cursor) -> bool:
 
 def main() -> None:
     os.chdir(sys.argv[1])
-    flags = ["-I.", "-Iinclude", "-Isrc", "-w", *shlex.split(os.environ.get("CENSUS_CFLAGS", ""))]
+    # The library does not know where the compiler keeps headers such as `stddef.h`.
+    resources = subprocess.check_output(["clang", "-print-resource-dir"], text=True).strip()
+    flags = ["-resource-dir", resources, "-I.", "-Iinclude", "-Isrc", "-w"]
+    flags += shlex.split(os.environ.get("CENSUS_CFLAGS", ""))
     index = cindex.Index.create()
     for file in sys.stdin.read().splitlines():
         language = ["-xc", "-std=gnu23"] if file.endswith(".c") else ["-xc++", "-std=gnu++23"]

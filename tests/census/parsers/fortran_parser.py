@@ -51,8 +51,11 @@ def is_repetition(file: str, line: int, name: str) -> bool:
     lines = fortran_oracle.code(file)
     if re.search(rf"^\s*use\b|\bextends\s*\(\s*{name}\s*\)", lines[line - 1]):
         return True
-    header = re.compile(rf"\bfunction\s+{name}\s*\(")
-    return not header.search(lines[line - 1]) and any(header.search(above) for above in lines[:line])
+    if re.search(rf"\b(function|subroutine)\s+{name}\b", lines[line - 1]):
+        return False
+    # The line lies in the procedure whose header, and not whose end, comes last before it.
+    bounds = [above for above in lines[:line] if re.search(r"\b(function|subroutine)\b", above)]
+    return bool(bounds and re.search(rf"\bfunction\s+{name}\s*\(|\bresult\s*\(\s*{name}\s*\)", bounds[-1]))
 
 
 def definitions(file: str, flang: list[str]) -> set[tuple[int, str]]:

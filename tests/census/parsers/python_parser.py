@@ -59,9 +59,11 @@ def variable_rows(scope: ast.Module | ast.ClassDef) -> Iterator[Row]:
     """A variable is defined where it is first assigned."""
     assigned = list(variables(scope))
     if isinstance(scope, ast.ClassDef):
-        for node in own_nodes(scope):
-            if isinstance(node, Function):
-                assigned.extend(instance_fields(node))
+        methods = [node for node in own_nodes(scope) if isinstance(node, Function)]
+        # To assign to a property defines no field.
+        taken = {method.name for method in methods}
+        for method in methods:
+            assigned.extend((line, name) for line, name in instance_fields(method) if name not in taken)
     seen = set()
     for line, name in sorted(assigned):
         if name not in seen:
