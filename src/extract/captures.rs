@@ -1,12 +1,9 @@
 //! The closed set of captures and settings that queries may use, and a query compiled against it.
 
-use std::sync::OnceLock;
-
 use regex::Regex;
-use tree_sitter::{Query, QueryProperty};
+use tree_sitter::QueryProperty;
 
 use super::facts::{Flags, ImportKind, Kind, LiteralKind, LookupKind, Usage};
-use crate::error::{Error, Result};
 use crate::lang::{Language, Steps};
 
 #[derive(Debug, Clone, Copy)]
@@ -131,7 +128,7 @@ pub enum Part {
 }
 
 impl Capture {
-    fn parse(name: &str) -> Option<Self> {
+    pub fn parse(name: &str) -> Option<Self> {
         Some(match name.split_once('.').unwrap_or((name, "")) {
             _ if name.starts_with('_') => Self::Helper,
             ("inject", "") => Self::Inject,
@@ -278,7 +275,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    fn parse(properties: &[QueryProperty]) -> Result<Self, String> {
+    pub fn parse(properties: &[QueryProperty]) -> Result<Self, String> {
         let mut settings = Self::default();
         for QueryProperty { key, value, .. } in properties {
             let unknown = || format!("`#set! {key}` is not a setting that takes this value");
@@ -300,57 +297,4 @@ impl Settings {
         }
         Ok(settings)
     }
-}
-
-/// All of a language's query files as one query.
-pub struct Compiled {
-    pub query: Query,
-    pub captures: Vec<Capture>,
-    /// By pattern.
-    pub settings: Vec<Settings>,
-}
-
-impl Compiled {
-    /// Compiling takes up to a few tenths of a second, so it waits for a file that needs it.
-    pub fn of(language: &Language) -> Result<&'static Self> {
-        type Slot = OnceLock<Result<Compiled, String>>;
-        static SLOTS: OnceLock<Vec<Slot>> = OnceLock::new();
-        let slots = SLOTS.get_or_init(|| Language::all().iter().map(|_| Slot::new()).collect());
-        let compiled = slots[language.index()].get_or_init(|| Self::new(language));
-        compiled.as_ref().map_err(|why| Error::Language(why.clone()))
-    }
-
-    fn new(language: &Language) -> Result<Self, String> {
-        let source: String = language.queries().map(|(_, text)| text).collect();
-        let at = |offset: usize, why: &str| format!("{}: {why}", place(language, offset));
-        let query = Query::new(&language.grammar(), &source).map_err(|error| {
-            let why = format!("{:?} error for {}: {}", error.kind, language.id(), error.message);
-            at(error.offset, &why)
-        })?;
-        let capture = |name: &&str| {
-            let offset = source.find(&format!("@{name}")).unwrap_or_default();
-            Capture::parse(name).ok_or_else(|| at(offset, &format!("@{name} is not a capture")))
-        };
-        let settings = |pattern| {
-            let settings = Settings::parse(query.property_settings(pattern));
-            settings.map_err(|why| at(query.start_byte_for_pattern(pattern), &why))
-        };
-        Ok(Self {
-            captures: query.capture_names().iter().map(capture).collect::<Result<_, _>>()?,
-            settings: (0..query.pattern_count()).map(settings).collect::<Result<_, _>>()?,
-            query,
-        })
-    }
-}
-
-/// The file and line of a byte in the joined queries.
-fn place(language: &Language, mut offset: usize) -> String {
-    for (path, text) in language.queries() {
-        if let Some(before) = text.as_bytes().get(..offset) {
-            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-            return format!("queries/{path}:{line}");
-        }
-        offset -= text.len();
-    }
-    format!("queries/{}", language.id())
 }

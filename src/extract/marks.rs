@@ -11,7 +11,8 @@ use tree_sitter::{
 };
 
 use super::Failure;
-use super::captures::{Capture, Compiled, Part, Role, Settings, Syntax};
+use super::captures::{Capture, Part, Role, Settings, Syntax};
+use super::compile::{self, Compiled};
 use super::facts::{Flags, LiteralKind, Span};
 use super::parse::{below, faults, parse, until};
 use super::recover::{BrokenBlock, Recovered, recover};
@@ -105,7 +106,10 @@ pub fn collect(
     };
     collector.scan_recovered(language, parsed)?;
     for _ in 0..MAX_INJECTION_DEPTH {
-        for (inner, range) in std::mem::take(&mut collector.injections) {
+        let mut injections = std::mem::take(&mut collector.injections);
+        // The order in which they are found hangs on how the patterns were compiled.
+        injections.sort_by_key(|(language, range)| (span_of(range), language.index()));
+        for (inner, range) in injections {
             collector.inject(language, inner, range)?;
         }
     }
@@ -236,8 +240,24 @@ impl Collector<'_> {
         tree: &Tree,
         within: Span,
     ) -> Result<(), Failure> {
-        let compiled = Compiled::of(language)?;
-        let (deadline, bytes) = (self.deadline, self.text.as_bytes());
+        let started = Instant::now();
+        let queries = compile::for_tree(language, tree)?;
+        // Compiling them is no part of the file's time.
+        self.deadline += started.elapsed();
+        queries
+            .into_iter()
+            .try_for_each(|compiled| self.scan_with(language, compiled, tree, within))
+    }
+
+    fn scan_with(
+        &mut self,
+        language: &'static Language,
+        compiled: &'static Compiled,
+        tree: &Tree,
+        within: Span,
+    ) -> Result<(), Failure> {
+        let deadline = self.deadline;
+        let bytes = self.text.as_bytes();
         let mut on_progress = |_: &_| until(deadline);
         let mut cursor = QueryCursor::new();
         if within != Span::EVERYWHERE {
@@ -312,7 +332,7 @@ impl Collector<'_> {
                     flags: settings.flags,
                     settings,
                     parts: parts.clone(),
-                    pattern: found.pattern_index as u32,
+                    pattern: compiled.ranks[found.pattern_index],
                 });
             }
         }

@@ -7,6 +7,7 @@ mod bindings;
 mod branches;
 mod builder;
 mod captures;
+mod compile;
 mod definitions;
 mod details;
 mod doc_types;
@@ -20,6 +21,7 @@ mod literals;
 mod marks;
 mod notebook;
 mod parse;
+mod patterns;
 mod recover;
 mod scopes;
 mod statements;
@@ -87,8 +89,6 @@ fn read<T>(
     let rules = language.rules()?;
     let is_dump = rules.outline && source.len() > MAX_OUTLINE_BYTES;
     let Prepared { text, unread } = rules.prepare(if is_dump { "" } else { source });
-    // Compiling the queries is no part of the file's time.
-    captures::Compiled::of(language)?;
     let deadline = Instant::now() + TIME_LIMIT.mul_f64(1.0 + source.len() as f64 / 1e6);
     if hazards::is_too_deep(language, &text) {
         return Err(Failure::TooDeep);
@@ -162,9 +162,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_language_has_valid_queries_and_rules() {
+    fn every_language_has_valid_rules() {
         for language in Language::all() {
-            assert!(language.queries().count() > 0, "{}", language.id());
             if let Err(failure) = extract(language, "") {
                 panic!("{failure:?}");
             }

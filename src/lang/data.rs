@@ -19,6 +19,11 @@ static FILES: LazyLock<BTreeMap<String, String>> =
         None => built_in(),
     });
 
+/// Whether the queries are a folder's, and not the built-in ones.
+pub fn has_own_queries() -> bool {
+    std::env::var_os(OVERRIDE_VARIABLE).is_some()
+}
+
 fn built_in() -> BTreeMap<String, String> {
     let files = BUILT_IN.dirs().flat_map(Dir::files);
     let entry = |file: &include_dir::File| (path::spelled(file.path()), decode(file.contents()));

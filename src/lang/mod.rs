@@ -11,7 +11,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-pub use data::digest;
+pub use data::{digest, has_own_queries};
 pub use detect::{Detector, FileKind, is_minified};
 pub use rules::{Embedded, Exports, Linkage, Prepared, Rules, Statement, Steps};
 pub use runtime::{Runtime, fits};
