@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -- DIR`. `docs/performance.md` has the method and the current figures.
 
+mod edits;
 mod process;
 mod server;
 
@@ -14,14 +15,19 @@ use std::{env, fs};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use edits::{Edit, Function};
 use process::{Usage, measure};
 
 const COLD_RUNS: usize = 3;
 /// The slower questions are asked of this many symbols.
 const FEW: usize = 21;
+/// A server is asked after this many edits of each kind.
+const EDITS: usize = 51;
+const SETTLING: Duration = Duration::from_millis(25);
 
 /// The functions that something calls, in an order that has nothing to do with their place.
-const CALLED: &str = r#"?[id, label] := *call{callee: id}, *symbol{id, kind, is_test: false},
+const CALLED: &str = r#"?[id, label, file, start_line, end_line] :=
+    *call{callee: id}, *symbol{id, kind, file, start_line, end_line, is_test: false},
     kind in ["function", "method"], label[id, label] :order id :limit 200"#;
 
 struct Bench {
@@ -42,12 +48,13 @@ fn main() {
     // Taking turns spreads any noise over both.
     let runs = (0..COLD_RUNS).map(|_| (bench.floor(&files), bench.cold()));
     let (floors, colds): (Vec<_>, Vec<_>) = runs.unzip();
-    let (floor, cold) = (median(floors), median(colds));
+    let floor = median(floors);
+    let cold = median(colds);
     println!("{} files, {} threads", files.len(), rayon::current_num_threads());
     println!("{:28}{:7.2} s", "bare parse (the floor)", floor.as_secs_f64());
     report("cold index", &cold, floor, &bench.cache);
 
-    bench.questions();
+    bench.questions(floor);
     let twin = Bench { root: scratch.path().join("twin"), cache: bench.cache.clone() };
     copy(&bench.root, &twin.root);
     let (parsed, time) = timed(|| twin.column(&["index"], "parsed").concat());
@@ -66,61 +73,59 @@ fn timed<T>(job: impl FnOnce() -> T) -> (T, Duration) {
 }
 
 impl Bench {
-    fn questions(&self) {
-        let (symbols, hub) = (
-            self.column(&["query", CALLED], "label"),
-            self.column(&["hubs", "limit=1"], "id").concat(),
-        );
-        let few = &symbols[..symbols.len().min(FEW)];
-        let from_shell = |symbol: &String| measure(&mut self.codalog(&["callers", symbol])).time;
-        spread("callers, from a shell", few.iter().map(from_shell).collect());
-        spread(
-            "  after an edit",
-            few.iter().inspect(|symbol| self.edit(symbol, "shell")).map(from_shell).collect(),
-        );
+    fn questions(&self, floor: Duration) {
+        let output = self.codalog(&["query", CALLED, "--format=json"]).output().unwrap();
+        let functions: Vec<Function> = serde_json::from_slice(&output.stdout).unwrap();
+        let few = &functions[..functions.len().min(FEW)];
+        let hub = self.column(&["hubs", "limit=1"], "id").concat();
+        let spread = |what: &str, times| spread(what, times, floor);
+
+        let mut from_shell =
+            |it: &Function| measure(&mut self.codalog(&["callers", &it.label])).time;
+        spread("callers, from a shell", few.iter().map(&mut from_shell).collect());
+        for edit in Edit::ALL {
+            spread(edit.title(), self.after_edits(edit, "shell", few, &mut from_shell));
+        }
 
         let mut server = server::Server::start(self.codalog(&["serve"]));
-        spread(
-            "blast radius, from a server",
-            symbols.iter().map(|symbol| server.blast_radius(symbol)).collect(),
-        );
+        let mut from_server = |function: &Function| server.callers(&function.label);
+        spread("callers, from a server", few.iter().map(&mut from_server).collect());
+        for edit in Edit::ALL {
+            let many = &functions[..functions.len().min(EDITS)];
+            spread(edit.title(), self.after_edits(edit, "server", many, &mut from_server));
+        }
+        let radii = functions.iter().map(|function| server.blast_radius(&function.label));
+        spread("blast radius, from a server", radii.collect());
         spread("  of the biggest hub", (0..COLD_RUNS).map(|_| server.blast_radius(&hub)).collect());
-        spread(
-            "  after an edit",
-            few.iter()
-                .inspect(|symbol| self.edit(symbol, "server"))
-                .map(|symbol| server.blast_radius(symbol))
-                .collect(),
-        );
-        spread(
-            "the tool impact, depth 3",
-            few.iter()
-                .map(|symbol| server.call("impact", json!({ "symbol": symbol, "depth": 3 })))
-                .collect(),
-        );
-        spread(
-            "the tool explore",
-            few.iter().map(|symbol| server.call("explore", json!({ "query": symbol }))).collect(),
-        );
-        server
-            .idle_ticks()
-            .inspect(|ticks| println!("{:28}{ticks:7} ticks of CPU in 2 s", "an idle server"));
+        let impact =
+            |it: &Function| server.call("impact", json!({ "symbol": it.label, "depth": 3 }));
+        spread("the tool impact, depth 3", few.iter().map(impact).collect());
+        let explore = |it: &Function| server.call("explore", json!({ "query": it.label }));
+        spread("the tool explore", few.iter().map(explore).collect());
+        if let Some(ticks) = server.idle_ticks() {
+            println!("{:28}{ticks:7} ticks of CPU in 2 s", "an idle server");
+        }
         server.stop();
     }
 
-    /// Adds a function to the symbol's file. In other languages than these, it adds a blank line.
-    fn edit(&self, symbol: &str, stem: &str) {
-        let path = self.root.join(symbol.split(':').next().unwrap());
-        let mut text = fs::read_to_string(&path).unwrap();
-        let name = format!("{stem}{}", text.len());
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("py") => text += &format!("\ndef {name}(): pass\n"),
-            Some("java") => {
-                text.insert_str(text.rfind('}').unwrap(), &format!("static void {name}() {{}}\n"))
-            }
-            _ => text.push('\n'),
+    /// Times a question about each function after an edit of its file. The edit is then undone, and
+    /// the question is asked again, so that each time is that of one edit.
+    fn after_edits(
+        &self,
+        edit: Edit,
+        stem: &str,
+        functions: &[Function],
+        ask: &mut impl FnMut(&Function) -> Duration,
+    ) -> Vec<Duration> {
+        let mut times = Vec::new();
+        for (number, function) in functions.iter().enumerate() {
+            let name = format!("{stem}{number}");
+            times.push(edit.around(&self.root, function, &name, || ask(function)));
+            // A stamp that is younger than a tick of the clock would have the file read once more.
+            std::thread::sleep(SETTLING);
+            ask(function);
         }
-        fs::write(path, text).unwrap();
+        times
     }
 
     fn codalog(&self, args: &[&str]) -> Command {
@@ -202,12 +207,13 @@ fn report(what: &str, usage: &Usage, floor: Duration, stored: &Path) {
     );
 }
 
-fn spread(what: &str, mut times: Vec<Duration>) {
+fn spread(what: &str, mut times: Vec<Duration>, floor: Duration) {
     times.sort();
     let at = |percent: usize| times[(times.len() - 1) * percent / 100].as_secs_f64() * 1000.0;
     println!(
-        "{what:28}{:7.1} ms  median of {}; 90% within {:.1}, slowest {:.1}",
+        "{what:28}{:7.1} ms  {:5.2}% of the floor; median of {}, 90% within {:.1}, slowest {:.1}",
         at(50),
+        at(50) / floor.as_secs_f64() / 10.0,
         times.len(),
         at(90),
         at(100)

@@ -27,14 +27,18 @@ impl Server {
         server
     }
 
+    pub fn callers(&mut self, symbol: &str) -> Duration {
+        self.read(&format!("codalog://query/callers?symbol={}", escaped(symbol)))
+    }
+
     /// The time to the first page at depth 3.
     pub fn blast_radius(&mut self, symbol: &str) -> Duration {
-        let symbol = utf8_percent_encode(symbol, NON_ALPHANUMERIC);
+        self.read(&format!("codalog://graph/current/blast-radius/{}?depth=3", escaped(symbol)))
+    }
+
+    fn read(&mut self, uri: &str) -> Duration {
         let start = Instant::now();
-        self.ask(
-            "resources/read",
-            json!({ "uri": format!("codalog://graph/current/blast-radius/{symbol}?depth=3") }),
-        );
+        self.ask("resources/read", json!({ "uri": uri }));
         start.elapsed()
     }
 
@@ -75,4 +79,8 @@ impl Server {
         self.replies.read_line(&mut reply).unwrap();
         assert!(serde_json::from_str::<Value>(&reply).unwrap()["result"].is_object(), "{reply}");
     }
+}
+
+fn escaped(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
