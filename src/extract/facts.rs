@@ -118,6 +118,10 @@ impl Facts {
         }
     }
 
+    pub fn each_def(&self) -> impl Iterator<Item = (DefId, &Def)> {
+        (0..).map(DefId).zip(&self.defs)
+    }
+
     pub fn list(&self, list: List) -> &[ExprId] {
         &self.lists[list.start as usize..][..list.len as usize]
     }
@@ -247,7 +251,7 @@ pub struct Def {
     pub symbol: Option<SymbolIndex>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Module,
     /// Unlike a module, a namespace is shared with every other of the same name.
@@ -343,7 +347,7 @@ impl Kind {
 
 bitflags::bitflags! {
     /// What a query says with `(#set! flag)`. `docs/adding-a-language.md` describes each.
-    #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+    #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Flags: u64 {
         const EXPORTED = 1;
         const PRIVATE = 1 << 1;
@@ -468,7 +472,7 @@ pub enum Form {
     Import(ImportId),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum CallStyle {
     Plain,
     New,
@@ -504,7 +508,7 @@ impl Import {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ImportKind {
     Named,
     /// Brings in every name.

@@ -5,17 +5,20 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::load::{Loaded, Loader};
-use super::manifest::{Content, Manifest};
-use super::manifests::ManifestReader;
+use super::difference::{Baseline, Difference, FileChange};
+use super::load::{Caching, Loaded, Loader};
+use super::manifest::{Content, Entry, Manifest};
 use super::rows::{Ids, MODULE_NAME, id, push};
-use super::{Index, links, on_workers};
-use crate::error::Result;
+use super::tree::Tree;
+use super::{Index, on_workers};
+use crate::error::{Error, Result};
+use crate::extract::Facts;
 use crate::extract::facts::{Kind, Symbol, SymbolIndex};
 use crate::lang::Detector;
-use crate::resolve::{FileId, Program, Source, SymbolRef, digest};
+use crate::resolve::{Edges, FileId, SymbolRef, digest};
 use crate::source::config::Config;
-use crate::source::{self, Exclusions, git, path};
+use crate::source::git::{self, Former};
+use crate::source::{self, Exclusions, Stamp, path};
 use crate::store::{Block, BlockBuilder, Cache, Cell, Snapshot, Value, schema};
 
 pub const RELATIONS: [&str; 2] = ["changed", "former_use"];
@@ -52,7 +55,7 @@ type Outline = BTreeMap<i64, Version>;
 
 /// A line belongs to the innermost definition around it, so that editing a method does not change
 /// its class. An assignment in a function is the function's, even if it declares a field.
-fn outline(Source { path, facts, .. }: Source, text: &str) -> Outline {
+fn outline(path: &str, facts: &Facts, text: &str) -> Outline {
     let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
     let range = |symbol: &Symbol| {
         (symbol.start_line as usize - 1).min(lines.len())
@@ -112,12 +115,11 @@ impl Index {
         let config = Config::of(&self.root)?;
         let detector = Detector::new(&config)?;
         let exclusions = Exclusions::new(&self.root, &config)?;
-        let entries = snapshot
-            .manifest(Manifest::decode)?
-            .map(|manifest| manifest.entries)
-            .unwrap_or_default();
-        let sources = entries.iter().filter(|entry| entry.content != Content::Inert);
-        let listed: FxHashSet<&str> = sources.map(|entry| &*entry.path).collect();
+        let manifest = Manifest::load(snapshot)?.unwrap_or_default();
+        let is_listed = |path: &str| {
+            let entry = Entry::find(&manifest.entries, path);
+            entry.is_some_and(|entry| entry.content != Content::Inert)
+        };
         // A file that is there but is not listed is hidden or ignored.
         let is_gone = |path: &str| {
             !self.root.path().join(path).exists()
@@ -125,44 +127,26 @@ impl Index {
                 && !exclusions.has(path, false)
                 && !source::is_credential(path)
         };
-        let former =
-            git::former(&self.root, since, &|path| listed.contains(path) || is_gone(path))?;
+        let former = git::former(&self.root, since, &|path| is_listed(path) || is_gone(path))?;
 
         let cache = Cache::open(&self.facts_folder)?;
-        let loader = Loader::new(&self.root, &detector, cache, true, None);
-        let versions = |(path, old): (&String, &Option<String>)| {
-            let new = source::read(&self.root.path().join(path)).ok().map(|(text, _)| text);
-            if new == *old {
-                return Ok((None, Vec::new()));
+        let loader = Loader::new(&self.root, &detector, cache, Caching::Edit);
+        on_workers(|| {
+            let versions = former.par_iter().map(|(path, old)| compare_file(&loader, path, old));
+            let mut past = Vec::new();
+            let mut changes = Vec::new();
+            for (file, own) in versions.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+                past.push(file);
+                changes.extend(own);
             }
-            let load = |text: &Option<String>| -> Result<_> {
-                let file = text.as_ref().map(|text| loader.text(path, text)).transpose()?;
-                let source = file.as_ref().and_then(Loaded::source).zip(text.as_ref());
-                let outline = source.map(|((source, _), text)| outline(source, text));
-                Ok((outline.unwrap_or_default(), file))
-            };
-            let ((old, old_file), (new, _)) = (load(old)?, load(&new)?);
-            Ok((Some((path.clone(), old_file)), compare(path, &old, &new)))
-        };
-        let (changes, uses) = on_workers(|| {
-            let (olds, changes): (Vec<_>, Vec<_>) =
-                former.par_iter().map(versions).collect::<Result<Vec<_>>>()?.into_iter().unzip();
-            let changes: Vec<Change> = changes.into_iter().flatten().collect();
-            let removed: FxHashSet<i64> =
-                changes.iter().filter(|c| c.change == "removed").map(|c| c.symbol).collect();
+            let removed = changes.iter().filter(|change| change.change == "removed");
+            let removed: FxHashSet<i64> = removed.map(|change| change.symbol).collect();
             if removed.is_empty() {
-                return Ok((changes, Vec::new()));
+                return Ok(block(&changes, &[]));
             }
-            let mut files: BTreeMap<_, _> = entries
-                .iter()
-                .map(|entry| (entry.path.clone(), Some(Loaded::listed(entry.clone()))))
-                .collect();
-            files.extend(olds.into_iter().flatten());
-            let mut files: Vec<Loaded> = files.into_values().flatten().collect();
-            loader.complete(&mut files, &|_, _| {})?;
-            Ok((changes, self.uses(&files, &loader.preludes(&files)?, &removed)?))
-        })?;
-        Ok(block(&changes, &uses))
+            let commit = Commit { loader: &loader, manifest: &manifest, former: &former, past };
+            Ok(block(&changes, &commit.uses(snapshot, &removed)?))
+        })
     }
 
     /// The same rows for a project that has no past.
@@ -180,62 +164,108 @@ impl Index {
         let symbols = snapshot.select("symbol", &[], ["id", "qualified", "file"])?;
         Ok(block(&symbols.into_iter().filter_map(added).collect::<Vec<_>>(), &[]))
     }
+}
 
-    /// Resolves the project as it was, and keeps the edges that lead to `targets`.
-    fn uses(
-        &self,
-        files: &[Loaded],
-        preludes: &[Loaded],
-        targets: &FxHashSet<i64>,
-    ) -> Result<Vec<Use>> {
-        let [sources, preludes] = [files, preludes].map(Loaded::sources);
-        let layout = ManifestReader::new(&self.root, files).layout(&sources);
-        let program = Program::new(&sources, &preludes, layout)?;
-        let ids = Ids::new(&sources, links::originals(files, &sources));
-        let of_source = |(file, &Source { path, facts, .. }): (usize, &Source)| {
-            let edges = program.edges(FileId(file as u32));
-            let calls =
-                edges.callees.iter().filter(|callee| callee.certainty.is_stated()).map(|callee| {
-                    let site = &facts.sites[callee.site];
-                    (
-                        callee.origin.symbol,
-                        callee.symbol,
-                        site.line,
-                        &facts.names[site.name],
-                        "call",
-                    )
-                });
-            let references = edges.references.iter().map(|r| {
-                (r.origin.symbol, r.target, r.line, &facts.names[r.name], r.usage.as_str())
-            });
-            let whole = |file: FileId| file.at(SymbolIndex::FILE);
-            let imports = edges.imports.iter().map(|resolved| {
-                let import = &facts[resolved.id];
-                (
-                    whole(FileId(file as u32)),
-                    resolved.file.map(whole),
-                    import.line,
-                    import.shown(facts).0,
-                    "import",
-                )
-            });
-            let kept = calls.chain(references).chain(imports).filter_map(
-                |(source, target, line, name, kind): (_, Option<SymbolRef>, _, _, _)| {
-                    let target = Some(ids.of(target?)).filter(|target| targets.contains(target))?;
-                    Some(Use {
-                        source: ids.of(source),
-                        target,
-                        file: path.to_owned(),
-                        line,
-                        name: str::to_owned(name),
-                        kind,
-                    })
-                },
-            );
-            kept.collect::<Vec<_>>()
-        };
-        Ok(sources.par_iter().enumerate().flat_map_iter(of_source).collect())
+/// A file as it was, if that differs from what it is.
+struct PastFile<'a> {
+    path: &'a str,
+    /// There is none if it did not exist.
+    loaded: Option<Loaded>,
+}
+
+fn compare_file<'a>(
+    loader: &Loader,
+    path: &'a str,
+    old: &Option<String>,
+) -> Result<Option<(PastFile<'a>, Vec<Change>)>> {
+    let new = source::read(&loader.root.path().join(path)).ok().map(|(text, _)| text);
+    if new == *old {
+        return Ok(None);
     }
+    let load = |text: &Option<String>| -> Result<(Option<Loaded>, Outline)> {
+        let Some(text) = text else { return Ok((None, Outline::new())) };
+        let loaded = loader.text(path, text)?;
+        let outline = loaded.facts.as_ref().map(|facts| outline(path, facts, text));
+        Ok((Some(loaded), outline.unwrap_or_default()))
+    };
+    let (loaded, old) = load(old)?;
+    let (_, new) = load(&new)?;
+    Ok(Some((PastFile { path, loaded }, compare(path, &old, &new))))
+}
+
+/// The project as it was at a commit, told by how it differs from the index.
+struct Commit<'a> {
+    loader: &'a Loader<'a>,
+    manifest: &'a Manifest,
+    former: &'a Former,
+    past: Vec<PastFile<'a>>,
+}
+
+impl Commit<'_> {
+    /// The edges that led to `targets`, which are gone. Only the files whose edges were not what they
+    /// are now can have had any, so only those are resolved.
+    fn uses(&self, snapshot: &Snapshot, targets: &FxHashSet<i64>) -> Result<Vec<Use>> {
+        let (entries, changed) = self.entries();
+        let context = &self.manifest.context;
+        let baseline = Baseline::of(&self.manifest.entries);
+        let difference = Difference::new(&baseline, &entries, changed, &context.consulted);
+        let facts = |file: &PastFile| file.loaded.as_ref()?.facts.clone();
+        let at_hand = self.past.iter().filter_map(|file| Some((file.path, facts(file)?)));
+        let tree = Tree::on_disk(self.loader, &entries, at_hand.collect()).at_commit(self.former);
+        let files = tree.files(&context.settings);
+        let changes = difference.changes(&files, self.loader)?;
+        let uses = |ids: &Ids, file: FileId, edges: &Edges| uses_in(ids, file, edges, targets);
+        match tree.resolve(&files, Some(snapshot), &changes, uses)? {
+            Some(resolved) => Ok(resolved.results.into_iter().flatten().collect()),
+            None => Err(Error::Store("the cached facts of a file are gone".to_owned())),
+        }
+    }
+
+    /// The commit's entries, and how they differ from those of the index.
+    fn entries(&self) -> (Vec<Entry>, Vec<FileChange>) {
+        let present = self.manifest.entries.iter().map(|it| (it.path.as_str(), it.clone()));
+        let mut entries: BTreeMap<&str, Entry> = present.collect();
+        let mut changed = Vec::new();
+        for PastFile { path, loaded } in &self.past {
+            let content = loaded.as_ref().map_or(Content::Inert, |loaded| loaded.content);
+            let entry =
+                Entry { path: (*path).to_owned(), stamp: Stamp::Absent, target: None, content };
+            let indexed = entries.insert(path, entry).map_or(Content::Inert, |it| it.content);
+            changed.push(FileChange { path: (*path).to_owned(), old: indexed, new: content });
+        }
+        (entries.into_values().collect(), changed)
+    }
+}
+
+/// The calls, references and imports of one file that lead to `targets`.
+fn uses_in(ids: &Ids, file: FileId, edges: &Edges, targets: &FxHashSet<i64>) -> Vec<Use> {
+    let facts = &ids.program[file].facts;
+    let mut uses = Vec::new();
+    let mut add = |source, target: Option<SymbolRef>, line, name: &str, kind| {
+        if let Some(target) = target.map(|it| ids.of(it)).filter(|it| targets.contains(it)) {
+            let file = ids.program.path(file).to_owned();
+            uses.push(Use { source: ids.of(source), target, file, line, name: name.into(), kind });
+        }
+    };
+    for callee in edges.callees.iter().filter(|callee| callee.certainty.is_stated()) {
+        let site = &facts.sites[callee.site];
+        add(callee.origin.symbol, callee.symbol, site.line, &facts.names[site.name], "call");
+    }
+    for used in &edges.references {
+        add(
+            used.origin.symbol,
+            used.target,
+            used.line,
+            &facts.names[used.name],
+            used.usage.as_str(),
+        );
+    }
+    let module = |file: FileId| file.at(SymbolIndex::FILE);
+    for resolved in &edges.imports {
+        let import = &facts[resolved.id];
+        add(module(file), resolved.file.map(module), import.line, import.shown(facts).0, "import");
+    }
+    uses
 }
 
 fn block(changes: &[Change], uses: &[Use]) -> Block {

@@ -1,142 +1,105 @@
-//! Gets the facts of each file: from the cache if its content has been seen, else by parsing it.
+//! Gets the facts of a file: from the cache if its content has been seen, else by parsing it.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Progress;
 use super::examine::{self, Code, Examined};
-use super::manifest::{Content, Entry, Manifest};
+use super::manifest::{Content, Entry};
 use crate::error::Result;
 use crate::extract::{self, Facts, Failure};
 use crate::lang::{Detector, FileKind, Language};
-use crate::resolve::Source;
-use crate::source::{self, ContentHash, Listed, Root, SkipReason, Stamp, path};
+use crate::source::{self, ContentHash, Root, SkipReason, Stamp, path};
 use crate::store::Cache;
 
+/// What a file has been found to hold.
 pub struct Loaded {
-    pub entry: Entry,
+    pub content: Content,
     pub facts: Option<Arc<Facts>>,
     /// The facts were not in the cache.
-    pub is_new: bool,
-    /// It may have changed since the last update.
-    is_due: bool,
+    pub is_parsed: bool,
 }
 
-impl Loaded {
-    /// A file of the manifest, without its facts so far.
-    pub fn listed(entry: Entry) -> Self {
-        Self { entry, facts: None, is_new: false, is_due: false }
-    }
-
-    pub fn sources(files: &[Self]) -> Vec<Source<'_>> {
-        files.iter().filter_map(|file| Some(file.source()?.0)).collect()
-    }
-
-    pub fn source(&self) -> Option<(Source<'_>, ContentHash)> {
-        let Content::Source { hash, .. } = self.entry.content else { return None };
-        let (language, facts) = self.language().zip(self.facts.as_deref())?;
-        Some((Source { path: &self.entry.path, language, facts }, hash))
-    }
-
-    fn language(&self) -> Option<&'static Language> {
-        self.entry.content.language()
-    }
+/// How a loader uses the cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caching {
+    /// What it parses is a draft, which goes with the next edit of its file. So the cache does not
+    /// grow while someone types.
+    Edit,
+    Build,
+    /// The cache is over its size, so the facts of other projects and versions go.
+    BuildAlone,
+    /// Nothing that is cached is trusted.
+    Rebuild,
 }
-
-fn cache_key(entry: &Entry) -> Option<blake3::Hash> {
-    let Content::Source { hash, .. } = entry.content else { return None };
-    let is_notebook = path::extension(&entry.path).eq_ignore_ascii_case("ipynb");
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&hash.0).update(&[u8::from(is_notebook)]);
-    Some(hasher.update(entry.content.language()?.id().as_bytes()).finalize())
-}
-
-/// The first byte of a cached value says whether an edit made it. Such facts go with the next edit
-/// of their file, so that the cache does not grow while someone types.
-const IS_DRAFT: u8 = 1;
-
-/// The facts of the last update, by their keys in the cache.
-pub type Remembered = Mutex<rustc_hash::FxHashMap<blake3::Hash, Arc<Facts>>>;
 
 pub struct Loader<'a> {
-    remembered: Option<&'a Remembered>,
-    root: &'a Root,
+    pub root: &'a Root,
     detector: &'a Detector,
     cache: Cache,
-    trusts_cache: bool,
+    caching: Caching,
+    unsaved: Mutex<Vec<(blake3::Hash, Arc<Facts>)>>,
+}
+
+/// The first byte of a cached value, if it is a draft.
+const IS_DRAFT: u8 = 1;
+
+fn cache_key(file: &str, content: Content) -> Option<blake3::Hash> {
+    let Content::Source { hash, .. } = content else { return None };
+    let is_notebook = path::extension(file).eq_ignore_ascii_case("ipynb");
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&hash.0).update(&[u8::from(is_notebook)]);
+    Some(hasher.update(content.language()?.id().as_bytes()).finalize())
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(
-        root: &'a Root,
-        detector: &'a Detector,
-        cache: Cache,
-        trusts_cache: bool,
-        remembered: Option<&'a Remembered>,
-    ) -> Self {
-        Self { remembered, root, detector, cache, trusts_cache }
+    pub fn new(root: &'a Root, detector: &'a Detector, cache: Cache, caching: Caching) -> Self {
+        Self { root, detector, cache, caching, unsaved: Mutex::default() }
     }
 
-    /// Finds out what is in the files that may have changed since `old`, and parses nothing. Without
-    /// an `old`, every file is left to `complete`, so that it is read only once.
-    pub fn survey(&self, listed: Vec<Listed>, old: Option<&Manifest>) -> Vec<Loaded> {
-        let survey = |Listed { path, stamp, target }| {
-            let known = old.and_then(|old| old.find(&path));
-            let known = known.filter(|old| old.stamp.vouches_for(stamp) && old.target == target);
-            let content = known.map_or(Content::Inert, |old| old.content);
-            let mut file = Loaded::listed(Entry { path, stamp, target, content });
-            file.is_due = known.is_none();
-            if file.is_due && old.is_some() {
-                file.entry.content =
-                    Examined::of_file(self.root, self.detector, &file.entry).content;
-            }
-            file
-        };
-        listed.into_par_iter().map(survey).collect()
-    }
-
-    /// Gives every file its facts. The cache is read while the changed files are parsed.
-    pub fn complete(&self, files: &mut [Loaded], progress: Progress) -> Result<()> {
-        let lacking = files.iter_mut().filter(|file| file.facts.is_none());
-        let (mut due, known): (Vec<&mut Loaded>, Vec<_>) = lacking.partition(|file| file.is_due);
+    /// Reads the entries at these positions, and gives those whose content is not the one they have.
+    pub fn read_changed(
+        &self,
+        entries: &[Entry],
+        mut due: Vec<usize>,
+        progress: Progress,
+    ) -> Result<Vec<(usize, Loaded)>> {
         // The largest go first, so that no core is left alone with one at the end.
-        due.sort_by_key(|file| Reverse(file.entry.stamp.size()));
+        due.sort_by_key(|&at| Reverse(entries[at].stamp.size()));
         // Before them goes one of each language, so that no core waits while another compiles queries.
-        let mut seen = rustc_hash::FxHashSet::default();
-        due.sort_by_cached_key(|file| {
-            !seen.insert(Language::of(&file.entry.path).map(Language::index))
+        let mut seen = FxHashSet::default();
+        due.sort_by_cached_key(|&at| {
+            !seen.insert(Language::of(&entries[at].path).map(Language::index))
         });
-        let (done, total) = (AtomicUsize::new(0), due.len());
-        let parse = |file| {
-            self.read(file).inspect(|()| progress(1 + done.fetch_add(1, Ordering::Relaxed), total))
+
+        let done = AtomicUsize::new(0);
+        let read = |&position: &usize| {
+            let entry = &entries[position];
+            let examined = Examined::of_file(self.root, self.detector, entry);
+            let loaded = (examined.content != entry.content).then(|| self.load(entry, examined));
+            progress(1 + done.fetch_add(1, Ordering::Relaxed), due.len());
+            Some(loaded?.map(|loaded| (position, loaded)))
         };
-        let recall = |file: &mut Loaded| {
-            file.facts = self.cached(file)?;
-            if file.facts.is_none() && file.language().is_some() { self.read(file) } else { Ok(()) }
-        };
-        let (parsed, recalled) = rayon::join(
-            || due.into_iter().par_bridge().try_for_each(parse),
-            || known.into_par_iter().try_for_each(recall),
-        );
-        parsed.and(recalled)
+        let mut changed: Vec<_> =
+            due.iter().par_bridge().filter_map(read).collect::<Result<_>>()?;
+        // One that cannot be parsed may have been skipped for the same reason before.
+        changed.retain(|(position, loaded)| loaded.content != entries[*position].content);
+        changed.sort_unstable_by_key(|&(position, _)| position);
+        Ok(changed)
     }
 
-    /// The descriptions of the standard libraries that `files` may use.
-    pub fn preludes(&self, files: &[Loaded]) -> Result<Vec<Loaded>> {
-        let is_used = |language: &&Language| {
-            files.iter().any(|file| file.language().is_some_and(|l| l.family == language.family))
-        };
-        let used = Language::all().iter().filter(is_used);
-        let mut preludes: Vec<_> = used.flat_map(Language::preludes).collect();
-        preludes.sort_by_key(|&(language, text)| (language.index(), text));
-        preludes.dedup_by_key(|&mut (language, text)| (language.index(), text));
-        preludes
-            .into_par_iter()
-            .map(|(language, text)| self.text_as(FileKind::Source(language), "", text))
-            .collect()
+    /// The facts that an entry was indexed with, unless they are in neither the cache nor the file.
+    pub fn recall(&self, entry: &Entry) -> Result<Option<Arc<Facts>>> {
+        if let Some(facts) = self.cached(&entry.path, entry.content)? {
+            return Ok(Some(facts));
+        }
+        let loaded = self.load(entry, Examined::of_file(self.root, self.detector, entry))?;
+        // Recovery from an error stops at a deadline, so it may have ended otherwise before.
+        Ok(loaded.facts.filter(|facts| loaded.content == entry.content && !facts.has_errors))
     }
 
     /// A file that need not be on disk.
@@ -145,95 +108,90 @@ impl<'a> Loader<'a> {
         self.text_as(self.detector.kind(path, start), path, text)
     }
 
+    pub fn prelude(&self, language: &'static Language, text: &str) -> Result<Option<Arc<Facts>>> {
+        Ok(self.text_as(FileKind::Source(language), "", text)?.facts)
+    }
+
     fn text_as(&self, kind: FileKind, path: &str, text: &str) -> Result<Loaded> {
         let hash = ContentHash(blake3::hash(text.as_bytes()).into());
-        let Examined { content, code } = Examined::of_text(kind, text.to_owned(), hash);
-        let entry = Entry { path: path.to_owned(), stamp: Stamp::Absent, target: None, content };
-        let mut file = Loaded::listed(entry);
-        self.parse(&mut file, code)?;
-        Ok(file)
+        let examined = Examined::of_text(kind, text.to_owned(), hash);
+        let content = examined.content;
+        self.load(
+            &Entry { path: path.into(), stamp: Stamp::Absent, target: None, content },
+            examined,
+        )
     }
 
-    /// With `starts_anew`, the facts of other projects and versions go.
-    pub fn save(
-        &self,
-        files: &[Loaded],
-        preludes: &[Loaded],
-        old: Option<&Manifest>,
-        starts_anew: bool,
-    ) -> Result<()> {
-        let keyed = files
-            .iter()
-            .chain(preludes)
-            .filter_map(|file| Some((cache_key(&file.entry)?, file.facts.as_ref()?, file)));
-        let keyed: Vec<_> = keyed.collect();
-        let current: rustc_hash::FxHashMap<_, _> =
-            keyed.iter().map(|&(key, facts, _)| (key, facts.clone())).collect();
-        let mut spent = Vec::new();
-        for key in old.iter().flat_map(|old| &old.entries).filter_map(cache_key) {
-            if !current.contains_key(&key)
-                && self.cache.get(&key, |bytes| bytes.first().copied())? == Some(IS_DRAFT)
-            {
-                spent.push((key, None));
-            }
-        }
-        let encoded =
-            |facts: &Facts| postcard::to_extend(facts, vec![u8::from(old.is_some())]).ok();
-        let new = keyed
-            .iter()
-            .filter(|(.., file)| file.is_new || starts_anew)
-            .map(|(key, facts, _)| (*key, encoded(facts)));
-        self.cache.put(spent.into_iter().chain(new), starts_anew)?;
-        self.remembered.into_iter().zip([current]).for_each(|(kept, current)| {
-            *kept.lock().unwrap_or_else(PoisonError::into_inner) = current
-        });
-        Ok(())
+    pub fn cached(&self, path: &str, content: Content) -> Result<Option<Arc<Facts>>> {
+        let key = cache_key(path, content).filter(|_| self.caching != Caching::Rebuild);
+        let Some(key) = key else { return Ok(None) };
+        self.cache.get(&key, |bytes| postcard::from_bytes(bytes.get(1..)?).ok().map(Arc::new))
     }
 
-    fn cached(&self, file: &Loaded) -> Result<Option<Arc<Facts>>> {
-        let Some(key) = cache_key(&file.entry).filter(|_| self.trusts_cache) else {
-            return Ok(None);
+    fn load(&self, entry: &Entry, Examined { content, code }: Examined) -> Result<Loaded> {
+        let Some((language, code)) = content.language().zip(code) else {
+            return Ok(Loaded { content, facts: None, is_parsed: false });
         };
-        match self
-            .remembered
-            .and_then(|kept| kept.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned())
-        {
-            Some(facts) => Ok(Some(facts)),
-            None => self
-                .cache
-                .get(&key, |bytes| postcard::from_bytes(bytes.get(1..)?).ok().map(Arc::new)),
+        let loaded = match self.cached(&entry.path, content)? {
+            Some(facts) => Loaded { content, facts: Some(facts), is_parsed: false },
+            None => self.parse(entry, content, language, &code)?,
+        };
+        if loaded.is_parsed || self.caching == Caching::BuildAlone {
+            let unsaved = cache_key(&entry.path, content).zip(loaded.facts.clone());
+            self.unsaved.lock().unwrap_or_else(PoisonError::into_inner).extend(unsaved);
         }
+        Ok(loaded)
     }
 
-    fn read(&self, file: &mut Loaded) -> Result<()> {
-        let Examined { content, code } = Examined::of_file(self.root, self.detector, &file.entry);
-        file.entry.content = content;
-        self.parse(file, code)
-    }
-
-    fn parse(&self, file: &mut Loaded, code: Option<Code>) -> Result<()> {
-        let Some((language, code)) = file.language().zip(code) else { return Ok(()) };
-        file.facts = self.cached(file)?;
-        if file.facts.is_some() {
-            return Ok(());
-        }
-        let (extracted, text) = match &code {
+    fn parse(
+        &self,
+        entry: &Entry,
+        content: Content,
+        language: &'static Language,
+        code: &Code,
+    ) -> Result<Loaded> {
+        let (extracted, text) = match code {
             Code::Plain(text) => (extract::extract(language, text), text.as_str()),
             Code::Notebook(notebook) => (notebook.facts(language), ""),
         };
         let reason = match extracted {
             Ok(facts) => {
                 let has_invalid_bytes = text.contains(char::REPLACEMENT_CHARACTER)
-                    && source::has_invalid_bytes(&file.entry.real_path(self.root));
-                file.facts = Some(Arc::new(Facts { has_invalid_bytes, ..facts }));
-                file.is_new = true;
-                return Ok(());
+                    && source::has_invalid_bytes(&entry.real_path(self.root));
+                let facts = Some(Arc::new(Facts { has_invalid_bytes, ..facts }));
+                return Ok(Loaded { content, facts, is_parsed: true });
             }
             Err(Failure::TimedOut) => SkipReason::TimedOut,
             Err(Failure::TooDeep) => SkipReason::TooDeep,
             Err(Failure::Language(error)) => return Err(error),
         };
-        file.entry.content = examine::skipped(language, reason, text.lines().count() as u32);
-        Ok(())
+        let content = examine::skipped(language, reason, text.lines().count() as u32);
+        Ok(Loaded { content, facts: None, is_parsed: false })
+    }
+
+    /// Caches what has been parsed, and removes the drafts among these former contents of files.
+    pub fn save<'p>(&self, former: impl Iterator<Item = (&'p str, Content)>) -> Result<()> {
+        let mut spent = Vec::new();
+        for key in former.filter_map(|(path, content)| cache_key(path, content)) {
+            if self.cache.get(&key, |bytes| bytes.first().copied())? == Some(IS_DRAFT) {
+                spent.push((key, None));
+            }
+        }
+        self.cache
+            .put(spent.into_iter().chain(self.take_unsaved()), self.caching == Caching::BuildAlone)
+    }
+
+    /// Caches what has been parsed since [`Self::save`].
+    pub fn save_rest(&self) -> Result<()> {
+        self.cache.put(self.take_unsaved(), false)
+    }
+
+    fn take_unsaved(&self) -> impl Iterator<Item = (blake3::Hash, Option<Vec<u8>>)> + use<> {
+        let unsaved =
+            std::mem::take(&mut *self.unsaved.lock().unwrap_or_else(PoisonError::into_inner));
+        let mark = if self.caching == Caching::Edit { IS_DRAFT } else { 0 };
+        unsaved
+            .into_iter()
+            .map(move |(key, facts)| (key, postcard::to_extend(&*facts, vec![mark]).ok()))
     }
 }

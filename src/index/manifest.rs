@@ -1,56 +1,74 @@
 //! What the disk looked like when the store was last written.
+//!
+//! Its lists are stored in chunks, so that an edit rewrites one of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::RuleRow;
+use super::consulted::Consulted;
+use crate::error::Result;
 use crate::lang::Language;
+use crate::resolve::digest;
 use crate::source::config::Config;
 use crate::source::{ContentHash, GapReason, Omission, Root, SkipReason, Stamp, Watched};
+use crate::store::{Record, RecordKey, Snapshot};
 
-#[derive(Debug, Serialize, Deserialize)]
+const CHUNK_LENGTH: usize = 128;
+
+#[derive(Debug, Default)]
 pub struct Manifest {
-    pub revision: Revision,
-    pub rules: RulesDigest,
+    pub summary: Summary,
     /// Sorted by path.
     pub entries: Vec<Entry>,
-    /// The files that module resolution has asked for, and that are not among the entries.
-    pub consulted: Vec<Entry>,
     pub watched: Vec<Watched>,
-    /// The config's table of that name, by which the entries have their content.
-    pub languages: BTreeMap<String, String>,
+    pub context: Context,
 }
 
-/// The first fields of a [`Manifest`], which can be read without the rest.
-#[derive(PartialEq, Eq, Serialize, Deserialize)]
+/// The part that is read for every question, and written by every update.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub head: Head,
+    /// Tells each write from all others, so that a process knows whether its copy still holds.
+    serial: u64,
+    /// The sum of the entries' digests.
+    contents: u128,
+    entry_count: usize,
+    watched_count: usize,
+}
+
+/// Stands for all rows of the store.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
     pub revision: Revision,
-    rules: RulesDigest,
+    /// The digest of the saved queries, which are rows too.
+    rules: u64,
 }
 
-impl Head {
-    pub fn decode(bytes: &[u8]) -> Option<Self> {
-        postcard::from_bytes(bytes).ok()
-    }
+/// Changes exactly when the paths or the content of the indexed files and manifests do, or the
+/// gaps, or the types that the config declares.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revision([u8; 32]);
 
-    pub fn has_rules(&self, rules: &[RuleRow]) -> bool {
-        RulesDigest::of(rules) == self.rules
-    }
+/// What an edit to a source file leaves alone.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Context {
+    pub settings: Settings,
+    /// What git knows of and the disk lacks.
+    pub omissions: Vec<Omission>,
+    pub consulted: Consulted,
 }
 
-/// Stands for the saved queries, which are rows of the store too.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RulesDigest([u8; 32]);
-
-impl RulesDigest {
-    pub fn of(rules: &[RuleRow]) -> Self {
-        Self(blake3::hash(&encoded(rules)).into())
-    }
+/// The tables of the config by which every file is read.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    languages: BTreeMap<String, String>,
+    pub types: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -80,6 +98,24 @@ pub enum Content {
     Inert,
 }
 
+/// The parts of a manifest that must be written, besides its summary.
+pub enum Unsaved {
+    All,
+    /// The entries and the watched paths at these positions.
+    Items {
+        entries: Vec<usize>,
+        watched: Vec<usize>,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Part {
+    Summary,
+    Context,
+    Entries,
+    Watched,
+}
+
 impl Content {
     pub fn language(self) -> Option<&'static Language> {
         match self {
@@ -87,33 +123,56 @@ impl Content {
             _ => None,
         }
     }
-}
 
-impl Entry {
-    pub fn real_path(&self, root: &Root) -> PathBuf {
-        root.path().join(self.target.as_ref().unwrap_or(&self.path))
+    /// Whether it is in no language, and the layout is told of it all the same.
+    pub fn may_be_manifest(self) -> bool {
+        matches!(self, Self::Manifest(_) | Self::SkippedData(_))
     }
 }
 
-/// Changes exactly when the paths or the content of the indexed files and manifests do, or the
-/// gaps, or the types that the config declares.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Revision([u8; 32]);
+impl Entry {
+    /// `entries` are sorted by path.
+    pub fn find<'a>(entries: &'a [Self], path: &str) -> Option<&'a Self> {
+        Self::position(entries, path).map(|position| &entries[position])
+    }
 
-fn encoded(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
-    // Only a sequence of unknown length fails to encode.
-    postcard::to_stdvec(value).unwrap_or_default()
+    fn position(entries: &[Self], path: &str) -> Option<usize> {
+        entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()
+    }
+
+    pub fn real_path(&self, root: &Root) -> PathBuf {
+        root.path().join(self.target.as_ref().unwrap_or(&self.path))
+    }
+
+    /// What it adds to the revision.
+    fn digest(&self) -> u128 {
+        if self.content == Content::Inert {
+            return 0;
+        }
+        let hash = blake3::hash(&encoded(&(&self.path, &self.target, self.content)));
+        u128::from_le_bytes(hash.as_bytes().as_chunks().0[0])
+    }
 }
 
-impl Revision {
-    pub(super) fn of<'a>(
-        entries: impl Iterator<Item = &'a Entry>,
-        omissions: &[Omission],
-        config: &Config,
-    ) -> Self {
-        let telling = entries.filter(|entry| entry.content != Content::Inert);
-        let contents: Vec<_> = telling.map(|it| (&it.path, &it.target, it.content)).collect();
-        Self(blake3::hash(&encoded(&(contents, omissions, &config.types))).into())
+impl Settings {
+    pub fn of(config: &Config) -> Self {
+        Self { languages: config.languages.clone(), types: config.types.clone() }
+    }
+}
+
+impl Head {
+    pub fn of(snapshot: &Snapshot) -> Result<Option<Self>> {
+        Ok(Summary::load(snapshot)?.map(|summary| summary.head))
+    }
+
+    pub fn has_rules(&self, rules: &[RuleRow]) -> bool {
+        digest(rules) == self.rules
+    }
+}
+
+impl Summary {
+    pub fn load(snapshot: &Snapshot) -> Result<Option<Self>> {
+        load(snapshot, Part::Summary, 0)
     }
 }
 
@@ -124,25 +183,103 @@ impl fmt::Display for Revision {
 }
 
 impl Manifest {
-    pub fn decode(bytes: &[u8]) -> Option<Self> {
-        postcard::from_bytes(bytes).ok()
+    pub fn load(snapshot: &Snapshot) -> Result<Option<Self>> {
+        let Some(summary) = Summary::load(snapshot)? else { return Ok(None) };
+        let entries = load_list(snapshot, Part::Entries, summary.entry_count)?;
+        let watched = load_list(snapshot, Part::Watched, summary.watched_count)?;
+        Ok(match (entries, watched, load(snapshot, Part::Context, 0)?) {
+            (Some(entries), Some(watched), Some(context)) => {
+                Some(Self { summary, entries, watched, context })
+            }
+            _ => None,
+        })
     }
 
-    pub fn encode(&self) -> Vec<u8> {
-        encoded(self)
+    pub fn position(&self, path: &str) -> Option<usize> {
+        Entry::position(&self.entries, path)
     }
 
-    pub fn find(&self, path: &str) -> Option<&Entry> {
-        let found = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path));
-        found.ok().map(|position| &self.entries[position])
+    pub fn set_entries(&mut self, entries: Vec<Entry>) {
+        self.summary.contents = entries.iter().map(Entry::digest).fold(0, u128::wrapping_add);
+        self.entries = entries;
     }
 
-    /// Whether metadata alone proves that no file was changed, added or removed.
-    pub fn is_current(&self, root: &Root) -> bool {
-        let now = SystemTime::now();
-        let is_unchanged =
-            |entry: &Entry| entry.stamp.vouches_for(Stamp::of(&root.path().join(&entry.path), now));
-        self.watched.par_iter().all(|watched| watched.is_unchanged(root, now))
-            && self.entries.par_iter().chain(&self.consulted).all(is_unchanged)
+    pub fn set_content(&mut self, position: usize, content: Content) {
+        let entry = &mut self.entries[position];
+        let others = self.summary.contents.wrapping_sub(entry.digest());
+        entry.content = content;
+        self.summary.contents = others.wrapping_add(entry.digest());
     }
+
+    /// Gives it a new summary, and the records that bring the store's copy up to date.
+    pub fn save(&mut self, rules: &[RuleRow], unsaved: Unsaved) -> Vec<Record> {
+        let Context { settings, omissions, consulted } = &self.context;
+        let unlisted = consulted.unlisted.iter().map(Entry::digest);
+        let contents = unlisted.fold(self.summary.contents, u128::wrapping_add);
+        let revision = blake3::hash(&encoded(&(contents, omissions, &settings.types)));
+        self.summary = Summary {
+            head: Head { revision: Revision(revision.into()), rules: digest(rules) },
+            serial: digest((self.summary.serial, SystemTime::now(), std::process::id())),
+            entry_count: self.entries.len(),
+            watched_count: self.watched.len(),
+            ..self.summary
+        };
+        let mut records = vec![record(Part::Summary, 0, &self.summary)];
+        match unsaved {
+            Unsaved::All => {
+                records.push(record(Part::Context, 0, &self.context));
+                records.extend(chunks(Part::Entries, &self.entries, 0..self.entries.len()));
+                records.extend(chunks(Part::Watched, &self.watched, 0..self.watched.len()));
+            }
+            Unsaved::Items { entries, watched } => {
+                records.extend(chunks(Part::Entries, &self.entries, entries));
+                records.extend(chunks(Part::Watched, &self.watched, watched));
+            }
+        }
+        records
+    }
+}
+
+fn encoded(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
+    // Only a sequence of unknown length fails to encode.
+    postcard::to_stdvec(value).unwrap_or_default()
+}
+
+/// The keys of resolution's records start with a small number.
+fn key(part: Part, chunk: usize) -> RecordKey {
+    let mut key = [u8::MAX, part as u8, 0, 0, 0, 0, 0, 0, 0, 0];
+    key[2..].copy_from_slice(&(chunk as u64).to_be_bytes());
+    key
+}
+
+fn record(part: Part, chunk: usize, value: &(impl Serialize + ?Sized)) -> Record {
+    Record { key: key(part, chunk), value: Some(encoded(value)) }
+}
+
+/// The chunks of a list that hold the items at these positions.
+fn chunks<T: Serialize>(
+    part: Part,
+    items: &[T],
+    positions: impl IntoIterator<Item = usize>,
+) -> impl Iterator<Item = Record> {
+    let numbers: BTreeSet<usize> = positions.into_iter().map(|at| at / CHUNK_LENGTH).collect();
+    numbers.into_iter().filter_map(move |number| {
+        Some(record(part, number, items.chunks(CHUNK_LENGTH).nth(number)?))
+    })
+}
+
+fn load<T: DeserializeOwned>(snapshot: &Snapshot, part: Part, chunk: usize) -> Result<Option<T>> {
+    Ok(snapshot.record(key(part, chunk), |bytes| postcard::from_bytes(bytes).ok())?.flatten())
+}
+
+fn load_list<T: DeserializeOwned>(
+    snapshot: &Snapshot,
+    part: Part,
+    count: usize,
+) -> Result<Option<Vec<T>>> {
+    let mut items = Vec::new();
+    for number in 0..count.div_ceil(CHUNK_LENGTH) {
+        items.extend(load::<Vec<T>>(snapshot, part, number)?.unwrap_or_default());
+    }
+    Ok((items.len() == count).then_some(items))
 }

@@ -1,17 +1,23 @@
 //! Keeps the store equal to the disk.
 
 mod changes;
+mod consulted;
+mod difference;
 mod examine;
 mod gaps;
 mod home;
 mod links;
 mod load;
 mod manifest;
-mod manifests;
 mod rows;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod tree;
 mod update;
-mod vigil;
+mod watcher;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
@@ -24,11 +30,14 @@ pub use rows::{MODULE_NAME, RuleRow};
 
 use crate::error::{Error, Result, tell};
 use crate::lang;
+use crate::resolve::Files;
 use crate::source::Root;
 use crate::store::{Cache, Snapshot, Store, Stored};
-use load::Remembered;
-use manifest::Manifest;
-use vigil::Vigil;
+use load::Caching;
+use manifest::{Manifest, Summary};
+use survey::Survey;
+use update::{Base, Request};
+use watcher::ChangeWatcher;
 
 /// Resolution follows long chains of types by recursion. Only the pages that it touches are used.
 const STACK_BYTES: usize = 256 << 20;
@@ -62,8 +71,31 @@ pub struct Index {
     pub home: Arc<Home>,
     /// Set once this process has used the index.
     claim: Arc<OnceLock<Option<File>>>,
-    /// What only a long-lived process keeps.
-    resident: Option<Arc<(Mutex<Vigil>, Remembered)>>,
+    resident: Option<Arc<Mutex<Resident>>>,
+}
+
+/// What only a long-lived process keeps.
+struct Resident {
+    watcher: ChangeWatcher,
+    /// There is none after a failure, which may have lost some of the watcher's events.
+    state: Option<State>,
+    /// When the last look ended that found, or could have found, a change.
+    looked: Instant,
+}
+
+/// What has been read of the store.
+#[derive(Default)]
+struct State {
+    manifest: Manifest,
+    files: Option<Files>,
+}
+
+/// The outcome of one look at the disk.
+struct Look {
+    fresh: Fresh,
+    state: State,
+    /// It has gone by a watcher's paths alone.
+    is_partial: bool,
 }
 
 impl std::fmt::Debug for Index {
@@ -100,12 +132,11 @@ impl Index {
         }
     }
 
-    /// The same index, which from now on watches the folders and keeps the facts in memory.
+    /// The same index, which from now on watches the folders and keeps in memory what it loads.
     pub fn resident(&self) -> Self {
-        Self {
-            resident: Some(Arc::new((Vigil::new().into(), Remembered::default()))),
-            ..self.clone()
-        }
+        let resident =
+            Resident { watcher: ChangeWatcher::new(), state: None, looked: Instant::now() };
+        Self { resident: Some(Arc::new(resident.into())), ..self.clone() }
     }
 
     pub fn root(&self) -> &Root {
@@ -122,70 +153,145 @@ impl Index {
 
     /// Brings the store up to date with the files, and with the saved queries in `rules`.
     pub fn refresh(&self, rules: &[RuleRow], progress: Progress) -> Result<Fresh> {
-        let was_used = self.claim.get().is_some();
-        self.claim.get_or_init(|| home::claim(self.folder()).ok());
-        let mut vigil = self
-            .resident
-            .as_ref()
-            .map(|resident| resident.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let (vouched, quiet_since) =
-            vigil.as_mut().and_then(|vigil| vigil.vouches(&self.root)).unzip();
-        let unchanged =
-            |snapshot, revision| Fresh { snapshot, revision, parsed: 0, resolved: 0, quiet_since };
-        let mut seen = None;
-        if let Stored::Sound(snapshot) = self.store.snapshot()?
-            && let Some(head) =
-                snapshot.manifest(Head::decode)?.filter(|head| head.has_rules(rules))
-        {
-            if vouched == Some(head.revision) {
-                return Ok(unchanged(snapshot, head.revision));
-            }
-            let manifest = snapshot.manifest(Manifest::decode)?;
-            seen = on_workers(|| Ok(manifest.filter(|manifest| manifest.is_current(&self.root))))?
-                .map(|manifest| (unchanged(snapshot, head.revision), manifest));
-        }
-        let (fresh, manifest) = match seen {
-            Some(seen) => seen,
-            None => {
-                // A worker must not wait for the lock: it may be needed by the update that holds it.
-                let writer = self.store.writer()?;
-                let old = self.usable(writer.snapshot()?, was_used)?;
-                on_workers(|| self.update(writer, old, true, rules, progress))?
-            }
+        let request = Request { rules, progress };
+        let Some(resident) = &self.resident else {
+            let Look { fresh, state, .. } = self.look(None, None, request)?;
+            // The answer need not wait while that is freed.
+            std::thread::spawn(move || drop(state));
+            return Ok(fresh);
         };
-        vigil.iter_mut().for_each(|vigil| vigil.learn(&self.root, &manifest));
+        let mut resident = resident.lock().unwrap_or_else(PoisonError::into_inner);
+        let paths = resident.watcher.changed_paths();
+        let kept = resident.state.take();
+        let before = kept.as_ref().map(|state| state.manifest.summary);
+        let Look { mut fresh, state, is_partial } = self.look(kept, paths.as_ref(), request)?;
+        if !is_partial {
+            resident.watcher.learn(&self.root, &state.manifest);
+        }
+        let is_quiet = is_partial
+            && paths.is_some_and(|paths| paths.is_empty())
+            && before == Some(state.manifest.summary);
+        if is_quiet {
+            fresh.quiet_since = Some(resident.looked);
+        } else {
+            resident.looked = Instant::now();
+        }
+        resident.state = Some(state);
         Ok(fresh)
     }
 
     /// Makes the store anew, trusting nothing that is cached.
     pub fn rebuild(&self, rules: &[RuleRow], progress: Progress) -> Result<Fresh> {
-        self.claim.get_or_init(|| home::claim(self.folder()).ok());
+        self.claim();
         let writer = self.store.writer()?;
-        Ok(on_workers(|| self.update(writer, None, false, rules, progress))?.0)
+        Ok(on_workers(|| self.build(writer, Caching::Rebuild, Request { rules, progress }))?.0)
     }
 
-    /// The old store if it can be built on. Otherwise the user is told why the wait is longer.
-    fn usable(&self, stored: Stored, was_used: bool) -> Result<Option<(Snapshot, Manifest)>> {
+    /// Says whether this process had used the index already.
+    fn claim(&self) -> bool {
+        let was_used = self.claim.get().is_some();
+        self.claim.get_or_init(|| home::claim(self.folder()).ok());
+        was_used
+    }
+
+    /// `paths` are the only ones that can have changed since the state that was `kept`.
+    fn look(
+        &self,
+        kept: Option<State>,
+        paths: Option<&BTreeSet<PathBuf>>,
+        request: Request,
+    ) -> Result<Look> {
+        let was_used = self.claim();
+        let seen = match self.store.snapshot()? {
+            Stored::Sound(snapshot) => self.survey(snapshot, kept, paths)?,
+            _ => None,
+        };
+        let seen = match seen {
+            Some((base, is_partial)) if base.is_current(request.rules) => {
+                return Ok(base.into_look(is_partial));
+            }
+            seen => seen,
+        };
+        // A worker must not wait for the lock: it may be needed by the update that holds it.
+        let writer = self.store.writer()?;
+        let stored = writer.snapshot()?;
+        let seen = match (&stored, seen) {
+            (Stored::Sound(now), Some((base, is_partial)))
+                if Summary::load(now)? == Some(base.state.manifest.summary) =>
+            {
+                Some((base, is_partial))
+            }
+            // Another process has written meanwhile.
+            (Stored::Sound(now), _) => self.survey(now.clone(), None, None)?,
+            _ => None,
+        };
+        let Some((base, is_partial)) = seen else {
+            self.explain_rebuild(stored, was_used);
+            let (fresh, state) = on_workers(|| self.build(writer, Caching::Build, request))?;
+            return Ok(Look { fresh, state, is_partial: false });
+        };
+        drop(stored);
+        if base.is_current(request.rules) {
+            return Ok(base.into_look(is_partial));
+        }
+        let (fresh, state) = on_workers(|| self.update(writer, base, request))?;
+        Ok(Look { fresh, state, is_partial })
+    }
+
+    /// Compares the disk with a store, if that is whole. Also says whether `paths` were enough.
+    fn survey(
+        &self,
+        snapshot: Snapshot,
+        kept: Option<State>,
+        paths: Option<&BTreeSet<PathBuf>>,
+    ) -> Result<Option<(Base, bool)>> {
+        let summary = Summary::load(&snapshot)?;
+        let kept = kept.filter(|state| Some(state.manifest.summary) == summary);
+        let paths = paths.filter(|_| kept.is_some());
+        let state = match kept {
+            Some(state) => state,
+            None => match Manifest::load(&snapshot)? {
+                Some(manifest) => State { manifest, files: None },
+                None => return Ok(None),
+            },
+        };
+        let survey = match paths {
+            Some(paths) => Survey::of_paths(&self.root, &state.manifest, paths),
+            None => on_workers(|| Ok(Survey::of_all(&self.root, &state.manifest)))?,
+        };
+        let is_partial = paths.is_some() && matches!(survey, Survey::Restamped(_));
+        Ok(Some((Base { snapshot, state, survey }, is_partial)))
+    }
+
+    /// Tells the user why the wait is longer, unless there has never been an index.
+    fn explain_rebuild(&self, stored: Stored, was_used: bool) {
         let is_elsewhere = |build: PathBuf| {
-            build.join(self.root.repo_hash()) != self.folder()
-                && build.join(self.root.repo_hash()).exists()
+            let folder = build.join(self.root.repo_hash());
+            folder != self.folder() && folder.exists()
         };
         let why = match stored {
-            Stored::Sound(snapshot)
-                if let Some(manifest) = snapshot.manifest(Manifest::decode)? =>
-            {
-                return Ok(Some((snapshot, manifest)));
-            }
             Stored::Absent if was_used && !self.folder().join(home::IN_USE).exists() => {
                 "has been deleted"
             }
             Stored::Absent if self.home.builds().any(is_elsewhere) => {
                 "is from another version of codalog"
             }
-            Stored::Absent => return Ok(None),
+            Stored::Absent => return,
             _ => "is damaged or unfinished",
         };
         tell("note", &format!("the index {why}, and is being rebuilt"));
-        Ok(None)
+    }
+}
+
+impl Base {
+    fn is_current(&self, rules: &[RuleRow]) -> bool {
+        self.survey.is_current() && self.state.manifest.summary.head.has_rules(rules)
+    }
+
+    fn into_look(self, is_partial: bool) -> Look {
+        let Self { snapshot, state, .. } = self;
+        let revision = state.manifest.summary.head.revision;
+        let fresh = Fresh { snapshot, revision, parsed: 0, resolved: 0, quiet_since: None };
+        Look { fresh, state, is_partial }
     }
 }

@@ -1,14 +1,15 @@
 //! A file's facts and edges as rows of the public relations.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
+use super::manifest::{Content, Entry};
 use crate::extract::Facts;
 use crate::extract::facts::{DefId, Flags, Import, SymbolIndex, Timing};
-use crate::resolve::{Edges, FileId, Source, SymbolRef};
-use crate::source::{ContentHash, path};
+use crate::resolve::{Edges, FileId, FileKey, Files, Program, SymbolRef};
+use crate::source::path;
 use crate::store::{Block, BlockBuilder, Cell, schema};
 
 /// The name of the symbol that stands for a file's top-level code.
@@ -18,7 +19,7 @@ pub const MODULE_NAME: &str = "<module>";
 const ID_BITS: u32 = 53;
 
 /// A saved query, as the relation `rule` shows it.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Hash)]
 pub struct RuleRow {
     pub name: String,
     pub doc: String,
@@ -36,11 +37,16 @@ macro_rules! push {
 pub(super) use push;
 
 /// The id of every symbol, worked out for a file when it is first needed.
-pub struct Ids<'a> {
-    sources: &'a [Source<'a>],
+pub struct IdTable {
     /// For each link, the file whose symbols it shares.
     originals: FxHashMap<FileId, FileId>,
-    known: Vec<OnceLock<Vec<i64>>>,
+    known: Vec<OnceLock<Box<[i64]>>>,
+}
+
+/// The same, for one job.
+pub struct Ids<'a> {
+    pub program: &'a Program<'a>,
+    table: &'a IdTable,
 }
 
 pub fn id(path: &str, qualified: &str, ordinal: u32) -> i64 {
@@ -51,24 +57,34 @@ pub fn id(path: &str, qualified: &str, ordinal: u32) -> i64 {
     (u64::from_le_bytes(bytes) >> (u64::BITS - ID_BITS)) as i64
 }
 
-impl<'a> Ids<'a> {
-    pub fn new(sources: &'a [Source<'a>], originals: FxHashMap<FileId, FileId>) -> Self {
-        Self { sources, originals, known: vec![OnceLock::new(); sources.len()] }
+impl IdTable {
+    pub fn new(files: &Files, originals: &BTreeMap<String, String>) -> Self {
+        let file = |path: &str| files.find(FileKey::of(path));
+        let originals =
+            originals.iter().filter_map(|(link, original)| file(link).zip(file(original)));
+        Self { originals: originals.collect(), known: vec![OnceLock::new(); files.count()] }
     }
 
+    pub fn in_job<'a>(&'a self, program: &'a Program<'a>) -> Ids<'a> {
+        Ids { program, table: self }
+    }
+}
+
+impl Ids<'_> {
     pub fn original(&self, link: FileId) -> Option<FileId> {
-        self.originals.get(&link).copied()
+        self.table.originals.get(&link).copied()
     }
 
     pub fn of(&self, symbol: SymbolRef) -> i64 {
         let all = || self.of_file(symbol.file);
-        self.known[symbol.file.0 as usize].get_or_init(all)[symbol.id.0 as usize]
+        self.table.known[symbol.file.index()].get_or_init(all)[symbol.id.0 as usize]
     }
 
     /// A link's module is its own.
-    fn of_file(&self, file: FileId) -> Vec<i64> {
-        let Source { path, facts, .. } = self.sources[file.0 as usize];
-        let home = self.original(file).map_or(path, |it| self.sources[it.0 as usize].path);
+    fn of_file(&self, file: FileId) -> Box<[i64]> {
+        let path = self.program.path(file);
+        let facts = &self.program[file].facts;
+        let home = self.original(file).map_or(path, |original| self.program.path(original));
         let homes = std::iter::once(path).chain(std::iter::repeat(home));
         let symbols = facts.symbols.iter().zip(homes);
         symbols.map(|(it, home)| id(home, &facts.texts[it.qualified], it.ordinal)).collect()
@@ -90,14 +106,16 @@ pub fn of_rules(rules: &[RuleRow]) -> Block {
     block.finish("")
 }
 
-pub fn of_source(
-    sources: &[Source],
-    file: FileId,
-    hash: ContentHash,
-    edges: &Edges,
-    ids: &Ids,
-) -> Block {
-    let Source { path, language, facts } = sources[file.0 as usize];
+/// `entries` are sorted by path, and have that of the file.
+pub fn of_source(entries: &[Entry], ids: &Ids, file: FileId, edges: &Edges) -> Block {
+    let path = ids.program.path(file);
+    let facts = &*ids.program[file].facts;
+    let content = Entry::find(entries, path).map(|entry| entry.content);
+    let Some((Content::Source { hash, .. }, Some(language))) =
+        content.map(|it| (it, it.language()))
+    else {
+        unreachable!("only a source is resolved");
+    };
     let hash = hash.to_hex();
     let mut rows = Rows { block: BlockBuilder::default(), file, path, facts, edges, ids };
     push!(rows.block, schema::relation("file"), {
@@ -112,10 +130,10 @@ pub fn of_source(
     rows.symbols();
     rows.calls();
     rows.references();
-    rows.imports(sources);
+    rows.imports();
     rows.exports();
     if let Some(original) = ids.original(file) {
-        rows.link(sources[original.0 as usize].path);
+        rows.link(ids.program.path(original));
         return rows.block.finish(path);
     }
     rows.gaps();
@@ -336,7 +354,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    fn imports(&mut self, sources: &[Source<'a>]) {
+    fn imports(&mut self) {
         let (relation, facts) = (schema::relation("import"), self.facts);
         for resolved in &self.edges.imports {
             let import = &facts[resolved.id];
@@ -346,7 +364,7 @@ impl<'a> Rows<'a> {
                 line: import.line,
                 module: module,
                 name: name,
-                target_file: resolved.file.map(|file| sources[file.0 as usize].path),
+                target_file: resolved.file.map(|file| self.ids.program.path(file)),
                 when: resolved.when.as_str(),
                 source: self.ids.of(resolved.origin.symbol),
                 timing: resolved.origin.timing.as_str(),
@@ -429,7 +447,7 @@ impl<'a> Rows<'a> {
 
     fn bases(&mut self, pairs: &[(SymbolRef, SymbolRef)]) {
         let relation = schema::relation("extends");
-        let mut by_sub = std::collections::BTreeMap::<i64, Vec<i64>>::new();
+        let mut by_sub = BTreeMap::<i64, Vec<i64>>::new();
         for &(sub, base) in pairs {
             let bases = by_sub.entry(self.ids.of(sub)).or_default();
             let base = self.ids.of(base);

@@ -1,176 +1,280 @@
 //! One update of the store: read what has changed, resolve what that can affect, and write the rows.
 
-use std::sync::Mutex;
+use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::load::{Loaded, Loader};
-use super::manifest::{Entry, Manifest, Revision, RulesDigest};
-use super::manifests::{self, Consulted, ManifestReader};
+use super::difference::{Baseline, Difference, FileChange};
+use super::load::{Caching, Loader};
+use super::manifest::{Content, Entry, Manifest, Settings, Unsaved};
 use super::rows::Ids;
-use super::{Fresh, Index, Progress, RuleRow, gaps, links, rows};
-use crate::error::{Result, warn};
+use super::survey::{Restamped, Survey};
+use super::tree::Tree;
+use super::{Fresh, Index, Progress, RuleRow, State, gaps, rows};
+use crate::error::{Error, Result, warn};
+use crate::extract::Facts;
 use crate::lang::Detector;
-use crate::resolve::{Bucket, FileId, Program, Source, digest};
+use crate::resolve::{Edges, FileId, FileKey, Files};
 use crate::source::config::{self, Config};
-use crate::source::{self, Before, Interest, Listing};
-use crate::store::{Cache, Snapshot, Update, Writer};
+use crate::source::{self, Before, Interest, Listed, Root};
+use crate::store::{self, Cache, Record, Snapshot, Writer};
+
+/// What every update is told.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub rules: &'a [RuleRow],
+    pub progress: Progress<'a>,
+}
+
+/// A store that can be built on.
+pub struct Base {
+    pub snapshot: Snapshot,
+    pub state: State,
+    pub survey: Survey,
+}
+
+/// An update that is ready to be written.
+struct Prepared {
+    state: State,
+    writes: store::Update,
+    parsed: usize,
+    resolved: usize,
+}
 
 impl Index {
     pub(super) fn update(
         &self,
         writer: Writer,
-        old: Option<(Snapshot, Manifest)>,
-        trusts_cache: bool,
-        rules: &[RuleRow],
-        progress: Progress,
-    ) -> Result<(Fresh, Manifest)> {
-        let (snapshot, old) = old.unzip();
+        base: Base,
+        request: Request,
+    ) -> Result<(Fresh, State)> {
         let config = Config::of(&self.root)?;
-        let detector = Detector::new(&config)?;
-        let Listing { files, watched, mut omissions } =
-            self.list(&config, &detector, old.as_ref())?;
-        let remembered =
-            self.resident.as_ref().map(|resident| &resident.1).filter(|_| old.is_some());
-        let cache = Cache::open(&self.facts_folder)?;
-        let loader = Loader::new(&self.root, &detector, cache, trusts_cache, remembered);
-        let alike = old.as_ref().filter(|old| old.languages == config.languages);
-        let mut files = loader.survey(files, alike);
-        let again = |entry: &Entry| manifests::consult(&self.root, &entry.path).0;
-        let mut consulted: Vec<Entry> =
-            old.iter().flat_map(|old| &old.consulted).map(again).collect();
-        let listed_omissions = omissions.clone();
-        let revision = |files: &[Loaded], consulted: &[Entry]| {
-            let entries = files.iter().map(|file| &file.entry).chain(consulted);
-            Revision::of(entries, &listed_omissions, &config)
-        };
-
-        let mut update = Update::default();
-        if alike.is_none_or(|old| old.revision != revision(&files, &consulted)) {
-            loader.complete(&mut files, progress)?;
-            let preludes = loader.preludes(&files)?;
-            let starts_anew = old.is_none() && !self.home.evict()?;
-            let (saved, resolved) = rayon::join(
-                || loader.save(&files, &preludes, old.as_ref(), starts_anew),
-                || self.resolve(&files, &preludes, &config, snapshot.as_ref()),
-            );
-            let read;
-            (update, read) = saved.and(resolved)?;
-            consulted = read.unlisted;
-            omissions.extend(read.omissions);
-            update.blocks.push(gaps::of_omissions(&omissions));
+        if base.state.manifest.context.settings == Settings::of(&config)
+            && let Some(prepared) = self.prepare(&config, Some(base), Caching::Edit, request)?
+        {
+            return prepared.write(writer, false);
         }
-        let parsed = files.iter().filter(|file| file.is_new).count();
-        let resolved = update.inputs.len();
-        let revision = revision(&files, &consulted);
-        let manifest = Manifest {
-            revision,
-            rules: RulesDigest::of(rules),
-            entries: free_facts(files, old.is_none()),
-            consulted,
-            watched,
-            languages: config.languages,
-        };
-        let old_entries = old.iter().flat_map(|old| &old.entries);
-        let gone = old_entries.filter(|entry| manifest.find(&entry.path).is_none());
-        update.removed = gone.map(|entry| entry.path.clone()).collect();
-        update.blocks.extend(gaps::of_unindexed(&manifest, old.as_ref()));
-        update.blocks.push(rows::of_rules(rules));
-        update.manifest = manifest.encode();
-        drop(snapshot);
-        let snapshot = writer.write(&update, old.is_none())?;
-        if old.is_none() {
-            self.home.evict()?;
-        }
-        Ok((Fresh { snapshot, revision, parsed, resolved, quiet_since: None }, manifest))
+        self.build(writer, Caching::Build, request)
     }
 
-    fn list(
+    /// Makes the store anew.
+    pub(super) fn build(
+        &self,
+        writer: Writer,
+        mut caching: Caching,
+        request: Request,
+    ) -> Result<(Fresh, State)> {
+        if !self.home.evict()? && caching == Caching::Build {
+            caching = Caching::BuildAlone;
+        }
+        let prepared = self.prepare(&Config::of(&self.root)?, None, caching, request)?;
+        // All the project's facts are at hand, so only a prelude's can be lacking.
+        let lost = || Error::Language("a prelude cannot be parsed".to_owned());
+        let mut prepared = prepared.ok_or_else(lost)?;
+        release(prepared.state.files.take());
+        let written = prepared.write(writer, true)?;
+        self.home.evict()?;
+        Ok(written)
+    }
+
+    /// There is no result if it needs facts that have been lost.
+    fn prepare(
         &self,
         config: &Config,
-        detector: &Detector,
-        old: Option<&Manifest>,
-    ) -> Result<Listing> {
-        let before = old.map(|old| Before {
-            files: old.entries.iter().map(|entry| &*entry.path).collect(),
-            watched: &old.watched,
-        });
+        base: Option<Base>,
+        caching: Caching,
+        request: Request,
+    ) -> Result<Option<Prepared>> {
+        let detector = Detector::new(config)?;
+        let loader = Loader::new(&self.root, &detector, Cache::open(&self.facts_folder)?, caching);
+        let (stored, state, survey) = match base {
+            Some(Base { snapshot, state, survey }) => (Some(snapshot), state, survey),
+            None => (None, State::default(), Survey::Relist),
+        };
+        let mut update = Update::new(&loader, stored, state);
+        match survey {
+            Survey::Restamped(restamped) => update.restamp(restamped),
+            Survey::Relist => update.relist(&self.root, config, &detector)?,
+        }
+        let difference = update.read(request.progress)?;
+        if !difference.is_empty() && !update.resolve(&difference)? {
+            return Ok(None);
+        }
+        Ok(Some(update.finish(&difference, request.rules)))
+    }
+}
+
+impl Prepared {
+    fn write(self, writer: Writer, starts_anew: bool) -> Result<(Fresh, State)> {
+        let Self { state, writes, parsed, resolved } = self;
+        let snapshot = writer.write(writes, starts_anew)?;
+        let revision = state.manifest.summary.head.revision;
+        Ok((Fresh { snapshot, revision, parsed, resolved, quiet_since: None }, state))
+    }
+}
+
+/// A first build has loaded every file, and needs that memory for writing.
+fn release(files: Option<Files>) {
+    if let Some(files) = files {
+        files.unload();
+    }
+    // SAFETY: it only hands memory that is free back to the system.
+    rayon::broadcast(|_| unsafe { libmimalloc_sys::mi_collect(true) });
+}
+
+struct Update<'a> {
+    loader: &'a Loader<'a>,
+    stored: Option<Snapshot>,
+    state: State,
+    baseline: Baseline,
+    /// The positions of the entries that must be read.
+    due: Vec<usize>,
+    gone: Vec<Entry>,
+    /// The facts of the entries that have changed, by position.
+    facts: Vec<(usize, Arc<Facts>)>,
+    unsaved: Unsaved,
+    writes: store::Update,
+    parsed: usize,
+    resolved: usize,
+}
+
+impl<'a> Update<'a> {
+    fn new(loader: &'a Loader<'a>, stored: Option<Snapshot>, state: State) -> Self {
+        Self {
+            loader,
+            stored,
+            baseline: Baseline::of(&state.manifest.entries),
+            state,
+            due: Vec::new(),
+            gone: Vec::new(),
+            facts: Vec::new(),
+            unsaved: Unsaved::All,
+            writes: store::Update::default(),
+            parsed: 0,
+            resolved: 0,
+        }
+    }
+
+    fn restamp(&mut self, Restamped { entries, folders }: Restamped) {
+        let manifest = &mut self.state.manifest;
+        for &(position, stamp) in &entries {
+            manifest.entries[position].stamp = stamp;
+            self.due.push(position);
+        }
+        for &(position, stamp) in &folders {
+            manifest.watched[position].stamp = stamp;
+        }
+        let watched = folders.into_iter().map(|(position, _)| position).collect();
+        self.unsaved = Unsaved::Items { entries: self.due.clone(), watched };
+    }
+
+    /// Lists the files anew. One that was known keeps its content until it is read.
+    fn relist(&mut self, root: &Root, config: &Config, detector: &Detector) -> Result<()> {
+        let manifest = &mut self.state.manifest;
         let interest = Interest {
             is_wanted: &|name| detector.is_relevant(name),
             is_source: &|name| detector.is_code(name),
         };
-        source::walk(&self.root, config, interest, &before.unwrap_or_default())
-    }
+        let files = manifest.entries.iter().map(|entry| entry.path.as_str()).collect();
+        let before = Before { files, watched: &manifest.watched };
+        let listing = source::walk(root, config, interest, &before)?;
 
-    /// The rows of each file whose inputs differ from what they were in `old`.
-    fn resolve(
-        &self,
-        files: &[Loaded],
-        preludes: &[Loaded],
-        config: &Config,
-        old: Option<&Snapshot>,
-    ) -> Result<(Update, Consulted)> {
-        let (sources, hashes): (Vec<Source>, Vec<_>) =
-            files.iter().filter_map(Loaded::source).unzip();
-        let preludes = Loaded::sources(preludes);
-        let reader = ManifestReader::new(&self.root, files);
-        let layout = reader.layout(&sources);
-        let consulted = reader.finish(&layout);
-        let mut program = Program::new(&sources, &preludes, layout)?;
-        for (variable, class) in &config.types {
-            program
-                .declare_type(variable, class)
-                .unwrap_or_else(|why| warn(&format!("{}: {why}", config::PATH)));
+        let mut old = std::mem::take(&mut manifest.entries).into_iter().peekable();
+        let mut entries = Vec::with_capacity(listing.files.len());
+        for Listed { path, stamp, target } in listing.files {
+            self.gone.extend(std::iter::from_fn(|| old.next_if(|old| old.path < path)));
+            let known = old.next_if(|old| old.path == path);
+            if !known.as_ref().is_some_and(|it| it.stamp.vouches_for(stamp) && it.target == target)
+            {
+                self.due.push(entries.len());
+            }
+            let content = known.map_or(Content::Inert, |known| known.content);
+            entries.push(Entry { path, stamp, target, content });
         }
-        let ids = Ids::new(&sources, links::originals(files, &sources));
-        let version = |file: usize| {
-            let original = ids.original(FileId(file as u32)).map(|it| sources[it.0 as usize].path);
-            digest((hashes[file].0, sources[file].language.index(), original))
-        };
-        let digests = program.digests(version, digest(&config.types), consulted.digest).0;
-        let digests: Vec<u8> = digests.into_iter().flat_map(u64::to_le_bytes).collect();
-        let differences = |old: &[u8]| {
-            old.chunks(8).zip(digests.chunks(8)).map(|(old, new)| old != new).collect::<Vec<bool>>()
-        };
-        let is_changed = old.map(|old| old.digests(differences)).transpose()?.flatten();
-        let stands = |inputs: &[u8]| {
-            let mut buckets = inputs
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bucket| usize::from(Bucket::from_le_bytes(bucket)));
-            is_changed.as_ref().is_some_and(|is_changed| !buckets.any(|bucket| is_changed[bucket]))
-        };
-        let is_due = |&file: &usize| {
-            old.is_none_or(|old| !matches!(old.inputs(sources[file].path, stands), Ok(Some(true))))
-        };
-        let due: Vec<usize> = (0..sources.len()).filter(is_due).collect();
-        let inputs = Mutex::new(Vec::new());
-        let of_source = |position: usize| {
-            let file = FileId(position as u32);
-            let edges = links::own_edges(&program, &ids, file);
-            let read = edges.inputs.iter().flat_map(|bucket| bucket.to_le_bytes()).collect();
-            let path = sources[position].path.to_owned();
-            inputs.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push((path, read));
-            rows::of_source(&sources, file, hashes[position], &edges, &ids)
-        };
-        let blocks = due.into_par_iter().with_max_len(1).map(of_source).collect();
-        let mut inputs: Vec<(String, Vec<u8>)> = inputs.into_inner().unwrap_or_default();
-        inputs.sort_unstable();
-        Ok((Update { blocks, inputs, digests: Some(digests), ..Update::default() }, consulted))
+        self.gone.extend(old);
+        manifest.set_entries(entries);
+        manifest.watched = listing.watched;
+        manifest.context.omissions = listing.omissions;
+        manifest.context.settings = Settings::of(config);
+        Ok(())
     }
-}
 
-/// A first build needs the memory back, but an update need not wait while it is freed.
-fn free_facts(files: Vec<Loaded>, is_first_build: bool) -> Vec<Entry> {
-    let (entries, facts): (Vec<Entry>, Vec<_>) =
-        files.into_iter().map(|file| (file.entry, file.facts)).unzip();
-    if is_first_build {
-        facts.into_par_iter().for_each(drop);
-        // SAFETY: it only hands memory that is free back to the system.
-        rayon::broadcast(|_| unsafe { libmimalloc_sys::mi_collect(true) });
-    } else {
-        std::thread::spawn(move || drop(facts));
+    fn read(&mut self, progress: Progress) -> Result<Difference> {
+        let manifest = &mut self.state.manifest;
+        let removal =
+            |it: Entry| FileChange { path: it.path, old: it.content, new: Content::Inert };
+        let gone = self.gone.drain(..).filter(|entry| entry.content != Content::Inert);
+        let mut files: Vec<FileChange> = gone.map(removal).collect();
+        let due = std::mem::take(&mut self.due);
+        for (position, loaded) in self.loader.read_changed(&manifest.entries, due, progress)? {
+            let Entry { path, content, .. } = &manifest.entries[position];
+            files.push(FileChange { path: path.clone(), old: *content, new: loaded.content });
+            manifest.set_content(position, loaded.content);
+            self.facts.extend(loaded.facts.map(|facts| (position, facts)));
+            self.parsed += usize::from(loaded.is_parsed);
+        }
+        let consulted = &manifest.context.consulted;
+        let mut difference = Difference::new(&self.baseline, &manifest.entries, files, consulted);
+        difference.has_new_layout |=
+            self.stored.is_none() || !consulted.is_current(self.loader.root);
+        Ok(difference)
     }
-    entries
+
+    /// Makes the rows of each file whose edges may have changed. It fails if facts have been lost.
+    fn resolve(&mut self, difference: &Difference) -> Result<bool> {
+        let Manifest { entries, context, .. } = &mut self.state.manifest;
+        let entries = &**entries;
+        let at_hand = self.facts.drain(..).map(|(at, facts)| (entries[at].path.as_str(), facts));
+        let tree = Tree::on_disk(self.loader, entries, at_hand.collect());
+        let kept = self.state.files.take().filter(|_| !difference.has_new_layout);
+        let files = self.state.files.insert(kept.unwrap_or_else(|| tree.files(&context.settings)));
+        for change in &difference.files {
+            files.forget(FileKey::of(&change.path));
+        }
+        if difference.has_new_layout {
+            context.consulted = tree.consult(files);
+            self.unsaved = Unsaved::All;
+        }
+
+        let changes = difference.changes(files, self.loader)?;
+        let former = difference.files.iter().map(|change| (change.path.as_str(), change.old));
+        let rows =
+            |ids: &Ids, file: FileId, edges: &Edges| rows::of_source(entries, ids, file, edges);
+        let (saved, resolved) = rayon::join(
+            || self.loader.save(former),
+            || tree.resolve(files, self.stored.as_ref(), &changes, rows),
+        );
+        saved.and_then(|()| self.loader.save_rest())?;
+        let Some(resolved) = resolved? else { return Ok(false) };
+
+        for why in resolved.unusable_types {
+            warn(&format!("{}: {why}", config::PATH));
+        }
+        self.resolved = resolved.results.len();
+        self.writes.blocks = resolved.results;
+        let records = resolved.records.into_iter();
+        self.writes.records =
+            records.map(|it| Record { key: it.key.to_bytes(), value: it.value }).collect();
+        Ok(true)
+    }
+
+    fn finish(self, difference: &Difference, rules: &[RuleRow]) -> Prepared {
+        let Self { mut state, mut writes, unsaved, parsed, resolved, .. } = self;
+        let manifest = &mut state.manifest;
+        for FileChange { path, new, .. } in &difference.files {
+            match new {
+                Content::Source { .. } => {}
+                Content::Inert | Content::Manifest(_) => writes.removed.push(path.clone()),
+                _ => writes.blocks.push(gaps::of_unindexed(path, *new)),
+            }
+        }
+        if matches!(unsaved, Unsaved::All) {
+            let context = &manifest.context;
+            let omissions = context.omissions.iter().chain(&context.consulted.omissions);
+            writes.blocks.push(gaps::of_omissions(omissions));
+        }
+        if !manifest.summary.head.has_rules(rules) {
+            writes.blocks.push(rows::of_rules(rules));
+        }
+        writes.records.extend(manifest.save(rules, unsaved));
+        Prepared { state, writes, parsed, resolved }
+    }
 }

@@ -96,7 +96,7 @@ impl Worker {
     pub(crate) fn run(&self, query: &Query, mut task: Task) -> Result<Outcome> {
         let job = Job {
             build: BUILD.to_owned(),
-            head: task.snapshot.manifest(Head::decode)?,
+            head: Head::of(task.snapshot)?,
             saved: task.library.texts().to_vec(),
             seconds: self.seconds,
             megabytes: self.megabytes,
@@ -212,7 +212,7 @@ impl Job {
         let Stored::Sound(snapshot) = Store::at(store.to_owned()).snapshot()? else {
             return Ok(Reply::Superseded);
         };
-        if snapshot.manifest(Head::decode)? != self.head {
+        if Head::of(&snapshot)? != self.head {
             return Ok(Reply::Superseded);
         }
         let reach = LazyReach::new(root, &snapshot, SharedReach::default());

@@ -3,14 +3,14 @@
 //! An array is an instance of the prelude's `$array1`, `$array2` and so on, with the element as its
 //! type argument. The type argument of a number is its kind.
 
-use super::program::ExprRef;
+use super::db::ExprRef;
 use super::resolver::Resolver;
 use super::types::Ty;
 use crate::extract::facts::Form;
 
 const ARRAY: &str = "$array";
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     pub fn is_array(&self, ty: Ty) -> bool {
         self.rules.calls_index
             && ty

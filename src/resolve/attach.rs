@@ -1,17 +1,17 @@
-//! Finds the type of everything that is written apart from it: Rust's `impl`, Go's methods, C++'s
-//! `A::f`, extension functions and the parts of a partial class.
+//! The stages that find the type of everything that is written apart from it: Rust's `impl`, Go's
+//! methods, C++'s `A::f`, extension functions and the parts of a partial class.
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::program::{DefRef, FileId, Key, Program};
+use super::db::{DefRef, Entry, FileId, Key, OwnerKey, Program, SpaceId, Stage, Table, digest};
+use super::declarations::Entries;
 use super::resolver::Resolver;
-use super::spaces::SpaceId;
 use super::types::{Ty, last_segment};
-use crate::extract::facts::{Def, DefId, Flags, Kind};
+use crate::extract::facts::{Def, Flags, Form, Kind};
 use crate::lang::Family;
+use crate::lang::modules::Located;
 
+/// What members can be attached to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Owner {
     Def(DefRef),
@@ -22,154 +22,160 @@ pub enum Owner {
     Any(Family),
 }
 
-#[derive(Default)]
-pub struct Attachments {
-    blocks: FxHashMap<Owner, Vec<DefRef>>,
-    members: FxHashMap<(Owner, Key), Vec<DefRef>>,
-    methods: FxHashMap<Owner, Vec<DefRef>>,
-    /// For each later part of a class, the first.
-    first_parts: FxHashMap<DefRef, DefRef>,
-    /// The interfaces that are implemented implicitly, by the name of one of their methods.
-    interfaces: FxHashMap<(Family, Key), Vec<DefRef>>,
-}
+type Defs = SmallVec<[DefRef; 2]>;
 
-fn slice(defs: Option<&Vec<DefRef>>) -> &[DefRef] {
-    defs.map_or(&[], Vec::as_slice)
-}
-
-impl Attachments {
-    /// The blocks that add members to `owner`. Those that implement an interface come last.
-    pub fn blocks(&self, owner: Owner) -> &[DefRef] {
-        slice(self.blocks.get(&owner))
-    }
-
-    pub fn members(&self, owner: Owner, key: Key) -> &[DefRef] {
-        slice(self.members.get(&(owner, key)))
-    }
-
-    pub fn methods(&self, owner: Owner) -> &[DefRef] {
-        slice(self.methods.get(&owner))
-    }
-
-    pub fn first_part(&self, class: DefRef) -> DefRef {
-        self.first_parts.get(&class).copied().unwrap_or(class)
-    }
-
-    /// Everything that is attached, each with what it is found under.
-    pub fn all(&self) -> impl Iterator<Item = (Owner, DefRef, Key)> {
-        let blocks = self.blocks.iter().map(|(&owner, defs)| ((owner, Key::CONSTRUCTOR), defs));
-        let interfaces =
-            self.interfaces.iter().map(|(&(family, key), defs)| ((Owner::Any(family), key), defs));
-        let lists =
-            blocks.chain(interfaces).chain(self.members.iter().map(|(&entry, defs)| (entry, defs)));
-        lists.flat_map(|((owner, key), defs)| defs.iter().map(move |&def| (owner, def, key)))
-    }
-
-    pub fn interfaces_with(&self, family: Family, method: Key) -> &[DefRef] {
-        slice(self.interfaces.get(&(family, method)))
-    }
-}
-
-impl Program<'_> {
-    pub(super) fn attach(&mut self) {
-        for (part, first) in self.each(is_class, |resolver, def| resolver.first_part(def)) {
-            self.attachments.first_parts.insert(part, first);
-            self.attachments.blocks.entry(Owner::Def(first)).or_default().push(part);
+/// The job of [`Stage::Parts`].
+pub fn join_parts(program: &Program, file: FileId) -> Vec<Entry> {
+    let unit = program.unit(file);
+    let mut entries = Entries::new(unit);
+    for (id, _) in unit.facts.each_def().filter(|(_, def)| is_class(def)) {
+        let first = program.first_part(file.at(id));
+        if first != file.at(id) {
+            entries.add(Table::Parts(program.owner_key(Owner::Def(first))), id);
         }
-        // Types go first, since a method may belong to a type that is itself written apart.
-        let rounds: [fn(&Def) -> bool; 2] = [
-            |def| def.owner.is_some() && def.kind == Kind::Class,
-            |def| def.owner.is_some() && def.kind != Kind::Class,
-        ];
-        for round in rounds {
-            let mut owned = self.each(round, |resolver, def| resolver.owner(def));
-            owned
-                .sort_by_key(|&(def, _)| self.body(def).is_some_and(|body| !body.bases.is_empty()));
-            for (def, owner) in owned {
-                self.attach_to(owner, def);
+    }
+    for id in unit.package_imports() {
+        let def = &unit.facts[id];
+        let package = match def.value.map(|value| unit.facts[value].form) {
+            Some(Form::Import(import))
+                if let Some(Located::Folder(folder)) = unit.located[import.0 as usize] =>
+            {
+                program.package_in(folder)
             }
-        }
-        let is_interface = |def: &Def| def.kind == Kind::Interface;
-        for (interface, key) in
-            self.each(is_interface, |resolver, def| resolver.telling_method(def))
-        {
-            let entry = (self[interface.file].family, key);
-            self.attachments.interfaces.entry(entry).or_default().push(interface);
-        }
-    }
-
-    fn attach_to(&mut self, owner: Owner, def: DefRef) {
-        let (kind, key) = (self[def].kind, self.word_of(def).key);
-        let attachments = &mut self.attachments;
-        let list = match kind {
-            Kind::Extension => attachments.blocks.entry(owner).or_default(),
-            Kind::Constructor => attachments.members.entry((owner, Key::CONSTRUCTOR)).or_default(),
-            _ => attachments.members.entry((owner, key)).or_default(),
+            _ => None,
         };
-        list.push(def);
-        if kind == Kind::Method {
-            attachments.methods.entry(owner).or_default().push(def);
+        let name = package.map_or(&unit.facts.names[def.name], |it| program[it].package_name());
+        entries.add(Table::PackageImports(unit.key, Key::of(name, unit.rules)), id);
+    }
+    entries.list
+}
+
+/// The jobs of [`Stage::NestedClasses`] and [`Stage::Members`].
+pub fn attach(program: &Program, stage: Stage, file: FileId) -> Vec<Entry> {
+    let unit = program.unit(file);
+    let mut entries = Entries::new(unit);
+    let mut resolver = None;
+    for (id, def) in unit.facts.each_def() {
+        if def.owner.is_none() || (def.kind == Kind::Class) != (stage == Stage::NestedClasses) {
+            continue;
+        }
+        let resolver = resolver.get_or_insert_with(|| Resolver::new(program, file));
+        let Some(owner) = resolver.owner(file.at(id)) else { continue };
+        let owner = program.owner_key(owner);
+        let table = match def.kind {
+            Kind::Extension => Table::AttachedBlocks(owner),
+            Kind::Constructor => Table::AttachedMembers(stage, owner, Key::CONSTRUCTOR),
+            _ => Table::AttachedMembers(stage, owner, unit.word(def.name).key),
+        };
+        entries.add(table, id);
+        if def.kind == Kind::Method {
+            entries.add(Table::AttachedMethods(owner), id);
+        }
+        if def.kind != Kind::Extension {
+            entries.add_file(Table::Attaching(stage, owner));
         }
     }
+    entries.list
+}
 
-    /// Asks about each definition that `wanted` picks, in the order of the files.
-    fn each<T: Send>(
-        &self,
-        wanted: fn(&Def) -> bool,
-        ask: fn(&mut Resolver, DefRef) -> Option<T>,
-    ) -> Vec<(DefRef, T)> {
-        let in_file = |index: usize| {
-            let file = FileId(index as u32);
-            let mut resolver = None;
-            let defs = (0..).map(DefId).zip(&self[file].facts.defs);
-            let answers = defs.filter(|(_, def)| wanted(def)).filter_map(|(id, _)| {
-                let resolver = resolver.get_or_insert_with(|| Resolver::new(self, file));
-                Some((file.at(id), ask(resolver, file.at(id))?))
-            });
-            answers.collect::<Vec<_>>()
-        };
-        (0..self.units.len()).into_par_iter().flat_map_iter(in_file).collect()
+/// The job of [`Stage::Interfaces`].
+pub fn list_interfaces(program: &Program, file: FileId) -> Vec<Entry> {
+    let unit = program.unit(file);
+    if !unit.rules.implicit_interfaces || program.is_prelude(file) {
+        return Vec::new();
     }
+    let mut entries = Entries::new(unit);
+    let mut resolver = Resolver::new(program, file);
+    for (id, _) in unit.facts.each_def().filter(|(_, def)| def.kind == Kind::Interface) {
+        if let Some(method) = resolver.telling_method(file.at(id)) {
+            entries.add(Table::Interfaces(unit.family, method), id);
+        }
+    }
+    entries.list
 }
 
 fn is_class(def: &Def) -> bool {
     matches!(def.kind, Kind::Class | Kind::Interface)
 }
 
-impl Resolver<'_, '_> {
-    /// The class that `def` adds to, if it is not the first part.
-    fn first_part(&mut self, def: DefRef) -> Option<DefRef> {
-        let (program, unit) = (self.program, &self.program[def.file]);
-        let is_open =
-            |def: DefRef| unit.rules.open_classes || program[def].flags.contains(Flags::PARTIAL);
-        if !is_open(def) {
-            return None;
-        }
-        let key = program.word_of(def).key;
-        let is_part = |&other: &DefRef| {
-            is_class(&program[other])
-                && is_open(other)
-                && program.arity(other) == program.arity(def)
-        };
-        let path = |def: DefRef| {
-            let facts = program[def.file].facts;
-            program[def].symbol.map(|symbol| &facts.texts[facts[symbol].qualified])
-        };
-        let first = match unit.spaces.get(&program[def].scope) {
-            // What holds an open class is reopened too, so only their full names tell the parts.
-            _ if unit.rules.open_classes => {
-                let mut namesakes =
-                    program.namesakes.get(&(unit.family, key, false))?.iter().copied();
-                namesakes.find(|other| is_part(other) && path(*other) == path(def))
-            }
-            Some(&space) => program.spaces[space].members.get(&key)?.iter().copied().find(is_part),
-            None => {
-                unit.named(program[def].scope, key).iter().map(|&id| def.with(id)).find(is_part)
-            }
-        };
-        first.filter(|&first| first != def)
+impl Program<'_> {
+    fn owner_key(&self, owner: Owner) -> OwnerKey {
+        OwnerKey(match owner {
+            Owner::Def(def) => digest((self.key(def.file), self[def.file].identity(def.id))),
+            Owner::Space(space) => space.key(),
+            Owner::External(..) | Owner::Any(_) => digest(owner),
+        })
     }
 
+    /// Whether `def` is a class that can have several parts.
+    fn is_open(&self, def: DefRef) -> bool {
+        let is_partial = self[def].flags.contains(Flags::PARTIAL);
+        is_class(&self[def]) && (is_partial || self[def.file].rules.open_classes)
+    }
+
+    /// The class that `class` adds to, or else itself.
+    pub fn first_part(&self, class: DefRef) -> DefRef {
+        if !self.is_open(class) {
+            return class;
+        }
+        let unit = self.unit(class.file);
+        let Def { scope, symbol, .. } = self[class];
+        let key = self.word_of(class).key;
+        let is_part =
+            |&other: &DefRef| self.is_open(other) && self.arity(other) == self.arity(class);
+        let first = if unit.rules.open_classes {
+            // What holds an open class is reopened too, so only their full names tell the parts.
+            let qualified =
+                symbol.map(|symbol| digest(&unit.facts.texts[unit.facts[symbol].qualified]));
+            qualified.and_then(|name| self.defs(Table::Openings(unit.family, name)).find(is_part))
+        } else if let Some(&space) = unit.spaces.get(&scope) {
+            self.defs(Table::SpaceMembers(space, key)).find(is_part)
+        } else {
+            self.named(class.with(scope), key).iter().map(|&id| class.with(id)).find(is_part)
+        };
+        first.unwrap_or(class)
+    }
+
+    /// The parts of a class that come after its first.
+    pub fn later_parts(&self, first: DefRef) -> Defs {
+        if !self.is_open(first) {
+            return Defs::new();
+        }
+        self.defs(Table::Parts(self.owner_key(Owner::Def(first)))).collect()
+    }
+
+    /// The blocks that add members to `owner`. Those that implement an interface come last.
+    pub fn blocks(&self, owner: Owner) -> Defs {
+        let mut blocks = match owner {
+            Owner::Def(class) => self.later_parts(class),
+            _ => Defs::new(),
+        };
+        let parts = blocks.len();
+        blocks.extend(self.defs(Table::AttachedBlocks(self.owner_key(owner))));
+        blocks[parts..]
+            .sort_by_key(|&block| self.body(block).is_some_and(|it| !it.bases.is_empty()));
+        blocks
+    }
+
+    /// The members of one name that are written apart from `owner`.
+    pub fn attached(&self, owner: Owner, name: Key) -> Defs {
+        let owner = self.owner_key(owner);
+        let mut members = Defs::new();
+        for stage in [Stage::NestedClasses, Stage::Members] {
+            // Most types have none, and asking that first notes one input for all their names.
+            if self.has(Table::Attaching(stage, owner)) {
+                members.extend(self.defs(Table::AttachedMembers(stage, owner, name)));
+            }
+        }
+        members
+    }
+
+    pub fn attached_methods(&self, class: DefRef) -> impl Iterator<Item = DefRef> {
+        self.defs(Table::AttachedMethods(self.owner_key(Owner::Def(class))))
+    }
+}
+
+impl Resolver<'_> {
     fn owner(&mut self, def: DefRef) -> Option<Owner> {
         let mut ty = self.type_of(def.with(self.program[def].owner?));
         if let Some(parameter) = self.type_parameter(ty) {
@@ -212,17 +218,15 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// A method that every type which implements `interface` without saying so must have.
+    /// A method that every type which implements `interface` without saying so must have. The rarest
+    /// one leaves the fewest types to be tried.
     fn telling_method(&mut self, interface: DefRef) -> Option<Key> {
-        if !self.rules.implicit_interfaces || self.program.is_prelude(interface.file) {
-            return None;
-        }
+        let program = self.program;
+        let family = self.family;
         let ty = self.own_instance(interface);
-        // The rarest one leaves the fewest types to be tried.
-        let keys =
-            self.all_methods(ty).into_iter().map(|method| self.program.word_of(method.def).key);
-        keys.min_by_key(|&key| {
-            self.program.namesakes.get(&(self.family, key, true)).map(SmallVec::len)
+        let names = self.all_methods(ty).into_iter().map(|method| program.word_of(method.def).key);
+        names.min_by_key(|&name| {
+            program.files(Table::Namesakes { family, name, are_methods: true }).len()
         })
     }
 }

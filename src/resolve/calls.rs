@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::db::{DefRef, ExprRef, Key, Word};
 use super::generics::Bindings;
 use super::members::Candidates;
 use super::overloads::Argument;
-use super::program::{DefRef, ExprRef, Key, Word};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Label, Ty, Tys, Want};
 use crate::extract::facts::{CallStyle, Flags, Form, Kind};
@@ -55,7 +55,7 @@ impl Invocation {
 
 const CONSTRUCTOR: Word = Word { text: "", key: Key::CONSTRUCTOR };
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     pub fn invocations(&mut self, call: ExprRef) -> Rc<[Invocation]> {
         let compute = |this: &mut Self| {
             let Form::Call { callee, style, .. } = this.program[call].form else { return None };

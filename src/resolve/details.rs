@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::db::{SpaceId, Table};
 use super::edges::{Certainty, Edges, Reference, SymbolRef};
 use super::resolver::Resolver;
 use super::types::{Found, Ty, Want};
@@ -27,7 +28,7 @@ pub struct ResolvedDecorator {
     pub registers: bool,
 }
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// A plain name in a string proves nothing, so it has no target. It is kept if a function or a
     /// class has that name, which something may then look up by it.
     pub fn add_string(
@@ -44,11 +45,10 @@ impl Resolver<'_, '_> {
             Found::Value(Ty::Module(module)) => self.symbol(module),
             _ => None,
         };
-        if target.is_some()
-            || [true, false].iter().any(|&is_method| {
-                self.program.namesakes(self.family, word.key, is_method).is_some()
-            })
-        {
+        let has_namesake = |are_methods| {
+            self.program.has(Table::Namesakes { family: self.family, name: word.key, are_methods })
+        };
+        if target.is_some() || has_namesake(true) || has_namesake(false) {
             let certainty = target.map_or(Certainty::Guess, |_| Certainty::Exact);
             edges.references.push(Reference {
                 origin: self.origin_of(self.file.at(expr)),
@@ -69,7 +69,7 @@ impl Resolver<'_, '_> {
         let start = match self.family {
             _ if parts.peek().is_none() => None,
             Family::Python => parts.next().and_then(|top| self.top_module(top)),
-            Family::Jvm | Family::CSharp => self.program.spaces.root(self.family).map(Ty::Space),
+            Family::Jvm | Family::CSharp => Some(Ty::Space(SpaceId::root(self.family))),
             _ => None,
         };
         parts.fold(start.unwrap_or(Ty::Unknown), |holder, part| {
@@ -80,7 +80,7 @@ impl Resolver<'_, '_> {
 
     /// The class or module that the receiver of a member is, if it is no instance.
     pub fn named_receiver(&mut self, member: ExprId) -> Option<SymbolRef> {
-        let facts = self.program[self.file].facts;
+        let facts = &*self.program[self.file].facts;
         let Form::Member { object, is_path, .. } = facts[member].form else { return None };
         let ty = match facts[object].form {
             _ if is_path => self.type_of(self.file.at(object)).class(),
@@ -93,7 +93,7 @@ impl Resolver<'_, '_> {
     }
 
     pub fn add_details(&mut self, targets: &Targets, edges: &mut Edges) {
-        let facts = self.program[self.file].facts;
+        let facts = &*self.program[self.file].facts;
         let named = |value: ExprId| {
             matches!(facts[value].form, Form::Name(_) | Form::Member { .. })
                 .then(|| targets.get(&facts[value].at).copied())?
@@ -130,7 +130,7 @@ impl Resolver<'_, '_> {
     }
 
     fn add_decorators(&self, targets: &Targets, edges: &mut Edges) {
-        let facts = self.program[self.file].facts;
+        let facts = &*self.program[self.file].facts;
         if facts.decorators.is_empty() {
             return;
         }

@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::db::{DefRef, Program};
 use super::edges::{Certainty, Edges, Origin, Reference, SymbolRef};
-use super::program::DefRef;
 use super::resolver::Resolver;
 use super::types::{Found, Ty, Want};
 use crate::extract::facts::{
@@ -31,9 +31,9 @@ pub struct ResolvedLookup {
     pub holder: Option<SymbolRef>,
 }
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     pub fn add_dynamic(&mut self, member_objects: &FxHashSet<ExprId>, edges: &mut Edges) {
-        let facts = self.program[self.file].facts;
+        let facts = &*self.program[self.file].facts;
         for literal in &facts.literals {
             edges.literals.push(self.origin(literal.scope, literal.at));
         }
@@ -58,7 +58,7 @@ impl Resolver<'_, '_> {
     pub fn class_or_module(&mut self, ty: Ty) -> Option<SymbolRef> {
         match ty {
             Ty::Module(def) | Ty::Super(def) => self.symbol(def),
-            _ => self.symbol(self.program.attachments.first_part(ty.nominal()?.0)),
+            _ => self.symbol(self.program.first_part(ty.nominal()?.0)),
         }
     }
 
@@ -76,7 +76,7 @@ impl Resolver<'_, '_> {
     }
 
     fn add_inline_definitions(&mut self, edges: &mut Edges) {
-        let facts = self.program[self.file].facts;
+        let facts = &*self.program[self.file].facts;
         for position in 0..edges.symbols.len() {
             let index = edges.symbols[position].0;
             let def = &facts[facts[index].def];
@@ -91,7 +91,7 @@ impl Resolver<'_, '_> {
 
     /// Adds a reference for each `require("m")` or `import("m")` whose value is handed on whole.
     fn add_imported_values(&mut self, member_objects: &FxHashSet<ExprId>, edges: &mut Edges) {
-        let facts = self.program[self.file].facts;
+        let facts = &*self.program[self.file].facts;
         let aliases = facts.defs.iter().filter(|def| def.kind == Kind::Import);
         let bound: FxHashSet<ExprId> = aliases.filter_map(|def| def.value).collect();
         for (id, expr) in (0..).map(ExprId).zip(&facts.exprs) {
@@ -126,7 +126,7 @@ impl Resolver<'_, '_> {
 
     fn add_exports(&mut self, edges: &mut Edges) {
         let unit = &self.program[self.file];
-        let facts = unit.facts;
+        let facts = &*unit.facts;
         let is_package = self.family == Family::Python && path::stem(unit.path) == "__init__";
         let offers = |flags: Flags, scope: ScopeId| {
             scope == ScopeId::FILE && (is_package || flags.contains(Flags::OUTWARD))
@@ -136,7 +136,7 @@ impl Resolver<'_, '_> {
             let module = self.file.at(DefId::FILE);
             offered.push((Some(name), self.module_member(module, unit.word(name), Want::Value)));
         }
-        for (id, def) in (0..).map(DefId).zip(&facts.defs) {
+        for (id, def) in facts.each_def() {
             if def.kind == Kind::Import && offers(def.flags, def.scope) {
                 offered.push((Some(def.name), self.follow(self.file.at(id), Want::Value)));
             }
@@ -176,7 +176,7 @@ impl Resolver<'_, '_> {
 
     fn external_bases(&mut self, def: DefRef) -> Vec<String> {
         let program = self.program;
-        let facts = program[def.file].facts;
+        let facts = &*program[def.file].facts;
         let mut names = Vec::new();
         for &base in program.body(def).map_or(&[][..], |body| &body.bases) {
             let ty = match self.type_of(def.with(base)) {
@@ -210,8 +210,8 @@ impl Resolver<'_, '_> {
             return false;
         }
         let Some(target) = target else { return true };
-        let facts = self.program[target.file].facts;
-        !only_wraps(facts, facts[target.id].def, is_call)
+        let decorator = target.with(self.program[target.file].facts[target.id].def);
+        !only_wraps(self.program, decorator, is_call)
     }
 }
 
@@ -237,13 +237,13 @@ fn written_name(facts: &Facts, expr: ExprId) -> Option<&str> {
 }
 
 /// Whether the function that receives the decorated one keeps neither it nor any wrapper of it.
-fn only_wraps(facts: &Facts, decorator: DefId, is_factory: bool) -> bool {
-    let Some(body) = facts[decorator].body.filter(|_| facts[decorator].kind.is_callable()) else {
+fn only_wraps(program: &Program, decorator: DefRef, is_factory: bool) -> bool {
+    let facts = &*program[decorator.file].facts;
+    let Some(body) = program[decorator].body.filter(|_| program[decorator].kind.is_callable())
+    else {
         return false;
     };
-    let is_within = |def: &&Def| facts.outward(def.scope).any(|scope| scope == body);
-    let nested: Vec<&Def> =
-        facts.defs.iter().filter(|def| def.kind.is_callable()).filter(is_within).collect();
+    let nested = program.nested_functions(decorator.with(body));
     let receiving: Vec<ScopeId> = match is_factory {
         true => nested.iter().filter(|def| def.scope == body).filter_map(|def| def.body).collect(),
         false => vec![body],

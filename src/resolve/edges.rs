@@ -3,11 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::calls::{Invocation, Target};
+use super::db::{DefRef, ExprRef, FileId, In, Program, Table};
 use super::details::{ResolvedArgument, ResolvedDecorator, Targets};
 use super::dynamic::{Export, ResolvedLookup};
-use super::inputs::{self, Bucket};
 use super::loads::ResolvedImport;
-use super::program::{DefRef, ExprRef, FileId, In, Program};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Want};
 use crate::extract::facts::{
@@ -112,18 +111,14 @@ pub struct Edges {
     pub arguments: Vec<ResolvedArgument>,
     pub decorators: Vec<ResolvedDecorator>,
     pub literals: Vec<Origin>,
-    /// All that was read to find these.
-    pub inputs: Vec<Bucket>,
 }
 
 impl Program<'_> {
     pub fn edges(&self, file: FileId) -> Edges {
-        inputs::take();
-        inputs::note(inputs::skeleton(self[file].family));
         let mut resolver = Resolver::new(self, file);
-        let facts = self[file].facts;
+        let facts = &*self[file].facts;
         let mut edges = Edges::default();
-        for (id, def) in (0..).map(DefId).zip(&facts.defs) {
+        for (id, def) in facts.each_def() {
             match def.kind {
                 Kind::Method => resolver.relate_method(file.at(id), &mut edges),
                 kind if kind.is_class_like() => {
@@ -170,18 +165,18 @@ impl Program<'_> {
         resolver.add_details(&targets, &mut edges);
         resolver.add_dynamic(&member_objects, &mut edges);
         resolver.add_imports(&mut edges);
-        Edges { inputs: inputs::take(), ..edges }
+        edges
     }
 }
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// The symbol that users know a definition by.
     pub(super) fn symbol(&mut self, def: DefRef) -> Option<SymbolRef> {
         let (program, Def { kind, flags, scope, .. }) = (self.program, &self.program[def]);
         // Assigning to a property declares no field.
         let is_assigned = *kind == Kind::Field && flags.contains(Flags::MEMBER);
         let namesakes =
-            is_assigned.then(|| program[def.file].named(*scope, program.word_of(def).key));
+            is_assigned.then(|| program.named(def.with(*scope), program.word_of(def).key));
         let mut namesakes =
             namesakes.into_iter().flatten().take(MAX_NAMESAKES).map(|&id| def.with(id));
         let property = namesakes.find(|&other| program[other].flags.contains(Flags::PROPERTY));
@@ -191,7 +186,7 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn origin(&mut self, scope: ScopeId, at: u32) -> Origin {
-        let facts = self.program[self.file].facts;
+        let facts = &*self.program[self.file].facts;
         let owner = facts.owner(scope, at);
         let symbol = self.symbol(self.file.at(facts[owner].def)).unwrap_or(self.file.at(owner));
         Origin { symbol, timing: facts.timing(scope, at) }
@@ -320,7 +315,7 @@ impl Resolver<'_, '_> {
     }
 
     fn library_path(&self, named: Candidate) -> String {
-        let facts = self.program[named.def.file].facts;
+        let facts = &*self.program[named.def.file].facts;
         match (named.receiver, self.program[named.def].symbol) {
             (Ty::External(label), _) if !named.layer.is_known() => {
                 self.types.text(label).to_string()
@@ -333,16 +328,21 @@ impl Resolver<'_, '_> {
     /// Of the methods or the functions with this name, the one whose file is closest.
     fn nearest_namesake(&mut self, name: Name, has_receiver: bool) -> Option<SymbolRef> {
         let (program, unit) = (self.program, &self.program[self.file]);
-        let named = |is_method| program.namesakes(self.family, unit.word(name).key, is_method);
-        let namesakes = named(has_receiver).or_else(|| {
-            named(!has_receiver).filter(|_| has_receiver || self.rules.implicit_receiver)
-        })?;
+        let family = self.family;
+        let table =
+            |are_methods| Table::Namesakes { family, name: unit.word(name).key, are_methods };
+        let may_be_other_kind = has_receiver || self.rules.implicit_receiver;
+        let takes_other_kind = may_be_other_kind && !program.has(table(has_receiver));
+        let table = table(has_receiver != takes_other_kind);
         // The files are sorted by path, so the closest is a neighbour of this one.
-        let next = namesakes.partition_point(|def| def.file < self.file);
-        let neighbours = namesakes[next.saturating_sub(1)..].iter().take(2);
+        let files = program.files(table);
+        let (before, after) = files.split_at(files.partition_point(|&file| file < self.file));
+        let last_before = before.last().and_then(|&file| program.defs_in(table, file).next_back());
+        let after = after.iter().flat_map(|&file| program.defs_in(table, file));
+        let neighbours = last_before.into_iter().chain(after).take(2);
         let nearest =
-            neighbours.max_by_key(|def| path::closeness(unit.path, program[def.file].path))?;
-        self.symbol(*nearest)
+            neighbours.max_by_key(|def| path::closeness(unit.path, program.path(def.file)))?;
+        self.symbol(nearest)
     }
 
     /// With `is_object`, the name stands before a dot, where a module is only a part of a path.
@@ -376,7 +376,7 @@ impl Resolver<'_, '_> {
                         usage = Usage::Type;
                     }
                     let is_by_type = is_member && is_instance(named.receiver);
-                    match self.symbol(self.program.attachments.first_part(named.def)) {
+                    match self.symbol(self.program.first_part(named.def)) {
                         Some(symbol) if is_by_type => (Some(symbol), Certainty::Inferred),
                         Some(symbol) => (Some(symbol), Certainty::Exact),
                         None if self.program.is_prelude(named.def.file) => {

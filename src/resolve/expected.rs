@@ -3,14 +3,14 @@
 
 use std::rc::Rc;
 
+use super::db::{DefRef, ExprRef, FileId};
 use super::generics::Bindings;
-use super::program::{DefRef, ExprRef, FileId};
 use super::resolver::Resolver;
 use super::types::{Candidate, Ty, Want};
 use crate::extract::facts::{Context, Flags, Form, Kind};
 use crate::lang::Family;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// The type as it is written, and what is known of the type parameters in it.
     fn expectation(&mut self, file: FileId, context: Context) -> Option<(Ty, Bindings)> {
         let (call, position) = match context {

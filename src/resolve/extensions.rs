@@ -1,21 +1,20 @@
 //! Members that a type does not declare: extension functions, and the accessors by which Java and
 //! Kotlin see each other's properties.
 
+use super::db::{DefRef, ExprRef, Table, Word};
 use super::layers::Layer;
 use super::lookup::AT_END;
 use super::members::Candidates;
-use super::program::{DefRef, ExprRef, Word};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Want, last_segment};
 use crate::extract::facts::{Flags, Form, Kind, ScopeId};
 use crate::lang::Family;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// Whether an extension method is reached through the class that holds it, as a plain function.
     pub fn is_unbound(&self, method: Candidate) -> bool {
         let program = self.program;
-        let holder =
-            || program.holder(method.def).map(|holder| program.attachments.first_part(holder));
+        let holder = || program.holder(method.def).map(|holder| program.first_part(holder));
         program[method.def].flags.contains(Flags::STATIC | Flags::EXTENSION)
             && !matches!(method.layer, Ty::External(_))
             && method.layer.nominal().is_none_or(|(class, _)| Some(class) == holder())
@@ -78,7 +77,7 @@ impl Resolver<'_, '_> {
         else {
             return false;
         };
-        let first_part = |def| program.attachments.first_part(def);
+        let first_part = |def| program.first_part(def);
         self.types.candidates(seen).iter().any(|seen| first_part(seen.def) == first_part(named))
     }
 
@@ -119,12 +118,11 @@ impl Resolver<'_, '_> {
                 program[def].flags.contains(Flags::EXTENSION) && !program.is_prelude(def.file)
             });
         }
-        let methods = program.namesakes(self.family, word.key, true);
         self.family == Family::CSharp
             && self.types.text(label).contains(['.', '('])
-            && methods.into_iter().flatten().any(|&def| {
-                program[def].flags.contains(Flags::EXTENSION) && self.sees_extension(def)
-            })
+            && program
+                .defs(Table::ExtensionMethods(self.family, word.key))
+                .any(|method| self.sees_extension(method))
     }
 
     /// The functions outside any class that a call means when none of `members` can take it.

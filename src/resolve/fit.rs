@@ -14,7 +14,7 @@ const NUMERIC: Fit = 250;
 const CONVERTED: Fit = 200;
 const POSSIBLE: Fit = 100;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// There is no fit if the argument cannot be passed.
     pub fn fit(&mut self, parameter: Ty, argument: Ty) -> Option<Fit> {
         let (program, rules) = (self.program, self.rules);

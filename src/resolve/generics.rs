@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::program::DefRef;
+use super::db::DefRef;
 use super::resolver::Resolver;
 use super::types::{Candidate, Ty, Tys};
 use crate::extract::facts::Kind;
@@ -39,7 +39,7 @@ impl Bindings {
     }
 }
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     pub fn type_parameter(&self, ty: Ty) -> Option<DefRef> {
         let def = ty.nominal()?.0;
         (self.program[def].kind == Kind::TypeParameter).then_some(def)
@@ -51,7 +51,7 @@ impl Resolver<'_, '_> {
         let compute = |this: &mut Self| {
             // An object literal or an object type has those of the definition that it is in.
             if program[def].kind == Kind::Object {
-                let facts = program[def.file].facts;
+                let facts = &*program[def.file].facts;
                 let mut around = facts.outward(program[def].scope).map(|scope| &facts[scope]);
                 let generic = around.find(|scope| !scope.type_parameters.is_empty())?;
                 return Some(generic.type_parameters.iter().map(|&id| def.with(id)).collect());
@@ -78,7 +78,7 @@ impl Resolver<'_, '_> {
 
     /// An instance of `class` as its own methods see it.
     pub fn own_instance(&mut self, class: DefRef) -> Ty {
-        let class = self.program.attachments.first_part(class);
+        let class = self.program.first_part(class);
         let parameters = self.type_parameters(class);
         let args: SmallVec<[Ty; 2]> =
             parameters.iter().map(|&def| Ty::Instance(def, Tys::NONE)).collect();

@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::db::{DefRef, ExprRef, Key, Table};
 use super::edges::Edges;
 use super::members::Candidates;
-use super::program::{DefRef, ExprRef, Key};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Want};
 use crate::extract::facts::{Def, Flags, Kind};
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// Adds the edges of a class, or of a block that extends one.
     pub fn relate_class(&mut self, def: DefRef, edges: &mut Edges) {
         let own = self.self_type(def).instance();
@@ -94,7 +94,7 @@ impl Resolver<'_, '_> {
         self.layers(receiver).iter().find_map(|layer| {
             let block = layer.block.filter(|&block| program[block].kind == Kind::Extension)?;
             let named =
-                program[block.file].named(program[block].body?, program.word_of(method.def).key);
+                program.named(block.with(program[block].body?), program.word_of(method.def).key);
             let def = block.with(*named.first()?);
             let implements = |base: &Ty| base.nominal().is_some_and(|(base, _)| base == interface);
             let candidate = Candidate { def, receiver: receiver.class(), layer: layer.ty };
@@ -154,9 +154,10 @@ impl Resolver<'_, '_> {
         for method in self.all_methods(own) {
             let key = program.word_of(method.def).key;
             if *methods.entry(key).or_insert(method) == method {
-                interfaces.extend_from_slice(program.attachments.interfaces_with(self.family, key));
+                interfaces.extend(program.defs(Table::Interfaces(self.family, key)));
             }
         }
+        interfaces.sort_unstable();
         for interface in interfaces {
             let ty = self.own_instance(interface);
             let required = self.all_methods(ty);

@@ -1,21 +1,22 @@
 //! What an import stands for, and what a module offers to those that import it.
 
+use super::db::{DefRef, ExprRef, FileId, In, ScopeRef, SpaceId, Table, Word};
+use super::declarations::module_around;
 use super::lookup::AT_END;
-use super::program::{DefRef, ExprRef, FileId, In, ScopeRef, Word};
 use super::resolver::Resolver;
 use super::types::{Found, Ty, Want};
 use crate::extract::facts::{
     Def, DefId, Expr, Flags, Form, ImportId, ImportKind, Kind, ScopeId, WHOLE_EXPORT,
 };
-use crate::lang::modules::{Layout, Located, Style};
-use crate::lang::{Exports, Family};
+use crate::lang::modules::Located;
+use crate::lang::{Exports, Family, Linkage};
 use crate::source::path;
 
 const DEFAULT_EXPORT: &str = "default";
 /// Bounds the way up to a crate's root, which `#[path]` can make circular.
 const MAX_MODULE_DEPTH: usize = 100;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// What a name that was imported, or exported under another name, means.
     pub fn follow(&mut self, def: DefRef, want: Want) -> Found {
         let Some(value) = self.program[def].value.map(|value| def.with(value)) else {
@@ -47,7 +48,7 @@ impl Resolver<'_, '_> {
                 }
                 let name = import.name.filter(|_| import.kind != ImportKind::Child);
                 let name = name.map(|name| unit.word(name));
-                if unit.located[id.id.0 as usize].is_none() && !this.names_file(id) {
+                if unit.located[id.id.0 as usize].is_none() && !unit.names_file(id.id) {
                     return this.import_by_path(id, name, want);
                 }
                 let module = this.module_of(id);
@@ -71,18 +72,12 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn names_file(&self, id: In<ImportId>) -> bool {
-        let unit = &self.program[id.file];
-        matches!(unit.facts[id.id].kind, ImportKind::File | ImportKind::Child)
-            || (Layout::imports_files(unit.family) && !unit.rules.nested_namespaces)
-    }
-
     fn module_of(&mut self, id: In<ImportId>) -> Ty {
         let (program, unit) = (self.program, &self.program[id.file]);
         let import = &unit.facts[id.id];
         let module = &unit.facts.names[import.bound_prefix.unwrap_or(import.module)];
         let located = match import.bound_prefix {
-            Some(_) => program.layout.locate(unit.family, unit.path, module, Style::Plain),
+            Some(_) => program.locate(id.file, module),
             None => unit.located[id.id.0 as usize],
         };
         match located {
@@ -96,10 +91,13 @@ impl Resolver<'_, '_> {
     fn located(&mut self, located: Located) -> Ty {
         match located {
             Located::File(file) => Ty::Module(FileId(file as u32).at(DefId::FILE)),
-            Located::Folder(folder) => match self.program.spaces.package(self.family, folder) {
-                Some((_, package)) => Ty::Space(package),
-                None => Ty::Folder(self.types.label(folder)),
-            },
+            Located::Folder(folder) => {
+                let is_package = self.rules.linkage == Linkage::Folder;
+                match is_package.then(|| self.program.package_in(folder)).flatten() {
+                    Some(file) => Ty::Space(self.program[file].spaces[&ScopeId::FILE]),
+                    None => Ty::Folder(self.types.label(folder)),
+                }
+            }
             Located::Missing => Ty::Unknown,
         }
     }
@@ -127,12 +125,10 @@ impl Resolver<'_, '_> {
 
     fn path_start(&mut self, scope: ScopeRef, word: Word, want: Want) -> Found {
         let unit = &self.program[scope.file];
-        let found = match self.program.spaces.root(unit.family) {
-            _ if unit.rules.module_tree || unit.rules.nested_namespaces => {
-                self.lookup(scope, AT_END, word, want)
-            }
-            Some(root) => self.in_space(root, word, want, scope.file),
-            None => Found::Nothing,
+        let found = if unit.rules.module_tree || unit.rules.nested_namespaces {
+            self.lookup(scope, AT_END, word, want)
+        } else {
+            self.in_space(SpaceId::root(unit.family), word, want, scope.file)
         };
         found.some().unwrap_or_else(|| Found::Value(self.types.external(word.text)))
     }
@@ -149,7 +145,7 @@ impl Resolver<'_, '_> {
             _ => return None,
         };
         let parent = |&module: &DefRef| match module.id {
-            DefId::FILE => self.module_around(self.program[module.file].parent?),
+            DefId::FILE => self.program.defs(Table::Parents(self.program.key(module.file))).next(),
             _ => self.module_around(module.with(self.program[module].scope)),
         };
         let mut modules = std::iter::successors(self.module_around(scope), parent);
@@ -161,9 +157,7 @@ impl Resolver<'_, '_> {
     }
 
     fn module_around(&self, scope: ScopeRef) -> Option<DefRef> {
-        let facts = self.program[scope.file].facts;
-        let mut defs = facts.outward(scope.id).filter_map(|scope| facts[scope].def);
-        defs.find(|&def| facts[def].kind == Kind::Module).map(|def| scope.with(def))
+        module_around(&self.program[scope.file].facts, scope.id).map(|def| scope.with(def))
     }
 
     /// What `module` offers under this name.
@@ -194,28 +188,20 @@ impl Resolver<'_, '_> {
             self.member(whole, word, want, module.file).some()
         });
         let global = || {
-            let root = program.spaces.root(unit.family).filter(|_| want == Want::Macro)?;
+            let root = (want == Want::Macro).then(|| SpaceId::root(unit.family))?;
             Some(self.in_space(root, word, want, module.file))
         };
         found.or_else(global).unwrap_or(Found::Nothing)
     }
 
     pub fn submodule(&mut self, folder: &str, word: Word) -> Option<Found> {
-        word.key.note();
-        let located = self.program.layout.submodule(folder, word.text)?;
+        let located = self.program.submodule(folder, word.text)?;
         Some(Found::Value(self.located(located)))
     }
 
     /// The Python module or package that an import of this one name would give.
     pub fn top_module(&mut self, name: &str) -> Option<Ty> {
-        // Which folders are roots hangs on where the files `__init__.py` are.
-        [name, "__init__"].iter().for_each(|name| self.word(name).key.note());
-        let located = self.program.layout.locate(
-            self.family,
-            self.program[self.file].path,
-            name,
-            Style::Plain,
-        )?;
+        let located = self.program.locate(self.file, name)?;
         Some(self.located(located))
     }
 
@@ -237,7 +223,7 @@ impl Resolver<'_, '_> {
         for _ in 0..MAX_MODULE_DEPTH {
             let file = self.required_file(object)?;
             let exported = |word: Word| {
-                let defs = program[file].named(ScopeId::FILE, word.key).iter();
+                let defs = program.named(file.at(ScopeId::FILE), word.key).iter();
                 defs.map(move |&id| file.at(id))
                     .find(|&def| program[def].flags.contains(Flags::OUTWARD))
             };
@@ -269,7 +255,7 @@ impl Resolver<'_, '_> {
         let Some(Located::File(file)) = unit.located[import.0 as usize] else { return None };
         let file = FileId(file as u32);
         let has_default =
-            || !program[file].named(ScopeId::FILE, self.word(DEFAULT_EXPORT).key).is_empty();
+            || !program.named(file.at(ScopeId::FILE), self.word(DEFAULT_EXPORT).key).is_empty();
         name.is_none_or(|name| name == DEFAULT_EXPORT && !has_default()).then_some(file)
     }
 
@@ -350,7 +336,7 @@ impl Resolver<'_, '_> {
 
     fn is_exported(&self, def: DefRef) -> bool {
         let Def { symbol, flags, .. } = self.program[def];
-        let facts = self.program[def.file].facts;
+        let facts = &*self.program[def.file].facts;
         flags.contains(Flags::EXPORTED) || symbol.is_some_and(|symbol| facts[symbol].exported)
     }
 }

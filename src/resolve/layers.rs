@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::attach::Owner;
+use super::db::DefRef;
 use super::generics::Bindings;
-use super::program::DefRef;
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Tys, Want};
 use crate::extract::facts::{Def, Kind};
@@ -24,7 +24,7 @@ pub struct Layer {
     pub block: Option<DefRef>,
 }
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// The layers of `ty`, with its type arguments filled in.
     pub fn layers(&mut self, ty: Ty) -> Rc<[Layer]> {
         let Some((def, args)) = ty.nominal() else {
@@ -114,9 +114,9 @@ impl Resolver<'_, '_> {
 
     /// Adds the blocks that extend `ty`, and after them the interfaces that they implement.
     pub fn add_blocks(&mut self, ty: Ty, owner: Owner, layers: &mut Vec<Layer>) {
-        let blocks = self.program.attachments.blocks(owner);
+        let blocks = self.program.blocks(owner);
         layers.extend(blocks.iter().map(|&block| Layer { ty, block: Some(block) }));
-        for &block in blocks {
+        for block in blocks {
             let mut bindings = Bindings::default();
             self.bind_owner(block, ty, &mut bindings);
             for base in self.bases(block) {
@@ -140,7 +140,7 @@ impl Resolver<'_, '_> {
         for &parameter in self.type_parameters(def).iter().skip(args.len()) {
             let named = program[block]
                 .body
-                .map(|body| program[block.file].named(body, program.word_of(parameter).key));
+                .map(|body| program.named(block.with(body), program.word_of(parameter).key));
             let alias = named.and_then(|named| program[block.with(*named.first()?)].ty);
             args.push(alias.map_or(Ty::Unknown, |alias| self.type_of(block.with(alias))));
         }
@@ -209,9 +209,8 @@ impl Resolver<'_, '_> {
         if program[part].kind == Kind::Extension {
             return self.bases(part);
         }
-        let first = program.attachments.first_part(part);
-        let blocks = program.attachments.blocks(Owner::Def(first)).iter().copied();
-        let parts = blocks.filter(|&block| program[block].kind != Kind::Extension);
+        let first = program.first_part(part);
+        let parts = program.later_parts(first);
         [first].into_iter().chain(parts).flat_map(|part| self.bases(part)).collect()
     }
 
@@ -223,16 +222,14 @@ impl Resolver<'_, '_> {
     }
 
     /// The methods that one layer declares.
-    pub fn methods_in(&self, layer: Layer) -> impl Iterator<Item = Candidate> + use<'_> {
+    pub fn methods_in(&self, layer: Layer) -> impl Iterator<Item = Candidate> {
         let program = self.program;
         let declared = layer.block.into_iter().flat_map(move |block| {
-            let methods = program[block]
-                .body
-                .and_then(|body| program[block.file].tables().methods.get(&body));
+            let methods = program[block].body.map(|body| program.methods(block.with(body)));
             methods.into_iter().flatten().map(move |&method| block.with(method))
         });
-        let attached = layer.block.map(|block| program.attachments.methods(Owner::Def(block)));
-        let methods = declared.chain(attached.into_iter().flatten().copied());
+        let attached = layer.block.into_iter().flat_map(|block| program.attached_methods(block));
+        let methods = declared.chain(attached);
         methods.map(move |def| Candidate { def, receiver: layer.ty, layer: layer.ty })
     }
 

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::db::{DefRef, FileId, In, SpaceId, Table};
 use super::edges::{Edges, Origin};
-use super::program::{DefRef, FileId, In};
 use super::resolver::Resolver;
-use super::spaces::SpaceId;
 use super::types::{Found, Ty, Want};
 use crate::extract::facts::{Flags, ImportId, Kind};
 use crate::lang::modules::{Erasure, Located};
@@ -46,7 +45,7 @@ pub struct ResolvedImport {
 /// For each namespace, the files that declare what one file uses of it.
 type UsedFiles = FxHashMap<SpaceId, BTreeSet<FileId>>;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// The file's calls and references must be in `edges` already.
     pub fn add_imports(&mut self, edges: &mut Edges) {
         let program = self.program;
@@ -76,7 +75,7 @@ impl Resolver<'_, '_> {
     fn when(&mut self, id: In<ImportId>) -> When {
         let unit = &self.program[id.file];
         let flags = unit.facts[id.id].flags;
-        let is_erased = match unit.erasure {
+        let is_erased = match self.program.erasure(id.file) {
             Erasure::All => true,
             Erasure::Verbatim => flags.contains(Flags::TYPE_ONLY) && !flags.contains(Flags::INLINE),
             _ if flags.contains(Flags::TYPE_ONLY) => true,
@@ -146,7 +145,9 @@ impl Resolver<'_, '_> {
     /// A Go package is loaded whole. Of a namespace, only what is used is needed, but where no use
     /// is seen any file may be the one that it was imported for.
     fn files_of_space(&mut self, space: SpaceId, used: &UsedFiles) -> Vec<FileId> {
-        let mut files = self.program.files_of(space);
+        let program = self.program;
+        let all = program.files(Table::SpaceFiles(space));
+        let mut files = Vec::from_iter(all.iter().map(|&file| (file, program.path(file))));
         files.retain(|&(file, _)| file != self.file);
         if self.rules.linkage == Linkage::Folder {
             files.retain(|(_, path)| !path.ends_with("_test.go"));
@@ -185,14 +186,10 @@ impl Resolver<'_, '_> {
     /// A definition, with the other parts of it if it is a partial class.
     fn parts(&self, def: DefRef) -> Vec<DefRef> {
         let program = self.program;
-        let space = program[def.file].spaces.get(&program[def].scope);
-        let Some(&space) = space.filter(|_| program[def].flags.contains(Flags::PARTIAL)) else {
+        if !program[def].flags.contains(Flags::PARTIAL) {
             return vec![def];
-        };
-        let key = program.word_of(def).key;
-        key.note();
-        let whole = program.attachments.first_part(def);
-        let namesakes = program.spaces[space].members.get(&key).into_iter().flatten().copied();
-        namesakes.filter(|&other| program.attachments.first_part(other) == whole).collect()
+        }
+        let first = program.first_part(def);
+        [first].into_iter().chain(program.later_parts(first)).collect()
     }
 }

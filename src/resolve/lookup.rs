@@ -1,5 +1,6 @@
 //! What a bare name means where it is written.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
@@ -7,13 +8,12 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::attach::Owner;
-use super::program::{DefRef, FileId, ScopeRef, Word};
+use super::db::{DefRef, FileId, ScopeRef, SpaceId, Table, Word};
 use super::resolver::Resolver;
-use super::spaces::SpaceId;
 use super::types::{Candidate, Found, Ty, Want};
 use crate::extract::facts::{Def, DefId, Flags, Kind, ScopeId};
-use crate::lang::Rules;
 use crate::lang::modules::Located;
+use crate::lang::{Linkage, Rules};
 use crate::source::path;
 
 pub type Defs = SmallVec<[DefRef; 2]>;
@@ -21,7 +21,7 @@ pub type Defs = SmallVec<[DefRef; 2]>;
 /// The position of a use that sees all of a scope, as one in another file does.
 pub const AT_END: u32 = u32::MAX - 1;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     pub fn lookup(&mut self, start: ScopeRef, at: u32, word: Word, want: Want) -> Found {
         let unit = &self.program[start.file];
         if let Some(module) = self.module_keyword(start, word) {
@@ -122,7 +122,7 @@ impl Resolver<'_, '_> {
                 return Some(found);
             }
             if let Ty::Space(space) = owner {
-                owner = Ty::Space(self.program.spaces[space].parent?);
+                owner = Ty::Space(space.parent()?);
                 continue;
             }
             let inner = owner.nominal()?.0;
@@ -172,16 +172,39 @@ impl Resolver<'_, '_> {
             if let Some(found) = self.in_space(current, word, want, scope.file).some() {
                 return Some(found);
             }
-            let parent = program.spaces[current].parent;
-            let has_name = |&parent: &SpaceId| program.spaces[parent].parent.is_some();
-            space = parent.filter(has_name).filter(|_| unit.rules.nested_namespaces);
+            let has_name = |parent: &SpaceId| parent.parent().is_some();
+            space = current.parent().filter(has_name).filter(|_| unit.rules.nested_namespaces);
         }
-        self.in_wildcards(scope, word, want, false).or_else(|| {
-            let directives = &program.spaces[*unit.spaces.get(&scope.id)?].directives;
-            let included = (!directives.is_empty()).then(|| self.includes(scope.file))?;
-            let mut pasted = directives.iter().filter(|other| included.contains(&other.file));
-            pasted.find_map(|&other| self.in_wildcards(other, word, want, false))
+        self.in_wildcards(scope, word, want, false)
+            .or_else(|| self.in_directives(scope, word, want))
+    }
+
+    /// Looks in what the headers of a C++ file import wholesale into one of its namespaces.
+    fn in_directives(&mut self, scope: ScopeRef, word: Word, want: Want) -> Option<Found> {
+        let program = self.program;
+        let unit = &program[scope.file];
+        let space = *unit.spaces.get(&scope.id).filter(|_| unit.rules.textual_imports)?;
+        let table = Table::Directives(space);
+        let headers = program.files(table);
+        let included = (!headers.is_empty()).then(|| self.includes(scope.file))?;
+        let pasted = headers.iter().filter(|header| included.contains(header));
+        pasted.flat_map(|&header| program.defs_in(table, header)).find_map(|block| {
+            let scope = block.with(program[block].body.unwrap_or(ScopeId::FILE));
+            self.in_wildcards(scope, word, want, false)
         })
+    }
+
+    /// The definitions of a name in a scope, in the order of the text.
+    fn bindings(&self, scope: ScopeRef, word: Word) -> Cow<'_, [DefId]> {
+        let program = self.program;
+        let unit = &program[scope.file];
+        let mut bindings = Cow::from(program.named(scope, word.key));
+        if unit.rules.linkage == Linkage::Folder && scope.id == ScopeId::FILE {
+            for import in program.defs(Table::PackageImports(unit.key, word.key)) {
+                bindings.to_mut().push(import.id);
+            }
+        }
+        bindings
     }
 
     /// The definitions of `word` in one scope that a use at `at` can mean, the likeliest first.
@@ -193,7 +216,7 @@ impl Resolver<'_, '_> {
         want: Want,
     ) -> Defs {
         let unit = &self.program[scope.file];
-        let all = unit.named(scope.id, word.key);
+        let all = &*self.bindings(scope, word);
         if all.is_empty() {
             return Defs::new();
         }
@@ -341,10 +364,8 @@ impl Resolver<'_, '_> {
     /// The members of a space that `from` can see, the nearest first, or else a space within it.
     pub fn in_space(&mut self, space: SpaceId, word: Word, want: Want, from: FileId) -> Found {
         let program = self.program;
-        word.key.note();
-        let members = program.spaces[space].members.get(&word.key);
-        let attached = program.attachments.members(Owner::Space(space), word.key);
-        let members = members.into_iter().flatten().chain(attached).copied();
+        let members = program.defs(Table::SpaceMembers(space, word.key));
+        let members = members.chain(program.attached(Owner::Space(space), word.key));
         let mut defs: Defs = members.filter(|&def| self.suits(def, want)).collect();
         if !defs.is_empty() {
             let included = self.includes(from);
@@ -374,17 +395,24 @@ impl Resolver<'_, '_> {
             let best = defs.first().map(|&def| program.platform_rank(from, def));
             defs.retain(|&mut def| Some(program.platform_rank(from, def)) == best);
         }
-        let stem =
-            self.rules.file_class_suffix.as_ref().and_then(|suffix| word.text.strip_suffix(suffix));
-        let is_named = |stem: &str| {
-            let mut files = program.spaces[space].files.iter();
-            files.any(|&file| path::stem(program[file].path).eq_ignore_ascii_case(stem))
-        };
-        let file_class = stem.filter(|stem| is_named(stem)).map(|_| &space);
-        let child = program.spaces[space].children.get(&word.key).or(file_class);
-        let child = child.filter(|_| matches!(want, Want::Type | Want::Value));
-        let child = child.map_or(Found::Nothing, |&child| Found::Value(Ty::Space(child)));
-        self.settle(&defs, want).some().unwrap_or(child)
+        self.settle(&defs, want).some().unwrap_or_else(|| match want {
+            Want::Type | Want::Value => self.inner_space(space, word),
+            _ => Found::Nothing,
+        })
+    }
+
+    /// A namespace within another. Java knows the functions of Kotlin's `a.kt` as those of `AKt`.
+    fn inner_space(&self, space: SpaceId, word: Word) -> Found {
+        let program = self.program;
+        if program.has(Table::Namespace(space.child_key(word))) {
+            return Found::Value(Ty::Space(space.child(word)));
+        }
+        let suffix = self.rules.file_class_suffix.as_ref();
+        let is_file_class = suffix.and_then(|it| word.text.strip_suffix(it)).is_some_and(|stem| {
+            let files = program.files(Table::SpaceFiles(space));
+            files.iter().any(|&file| path::stem(program.path(file)).eq_ignore_ascii_case(stem))
+        });
+        if is_file_class { Found::Value(Ty::Space(space)) } else { Found::Nothing }
     }
 
     fn is_file_private(&self, def: DefRef) -> bool {
@@ -417,11 +445,11 @@ impl Resolver<'_, '_> {
         let (program, unit) = (self.program, &self.program[file]);
         if unit.rules.module_tree
             && want == Want::Type
-            && let Some(root) = program.layout.extern_crate(unit.path, word.text)
+            && let Some(root) = program.extern_crate(file, word.text)
         {
-            return Found::Value(Ty::Module(FileId(root as u32).at(DefId::FILE)));
+            return Found::Value(Ty::Module(root.at(DefId::FILE)));
         }
-        let root = program.spaces.root(unit.family).filter(|_| want == Want::Macro);
+        let root = (want == Want::Macro).then(|| SpaceId::root(unit.family));
         let global = root.and_then(|root| self.in_space(root, word, want, file).some());
         let global = global.or_else(|| self.in_global_imports(file, word, want));
         global.unwrap_or_else(|| self.in_prelude(word, want))
@@ -430,9 +458,9 @@ impl Resolver<'_, '_> {
     /// Each project of a solution has its own global imports, so only the nearest count.
     fn in_global_imports(&mut self, file: FileId, word: Word, want: Want) -> Option<Found> {
         let (program, unit) = (self.program, &self.program[file]);
-        let importers =
-            program.global_importers.iter().filter(|&&other| program[other].family == unit.family);
-        let closeness = |other: &FileId| path::closeness(unit.path, program[*other].path);
+        let importers = program.files(Table::GlobalImports(unit.family));
+        let importers = importers.iter();
+        let closeness = |other: &FileId| path::closeness(unit.path, program.path(*other));
         let best = importers.clone().map(closeness).max();
         let mut nearest =
             importers.filter(|&other| *other != file && Some(closeness(other)) == best);
@@ -440,9 +468,8 @@ impl Resolver<'_, '_> {
     }
 
     pub fn in_prelude(&mut self, word: Word, want: Want) -> Found {
-        let preludes = self.program.preludes.get(&self.family).into_iter().flatten();
         let mut defs = Defs::new();
-        for prelude in preludes {
+        for prelude in self.program.preludes(self.family) {
             defs.extend(self.visible(prelude.at(ScopeId::FILE), (AT_END, true), word, want));
         }
         self.settle(&defs, want)

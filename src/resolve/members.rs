@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::attach::Owner;
+use super::db::{DefRef, FileId, Key, Word};
 use super::layers::Layer;
-use super::program::{DefRef, FileId, Key, Word};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Label, Ty, Want, last_segment};
 use crate::extract::facts::{Def, DefId, Flags, Kind, ScopeId};
@@ -17,7 +17,7 @@ const MAX_DEREFS: usize = 4;
 /// A library's name stops growing here, however long a chain of calls on it is.
 const MAX_LABEL_BYTES: usize = 200;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// `from` is the file that asks, which decides what is visible.
     pub fn member(&mut self, object: Ty, word: Word, want: Want, from: FileId) -> Found {
         if !object.is_known() {
@@ -38,7 +38,7 @@ impl Resolver<'_, '_> {
                 Ty::Space(space) => {
                     this.in_space(space, word, want, from).some().unwrap_or_else(|| {
                         // Libraries share leading packages, such as `org`, with the project.
-                        let name = &this.program.spaces[space].name;
+                        let name = space.name();
                         match name.is_empty() {
                             true if this.rules.ambient_names => {
                                 Found::Value(this.types.external(word.text))
@@ -121,9 +121,9 @@ impl Resolver<'_, '_> {
         let mut layers = vec![Layer { ty: current, block: None }];
         let any = Owner::Any(self.family);
         self.add_blocks(current, any, &mut layers);
-        let attached = self.program.attachments.members(any, word.key).iter();
+        let attached = self.program.attached(any, word.key).into_iter();
         let mut attached: Candidates =
-            attached.map(|&def| Candidate { def, receiver: object, layer: current }).collect();
+            attached.map(|def| Candidate { def, receiver: object, layer: current }).collect();
         self.sift_extensions(&mut attached);
         let universal = self.search(object, &layers[1..], word, want).some();
         let universal = universal.or(self.types.found(&attached).some());
@@ -146,13 +146,13 @@ impl Resolver<'_, '_> {
         // CommonJS hangs further exports on the class or the function that a file exports whole.
         let (file, unit) = (Ty::Module(def.with(DefId::FILE)), &program[def.file]);
         let is_export = |&id: &DefId| unit.facts[id].flags.contains(Flags::OUTWARD);
-        if unit.named(ScopeId::FILE, word.key).iter().any(is_export)
+        if program.named(def.with(ScopeId::FILE), word.key).iter().any(is_export)
             && let Some(whole) = self.whole_export(file, Want::Value)
             && self.value_of(whole) == object
         {
             return self.member(file, word, want, self.file).some();
         }
-        let namesakes = unit.named(program[def].scope, program.word_of(def).key);
+        let namesakes = program.named(def.with(program[def].scope), program.word_of(def).key);
         let others = namesakes.iter().map(|&id| def.with(id));
         let mut namespaces = others.filter(|&d| d != def && program[d].kind == Kind::Module);
         namespaces.find_map(|d| self.member(Ty::Module(d), word, want, self.file).some())
@@ -193,13 +193,13 @@ impl Resolver<'_, '_> {
             }
             let declared = layer.block.into_iter().flat_map(|block| {
                 let named =
-                    program[block].body.map(|body| program[block.file].named(body, word.key));
+                    program[block].body.map(|body| program.named(block.with(body), word.key));
                 named.into_iter().flatten().map(move |&id| block.with(id))
             });
             let is_first_block = layer.block == layer.ty.nominal().map(|(def, _)| def);
             let owner = self.as_owner(layer.ty).filter(|_| is_first_block);
-            let attached = owner.map(|owner| program.attachments.members(owner, word.key));
-            let defs = declared.chain(attached.into_iter().flatten().copied());
+            let attached = owner.map(|owner| program.attached(owner, word.key));
+            let defs = declared.chain(attached.into_iter().flatten());
             let candidates = defs.map(|def| Candidate { def, receiver, layer: layer.ty });
             found.extend(candidates.filter(|&candidate| self.is_reachable(candidate, want)));
         }

@@ -1,12 +1,14 @@
 //! The facts of all files to the edges between them. Pure, and the same code for every language.
 //!
-//! A [`Program`] indexes the facts once. Each file is then resolved by a `Resolver` of its own,
-//! which evaluates names and types on demand. No result passes from one file's resolver to
-//! another's, so the edges do not depend on the order in which files are resolved.
+//! `db` loads facts and tables on demand, and notes who reads them. `update` runs the jobs that are
+//! due. Each has a `Resolver` of its own, which evaluates names and types on demand. No result passes
+//! from one resolver to another, so the edges do not depend on the order in which files are resolved.
 
 mod arrays;
 mod attach;
 mod calls;
+mod db;
+mod declarations;
 mod details;
 mod dynamic;
 mod edges;
@@ -16,7 +18,6 @@ mod fit;
 mod generics;
 mod hierarchy;
 mod imports;
-mod inputs;
 mod layers;
 mod loads;
 mod lookup;
@@ -24,15 +25,16 @@ mod members;
 mod overloads;
 mod passing;
 mod procedures;
-mod program;
 mod prototypes;
 mod resolver;
-mod spaces;
 mod types;
+mod update;
 mod values;
 mod variables;
 mod written;
 
+pub use db::{
+    FileId, FileKey, FileOrigin, Files, Host, Program, RecordKey, Records, Source, digest,
+};
 pub use edges::{Edges, SymbolRef};
-pub use inputs::{Bucket, digest};
-pub use program::{FileId, Program, Source};
+pub use update::{Changes, Edit, Resolved, update};

@@ -2,15 +2,12 @@
 
 use smallvec::SmallVec;
 
+use super::db::{DefRef, ExprRef, Key, MAX_OVERLOADS};
 use super::fit::{Fit, GENERIC};
 use super::members::Candidates;
-use super::program::{DefRef, ExprRef, Key};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Want};
 use crate::extract::facts::{Def, DefId, Flags, Form};
-
-/// Only this many overloads are compared, so that generated code costs no more than its size.
-pub const MAX_OVERLOADS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Argument {
@@ -29,7 +26,7 @@ impl Argument {
 
 pub type Arguments = SmallVec<[Argument; 4]>;
 
-impl<'a> Resolver<'_, 'a> {
+impl<'a> Resolver<'a> {
     pub fn arguments(&mut self, call: ExprRef) -> Arguments {
         let unit = &self.program[call.file];
         let Form::Call { arguments, .. } = self.program[call].form else {
@@ -205,7 +202,7 @@ impl<'a> Resolver<'_, 'a> {
             }
             Form::Call { .. } => false,
             _ => {
-                let facts = program[member.file].facts;
+                let facts = &*program[member.file].facts;
                 let mut around =
                     facts.outward(program[member].scope).filter_map(|scope| facts[scope].def);
                 around.any(|def| is_const(member.with(def)))

@@ -1,7 +1,7 @@
 //! What the arguments of a C++ call say about its target. Types leave out pointers, references and
 //! `const`, so these are read from flags.
 
-use super::program::{DefRef, ExprRef};
+use super::db::{DefRef, ExprRef};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Want};
 use crate::extract::facts::{CallStyle, Flags, Form};
@@ -9,7 +9,7 @@ use crate::extract::facts::{CallStyle, Flags, Form};
 /// What tells apart two parameters of one type.
 const MANNER: Flags = Flags::POINTER.union(Flags::MOVED).union(Flags::READ_ONLY);
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// Whether `expr` is known to be a pointer, whose operators are not those of its type.
     pub fn is_pointer(&mut self, expr: ExprRef) -> bool {
         let program = self.program;

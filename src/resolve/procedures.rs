@@ -4,9 +4,9 @@
 use rustc_hash::FxHashSet;
 
 use super::calls::{Invocation, Target};
+use super::db::{DefRef, ExprRef, In, Key, ScopeRef, SpaceId, Table, Word};
 use super::lookup::AT_END;
 use super::members::Candidates;
-use super::program::{DefRef, ExprRef, In, Key, ScopeRef, Word};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Want};
 use crate::extract::facts::{CallStyle, Def, Flags, Form, ImportId, Kind};
@@ -16,7 +16,7 @@ const MAX_FORWARDS: usize = 2;
 /// The prelude's class of a pointer to a procedure.
 const PROCEDURE: &str = "$procedure";
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     pub fn call_or_subscript(
         &mut self,
         call: ExprRef,
@@ -49,9 +49,8 @@ impl Resolver<'_, '_> {
         } else if !is_element && builtin.is_some() && kind == Kind::Variable && value.is_none() {
             // `real f` gives the result of a function that is defined elsewhere.
             let word = program.word_of(def);
-            let root = program.spaces.root(self.family);
-            let found =
-                root.and_then(|root| self.in_space(root, word, Want::Callable, def.file).some());
+            let root = SpaceId::root(self.family);
+            let found = self.in_space(root, word, Want::Callable, def.file).some();
             let target = match found.map(|found| self.value_of(found)) {
                 Some(Ty::Callable(defs)) => {
                     Target::Def { chosen: self.types.first(defs), rivals: Candidates::new() }
@@ -169,7 +168,7 @@ impl Resolver<'_, '_> {
             return;
         }
         let unit = &self.program[scope.file];
-        for &id in unit.named(scope.id, word.key) {
+        for &id in self.program.named(scope, word.key) {
             let Def { kind, flags, value, .. } = unit.facts[id];
             if kind == Kind::Class || (kind == Kind::Function && flags.contains(Flags::FORWARD)) {
                 found.push(scope.with(id).into());
@@ -191,7 +190,7 @@ impl Resolver<'_, '_> {
 
     fn used_module(&mut self, id: In<ImportId>) -> Option<ScopeRef> {
         let (program, unit) = (self.program, &self.program[id.file]);
-        let root = Ty::Space(program.spaces.root(unit.family)?);
+        let root = Ty::Space(SpaceId::root(unit.family));
         let found = self.member(root, unit.word(unit.facts[id.id].module), Want::Type, id.file);
         let Ty::Module(module) = self.value_of(found) else { return None };
         Some(module.with(program[module].body?))
@@ -211,7 +210,7 @@ impl Resolver<'_, '_> {
         }
         let Some(module) = self.used_module(id) else { return false };
         let unit = &self.program[module.file];
-        match unit.named(module.id, word.key) {
+        match self.program.named(module, word.key) {
             [] => {
                 let mut uses = unit.wildcards.get(&module.id).into_iter().flatten();
                 uses.all(|&id| unit.facts[id].flags.contains(Flags::PRIVATE))
@@ -298,8 +297,9 @@ impl Resolver<'_, '_> {
 
     pub fn separate_body(&mut self, interface: DefRef) -> Option<DefRef> {
         let program = self.program;
-        let key = (program[interface.file].family, program.word_of(interface).key, false);
-        let mut namesakes = program.namesakes(key.0, key.1, key.2)?.iter().copied();
+        let family = program[interface.file].family;
+        let name = program.word_of(interface).key;
+        let mut namesakes = program.defs(Table::Namesakes { family, name, are_methods: false });
         namesakes.find(|&body| self.separate_interface(body) == Some(interface))
     }
 

@@ -4,17 +4,17 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
+use super::db::MAX_OVERLOADS;
+use super::db::{DefRef, FileId, Key, SpaceId};
 use super::lookup::AT_END;
 use super::members::Candidates;
-use super::overloads::MAX_OVERLOADS;
-use super::program::{DefRef, FileId, Key};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Want};
 use crate::extract::facts::{Def, Flags, Kind};
 use crate::lang::Family;
 use crate::source::path;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     pub fn same_parameters(&mut self, a: Candidate, b: Candidate) -> bool {
         let program = self.program;
         let labels = |def: DefRef| {
@@ -109,7 +109,7 @@ impl Resolver<'_, '_> {
             None if flags.contains(Flags::PARTIAL) => return self.separate_body(def),
             // An interface block in Fortran declares a procedure that any file may define.
             None if flags.contains(Flags::EXTERN) => {
-                self.in_space(program.spaces.root(self.family)?, word, want, def.file)
+                self.in_space(SpaceId::root(self.family), word, want, def.file)
             }
             None => self.lookup(def.with(*scope), AT_END, word, want),
         };

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Invocation;
+use super::db::{DefRef, ExprRef, FileId, In, Key, Program, Word};
 use super::layers::Layer;
-use super::program::{DefRef, ExprRef, FileId, In, Key, Program, Word};
 use super::types::{Found, Ty, Types, Want};
 use crate::extract::facts::ImportId;
 use crate::lang::{Family, Rules};
@@ -15,8 +15,8 @@ use crate::lang::{Family, Rules};
 /// A type that hangs on a longer chain of others is unknown. This bounds the stack.
 const MAX_DEPTH: u32 = 2000;
 
-pub struct Resolver<'p, 'a> {
-    pub program: &'p Program<'a>,
+pub struct Resolver<'a> {
+    pub program: &'a Program<'a>,
     /// The file whose edges are wanted.
     pub file: FileId,
     pub family: Family,
@@ -43,8 +43,8 @@ pub struct Memo {
     pub includes: FxHashMap<FileId, Rc<FxHashSet<FileId>>>,
 }
 
-impl<'p, 'a> Resolver<'p, 'a> {
-    pub fn new(program: &'p Program<'a>, file: FileId) -> Self {
+impl<'a> Resolver<'a> {
+    pub fn new(program: &'a Program<'a>, file: FileId) -> Self {
         Self {
             program,
             file,

@@ -6,8 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::program::DefRef;
-use super::spaces::SpaceId;
+use super::db::{DefRef, SpaceId};
 
 /// A type with more parts loses them, or `x = (x, x)` repeated would double the work each time.
 const MAX_TYPE_SIZE: u32 = 200;

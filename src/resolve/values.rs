@@ -2,10 +2,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::program::{DefRef, ExprRef};
+use super::db::{DefRef, ExprRef, Key, SpaceId, Table};
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Tys, Want};
-use crate::extract::facts::{Def, DefId, Expr, Flags, Form, Kind, List};
+use crate::extract::facts::{Def, Expr, Flags, Form, Kind, List};
 use crate::lang::Family;
 
 pub type TyList = SmallVec<[Ty; 4]>;
@@ -13,7 +13,7 @@ pub type TyList = SmallVec<[Ty; 4]>;
 /// How many assignments to a field or a variable are tried for one that tells its type.
 pub const MAX_ASSIGNMENTS: usize = 8;
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// What a name or a member means: once, or once for each type that its object can have.
     pub fn meanings(&mut self, expr: ExprRef, want: Want) -> SmallVec<[Found; 1]> {
         let (unit, Expr { form, scope, at }) = (&self.program[expr.file], self.program[expr]);
@@ -76,8 +76,10 @@ impl Resolver<'_, '_> {
         self.types.found(&kept).some().unwrap_or(found)
     }
 
-    fn has_namesake(&self, key: super::program::Key) -> bool {
-        let has = |is_method| self.program.namesakes(self.family, key, is_method).is_some();
+    fn has_namesake(&self, name: Key) -> bool {
+        let has = |are_methods| {
+            self.program.has(Table::Namesakes { family: self.family, name, are_methods })
+        };
         has(false) || (self.rules.open_classes && has(true))
     }
 
@@ -98,7 +100,7 @@ impl Resolver<'_, '_> {
         let (unit, Expr { form, scope, .. }) = (&self.program[expr.file], self.program[expr]);
         match form {
             Form::Null => Ty::Null,
-            Form::Root => self.program.spaces.root(self.family).map_or(Ty::Unknown, Ty::Space),
+            Form::Root => Ty::Space(SpaceId::root(self.family)),
             Form::Expected(context) => context
                 .and_then(|context| self.expected_type(expr.file, context))
                 .unwrap_or(Ty::Unknown),
@@ -193,12 +195,10 @@ impl Resolver<'_, '_> {
                 self.payload(def, tuple, position)
             }
             Ty::Instance(def, _) if self.rules.unpacks_fields => {
-                let (body, defs) = (self.program[def].body, &self.program[def.file].facts.defs);
-                let later = (def.id.0..).map(DefId).zip(&defs[def.id.0 as usize..]);
-                let mut fields =
-                    later.filter(|(_, d)| d.kind == Kind::Field && Some(d.scope) == body);
-                fields.nth(position).map_or(Ty::Unknown, |(id, _)| {
-                    self.variable(&[Candidate { def: def.with(id), receiver: tuple, layer: tuple }])
+                let program = self.program;
+                let mut fields = program.members(def).filter(|&it| program[it].kind == Kind::Field);
+                fields.nth(position).map_or(Ty::Unknown, |def| {
+                    self.variable(&[Candidate { def, receiver: tuple, layer: tuple }])
                 })
             }
             _ if let layers = self.layers(tuple)

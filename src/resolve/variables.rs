@@ -2,20 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::program::{DefRef, ScopeRef};
+use super::db::{DefRef, ScopeRef};
 use super::resolver::Resolver;
 use super::types::{Candidate, Ty, Tys};
 use super::values::{MAX_ASSIGNMENTS, TyList};
 use crate::extract::facts::{Def, Flags, Kind};
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// The type of a variable from its bindings, of which the first is the one in force.
     pub fn variable(&mut self, bindings: &[Candidate]) -> Ty {
         let (program, current) = (self.program, bindings[0]);
-        if let Some(&class) = program[current.def]
-            .symbol
-            .and_then(|symbol| program.declared_types.get(&current.def.with(symbol)))
-        {
+        if let Some(class) = program.configured_class(current.def) {
             return self.own_instance(class);
         }
         let is_field = current.layer.is_known();
@@ -125,7 +122,7 @@ impl Resolver<'_, '_> {
     /// Whether the receiver in `scope` is a class, as it is in a `class_method` without a parameter
     /// for it.
     pub fn runs_on_class(&self, scope: ScopeRef) -> bool {
-        let facts = self.program[scope.file].facts;
+        let facts = &*self.program[scope.file].facts;
         let mut defs = facts.outward(scope.id).filter_map(|scope| facts[scope].def);
         let nearest = defs.find(|&def| facts[def].kind != Kind::Lambda);
         self.rules.implicit_receiver

@@ -1,11 +1,11 @@
 //! What a type that is written in the source stands for.
 
-use super::program::ExprRef;
+use super::db::ExprRef;
 use super::resolver::Resolver;
 use super::types::{Candidate, Found, Ty, Tys, Want};
 use crate::extract::facts::{Def, Form, Kind};
 
-impl Resolver<'_, '_> {
+impl Resolver<'_> {
     /// The type of the values that a written type describes.
     pub fn type_of(&mut self, expr: ExprRef) -> Ty {
         self.remember(
@@ -85,7 +85,7 @@ impl Resolver<'_, '_> {
             }
             Kind::TypeParameter => Ty::Instance(def, Tys::NONE),
             _ if kind.is_class_like() => {
-                return Ty::Instance(self.program.attachments.first_part(def), arguments);
+                return Ty::Instance(self.program.first_part(def), arguments);
             }
             Kind::Alias => {
                 let target = ty.map_or(Ty::Unknown, |ty| self.type_of(def.with(ty)));

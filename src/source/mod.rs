@@ -30,11 +30,11 @@ pub use gap::{GapReason, Omission};
 pub use read::{ContentHash, SkipReason, decode, has_invalid_bytes, read, read_bytes, read_start};
 pub use screen::{Redaction, Redactions, Screen, screened};
 pub use sieve::Sieve;
-pub use stamp::{Stamp, inode};
-pub use text::{clipped, words};
+pub use stamp::{Stamp, inode, listing_digest};
+pub use text::{clipped, intern, words};
 pub use visible::hidden_source;
 pub use walk::{Before, Interest, Listed, Listing, Watched, files, walk};
-pub use watch::Watcher;
+pub use watch::{Watch, Watcher};
 pub use write::{lock, write};
 
 use crate::error::{Error, Result};

@@ -1,6 +1,7 @@
 //! Tells from metadata alone that a file or folder is as it was.
 
 use std::fs::Metadata;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -32,7 +33,7 @@ impl Stamp {
     }
 
     /// The same stamp, and whether `path` is a link.
-    pub(super) fn of_entry(path: &Path, now: SystemTime) -> (Self, bool) {
+    pub fn of_entry(path: &Path, now: SystemTime) -> (Self, bool) {
         match path.symlink_metadata() {
             Ok(own) if own.is_symlink() => (Self::of(path, now), true),
             Ok(own) => (Self::new(&own, now), false),
@@ -61,6 +62,13 @@ impl Stamp {
         }
     }
 
+    pub fn inode(self) -> Option<u64> {
+        match self {
+            Self::Settled { inode, .. } => Some(inode),
+            _ => None,
+        }
+    }
+
     /// Whether a path stamped `self` earlier and `later` now is certain to be unchanged.
     pub fn vouches_for(self, later: Self) -> bool {
         self == later && self != Self::Unsettled
@@ -70,6 +78,22 @@ impl Stamp {
 /// What tells a file from another that takes its place, or 0.
 pub fn inode(path: &Path) -> u64 {
     path.metadata().ok().as_ref().and_then(identity).map_or(0, |(inode, _)| inode)
+}
+
+/// Stands for the names and types of a folder's entries, and for which folder or link each is.
+pub fn listing_digest(folder: &Path) -> Option<u64> {
+    let mut sum = 0_u64;
+    for entry in folder.read_dir().ok()? {
+        let entry = entry.ok()?;
+        let kind = entry.file_type().ok()?;
+        let own = if kind.is_file() { None } else { identity(&entry.metadata().ok()?) };
+        // A link that has been replaced may get the inode of the old one.
+        let own = own.map(|(inode, changed)| (inode, kind.is_symlink().then_some(changed)));
+        let mut hasher = DefaultHasher::new();
+        (entry.file_name(), kind.is_file(), kind.is_dir(), own).hash(&mut hasher);
+        sum = sum.wrapping_add(hasher.finish());
+    }
+    Some(sum)
 }
 
 fn since_epoch(time: SystemTime) -> Duration {

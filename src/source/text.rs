@@ -1,4 +1,20 @@
-//! Two questions about text that many modules ask.
+//! What many modules do with text.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+/// One copy of a path for as long as the process lives, so that what is kept between updates need not
+/// borrow from the list of files.
+pub fn intern(text: &str) -> &'static str {
+    static KNOWN: LazyLock<Mutex<FxHashSet<&'static str>>> = LazyLock::new(Mutex::default);
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.get(text).copied().unwrap_or_else(|| {
+        let copy: &'static str = text.to_owned().leak();
+        known.insert(copy);
+        copy
+    })
+}
 
 pub fn clipped(text: &str, max_chars: usize) -> &str {
     if text.len() <= max_chars {

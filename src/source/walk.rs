@@ -12,7 +12,7 @@ use super::config::{self, Config};
 use super::exclusions::Exclusions;
 use super::hidden::{Hidden, Repository, Search, Wanted};
 use super::visible::{Found, IGNORE_FILES, entries};
-use super::{Omission, Place, Root, Stamp, git, links, path};
+use super::{Omission, Place, Root, Stamp, git, links, listing_digest, path};
 use crate::error::Result;
 
 /// The outcome of one walk.
@@ -40,6 +40,8 @@ pub struct Watched {
     pub path: OsString,
     pub stamp: Stamp,
     pub is_folder: bool,
+    /// For a folder that had settled, the [`listing_digest`] of what the walk has found in it.
+    pub listing: Option<u64>,
 }
 
 impl Watched {
@@ -225,10 +227,16 @@ fn watch(
     hidden: &Hidden,
     now: SystemTime,
 ) -> Vec<Watched> {
-    let watch = |path: &Path, is_folder| Watched {
-        path: path.strip_prefix(root.path()).unwrap_or(path).into(),
-        stamp: Stamp::of(path, now),
-        is_folder,
+    let watch = |path: &Path, is_folder: bool| {
+        // The stamp comes second, so that it vouches for the digest too.
+        let listing = is_folder.then(|| listing_digest(path)).flatten();
+        let stamp = Stamp::of(path, now);
+        Watched {
+            path: path.strip_prefix(root.path()).unwrap_or(path).into(),
+            stamp,
+            is_folder,
+            listing: listing.filter(|_| stamp != Stamp::Unsettled),
+        }
     };
     // A new ignore file changes the stamp of its folder, so only those that exist are watched.
     let inner = visible.folders.par_iter().flat_map_iter(|folder| {

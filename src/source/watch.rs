@@ -1,22 +1,35 @@
-//! Knows that nothing in some folders has changed, without looking at their files.
+//! Knows what has changed in some folders, without looking at their files.
 //!
-//! Linux queues an event before the call that causes it returns. So a queue that is empty now proves
-//! that every earlier write has been seen, and no marker file or thread is needed. Other systems
-//! deliver events later, and there the files are always looked at.
+//! Linux queues an event before the call that causes it returns. So a queue that has been emptied
+//! has told of every earlier write, and no marker file or thread is needed. Other systems deliver
+//! events later, and there the files are always looked at.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+/// What has come of asking for a folder to be watched.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+pub enum Watch {
+    Started,
+    /// It was watched already, under the same path.
+    Continued,
+    Failed,
+}
 
 #[cfg(target_os = "linux")]
-pub struct Watcher(inotify::Inotify);
+pub struct Watcher {
+    queue: inotify::Inotify,
+    /// From the root.
+    folders: rustc_hash::FxHashMap<inotify::WatchDescriptor, PathBuf>,
+}
 
 #[cfg(target_os = "linux")]
 impl Watcher {
     pub fn new() -> Option<Self> {
-        inotify::Inotify::init().ok().map(Self)
+        Some(Self { queue: inotify::Inotify::init().ok()?, folders: Default::default() })
     }
 
-    /// Whether every change to the folder's entries is seen from now on.
-    pub fn watch(&mut self, folder: &Path) -> bool {
+    pub fn watch(&mut self, root: &Path, folder: &Path) -> Watch {
         use inotify::WatchMask as Mask;
         let changes = Mask::MODIFY
             | Mask::ATTRIB
@@ -26,16 +39,39 @@ impl Watcher {
             | Mask::MOVE
             | Mask::DELETE_SELF
             | Mask::MOVE_SELF;
-        is_local(folder) && self.0.watches().add(folder, changes).is_ok()
+        let path = root.join(folder);
+        let added = is_local(&path).then(|| self.queue.watches().add(&path, changes));
+        let Some(Ok(descriptor)) = added else { return Watch::Failed };
+        match self.folders.insert(descriptor, folder.to_owned()) {
+            Some(known) if known == folder => Watch::Continued,
+            _ => Watch::Started,
+        }
     }
 
-    /// Whether nothing has happened since the last call. An overflow of the queue is an event too.
-    pub fn is_quiet(&mut self) -> bool {
-        let (mut buffer, mut is_quiet) = ([0; 16_384], true);
+    /// The files that something has happened to since the last call, by their paths from the root.
+    /// There is no such list if something has happened to a folder, or the queue has overflowed.
+    pub fn changed_paths(&mut self) -> Option<BTreeSet<PathBuf>> {
+        use inotify::EventMask;
+        let mut buffer = [0; 16_384];
+        let mut paths = BTreeSet::new();
+        let mut is_complete = true;
         loop {
-            match self.0.read_events(&mut buffer) {
-                Ok(_) => is_quiet = false,
-                Err(error) => return is_quiet && error.kind() == std::io::ErrorKind::WouldBlock,
+            let events = match self.queue.read_events(&mut buffer) {
+                Ok(events) => events,
+                Err(error) => {
+                    let is_drained = error.kind() == std::io::ErrorKind::WouldBlock;
+                    return (is_drained && is_complete).then_some(paths);
+                }
+            };
+            for event in events {
+                let file = event.name.filter(|_| !event.mask.contains(EventMask::ISDIR));
+                match self.folders.get(&event.wd).zip(file) {
+                    Some((folder, file)) => _ = paths.insert(folder.join(file)),
+                    None => is_complete = false,
+                }
+                if event.mask.contains(EventMask::IGNORED) {
+                    self.folders.remove(&event.wd);
+                }
             }
         }
     }
@@ -66,11 +102,11 @@ impl Watcher {
         None
     }
 
-    pub fn watch(&mut self, _: &Path) -> bool {
-        false
+    pub fn watch(&mut self, _: &Path, _: &Path) -> Watch {
+        Watch::Failed
     }
 
-    pub fn is_quiet(&mut self) -> bool {
-        false
+    pub fn changed_paths(&mut self) -> Option<BTreeSet<PathBuf>> {
+        None
     }
 }

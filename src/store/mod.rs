@@ -23,7 +23,7 @@ pub use engine::{EngineError, Operators, Script, Table};
 pub use lmdb::address_limit;
 pub use numbers::{as_integer, is_function};
 pub use snapshot::Snapshot;
-pub use tables::Update;
+pub use tables::{Record, RecordKey, Update};
 pub use view::View;
 
 use crate::error::{Error, Result};
@@ -90,7 +90,7 @@ impl Writer<'_> {
     }
 
     /// Changes the relations in one transaction, or with `starts_anew` replaces them all.
-    pub fn write(self, update: &Update, starts_anew: bool) -> Result<Snapshot> {
+    pub fn write(self, update: Update, starts_anew: bool) -> Result<Snapshot> {
         let apply = |environment: &lmdb::Environment| Tables(environment.clone()).apply(update);
         if starts_anew {
             return Snapshot::new(Tables(self.0.replace(apply)?));

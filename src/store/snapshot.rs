@@ -6,7 +6,7 @@ use heed::{RoTxn, WithoutTls};
 
 use super::block::{self, Block, BlockKey, Cell, Rows};
 use super::schema::{self, Access, Relation};
-use super::tables::{self, Tables};
+use super::tables::{self, RecordKey, Tables};
 use super::{Operators, Value};
 use crate::error::Result;
 
@@ -77,22 +77,29 @@ impl Snapshot {
         empty.fill_from(&self.stored.tables, &self.transaction())
     }
 
-    /// What `decode` makes of the manifest of the last update.
-    pub fn manifest<T>(&self, decode: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>> {
-        Ok(self.read(tables::MANIFEST, decode)?.flatten())
-    }
-
-    pub fn digests<T>(&self, decode: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
-        self.read(tables::DIGESTS, decode)
-    }
-
-    pub fn inputs<T>(&self, path: &str, decode: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
-        self.read(&tables::inputs_key(BlockKey::of(path)), decode)
-    }
-
-    fn read<T>(&self, key: &[u8], decode: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
+    /// What `decode` makes of one of the writer's records, if there is one.
+    pub fn record<T>(&self, key: RecordKey, decode: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
         let transaction = self.transaction();
-        Ok(self.stored.tables.0.map.get(&transaction, key)?.map(decode))
+        Ok(self.stored.tables.0.map.get(&transaction, &tables::record_key(key))?.map(decode))
+    }
+
+    /// Each row of each relation, and each posting, as text.
+    #[cfg(test)]
+    pub fn dump(&self) -> Result<Vec<String>> {
+        let mut lines = Vec::new();
+        let places = self.everywhere()?;
+        for relation in schema::all() {
+            lines.push(format!("{} has {} rows", relation.name, self.count(relation)));
+            for place in &places {
+                self.visit(relation, place, &[], |rows, row| {
+                    let cells = (0..relation.columns.len()).map(|column| rows.cell(row, column));
+                    lines.push(format!("{} {:?}", relation.name, Vec::from_iter(cells)));
+                })?;
+            }
+        }
+        let postings = self.places(&tables::postings_prefix(0)[..1], row_numbers)?;
+        lines.push(format!("postings {}", blake3::hash(format!("{postings:?}").as_bytes())));
+        Ok(lines)
     }
 
     /// The `wanted` columns of the rows that have the `known` values.
@@ -148,10 +155,7 @@ impl Snapshot {
         };
         let mut prefix = tables::postings_prefix(block::term(relation, column, cell)).to_vec();
         prefix.extend(home.iter().flat_map(|block| block.0));
-        let numbers = |bytes: &[u8]| {
-            Some(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
-        };
-        self.places(&prefix, numbers).map(Some)
+        self.places(&prefix, row_numbers).map(Some)
     }
 
     pub(super) fn everywhere(&self) -> Result<Vec<Place>> {
@@ -199,4 +203,8 @@ impl Snapshot {
         }
         Ok(())
     }
+}
+
+fn row_numbers(posting: &[u8]) -> Option<Vec<u32>> {
+    Some(posting.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
 }

@@ -1,7 +1,8 @@
-//! The keys under which blocks, postings and notes are kept, and the writing of them.
+//! The keys under which blocks, postings and records are kept, and the writing of them.
 
 use heed::{PutFlags, RoTxn, RwTxn};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::block::{self, Block, BlockKey, Rows};
 use super::lmdb::Environment;
@@ -12,9 +13,16 @@ use crate::error::Result;
 pub const BLOCKS: u8 = 0;
 const POSTINGS: u8 = 1;
 const COUNTS: &[u8] = &[2];
-pub const MANIFEST: &[u8] = &[3];
-pub const DIGESTS: &[u8] = &[4];
-const INPUTS: u8 = 5;
+const RECORDS: u8 = 3;
+
+pub type RecordKey = [u8; 10];
+
+/// Something that the writer keeps beside the rows. One without a value is removed.
+#[derive(Debug)]
+pub struct Record {
+    pub key: RecordKey,
+    pub value: Option<Vec<u8>>,
+}
 
 /// A change to a store.
 #[derive(Debug, Default)]
@@ -23,12 +31,8 @@ pub struct Update {
     pub blocks: Vec<Block>,
     /// The paths whose blocks go.
     pub removed: Vec<String>,
-    /// The writer's own record of what the relations reflect.
-    pub manifest: Vec<u8>,
-    /// For the paths of some blocks, its record of what they were made from.
-    pub inputs: Vec<(String, Vec<u8>)>,
-    /// Its record of the state of all such inputs, unless that is as before.
-    pub digests: Option<Vec<u8>>,
+    /// No two have the same key.
+    pub records: Vec<Record>,
 }
 
 #[derive(Clone)]
@@ -40,9 +44,9 @@ pub fn block_key(BlockKey(block): BlockKey) -> [u8; 9] {
     key
 }
 
-pub fn inputs_key(block: BlockKey) -> [u8; 9] {
-    let mut key = block_key(block);
-    key[0] = INPUTS;
+pub fn record_key(record: RecordKey) -> [u8; 11] {
+    let mut key = [RECORDS; 11];
+    key[1..].copy_from_slice(&record);
     key
 }
 
@@ -71,49 +75,97 @@ impl Tables {
         Ok(stored.unwrap_or_else(|| vec![0; schema::all().len()]))
     }
 
-    pub fn apply(&self, update: &Update) -> Result<()> {
-        let Environment { env, map } = &self.0;
+    pub fn apply(&self, mut update: Update) -> Result<()> {
+        let Environment { env, .. } = &self.0;
         env.clear_stale_readers()?;
-        let mut transaction = env.write_txn()?;
+        update.blocks.sort_unstable_by_key(|block| block.key);
+        update.records.par_sort_unstable_by_key(|record| record.key);
+        let transaction = env.write_txn()?;
+        if self.0.map.is_empty(&transaction)? {
+            self.fill(transaction, update)
+        } else {
+            self.amend(transaction, &update)
+        }
+    }
+
+    /// Appending in the order of the keys is faster, and fills each page.
+    fn fill<'e>(&'e self, mut transaction: RwTxn<'e>, update: Update) -> Result<()> {
+        let Environment { env, map } = &self.0;
         let mut counts = self.counts(&transaction)?;
-        // Appending in the order of the keys is faster, and fills each page.
-        let flags = match map.is_empty(&transaction)? {
-            true => PutFlags::APPEND,
-            false => PutFlags::empty(),
-        };
-        for path in &update.removed {
-            self.remove(&mut transaction, BlockKey::of(path), &mut counts)?;
-        }
-        let mut changed: Vec<&Block> = Vec::new();
-        for block in &update.blocks {
-            if map.get(&transaction, &block_key(block.key))? != Some(&block.bytes) {
-                self.remove(&mut transaction, block.key, &mut counts)?;
-                changed.push(block);
+        // A transaction keeps all that it writes in memory, and nobody reads a new store yet.
+        for blocks in update.blocks.chunks(BLOCKS_PER_COMMIT) {
+            for block in blocks {
+                let key = block_key(block.key);
+                map.put_with_flags(&mut transaction, PutFlags::APPEND, &key, &block.bytes)?;
+                count_rows(&block.bytes, &mut counts, u64::saturating_add);
             }
-        }
-        changed.sort_unstable_by_key(|block| block.key);
-        for (position, block) in (1..).zip(&changed) {
-            // A transaction keeps all that it writes in memory, and nobody reads a new store yet.
-            if flags == PutFlags::APPEND && position % BLOCKS_PER_COMMIT == 0 {
+            if blocks.len() == BLOCKS_PER_COMMIT {
                 transaction.commit()?;
                 transaction = env.write_txn()?;
             }
-            map.put_with_flags(&mut transaction, flags, &block_key(block.key), &block.bytes)?;
-            for (count, relation) in counts.iter_mut().zip(schema::all()) {
-                *count += u64::from(Rows::of(&block.bytes, relation).count());
+        }
+        self.append_postings(&mut transaction, update.blocks)?;
+        map.put(&mut transaction, COUNTS, &postcard::to_stdvec(&counts).unwrap_or_default())?;
+        for Record { key, value } in update.records {
+            if let Some(value) = value {
+                map.put_with_flags(&mut transaction, PutFlags::APPEND, &record_key(key), &value)?;
             }
         }
-        self.add_postings(&mut transaction, &changed, flags)?;
+        Ok(transaction.commit()?)
+    }
+
+    fn amend(&self, mut transaction: RwTxn, update: &Update) -> Result<()> {
+        let map = self.0.map;
+        let mut counts = self.counts(&transaction)?;
+        for path in &update.removed {
+            self.replace_block(&mut transaction, BlockKey::of(path), &[], &mut counts)?;
+        }
+        for block in &update.blocks {
+            self.replace_block(&mut transaction, block.key, &block.bytes, &mut counts)?;
+        }
         map.put(&mut transaction, COUNTS, &postcard::to_stdvec(&counts).unwrap_or_default())?;
-        map.put(&mut transaction, MANIFEST, &update.manifest)?;
-        update
-            .digests
-            .iter()
-            .try_for_each(|digests| map.put(&mut transaction, DIGESTS, digests))?;
-        for (path, inputs) in &update.inputs {
-            map.put(&mut transaction, &inputs_key(BlockKey::of(path)), inputs)?;
+        for Record { key, value } in &update.records {
+            let key = record_key(*key);
+            match value {
+                Some(value) if map.get(&transaction, &key)? == Some(value) => {}
+                Some(value) => map.put(&mut transaction, &key, value)?,
+                None => _ = map.delete(&mut transaction, &key)?,
+            }
         }
         Ok(transaction.commit()?)
+    }
+
+    /// Without bytes, the block goes. Each posting that is written costs a page, so only those that
+    /// differ are.
+    fn replace_block(
+        &self,
+        transaction: &mut RwTxn,
+        block: BlockKey,
+        new: &[u8],
+        counts: &mut [u64],
+    ) -> Result<()> {
+        let map = self.0.map;
+        let old = map.get(transaction, &block_key(block))?.unwrap_or_default();
+        if old == new {
+            return Ok(());
+        }
+        count_rows(old, counts, u64::saturating_sub);
+        count_rows(new, counts, u64::saturating_add);
+        let mut stale = rows_by_term(old);
+        for (term, rows) in rows_by_term(new) {
+            if stale.remove(&term).as_ref() != Some(&rows) {
+                map.put(transaction, &postings_key(term, block), &rows)?;
+            }
+        }
+        for term in stale.into_keys() {
+            map.delete(transaction, &postings_key(term, block))?;
+        }
+        if new.is_empty() {
+            map.delete(transaction, &block_key(block))?;
+        } else {
+            map.put(transaction, &block_key(block), new)?;
+        }
+        Ok(())
     }
 
     /// Fills these tables, which are empty, with all that `reading` sees of `other`.
@@ -134,42 +186,42 @@ impl Tables {
         Ok(transaction.commit()?)
     }
 
-    fn add_postings(
-        &self,
-        transaction: &mut RwTxn,
-        blocks: &[&Block],
-        flags: PutFlags,
-    ) -> Result<()> {
-        let of_block = |(position, block): (usize, &&Block)| {
+    /// `blocks` are sorted by key.
+    fn append_postings(&self, transaction: &mut RwTxn, blocks: Vec<Block>) -> Result<()> {
+        let keys: Vec<BlockKey> = blocks.iter().map(|block| block.key).collect();
+        let of_block = |(position, block): (usize, Block)| {
             let postings = block::postings(&block.bytes).into_iter();
             postings.map(move |(term, row)| (term, position as u32, row))
         };
-        let mut postings: Vec<_> = blocks.par_iter().enumerate().flat_map_iter(of_block).collect();
+        let mut postings: Vec<_> =
+            blocks.into_par_iter().enumerate().flat_map_iter(of_block).collect();
         postings.par_sort_unstable();
         postings.dedup();
         let mut rows = Vec::new();
         for group in postings.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let (term, block, _) = group[0];
             rows.clear();
             rows.extend(group.iter().flat_map(|(.., row)| row.to_le_bytes()));
-            let key = postings_key(group[0].0, blocks[group[0].1 as usize].key);
-            self.0.map.put_with_flags(transaction, flags, &key, &rows)?;
+            let key = postings_key(term, keys[block as usize]);
+            self.0.map.put_with_flags(transaction, PutFlags::APPEND, &key, &rows)?;
         }
         Ok(())
     }
+}
 
-    fn remove(&self, transaction: &mut RwTxn, block: BlockKey, counts: &mut [u64]) -> Result<()> {
-        let map = self.0.map;
-        let Some(old) = map.get(transaction, &block_key(block))? else {
-            return Ok(());
-        };
-        for (count, relation) in counts.iter_mut().zip(schema::all()) {
-            *count = count.saturating_sub(Rows::of(old, relation).count().into());
-        }
-        for (term, _) in block::postings(old) {
-            map.delete(transaction, &postings_key(term, block))?;
-        }
-        map.delete(transaction, &block_key(block))?;
-        map.delete(transaction, &inputs_key(block))?;
-        Ok(())
+fn count_rows(block: &[u8], counts: &mut [u64], operation: fn(u64, u64) -> u64) {
+    for (count, relation) in counts.iter_mut().zip(schema::all()) {
+        *count = operation(*count, Rows::of(block, relation).count().into());
     }
+}
+
+/// The values of a block's postings.
+fn rows_by_term(block: &[u8]) -> FxHashMap<u64, Vec<u8>> {
+    let mut postings = block::postings(block);
+    postings.sort_unstable();
+    postings.dedup();
+    let value = |group: &[(u64, u32)]| {
+        (group[0].0, group.iter().flat_map(|(_, row)| row.to_le_bytes()).collect())
+    };
+    postings.chunk_by(|a, b| a.0 == b.0).map(value).collect()
 }

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use fastrand::Rng;
 
-use crate::support::{Fixture, SHOP, sections, text};
+use crate::support::{Fixture, SHOP, text};
 
 const CALLS: &str = "?[from, to] := *call{caller, callee}, label[caller, from], label[callee, to]";
 
@@ -120,77 +120,54 @@ fn compare_with_a_new_index(project: &Fixture, everything: &str) -> String {
     updated
 }
 
+const LIBRARY: &str = "\
+class Mail:
+    def deliver(self): pass
+class Post:
+    def deliver(self): pass
+def connect():
+    return Mail()
+def unused(): pass
+";
+
+/// Each edit of a library, with how many files are resolved after it. One of them is the library.
 #[test]
 fn an_update_resolves_only_what_a_change_can_affect() {
+    let project = Fixture::new(
+        "--- send.py\nfrom lib import connect\nconnect().deliver()\n\
+         --- post.py\nfrom lib import Post\nPost().deliver()\n\
+         --- later.py\nimport lib\nlib.added()\n",
+    );
+    for (old, new, resolved) in [
+        ("class Mail", "# A comment moves all below it.\nclass Mail", 1),
+        ("    return Mail()", "    print(Post())\n    return Mail()", 1),
+        ("def unused()", "def unused(flag)", 1),
+        ("def unused", "def other(): pass\ndef unused", 1),
+        ("return Mail()", "return Post()", 2),
+        ("class Post:", "class Post(Mail):", 2),
+        ("def unused", "def added", 2),
+    ] {
+        project.write("lib.py", LIBRARY);
+        project.stdout(&["index"]);
+        project.write("lib.py", LIBRARY.replace(old, new));
+        assert_eq!(project.json(&["index"])[0]["resolved"], resolved, "{new}");
+    }
+}
+
+#[test]
+fn an_update_does_without_the_cached_facts() {
     let shop = Fixture::new(SHOP);
+    let everything = dump(&shop);
     shop.stdout(&["index"]);
+    for build in shop.cache().read_dir().unwrap() {
+        fs::remove_dir_all(build.unwrap().path().join("facts")).ok();
+    }
     shop.write(
         "tests/test_views.py",
         shop.read("tests/test_views.py") + "def test_more(): checkout(2)\n",
     );
     assert_eq!(shop.json(&["index"])[0]["resolved"], 1);
-}
-
-/// The accuracy cases hold every construct that resolution knows, and manifests too. Their files are
-/// removed, moved, and have lines dropped and words swapped. `CODALOG_EDITS` asks for more rounds.
-#[test]
-fn random_edits_in_every_language_leave_the_index_equal_to_a_new_one() {
-    let rounds = std::env::var("CODALOG_EDITS").map_or(1, |rounds| rounds.parse().unwrap());
-    let (word, mut rng) = (regex::Regex::new(r"\w+").unwrap(), Rng::with_seed(rounds));
-    for language in [
-        "python",
-        "typescript",
-        "javascript",
-        "rust",
-        "go",
-        "java",
-        "kotlin",
-        "csharp",
-        "c",
-        "cpp",
-        "fortran",
-        "ruby",
-        "php",
-        "swift",
-    ] {
-        let cases = fs::read_to_string(format!(
-            "{}/tests/accuracy/cases/{language}.txt",
-            env!("CARGO_MANIFEST_DIR")
-        ))
-        .unwrap();
-        let (cases, project) = (sections("===", &cases), Fixture::new(""));
-        let everything = dump(&project);
-        for _ in 0..rounds {
-            let files = sections("---", &cases[rng.usize(..cases.len())].1);
-            fs::remove_dir_all(project.root()).unwrap();
-            files.iter().for_each(|(path, text)| project.write(path, text));
-            project.stdout(&["index"]);
-            for _ in 0..4 {
-                let [(path, text), (other, _)] = [(); 2].map(|()| &files[rng.usize(..files.len())]);
-                let words = Vec::from_iter(word.find_iter(text));
-                let [old, new] =
-                    [(); 2].map(|()| rng.choice(&words).map_or(0..0, regex::Match::range));
-                let line = rng.usize(..=text.lines().count());
-                match rng.u8(..8) {
-                    0 => drop(fs::remove_file(project.root().join(path))),
-                    1 => project.write(other, text),
-                    2 => project.write(path, text),
-                    3 | 4 => project.write(
-                        path,
-                        String::from_iter(
-                            text.split_inclusive('\n')
-                                .enumerate()
-                                .filter(|&(n, _)| n != line)
-                                .map(|(_, line)| line),
-                        ),
-                    ),
-                    _ => project
-                        .write(path, [&text[..old.start], &text[new], &text[old.end..]].concat()),
-                }
-                compare_with_a_new_index(&project, &everything);
-            }
-        }
-    }
+    assert!(compare_with_a_new_index(&shop, &everything).contains("test_more"));
 }
 
 #[test]

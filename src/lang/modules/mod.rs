@@ -10,9 +10,8 @@ mod python;
 mod samples;
 mod versions;
 
-use std::hash::Hash;
-
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 pub use manifests::{Problem, ProblemKind, ReadManifest};
 pub use node::Erasure;
@@ -34,7 +33,7 @@ pub enum Located<'a> {
 }
 
 /// How an import is written, where that decides what it finds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Style {
     Plain,
     /// CommonJS's `require`.
@@ -170,18 +169,9 @@ impl<'a> Layout<'a> {
         self.node.erasure(file)
     }
 
-    pub fn folders(&self) -> impl Iterator<Item = &'a str> {
-        self.tree.folders.iter().copied()
-    }
-
     /// The module `name` of the Python package in `folder`.
     pub fn submodule(&self, folder: &str, name: &str) -> Option<Located<'a>> {
         self.python.submodule(&self.tree, folder, name)
-    }
-
-    /// All that manifests say about where Python's imports start.
-    pub fn python_projects(&self) -> impl Hash {
-        self.python.projects()
     }
 
     /// The file of Rust's `mod name;` in `from`, inside the inline modules `inline`.

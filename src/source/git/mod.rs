@@ -8,7 +8,7 @@ mod tracked;
 
 use std::path::{Path, PathBuf};
 
-pub use history::{changed, former};
+pub use history::{Former, changed, former};
 pub(super) use tracked::{Tracked, tracked};
 
 use super::{Root, decode, path};

@@ -2,11 +2,9 @@
 
 mod project;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::hash::Hash;
-
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::project::{PACKAGING_FILES, PYTEST_FILES, Project, TOX_FILE};
 use super::{Located, Reader, Tree};
@@ -61,10 +59,6 @@ impl<'a> Roots<'a> {
         }
         roots.offers = roots.find_offers(tree, &modules);
         roots
-    }
-
-    pub fn projects(&self) -> impl Hash {
-        &self.projects
     }
 
     fn search_path(&self, tree: &Tree<'a>, file: &'a str) -> Vec<&'a str> {

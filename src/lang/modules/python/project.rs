@@ -41,7 +41,7 @@ static FIND_PACKAGES: LazyLock<Regex> = LazyLock::new(|| {
 type Sections = HashMap<String, HashMap<String, Option<String>>>;
 
 /// All folders are from the root of the index.
-#[derive(Default, Hash)]
+#[derive(Default)]
 pub struct Project {
     folder: String,
     pub is_installable: bool,
@@ -56,7 +56,6 @@ pub struct Project {
     pub test_roots: Vec<String>,
 }
 
-#[derive(Hash)]
 pub struct Mount {
     /// With `/` between its parts.
     pub package: String,

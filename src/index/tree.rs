@@ -1,0 +1,144 @@
+//! A tree of files for resolution to read: the disk, or a git commit.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::consulted::{Consulted, consult};
+use super::links;
+use super::load::Loader;
+use super::manifest::{Entry, Settings};
+use super::rows::{IdTable, Ids};
+use crate::error::{Error, Result};
+use crate::extract::Facts;
+use crate::lang::modules::Layout;
+use crate::lang::{Language, Rules};
+use crate::resolve::{
+    self, Changes, Edges, FileId, FileOrigin, Files, Host, RecordKey, Records, Resolved, Source,
+};
+use crate::source::git::Former;
+use crate::source::intern;
+use crate::store::Snapshot;
+
+pub struct Tree<'a> {
+    loader: &'a Loader<'a>,
+    /// Sorted by path.
+    entries: &'a [Entry],
+    /// The facts of the files that have just been read, by path.
+    at_hand: FxHashMap<&'a str, Arc<Facts>>,
+    /// For a commit, the texts that differ from those on disk.
+    former: Option<&'a Former>,
+    consulted: Mutex<BTreeMap<String, Entry>>,
+}
+
+/// Why resolution cannot go on. It unwinds with this, since facts are loaded deep within a job.
+enum Interruption {
+    /// The facts that a file was indexed with cannot be had again.
+    LostFacts,
+    Failed(Error),
+}
+
+fn interrupt(why: Interruption) -> ! {
+    resume_unwind(Box::new(why))
+}
+
+fn or_interrupt<T>(result: Result<T>) -> T {
+    result.unwrap_or_else(|error| interrupt(Interruption::Failed(error)))
+}
+
+impl<'a> Tree<'a> {
+    pub fn on_disk(
+        loader: &'a Loader<'a>,
+        entries: &'a [Entry],
+        at_hand: FxHashMap<&'a str, Arc<Facts>>,
+    ) -> Self {
+        Self { loader, entries, at_hand, former: None, consulted: Mutex::default() }
+    }
+
+    /// Makes it a commit's. `entries` must be that commit's already.
+    pub fn at_commit(self, former: &'a Former) -> Self {
+        Self { former: Some(former), ..self }
+    }
+
+    pub fn files(&self, settings: &Settings) -> Files {
+        let source = |entry: &'a Entry| Some((entry.path.as_str(), entry.content.language()?));
+        Files::new(self.entries.iter().filter_map(source), settings.types.clone())
+    }
+
+    /// Reads the manifests, for `files` that are new.
+    pub fn consult(&self, files: &Files) -> Consulted {
+        let problems = files.layout(self).problems();
+        let mut read = self.consulted.lock().unwrap_or_else(PoisonError::into_inner);
+        Consulted::new(std::mem::take(&mut *read).into_values(), problems, self.entries)
+    }
+
+    /// Resolves the files whose edges may differ from those in `stored`, and gives each to `each`.
+    /// There is no result if that needs facts which have been lost.
+    pub fn resolve<T: Send>(
+        &self,
+        files: &Files,
+        stored: Option<&Snapshot>,
+        changes: &Changes,
+        each: impl Fn(&Ids, FileId, &Edges) -> T + Sync,
+    ) -> Result<Option<Resolved<T>>> {
+        let read = |key: RecordKey| or_interrupt(stored?.record(key.to_bytes(), <[u8]>::to_vec));
+        let records = Records(stored.map(|_| &read as _));
+        let table = IdTable::new(files, &links::originals(self.entries));
+        let update = || {
+            resolve::update(files, self, records, changes, |program, file| {
+                let ids = table.in_job(program);
+                each(&ids, file, &links::own_edges(&ids, file))
+            })
+        };
+        match catch_unwind(AssertUnwindSafe(update)).map_err(|why| why.downcast::<Interruption>()) {
+            Ok(resolved) => Ok(Some(resolved)),
+            Err(Ok(interruption)) => match *interruption {
+                Interruption::LostFacts => Ok(None),
+                Interruption::Failed(error) => Err(error),
+            },
+            Err(Err(panic)) => resume_unwind(panic),
+        }
+    }
+
+    fn manifest_text(&self, path: &str) -> Option<String> {
+        if let Some(text) = self.former.and_then(|former| former.get(path)) {
+            return text.clone();
+        }
+        let (entry, text) = consult(self.loader.root, path);
+        self.consulted
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(path.to_owned(), entry);
+        text
+    }
+}
+
+impl Host for Tree<'_> {
+    fn facts(&self, source: &Source) -> Arc<Facts> {
+        let facts = match source.origin {
+            FileOrigin::StandardLibrary { text } => self.loader.prelude(source.language, text),
+            FileOrigin::Project if let Some(facts) = self.at_hand.get(source.path) => {
+                return facts.clone();
+            }
+            FileOrigin::Project => {
+                Entry::find(self.entries, source.path).map_or(Ok(None), |it| self.loader.recall(it))
+            }
+        };
+        or_interrupt(facts).unwrap_or_else(|| interrupt(Interruption::LostFacts))
+    }
+
+    fn rules(&self, language: &'static Language) -> &'static Rules {
+        or_interrupt(language.rules())
+    }
+
+    fn layout(&self, paths: Vec<&'static str>) -> Layout<'static> {
+        let others = self.entries.iter().filter(|entry| entry.content.may_be_manifest());
+        let others: Vec<&str> = others.map(|entry| intern(&entry.path)).collect();
+        let root = self.loader.root.path().file_name().and_then(|name| name.to_str());
+        Layout::new(intern(root.unwrap_or_default()), paths, &others, &|path| {
+            self.manifest_text(path)
+        })
+    }
+}
