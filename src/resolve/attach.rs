@@ -61,6 +61,15 @@ pub fn attach(program: &Program, stage: Stage, file: FileId) -> Vec<Entry> {
         }
         let resolver = resolver.get_or_insert_with(|| Resolver::new(program, file));
         let Some(owner) = resolver.owner(file.at(id)) else { continue };
+        if let Some(body) = def.body.filter(|_| def.kind == Kind::Extension)
+            && program.is_in_library(owner)
+            && !program.is_prelude(file)
+        {
+            for &method in program.methods(file.at(body)) {
+                let name = program.word_of(file.at(method)).key;
+                entries.add_file(Table::LibraryExtensions(unit.family, name));
+            }
+        }
         let owner = program.owner_key(owner);
         let table = match def.kind {
             Kind::Extension => Table::AttachedBlocks(owner),
@@ -105,6 +114,14 @@ impl Program<'_> {
             Owner::Space(space) => space.key(),
             Owner::External(..) | Owner::Any(_) => digest(owner),
         })
+    }
+
+    fn is_in_library(&self, owner: Owner) -> bool {
+        match owner {
+            Owner::Def(class) => self.is_prelude(class.file),
+            Owner::External(..) => true,
+            Owner::Space(_) | Owner::Any(_) => false,
+        }
     }
 
     /// Whether `def` is a class that can have several parts.

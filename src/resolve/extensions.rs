@@ -118,11 +118,14 @@ impl Resolver<'_> {
                 program[def].flags.contains(Flags::EXTENSION) && !program.is_prelude(def.file)
             });
         }
-        self.family == Family::CSharp
-            && self.types.text(label).contains(['.', '('])
-            && program
-                .defs(Table::ExtensionMethods(self.family, word.key))
-                .any(|method| self.sees_extension(method))
+        if !self.types.text(label).contains(['.', '(']) {
+            return false;
+        }
+        if self.family == Family::CSharp {
+            let mut methods = program.defs(Table::ExtensionMethods(self.family, word.key));
+            return methods.any(|method| self.sees_extension(method));
+        }
+        program.has(Table::LibraryExtensions(self.family, word.key))
     }
 
     /// The functions outside any class that a call means when none of `members` can take it.

@@ -87,6 +87,8 @@ pub enum Table {
     AttachedMembers(Stage, OwnerKey, Key),
     AttachedMethods(OwnerKey),
     AttachedBlocks(OwnerKey),
+    /// The files with a block that gives a library's type a method of this name.
+    LibraryExtensions(Family, Key),
     /// The interfaces that are implemented implicitly, by the name of one of their methods.
     Interfaces(Family, Key),
 }
@@ -101,6 +103,7 @@ impl Table {
             Self::Parts(_) | Self::PackageImports(..) => Stage::Parts,
             Self::Attaching(stage, _) | Self::AttachedMembers(stage, ..) => stage,
             Self::AttachedMethods(_) | Self::AttachedBlocks(_) => Stage::Members,
+            Self::LibraryExtensions(..) => Stage::Members,
             Self::Interfaces(..) => Stage::Interfaces,
             _ => Stage::Declarations,
         }
