@@ -15,6 +15,8 @@
 //!
 //! [`analyze_str`] reads one text without an index. `docs/architecture.md` is the map of the modules.
 
+mod agent;
+mod analysis;
 mod cli;
 mod error;
 mod extract;
@@ -27,29 +29,27 @@ mod query;
 mod reach;
 mod render;
 mod resolve;
-mod semantic;
+mod search;
 mod settings;
 mod source;
 mod store;
 mod telemetry;
-mod toolbox;
-mod tools;
 mod web;
 mod workflow;
 
+pub use agent::structure::outline::{
+    AnalyzeError, CallInfo, ClassInfo, FileAnalysisOutput, FunctionInfo, ImportInfo, ReferenceInfo,
+    SemanticAnalysis, analyze_str,
+};
+pub use analysis::{Analysis, Doubt, Project, Report};
 pub use cli::main;
 pub use error::{Error, Result};
 #[doc(hidden)]
 pub use query::Allocator;
 pub use query::{Argument, Query, Worker};
-pub use semantic::claim_folder as claim_model_folder;
+pub use search::claim_folder as claim_model_folder;
 pub use source::Root;
 pub use store::{Table, Value};
-pub use toolbox::structure::outline::{
-    AnalyzeError, CallInfo, ClassInfo, FileAnalysisOutput, FunctionInfo, ImportInfo, ReferenceInfo,
-    SemanticAnalysis, analyze_str,
-};
-pub use tools::{Doubt, Moment, Project, Report};
 
 /// The grammar that a file is parsed with, by its extension. The benchmark's floor uses it.
 #[doc(hidden)]

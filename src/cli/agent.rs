@@ -11,10 +11,10 @@ use serde_json::json;
 use super::FAILED;
 use super::args::{Serving, SessionAction};
 use super::session::{Bar, Session, print};
+use crate::agent::{self, Arguments, Caller, Group, Toolbox};
+use crate::analysis::table;
 use crate::error::{Error, Result, tell, warn};
 use crate::source::{Bounds, Root, decode};
-use crate::toolbox::{self, Arguments, Caller, Group, Toolbox};
-use crate::tools::table;
 use crate::workflow::Refusal;
 use crate::{mcp, settings};
 
@@ -64,7 +64,7 @@ impl Session {
     ) -> Result<ExitCode> {
         let toolbox = self.toolbox(Group::ALL.into());
         let Some(name) = name else {
-            let row = |tool: &toolbox::Tool| {
+            let row = |tool: &agent::Tool| {
                 [
                     tool.group.as_str(),
                     tool.name,
@@ -125,7 +125,7 @@ impl Session {
     }
 
     pub fn sessions(&self, action: Option<SessionAction>) -> Result<ExitCode> {
-        let sessions = toolbox::sessions(self.project.root())?;
+        let sessions = agent::sessions(self.project.root())?;
         let mut live = sessions.live()?.collect::<Result<Vec<_>>>()?;
         if let Some(SessionAction::End { id }) = action {
             live = id.map_or(Ok(live), |id| sessions.current(Some(&id)).map(Vec::from_iter))?;
@@ -189,7 +189,7 @@ fn objection(root: Option<PathBuf>) -> Result<Option<Refusal>> {
     for root in root.map_or_else(|| gated.collect(), |root| vec![root]) {
         let root = Root::at(&root)?;
         let Ok(place) = Bounds::new(root.clone(), Vec::new()).place(&path) else { continue };
-        match toolbox::admit(&root, None, Some(&place)) {
+        match agent::admit(&root, None, Some(&place)) {
             Ok(Ok(())) => {}
             Ok(Err(refusal)) => return Ok(Some(refusal)),
             // As with the edit tools, a gate that cannot be read stays shut.

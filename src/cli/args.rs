@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
+use crate::agent::Group;
+use crate::agent::graph::{DEFAULT_DEPTH, DEFAULT_TOKENS};
 use crate::query::worker;
 use crate::reach::Runner;
 use crate::render::Format;
-use crate::toolbox::Group;
-use crate::toolbox::graph::{DEFAULT_DEPTH, DEFAULT_TOKENS};
 
 const EXAMPLES: &str = "\
 A saved query is a command too, and `codalog queries` lists them:

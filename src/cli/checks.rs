@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use super::session::{Session, print};
 use super::{FAILED, FOUND_PROBLEMS};
+use crate::analysis::Project;
+use crate::analysis::baseline::{self, Baseline, Excused, Stale};
+use crate::analysis::check::Checked;
 use crate::error::{Result, tell};
 use crate::query::Severity;
-use crate::tools::Project;
-use crate::tools::baseline::{self, Baseline, Excused, Stale};
-use crate::tools::check::Checked;
 
 /// How many stale entries of the baseline are named.
 const MAX_STALE: usize = 10;

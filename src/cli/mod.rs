@@ -16,12 +16,12 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
+use crate::analysis::{Project, status};
 use crate::error::{Error, Result, tell};
 use crate::query::{Query, worker};
 use crate::render::Format;
 use crate::source::{Root, decode};
 use crate::store::schema;
-use crate::tools::{Project, status};
 use args::{Cli, Command, Serving};
 use session::{Session, print};
 

@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::args::ImpactArgs;
 use super::session::{Bar, Session, print};
+use crate::analysis::{Scope, rounded, table};
 use crate::error::{Error, Result, tell};
 use crate::reach::Link;
 use crate::render::impact::Limits;
 use crate::render::{self, Format};
-use crate::semantic::{Hit, Model, Need};
-use crate::tools::{Scope, rounded, table};
+use crate::search::{Hit, Model, Need};
 
 const SEARCH_ROWS: usize = 10;
 /// How many tests and mentions `impact` shows as text.

@@ -10,9 +10,9 @@ use clap::CommandFactory;
 use super::FOUND_PROBLEMS;
 use super::args::{Cli, QueryAction};
 use super::session::{Session, print};
+use crate::analysis::status;
 use crate::error::{Error, Result, near_matches, tell};
 use crate::query::{PROJECT_FOLDER, Query, QueryFolder};
-use crate::tools::status;
 
 pub const QUERY_TEMPLATE: &str = r#"## Functions should have a description.
 # `codalog schema` shows the relations. Without the `check` line, this is a plain query.

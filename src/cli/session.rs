@@ -8,13 +8,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::FOUND_PROBLEMS;
 use super::args::Options;
+use crate::analysis::{Analysis, Project, Report};
 use crate::error::{Error, Result, tell};
 use crate::index::Progress;
 use crate::query::{Library, Query, Severity, Worker};
 use crate::render::Format;
 use crate::source::{Bounds, Root};
 use crate::store::Table;
-use crate::tools::{Moment, Project, Report};
 
 /// An update that is quicker than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -91,20 +91,20 @@ impl Session {
         Ok(library)
     }
 
-    pub fn now(&self) -> Result<Moment> {
+    pub fn now(&self) -> Result<Analysis> {
         self.update(self.library()?, Project::refresh)
     }
 
     pub fn update(
         &self,
         library: Library,
-        how: fn(&Project, Library, Progress) -> Result<Moment>,
-    ) -> Result<Moment> {
+        how: fn(&Project, Library, Progress) -> Result<Analysis>,
+    ) -> Result<Analysis> {
         let bar = Bar::new();
         let moment =
             how(&self.project, library, &|done, total| bar.report("indexing", done, total));
         bar.clear();
-        if moment.as_ref().is_ok_and(Moment::is_empty) {
+        if moment.as_ref().is_ok_and(Analysis::is_empty) {
             let root = self.project.root();
             let why = match crate::source::hidden_source(root, |name| {
                 crate::lang::Language::of(name).is_some()
@@ -145,7 +145,7 @@ impl Session {
         code
     }
 
-    pub fn present(&self, moment: &Moment, title: &str, mut report: Report) -> Result<ExitCode> {
+    pub fn present(&self, moment: &Analysis, title: &str, mut report: Report) -> Result<ExitCode> {
         let note = self.cut(&mut report.table);
         let code = print(&self.options.format.report(moment, title, &report)?);
         note.into_iter().chain(report.notes()).for_each(|note| tell("note", &note));

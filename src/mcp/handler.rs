@@ -12,9 +12,9 @@ use tokio::sync::watch;
 
 use super::revision::Revision;
 use super::{CallKey, Shared, http, resources};
+use crate::agent::{Call, Caller, Group, Reply, Toolbox, structure};
 use crate::error::Error;
 use crate::telemetry::Origin;
-use crate::toolbox::{Call, Caller, Group, Reply, Toolbox, structure};
 use crate::workflow::PROMPTS;
 
 const INSTRUCTIONS: &str = "Answers about this repository's code, always as it is on disk. Before \
@@ -59,7 +59,7 @@ impl From<Error> for ErrorData {
 }
 
 pub fn tools(toolbox: &Toolbox) -> Vec<Tool> {
-    let describe = |tool: &'static crate::toolbox::Tool| {
+    let describe = |tool: &'static crate::agent::Tool| {
         let hints = ToolAnnotations::new().open_world(tool.group == Group::Shell);
         let hints = match tool.group {
             Group::Edit | Group::Shell => hints.read_only(false).destructive(true),
@@ -104,7 +104,7 @@ fn origin(context: &Context) -> Origin {
 
 /// A request that is dropped, as when its connection closes, cancels its work.
 struct CancelOnDrop<'a> {
-    cancel: crate::tools::Cancel,
+    cancel: crate::analysis::Cancel,
     shared: &'a Shared,
     key: CallKey,
 }
@@ -183,7 +183,7 @@ impl Server {
     }
 }
 
-fn result(tool: &crate::toolbox::Tool, reply: Reply, revision: &Revision) -> CallToolResult {
+fn result(tool: &crate::agent::Tool, reply: Reply, revision: &Revision) -> CallToolResult {
     let mut meta = MetaObject::new();
     meta.insert("cache_hint".to_owned(), "no-cache".into());
     if tool.group == Group::Structure && tool.name.starts_with("analyze_") && !reply.is_error {

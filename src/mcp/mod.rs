@@ -19,10 +19,10 @@ use std::time::Duration;
 
 use tokio::sync::RwLock;
 
+use crate::agent::Toolbox;
+use crate::analysis::Cancel;
 use crate::error::{Error, Result};
 use crate::telemetry::Telemetry;
-use crate::toolbox::Toolbox;
-use crate::tools::Cancel;
 
 /// How long cancelled calls get to kill what they have started.
 const GRACE: Duration = Duration::from_millis(500);

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use super::cursor::Cursor;
 use super::resources::{JSON, TEXT};
 use super::uri::{Options, decoded};
+use crate::agent::Call;
 use crate::error::{Error, Result, suggest};
 use crate::query::{Argument, Library, Query};
 use crate::render::Format;
-use crate::toolbox::Call;
 
 pub const PREFIX: &str = "codalog://query/";
 

@@ -6,11 +6,11 @@ use rmcp::model::{Resource, ResourceTemplate};
 use super::cursor::Cursor;
 use super::queries;
 use super::uri::{Form, GraphUri, PREFIX};
+use crate::agent::{Call, OVERFLOW_PREFIXES};
+use crate::analysis::Project;
 use crate::error::Result;
 use crate::render::{self, Format};
 use crate::store::schema;
-use crate::toolbox::{Call, OVERFLOW_PREFIXES};
-use crate::tools::Project;
 
 pub const JSON: &str = "application/json";
 pub const TEXT: &str = "text/plain";

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::cursor::Cursor;
+use crate::analysis::graph::Request;
 use crate::error::{Error, Result, suggest};
-use crate::tools::graph::Request;
 
 pub const PREFIX: &str = "codalog://graph/";
 const ALSO_ACCEPTED: &str = "aptu-coder://graph/";

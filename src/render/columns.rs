@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::analysis::plain;
 use crate::store::Table;
-use crate::tools::plain;
 
 /// A first column with one of these titles becomes a heading over its rows.
 const HEADINGS: [&str; 2] = ["definition", "topic"];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::tools::explore::{Exploration, Step, Subject};
+use crate::analysis::explore::{Exploration, Step, Subject};
 
 pub const CHARS_PER_TOKEN: usize = 4;
 /// A heading may get a count, and the text a closing line, after the lines have been chosen.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::columns::printable;
+use crate::analysis::check::{Check, Checked, Finding, gist};
 use crate::source::clipped;
-use crate::tools::check::{Check, Checked, Finding, gist};
 
 /// GitHub's limit.
 const MAX_DESCRIPTION_CHARS: usize = 1024;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::tools::graph::{Graph, Node};
+use crate::analysis::graph::{Graph, Node};
 
 fn node(node: &Node) -> Value {
     let (variant, mut fields) = match node.is_file() {

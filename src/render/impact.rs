@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::columns::printable;
+use crate::analysis::Tests;
+use crate::analysis::impact::{Entry, Impact, Topic};
 use crate::reach::{Link, Test};
 use crate::source::config;
-use crate::tools::Tests;
-use crate::tools::impact::{Entry, Impact, Topic};
 
 /// How many entries each list has at most.
 #[derive(Clone, Copy)]

@@ -8,10 +8,10 @@ pub mod impact;
 mod picture;
 mod rows;
 
+use crate::analysis::check::Checked;
+use crate::analysis::{Analysis, Report};
 use crate::error::{Error, Result};
 use crate::store::Table;
-use crate::tools::check::Checked;
-use crate::tools::{Moment, Report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -71,7 +71,7 @@ impl Format {
     }
 
     /// A picture looks up the symbols in the rows, and the calls among them.
-    pub fn report(self, moment: &Moment, title: &str, report: &Report) -> Result<String> {
+    pub fn report(self, moment: &Analysis, title: &str, report: &Report) -> Result<String> {
         let draw = match self {
             Self::Mermaid => picture::mermaid,
             Self::Dot => picture::dot,

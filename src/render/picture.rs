@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::tools::picture::Picture;
+use crate::analysis::picture::Picture;
 
 /// Each pair once, and whether it holds only by dynamic dispatch.
 fn pairs(picture: &Picture) -> BTreeMap<(usize, usize), bool> {

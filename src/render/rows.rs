@@ -1,8 +1,8 @@
 //! A table for programs: JSON, CSV or TSV.
 
+use crate::analysis::plain;
 use crate::error::{Error, Result};
 use crate::store::{Table, Value};
-use crate::tools::plain;
 
 /// One array, with a row on each line.
 pub fn json(table: &Table) -> String {

@@ -13,12 +13,12 @@ mod links;
 pub mod path;
 mod read;
 mod screen;
-mod sieve;
 mod stamp;
 mod text;
 mod visible;
 mod walk;
 mod watch;
+mod word_filter;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -29,12 +29,12 @@ pub use exclusions::Exclusions;
 pub use gap::{GapReason, Omission};
 pub use read::{ContentHash, SkipReason, decode, has_invalid_bytes, read, read_bytes, read_start};
 pub use screen::{Redaction, Redactions, Screen, screened};
-pub use sieve::Sieve;
 pub use stamp::{Stamp, inode, listing_digest};
 pub use text::{clipped, intern, words};
 pub use visible::hidden_source;
 pub use walk::{Before, Interest, Listed, Listing, Watched, files, walk};
 pub use watch::{Watch, Watcher};
+pub use word_filter::WordFilter;
 pub use write::{lock, write};
 
 use crate::error::{Error, Result};

@@ -4,25 +4,25 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use super::lmdb::Environment;
-use super::vault::{State, Vault};
+use super::sealed::{SealedEnv, State};
 use crate::error::{Error, Result};
 
 const BATCH_BYTES: usize = 16 << 20;
 
 /// A cache that is absent or damaged is empty. One that cannot be opened is too, and is left alone.
 pub struct Cache {
-    vault: Vault,
+    sealed: SealedEnv,
     environment: Option<Environment>,
 }
 
 impl Cache {
     pub fn open(folder: &Path) -> Result<Self> {
-        let vault = Vault(folder.to_owned());
-        let environment = match vault.open() {
+        let sealed = SealedEnv(folder.to_owned());
+        let environment = match sealed.open() {
             Ok(State::Sound(environment)) => Some(environment),
             Ok(State::Absent | State::Damaged) | Err(_) => None,
         };
-        Ok(Self { vault, environment })
+        Ok(Self { sealed, environment })
     }
 
     /// What `decode` makes of the value under `key`, if there was one when the cache was opened.
@@ -63,7 +63,7 @@ impl Cache {
             }
             Ok(())
         };
-        let key = self.vault.lock()?;
+        let key = self.sealed.lock()?;
         let written = match key.open() {
             Err(_) => return Ok(()),
             Ok(State::Sound(environment)) if !starts_anew => key.change(&environment, write),

@@ -10,9 +10,9 @@ mod engine;
 mod lmdb;
 mod numbers;
 pub mod schema;
+mod sealed;
 mod snapshot;
 mod tables;
-mod vault;
 mod view;
 
 use std::path::{Path, PathBuf};
@@ -27,15 +27,15 @@ pub use tables::{Record, RecordKey, Update};
 pub use view::View;
 
 use crate::error::{Error, Result};
+use sealed::{Key, SealedEnv, State};
 use tables::Tables;
-use vault::{Key, State, Vault};
 
 /// A value in a query's parameters or in its answer.
 pub type Value = serde_json::Value;
 
 /// The store of one root. Any number of processes may use it at once.
 #[derive(Debug, Clone)]
-pub struct Store(Vault);
+pub struct Store(SealedEnv);
 
 /// The right to change a store.
 pub struct Writer<'a>(Key<'a>);
@@ -62,7 +62,7 @@ impl Stored {
 
 impl Store {
     pub fn at(folder: PathBuf) -> Self {
-        Self(Vault(folder))
+        Self(SealedEnv(folder))
     }
 
     pub fn folder(&self) -> &Path {

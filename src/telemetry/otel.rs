@@ -90,7 +90,7 @@ impl Exporter {
 
     pub fn record(&self, Pending { origin, event, subjects, start }: &Pending) {
         let text =
-            |field: &str| event.get(field).map(|value| crate::tools::plain(value).into_owned());
+            |field: &str| event.get(field).map(|value| crate::analysis::plain(value).into_owned());
         let tool = text("tool").unwrap_or_default();
         let error = text("error_type");
         let method = if tool == "read_resource" { "resources/read" } else { "tools/call" };

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Intent;
-use crate::semantic::words;
+use crate::search::words;
 
 /// Each with the tools that help to fill it.
 pub const SLOTS: [(&str, &[&str]); 4] = [

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::journal::{self, Appender};
 use super::{Intent, Phase, Session, Status};
 use crate::error::Result;
-use crate::semantic::words;
+use crate::search::words;
 use crate::source::Root;
 
 pub const OUTCOMES: &str = "outcomes.jsonl";

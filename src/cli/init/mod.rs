@@ -12,9 +12,9 @@ use serde_json::{Value, json};
 use super::args::{Client, Setup};
 use super::saved::QUERY_TEMPLATE;
 use super::session::print;
+use crate::agent::Group;
 use crate::error::{Error, Result, tell};
 use crate::source::{self, Root};
-use crate::toolbox::Group;
 use crate::workflow::PROMPTS;
 
 const NAME: &str = env!("CARGO_PKG_NAME");

@@ -1,0 +1,210 @@
+//! The tools that agents call, each defined once for the server and for `codalog tool`.
+//!
+//! A tool is a type: its fields are the parameters, and its doc comment is the description.
+
+mod call;
+mod edit;
+mod gate;
+pub mod graph;
+mod reply;
+mod schema;
+mod search;
+mod shell;
+pub mod structure;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Map;
+
+pub use call::{Call, Caller};
+pub use gate::{admit, sessions};
+pub use reply::Reply;
+pub use shell::OVERFLOW_PREFIXES;
+
+use crate::analysis::Project;
+use crate::error::{Error, Result, suggest};
+use crate::source::Bounds;
+use crate::store::Value;
+
+/// Clients cut longer results.
+const MAX_CHARS: usize = 80_000;
+
+pub type Arguments = Map<String, Value>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    Graph,
+    Structure,
+    Search,
+    Workflow,
+    Edit,
+    Shell,
+}
+
+impl Group {
+    pub const ALL: [Self; 6] =
+        [Self::Graph, Self::Structure, Self::Search, Self::Workflow, Self::Edit, Self::Shell];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Graph => "graph",
+            Self::Structure => "structure",
+            Self::Search => "search",
+            Self::Workflow => "workflow",
+            Self::Edit => "edit",
+            Self::Shell => "shell",
+        }
+    }
+
+    pub fn changes_files(self) -> bool {
+        matches!(self, Self::Edit | Self::Shell)
+    }
+}
+
+trait Run: DeserializeOwned + JsonSchema {
+    fn run(self, call: &Call) -> Result<Reply>;
+}
+
+pub struct Tool {
+    pub name: &'static str,
+    pub group: Group,
+    pub description: String,
+    pub schema: Arguments,
+    run: fn(&Call, Arguments) -> Result<Reply>,
+    check: fn(Arguments) -> Result<()>,
+}
+
+impl Tool {
+    /// Whether the arguments fit the schema.
+    pub fn check(&self, mut arguments: Arguments) -> Result<()> {
+        take_session(&mut arguments)?;
+        (self.check)(arguments)
+    }
+}
+
+/// Leaves the tool's own arguments, and gives the session that they name.
+fn take_session(arguments: &mut Arguments) -> Result<Option<String>> {
+    // Clients send null for what they leave out.
+    arguments.retain(|_, value| !value.is_null());
+    match arguments.shift_remove(schema::SESSION) {
+        None => Ok(None),
+        Some(Value::String(id)) => Ok(Some(id).filter(|id| !id.is_empty())),
+        Some(_) => Err(Error::Argument(format!("`{}` is a string", schema::SESSION))),
+    }
+}
+
+fn tool<T: Run>(name: &'static str, group: Group) -> Tool {
+    let (description, schema) = schema::of::<T>();
+    Tool {
+        name,
+        group,
+        description,
+        schema,
+        run: |call, arguments| schema::read::<T>(arguments)?.run(call),
+        check: |arguments| schema::read::<T>(arguments).map(drop),
+    }
+}
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    let groups =
+        [graph::tools, structure::tools, search::tools, gate::tools, edit::tools, shell::tools];
+    groups.into_iter().flat_map(|tools| tools()).collect()
+});
+
+/// The tools of one project, and what they remember between calls.
+pub struct Toolbox {
+    pub project: Project,
+    pub bounds: Bounds,
+    groups: Vec<Group>,
+    misses: edit::Misses,
+    packed: search::Packed,
+    pub shell: shell::Shell,
+}
+
+impl Toolbox {
+    pub fn new(project: Project, groups: Vec<Group>, bounds: Bounds) -> Self {
+        Self {
+            project,
+            bounds,
+            groups,
+            misses: edit::Misses::default(),
+            packed: search::Packed::default(),
+            shell: shell::Shell::default(),
+        }
+    }
+
+    pub fn offers(&self, group: Group) -> bool {
+        self.groups.contains(&group)
+    }
+
+    pub fn tools(&self) -> impl Iterator<Item = &'static Tool> {
+        TOOLS.iter().filter(|tool| self.offers(tool.group))
+    }
+
+    pub fn find(&self, name: &str) -> Result<&'static Tool> {
+        self.tools().find(|tool| tool.name == name).ok_or_else(|| {
+            let help = match TOOLS.iter().find(|tool| tool.name == name) {
+                Some(tool) => format!("its group, `{}`, is not being served", tool.group.as_str()),
+                None => suggest(name, self.tools().map(|tool| tool.name)),
+            };
+            Error::Argument(format!("there is no tool `{name}`\nhelp: {help}"))
+        })
+    }
+
+    /// Every failure, a panic too, is a reply that says so.
+    pub fn call(&self, tool: &Tool, mut arguments: Arguments, caller: &Caller) -> Reply {
+        let run = || {
+            let call = Call::new(self, caller, take_session(&mut arguments)?);
+            let options = ["mode", "match_mode", "impl_only"]
+                .map(|name| (name, arguments.get(name).cloned().unwrap_or_default()));
+            let mut reply = gate::run(tool, &call, arguments)?;
+            reply.measures.extend(options.into_iter().chain(call.cache_measures()));
+            if let Some(note) = call.redactions.borrow().note() {
+                reply.tell_of_redactions(&note, tool.group);
+            }
+            Ok(reply)
+        };
+        let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+            let said = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            Err(Error::Server(format!("{} hit a bug: {}", tool.name, said.unwrap_or_default())))
+        });
+        outcome.unwrap_or_else(|error| Reply::of_error(&error, tool.group))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Root;
+
+    #[test]
+    fn a_panic_fails_its_own_call_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let project =
+            Project::with_cache(Root::at(folder.path()).unwrap(), &folder.path().join(".cache"));
+        let bounds = Bounds::new(project.root().clone(), Vec::new());
+        let toolbox = Toolbox::new(project, Group::ALL.into(), bounds);
+        let faulty = Tool {
+            name: "faulty",
+            group: Group::Graph,
+            description: String::new(),
+            schema: Map::new(),
+            run: |_, _| panic!("out of range"),
+            check: |_| Ok(()),
+        };
+        let reply = toolbox.call(&faulty, Map::new(), &Caller::default());
+        assert!(reply.is_error && reply.text.contains("out of range"));
+        let arguments = Map::from_iter([("pattern".to_owned(), "*".into())]);
+        assert!(
+            !toolbox
+                .call(toolbox.find("search_files").unwrap(), arguments, &Caller::default())
+                .is_error
+        );
+    }
+}

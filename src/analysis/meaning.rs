@@ -1,0 +1,137 @@
+//! Search by meaning, with what earlier sessions have taught.
+
+use rustc_hash::FxHashMap;
+
+use super::Analysis;
+use crate::error::{Error, Result};
+use crate::query::naming::{self, Named};
+use crate::search::{self, Found, Model, Need, Prose, Request, cosine, words};
+use crate::source::path;
+use crate::workflow::learning::{self, Pair};
+
+/// Two phrases that are more alike than this ask for the same thing.
+const SAME_REQUEST: f32 = 0.7;
+
+/// Where a search looks. By default, at every symbol.
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub is_wanted: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
+    pub prose: Prose,
+}
+
+impl Analysis {
+    pub(crate) fn model(&self, need: Need) -> Result<Model> {
+        Model::open(self.project.index.vectors()?, need, &|what, done, total| {
+            self.report(what, done, total)
+        })
+    }
+
+    /// The model, or else why there is none.
+    pub(crate) fn model_or_note(&self, need: Need) -> Result<Result<Model, String>> {
+        match self.model(need) {
+            Err(error @ (Error::Model(_) | Error::Io { .. })) => Ok(Err(error.to_string())),
+            model => model.map(Ok),
+        }
+    }
+
+    pub(crate) fn search(
+        &self,
+        text: &str,
+        limit: usize,
+        scope: &Scope,
+        need: Need,
+    ) -> Result<Found> {
+        if words::telling(text).next().is_none() {
+            return Err(Error::Argument(format!("`{text}` has no word to search for")));
+        }
+        let (model, mut learned) = (self.model_or_note(need)?, FxHashMap::default());
+        for (pair, named, likeness) in self.learned_like(text, model.as_ref().ok())? {
+            let sure: &mut f32 = learned.entry(named.id).or_default();
+            *sure = sure.max(likeness * (pair.similarity as f32 / 0.6).min(1.0));
+        }
+        let request = Request {
+            text,
+            limit,
+            is_wanted: scope.is_wanted.unwrap_or(&|_| true),
+            prose: &scope.prose,
+            learned: &learned,
+        };
+        let listener = |what: &str, done, total| self.report(what, done, total);
+        let hits = self.project.searcher.search(
+            self.root(),
+            self.snapshot(),
+            model.as_ref().ok(),
+            &request,
+            &listener,
+        )?;
+        Ok(Found {
+            hits,
+            note: model.err().map(|why| format!("this ranking is lexical, by words alone: {why}")),
+        })
+    }
+
+    /// The pairs whose symbols still exist.
+    pub(crate) fn learned(&self) -> Result<Vec<(Pair, Named)>> {
+        let is_same = |old: &str, new: &str| {
+            old == new || (!old.contains(':') && naming::last_part(old) == naming::last_part(new))
+        };
+        let mut found = Vec::new();
+        for pair in learning::pairs(self.root(), is_same)? {
+            let is_it = |named: &Named| {
+                pair.symbol
+                    .split_once(':')
+                    .is_none_or(|_| pair.symbol == format!("{}:{}", named.file, named.qualified))
+            };
+            let named = naming::find(self.snapshot(), &pair.symbol)?.into_iter().filter(is_it);
+            found.extend(named.map(|named| (pair.clone(), named)));
+        }
+        Ok(found)
+    }
+
+    /// The pairs whose phrase is like `text`, each with how much. Without the model, by shared words.
+    pub(crate) fn learned_like(
+        &self,
+        text: &str,
+        model: Option<&Model>,
+    ) -> Result<Vec<(Pair, Named, f32)>> {
+        let (pairs, terms) = (self.learned()?, words::terms(text));
+        let texts: Vec<&str> = pairs.iter().map(|(pair, _)| &*pair.phrase).chain([text]).collect();
+        let vectors = model
+            .filter(|_| !pairs.is_empty())
+            .map(|model| model.embed(&texts, &|_, _, _| {}))
+            .transpose()?;
+        let likeness = |position: usize| {
+            let own = words::terms(texts[position]);
+            let shared = own.intersection(&terms).count() as f32 / own.len().max(1) as f32;
+            vectors
+                .as_ref()
+                .map_or(0.0, |vectors| cosine(&vectors[position], &vectors[pairs.len()]))
+                .max(shared)
+        };
+        let scored = pairs
+            .iter()
+            .enumerate()
+            .map(|(position, (pair, named))| (pair.clone(), named.clone(), likeness(position)));
+        Ok(scored.filter(|(.., likeness)| *likeness >= SAME_REQUEST).collect())
+    }
+
+    /// The cosine of a phrase with a symbol's name, or with its name and first line of
+    /// documentation if that is higher.
+    pub(crate) fn similarity(&self, model: &Model, phrase: &str, named: &Named) -> Result<f64> {
+        let doc = self.snapshot().select("symbol", &[("id", named.id.into())], ["doc"])?.pop();
+        let summary =
+            doc.as_ref().and_then(|[doc]| doc.as_str()?.lines().next()).unwrap_or_default();
+        let name = if named.qualified == crate::index::MODULE_NAME {
+            path::stem(&named.file)
+        } else {
+            &named.qualified
+        };
+        let vectors = model.embed(
+            &[phrase, &words::phrase(name), &search::describe(name, summary)],
+            &|what, done, total| self.report(what, done, total),
+        )?;
+        Ok(super::rounded(
+            cosine(&vectors[0], &vectors[1]).max(cosine(&vectors[0], &vectors[2])).into(),
+        ))
+    }
+}

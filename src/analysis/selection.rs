@@ -1,0 +1,187 @@
+//! The tests that a change needs: listed, explained, and as commands.
+
+use std::sync::{Arc, PoisonError};
+
+use super::Analysis;
+use crate::error::{Error, Result, warn};
+use crate::index::MODULE_NAME;
+use crate::lang::Language;
+use crate::query::naming::{self, Named};
+use crate::reach::{Change, Invocation, LazyReach, Link, Runner, Selection, SharedReach, Test};
+use crate::source::git;
+
+const NO_TESTS: &str = "no tests were found in this project\n\
+    help: the manual's page on test selection says where they are sought";
+
+#[derive(Debug, Default)]
+pub struct Tests {
+    /// Those with a resolved path first, the nearest first, and then the rest by file.
+    pub listed: Vec<Test>,
+    pub file_count: usize,
+    /// How many test files there are in the languages of those.
+    pub suite_size: usize,
+    /// The project has some test.
+    pub has_suite: bool,
+    /// For each changed file that is not followed as code, what it selects.
+    pub notes: Vec<(String, String)>,
+}
+
+/// How to run the tests of a change.
+pub struct TestPlan {
+    pub invocations: Vec<Invocation>,
+    /// The selected files that no known runner takes.
+    pub unrunnable: Vec<String>,
+    /// What to say if there are none of either.
+    pub why_empty: &'static str,
+}
+
+/// On threads of their own and not rayon's, since each may wait for what the other computes once.
+pub(super) fn side_by_side<A: Send, B>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B,
+) -> (A, B) {
+    std::thread::scope(|scope| {
+        let started = scope.spawn(first);
+        let second = second();
+        (started.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
+
+impl Analysis {
+    /// A server keeps the graph for as long as its watcher has seen no file of any type change.
+    pub(super) fn reach(&self) -> &Arc<LazyReach> {
+        self.reach.get_or_init(|| {
+            let mut kept = self.project.kept_reach.lock().unwrap_or_else(PoisonError::into_inner);
+            let state = self.fresh.quiet_since.map(|since| (self.fresh.revision, since));
+            let shared = match kept.take() {
+                Some((then, shared)) if Some(then) == state => shared,
+                _ => SharedReach::default(),
+            };
+            *kept = state.map(|state| (state, shared.clone()));
+            LazyReach::new(self.root(), self.snapshot(), shared).into()
+        })
+    }
+
+    /// An edit to `symbol`, or without one, all that differs from the moment's git ref.
+    pub(crate) fn change(&self, symbol: Option<&str>) -> Result<Change> {
+        let mut change = Change::default();
+        if let Some(name) = symbol {
+            change.symbols.extend(self.edited_symbols(name)?.iter().map(|named| named.id));
+            return Ok(change);
+        }
+        for file in git::changed(self.root(), &self.since)? {
+            change.files.entry(file.path).or_default().is_removed = file.is_removed;
+        }
+        // To parse the files as they were takes a while, in which the graph can be built.
+        let is_needed = !change.is_empty();
+        let build = || is_needed.then(|| self.reach().get()).transpose();
+        let (built, added) = side_by_side(build, || self.add_edited_symbols(&mut change));
+        built.and(added).map(|()| change)
+    }
+
+    /// What an edit to `name` would be to: a heading or a key only if no code has that name.
+    pub(super) fn edited_symbols(&self, name: &str) -> Result<Vec<Named>> {
+        let mut named = naming::require(self.snapshot(), name)?;
+        let is_code = |it: &Named| Language::of(&it.file).is_none_or(Language::is_code);
+        if named.iter().any(is_code) {
+            named.retain(is_code);
+        }
+        Ok(named)
+    }
+
+    fn warn_of_hidden_tests(&self) -> Result<()> {
+        if let Some(paths) = self.hidden_sources()? {
+            warn(&format!("no test is selected in, or by way of, what cannot be read: {paths}"));
+        }
+        Ok(())
+    }
+
+    fn add_edited_symbols(&self, change: &mut Change) -> Result<()> {
+        let past = self.snapshot().clone().with(vec![self.changes()?.clone()]);
+        let columns = ["symbol", "qualified", "file", "change", "is_redecorated"];
+        for [id, qualified, file, how, is_redecorated] in past.select("changed", &[], columns)? {
+            let own = change.files.entry(super::plain(&file).into_owned()).or_default();
+            let id = id.as_i64().unwrap_or_default();
+            own.has_symbols = true;
+            // A prototype has no symbol of its own, so its file stands for it.
+            let stands = naming::by_id(self.snapshot(), id)?.is_some();
+            if stands {
+                change.symbols.push(id);
+            }
+            if how == "added" {
+                change.added.push(id);
+            }
+            if how == "removed" || is_redecorated == true {
+                own.withdrawn.push(super::plain(&qualified).into_owned());
+            } else if !stands {
+                own.withdrawn.push(MODULE_NAME.to_owned());
+            }
+        }
+        let users = past.select("former_use", &[], ["source"])?;
+        change.symbols.extend(users.iter().filter_map(|[source]| source.as_i64()));
+        Ok(())
+    }
+
+    fn with_selection<T>(&self, change: &Change, ask: impl FnOnce(&Selection) -> T) -> Result<T> {
+        self.cancel.check()?;
+        let reach = self.reach().get()?;
+        let targets = reach.targets(self.snapshot(), change)?;
+        Ok(ask(&reach.selection(&targets)))
+    }
+
+    pub(super) fn tests(&self, change: &Change) -> Result<Tests> {
+        if change.is_empty() {
+            return Ok(Tests::default());
+        }
+        self.with_selection(change, |selection| Tests {
+            listed: selection.tests(),
+            file_count: selection.file_count(),
+            suite_size: selection.suite_size(),
+            has_suite: selection.has_suite(),
+            notes: selection.notes().map(|(file, note)| (file.to_owned(), note)).collect(),
+        })
+    }
+
+    /// The runners' arguments, a line for each test.
+    pub(crate) fn test_lines(
+        &self,
+        symbol: Option<&str>,
+        only: Option<Runner>,
+    ) -> Result<Vec<String>> {
+        let change = self.change(symbol)?;
+        if change.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.warn_of_hidden_tests()?;
+        self.with_selection(&change, |selection| {
+            if !selection.has_suite() {
+                warn(NO_TESTS);
+            }
+            selection.lines(only)
+        })
+    }
+
+    pub(crate) fn why_selected(&self, symbol: Option<&str>, test: &str) -> Result<Vec<Link>> {
+        self.with_selection(&self.change(symbol)?, |selection| selection.why(test))?
+    }
+
+    pub(crate) fn test_plan(&self, only: Option<Runner>) -> Result<TestPlan> {
+        let change = self.change(None)?;
+        if change.is_empty() {
+            let why_empty = "nothing has changed";
+            return Ok(TestPlan { invocations: Vec::new(), unrunnable: Vec::new(), why_empty });
+        }
+        self.warn_of_hidden_tests()?;
+        self.with_selection(&change, |selection| {
+            if !selection.has_suite() {
+                return Err(Error::Argument(NO_TESTS.to_owned()));
+            }
+            let (invocations, unrunnable) = selection.invocations(only);
+            let why_empty = match selection.file_count() {
+                0 => "no test may run what has changed",
+                _ => "none of the selected tests is this runner's",
+            };
+            Ok(TestPlan { invocations, unrunnable, why_empty })
+        })?
+    }
+}

@@ -1,0 +1,108 @@
+//! Remembers which words each file has, so that a search for a name reads only the files that may
+//! hold it.
+
+use std::hash::BuildHasher;
+use std::path::Path;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use super::config::Config;
+use super::{Before, Interest, Listed, Listing, Root, SkipReason, read, walk};
+use crate::error::Result;
+
+/// With one slot for this much text, few files pass that lack the word.
+const BYTES_PER_SLOT: usize = 48;
+
+/// A root's files of any type, and their words.
+#[derive(Debug, Default)]
+pub struct WordFilter {
+    listing: Listing,
+    /// For each file of the listing, once a name has been looked for.
+    filters: Vec<Option<Filter>>,
+    /// When the last look at the files began.
+    checked: Option<Instant>,
+}
+
+impl WordFilter {
+    /// The files, sorted folder by folder. With a name, only the text files in which it stands as a
+    /// word, and a few others. `quiet_since` is a time after which nothing has changed.
+    pub fn files(
+        &mut self,
+        root: &Root,
+        name: Option<&str>,
+        quiet_since: Option<Instant>,
+    ) -> Result<Vec<String>> {
+        if quiet_since.is_none() || self.checked < quiet_since {
+            self.refresh(root)?;
+        }
+        let wanted = Vec::from_iter(name.into_iter().flat_map(hashes));
+        let passes = |path: &str, filter: &mut Option<Filter>| {
+            let read = || Filter::of_file(&root.path().join(path));
+            wanted.iter().all(|&word| filter.get_or_insert_with(read).may_have(word))
+        };
+        let files = self.listing.files.par_iter().zip(&mut self.filters);
+        let passed = files.filter_map(|(Listed { path, target, .. }, filter)| {
+            (target.is_none() && passes(path, filter)).then(|| path.clone())
+        });
+        let mut files: Vec<String> = passed.collect();
+        files.sort_by(|a, b| a.split('/').cmp(b.split('/')));
+        Ok(files)
+    }
+
+    fn refresh(&mut self, root: &Root) -> Result<()> {
+        let checked = Some(Instant::now());
+        let old = &self.listing.files;
+        let files = old.iter().map(|file| &*file.path).collect();
+        let before = Before { files, watched: &self.listing.watched };
+        let listing = walk(root, &Config::of(root)?, Interest::ALL, &before)?;
+        let filters = listing.files.iter().map(|file| {
+            let at = old.binary_search_by(|known| known.path.cmp(&file.path)).ok()?;
+            self.filters[at].take().filter(|_| old[at].stamp.vouches_for(file.stamp))
+        });
+        *self = Self { filters: filters.collect(), listing, checked };
+        Ok(())
+    }
+}
+
+/// A Bloom filter in which all the bits of a word lie in one slot.
+#[derive(Debug)]
+struct Filter(Box<[u64]>);
+
+impl Filter {
+    fn of_file(path: &Path) -> Self {
+        match read(path) {
+            Ok((text, _)) => Self::of(&text),
+            // That may pass without a change to the file, so every word is let through.
+            Err(SkipReason::Unreadable) => Self([u64::MAX].into()),
+            Err(_) => Self::of(""),
+        }
+    }
+
+    fn of(text: &str) -> Self {
+        let mut slots = vec![0; text.len() / BYTES_PER_SLOT + 1];
+        for word in hashes(text) {
+            let (slot, bits) = place(word, slots.len());
+            slots[slot] |= bits;
+        }
+        Self(slots.into())
+    }
+
+    fn may_have(&self, word: u64) -> bool {
+        let (slot, bits) = place(word, self.0.len());
+        self.0[slot] & bits == bits
+    }
+}
+
+fn place(word: u64, slots: usize) -> (usize, u64) {
+    let bits = (0..5).fold(0, |bits, part| bits | 1 << ((word >> (6 * part)) % 64));
+    ((((word >> 32) * slots as u64) >> 32) as usize, bits)
+}
+
+/// Of each run of ASCII letters, digits and `_`. Where a name stands as a word, its runs are whole
+/// runs of the text, whatever other letters it has.
+fn hashes(text: &str) -> impl Iterator<Item = u64> {
+    let runs = text.as_bytes().split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+    runs.filter(|run| !run.is_empty()).map(|run| FxBuildHasher.hash_one(run))
+}
