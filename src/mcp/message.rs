@@ -12,12 +12,13 @@ pub const MAX_BYTES: usize = 16 << 20;
 /// An error about a message that no handler has seen.
 pub struct Rejection {
     pub id: Option<RequestId>,
-    pub error: ErrorData,
+    pub error: Box<ErrorData>,
 }
 
 impl Rejection {
     pub fn invalid(id: Option<RequestId>, why: &str) -> Self {
-        Self { id, error: ErrorData::invalid_request(format!("Invalid request: {why}"), None) }
+        let error = ErrorData::invalid_request(format!("Invalid request: {why}"), None);
+        Self { id, error: error.into() }
     }
 
     /// Until a revision is agreed on, there is only JSON-RPC.
@@ -33,7 +34,7 @@ pub fn parse(bytes: &[u8]) -> Result<Value, Rejection> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     serde_json::from_slice(bytes).map_err(|why| Rejection {
         id: None,
-        error: ErrorData::parse_error(format!("Parse error: {why}"), None),
+        error: ErrorData::parse_error(format!("Parse error: {why}"), None).into(),
     })
 }
 
@@ -78,7 +79,7 @@ pub fn read(value: Value) -> Result<Option<ClientJsonRpcMessage>, Rejection> {
             Err(_) if id.is_none() => Ok(None),
             Err(_) => {
                 let error = ErrorData::invalid_params("`params` does not fit the method", None);
-                Err(Rejection { id, error })
+                Err(Rejection { id, error: error.into() })
             }
         };
     };
