@@ -33,7 +33,6 @@ mod search;
 mod settings;
 mod source;
 mod store;
-mod telemetry;
 mod web;
 mod workflow;
 

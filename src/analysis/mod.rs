@@ -257,7 +257,7 @@ impl Analysis {
         self.ask(Library::built_in(name)?, &owned(arguments))
     }
 
-    /// The rows of a saved query, each read by the titles of its columns.
+    /// The rows of a built-in query, or of one in `datalog/internal/`, each read by the titles of its columns.
     pub(crate) fn rows<T: DeserializeOwned>(
         &self,
         name: &str,

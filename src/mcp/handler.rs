@@ -11,10 +11,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::watch;
 
 use super::revision::Revision;
+use super::telemetry::Origin;
 use super::{CallKey, Shared, http, resources};
 use crate::agent::{Call, Caller, Group, Reply, Toolbox, structure};
 use crate::error::Error;
-use crate::telemetry::Origin;
 use crate::workflow::PROMPTS;
 
 const INSTRUCTIONS: &str = "Answers about this repository's code, always as it is on disk. Before \

@@ -10,6 +10,7 @@ mod queries;
 mod resources;
 mod revision;
 mod stdio;
+mod telemetry;
 mod uri;
 
 use std::collections::HashMap;
@@ -22,7 +23,7 @@ use tokio::sync::RwLock;
 use crate::agent::Toolbox;
 use crate::analysis::Cancel;
 use crate::error::{Error, Result};
-use crate::telemetry::Telemetry;
+use telemetry::Telemetry;
 
 /// How long cancelled calls get to kill what they have started.
 const GRACE: Duration = Duration::from_millis(500);

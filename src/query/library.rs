@@ -17,20 +17,14 @@ const EXTENSION: &str = "dl";
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/datalog");
 
+/// The folder of the queries that only the program asks. They are no commands, resources or rules.
+const INTERNAL_FOLDER: &str = "internal";
+
 static BUILT_IN: LazyLock<Library> = LazyLock::new(|| {
-    let mut library = Library::default();
-    let mut folders = vec![&FILES];
-    while let Some(folder) = folders.pop() {
-        folders.extend(folder.dirs());
-        for file in folder.files() {
-            if let Some(name) = stem_with(file.path(), EXTENSION).filter(|&name| name != "schema") {
-                let query = Query::parse(name, file.contents_utf8().unwrap_or_default());
-                library.add(name, BUILT_IN_ORIGIN, query.map_err(|why| why.to_string()));
-            }
-        }
-    }
-    library
+    Library::compiled_in(FILES.dirs().filter(|folder| folder.path() != INTERNAL_FOLDER))
 });
+static INTERNAL: LazyLock<Library> =
+    LazyLock::new(|| Library::compiled_in(FILES.get_dir(INTERNAL_FOLDER)));
 
 /// A project's query as it was read, or why it cannot be used.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -89,6 +83,17 @@ fn read(root: &Root, files: &[QueryFile]) -> Result<String, String> {
 }
 
 impl Library {
+    fn compiled_in(folders: impl IntoIterator<Item = &'static Dir<'static>>) -> Self {
+        let mut library = Self::default();
+        for file in folders.into_iter().flat_map(Dir::files) {
+            if let Some(name) = stem_with(file.path(), EXTENSION) {
+                let query = Query::parse(name, file.contents_utf8().unwrap_or_default());
+                library.add(name, BUILT_IN_ORIGIN, query.map_err(|why| why.to_string()));
+            }
+        }
+        library
+    }
+
     /// The built-in queries, and the project's as they are on disk now.
     pub fn of(root: &Root) -> Result<Self> {
         let QueryFolder { mut files, problems } = QueryFolder::list(root, EXTENSION)?;
@@ -146,9 +151,10 @@ impl Library {
         }
     }
 
-    /// For the program's own questions, which no project's query changes.
+    /// For the program's own questions, which no project's query changes. It finds those of
+    /// `datalog/internal/` too.
     pub fn built_in(name: &str) -> Result<&'static Query> {
-        BUILT_IN.get(name)
+        BUILT_IN.find(name).map_or_else(|| INTERNAL.get(name), Saved::query)
     }
 
     pub fn get(&self, name: &str) -> Result<&Query> {
@@ -163,7 +169,8 @@ impl Library {
     }
 
     pub fn is_built_in(&self, query: &Query) -> bool {
-        BUILT_IN.iter().any(|saved| saved.query.as_ref().is_ok_and(|own| std::ptr::eq(own, query)))
+        let is_it = |saved: &Saved| saved.query.as_ref().is_ok_and(|own| std::ptr::eq(own, query));
+        BUILT_IN.iter().any(is_it) || INTERNAL.iter().any(is_it)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Saved> {

@@ -12,8 +12,10 @@ fn every_built_in_query_passes_its_test() {
     let project = Fixture::new("--- a.py\n");
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/queries");
     let rules = project.ask("?[name] := *rule{name, doc, origin: 'built-in'}, doc != ''");
-    let files = std::fs::read_dir(folder.join("../../datalog")).unwrap();
-    assert_eq!(rules.len(), files.count() - 1, "all but the schema parse, and have a description");
+    let topics = std::fs::read_dir(folder.join("../../datalog")).unwrap().flatten();
+    let listed = topics.filter(|topic| topic.path().is_dir() && topic.file_name() != "internal");
+    let files = listed.flat_map(|topic| topic.path().read_dir().unwrap());
+    assert_eq!(rules.len(), files.count(), "all parse, and have a description");
     let tests = rules.iter().filter(|name| !TESTED_ELSEWHERE.contains(&name.as_str()));
     let output = project
         .command(&["queries", "test"])
