@@ -23,6 +23,7 @@ mod extract;
 #[cfg(test)]
 mod fuzz;
 mod index;
+mod journal;
 mod lang;
 mod mcp;
 mod query;
@@ -34,9 +35,8 @@ mod settings;
 mod source;
 mod store;
 mod web;
-mod workflow;
 
-pub use agent::structure::outline::{
+pub use agent::compat::aptu::outline::{
     AnalyzeError, CallInfo, ClassInfo, FileAnalysisOutput, FunctionInfo, ImportInfo, ReferenceInfo,
     SemanticAnalysis, analyze_str,
 };

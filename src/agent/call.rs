@@ -4,13 +4,13 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::Toolbox;
+use crate::agent::workflow::Shown;
 use crate::analysis::{Analysis, Cancel, Listener};
 use crate::error::{Error, Result};
 use crate::lang::{Detector, Language};
 use crate::query::naming;
 use crate::source::config::Config;
 use crate::source::{self, Bounds, Opened, Place, Redactions, path};
-use crate::workflow::Shown;
 
 #[derive(Default, Clone)]
 pub struct Caller {

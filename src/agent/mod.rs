@@ -3,14 +3,14 @@
 //! A tool is a type: its fields are the parameters, and its doc comment is the description.
 
 mod call;
+pub mod compat;
+mod complete;
 mod edit;
-mod gate;
 pub mod graph;
 mod reply;
 mod schema;
-mod search;
 mod shell;
-pub mod structure;
+pub mod workflow;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
@@ -20,14 +20,16 @@ use serde::de::DeserializeOwned;
 use serde_json::Map;
 
 pub use call::{Call, Caller};
-pub use gate::{admit, sessions};
+pub use complete::complete;
 pub use reply::Reply;
 pub use shell::OVERFLOW_PREFIXES;
+pub use workflow::{admit, sessions};
 
 use crate::analysis::Project;
 use crate::error::{Error, Result, suggest};
 use crate::source::Bounds;
 use crate::store::Value;
+use compat::{aptu, code_intel};
 
 /// Clients cut longer results.
 const MAX_CHARS: usize = 80_000;
@@ -110,7 +112,7 @@ fn tool<T: Run>(name: &'static str, group: Group) -> Tool {
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let groups =
-        [graph::tools, structure::tools, search::tools, gate::tools, edit::tools, shell::tools];
+        [graph::tools, aptu::tools, code_intel::tools, workflow::tools, edit::tools, shell::tools];
     groups.into_iter().flat_map(|tools| tools()).collect()
 });
 
@@ -120,7 +122,7 @@ pub struct Toolbox {
     pub bounds: Bounds,
     groups: Vec<Group>,
     misses: edit::Misses,
-    packed: search::Packed,
+    packed: code_intel::Packed,
     pub shell: shell::Shell,
 }
 
@@ -131,7 +133,7 @@ impl Toolbox {
             bounds,
             groups,
             misses: edit::Misses::default(),
-            packed: search::Packed::default(),
+            packed: code_intel::Packed::default(),
             shell: shell::Shell::default(),
         }
     }
@@ -160,7 +162,7 @@ impl Toolbox {
             let call = Call::new(self, caller, take_session(&mut arguments)?);
             let options = ["mode", "match_mode", "impl_only"]
                 .map(|name| (name, arguments.get(name).cloned().unwrap_or_default()));
-            let mut reply = gate::run(tool, &call, arguments)?;
+            let mut reply = workflow::run(tool, &call, arguments)?;
             reply.measures.extend(options.into_iter().chain(call.cache_measures()));
             if let Some(note) = call.redactions.borrow().note() {
                 reply.tell_of_redactions(&note, tool.group);

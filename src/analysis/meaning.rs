@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::Analysis;
 use crate::error::{Error, Result};
+use crate::journal::learning::{self, Pair};
 use crate::query::naming::{self, Named};
 use crate::search::{self, Found, Model, Need, Prose, Request, cosine, words};
 use crate::source::path;
-use crate::workflow::learning::{self, Pair};
 
 /// Two phrases that are more alike than this ask for the same thing.
 const SAME_REQUEST: f32 = 0.7;

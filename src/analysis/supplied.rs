@@ -7,11 +7,11 @@ use super::grep::{Found, Grep};
 use super::{Analysis, Scope};
 use crate::error::{Error, Result};
 use crate::index::CHANGE_RELATIONS;
+use crate::journal::learning;
 use crate::query::{Needs, naming};
 use crate::search::Need;
 use crate::source;
 use crate::store::{Block, Value};
-use crate::workflow::learning;
 
 /// How many symbols `similar` gives for one text.
 const SIMILAR_SYMBOLS: usize = 50;

@@ -11,11 +11,11 @@ use serde_json::json;
 use super::FAILED;
 use super::args::{Serving, SessionAction};
 use super::session::{Bar, Session, print};
+use crate::agent::workflow::Refusal;
 use crate::agent::{self, Arguments, Caller, Group, Toolbox};
 use crate::analysis::table;
 use crate::error::{Error, Result, tell, warn};
 use crate::source::{Bounds, Root, decode};
-use crate::workflow::Refusal;
 use crate::{mcp, settings};
 
 /// Claude Code's own.
@@ -139,7 +139,7 @@ impl Session {
                 .map(|session| format!("; {} now governs the project", session.state.id));
             return print(&format!("sessions ended: {}{}\n", live.len(), next.unwrap_or_default()));
         }
-        let row = |crate::workflow::Session { state, .. }| {
+        let row = |crate::agent::workflow::Session { state, .. }| {
             vec![state.id.into(), json!(state.intent), json!(state.phase), state.query.into()]
         };
         self.show(table(&["id", "intent", "phase", "query"], live.into_iter().map(row).collect()))

@@ -13,9 +13,9 @@ use tokio::sync::watch;
 use super::revision::Revision;
 use super::telemetry::Origin;
 use super::{CallKey, Shared, http, resources};
-use crate::agent::{Call, Caller, Group, Reply, Toolbox, structure};
+use crate::agent::workflow::PROMPTS;
+use crate::agent::{Call, Caller, Group, Reply, Toolbox};
 use crate::error::Error;
-use crate::workflow::PROMPTS;
 
 const INSTRUCTIONS: &str = "Answers about this repository's code, always as it is on disk. Before \
     grep or reading files, call explore with names or a question; call impact for who uses a \
@@ -377,7 +377,7 @@ impl ServerHandler for Server {
         }
         let job = move |shared: &Shared, caller: &Caller| {
             let file = request.context.and_then(|context| context.arguments?.remove("path"));
-            structure::complete(
+            crate::agent::complete(
                 &Call::new(&shared.toolbox, caller, None),
                 &request.argument.name,
                 &request.argument.value,

@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::support::{Fixture, text};
 
 /// Each module imports only from those before it.
-const LAYERS: &str = "error settings web source lang extract resolve store index reach query search workflow analysis render agent mcp cli";
+const LAYERS: &str = "error settings web source lang extract resolve store index reach query search journal analysis render agent mcp cli";
 const HOMES: [(&str, &str); 4] =
     [("cozo", "store"), ("heed", "store"), ("rmcp", "mcp"), ("clap", "cli")];
 

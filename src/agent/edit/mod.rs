@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Call, Group, Reply, Run, Tool, gate, tool};
+use super::{Call, Group, Reply, Run, Tool, tool, workflow};
 use crate::error::{Error, Result};
 use crate::source::{self, Place, Redaction, keys};
 use encoding::Content;
@@ -41,7 +41,7 @@ fn claim(call: &Call, working_dir: Option<&str>, path: &str) -> Result<(Place, F
             "`{path}` is a directory or a device\nhelp: give a file"
         )));
     }
-    gate::allow_writing(call, &place)?;
+    workflow::allow_writing(call, &place)?;
     let lock = call.toolbox.project.lock(&place.path)?;
     Ok((place, lock))
 }

@@ -16,7 +16,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Group, Reply, Run, Tool, gate, tool};
+use super::{Call, Group, Reply, Run, Tool, tool, workflow};
 use crate::analysis::Cancel;
 use crate::error::{Error, Result};
 use crate::settings;
@@ -124,7 +124,7 @@ struct Exec {
 
 impl Run for Exec {
     fn run(self, call: &Call) -> Result<Reply> {
-        gate::allow_running(call)?;
+        workflow::allow_running(call)?;
         let refusal = match syntax::heredoc_refusal(&self.command, self.stdin.is_some()) {
             _ if self.command.trim().is_empty() => Some("`command` is empty"),
             _ if self.stdin.as_ref().is_some_and(|text| text.len() > MAX_STDIN_BYTES) => {

@@ -13,9 +13,9 @@ use super::args::{Client, Setup};
 use super::saved::QUERY_TEMPLATE;
 use super::session::print;
 use crate::agent::Group;
+use crate::agent::workflow::PROMPTS;
 use crate::error::{Error, Result, tell};
 use crate::source::{self, Root};
-use crate::workflow::PROMPTS;
 
 const NAME: &str = env!("CARGO_PKG_NAME");
 const EXAMPLE_CHECK: &str = ".codalog/queries/described-functions.dl";

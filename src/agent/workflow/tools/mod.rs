@@ -3,7 +3,6 @@
 mod exploring;
 mod outcomes;
 mod verifying;
-mod world;
 
 use std::path::Path;
 
@@ -11,12 +10,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Arguments, Call, Group, Reply, Run, Tool, tool};
+use super::{sessions, world};
+use crate::agent::workflow::{Logged, Refusal, Session};
+use crate::agent::{Arguments, Call, Group, Reply, Run, Tool, tool};
 use crate::error::{Error, Result};
+use crate::journal;
 use crate::source::config::{self, Config};
 use crate::source::{Place, Root, path};
-use crate::workflow::journal::{self, Sessions};
-use crate::workflow::{Logged, Refusal, Session};
 
 const START: &str = r#"start_session {"intent":"MODIFY","query":"the user's words"}"#;
 /// A logged call keeps this much of each text that it was given.
@@ -35,13 +35,6 @@ pub fn tools() -> Vec<Tool> {
         tool::<outcomes::Record>("record_outcome", Group::Workflow),
         tool::<outcomes::Stats>("get_outcome_stats", Group::Workflow),
     ]
-}
-
-pub fn sessions(root: &Root) -> Result<Sessions<'_>> {
-    Ok(Sessions {
-        root,
-        expiry: std::time::Duration::from_secs(60) * Config::of(root)?.gate.expiry_minutes,
-    })
 }
 
 impl Call<'_> {

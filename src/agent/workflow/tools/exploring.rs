@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::world::{Project, unexplored_callers};
 use super::{merge, no_session, sessions};
-use crate::agent::{Call, Reply, Run};
-use crate::error::{Error, Result};
-use crate::workflow::{
+use crate::agent::workflow::world::{Project, unexplored_callers};
+use crate::agent::workflow::{
     Frame, Intent, Mapped, Phase, Quoted, Relevance, SLOTS, Session, State, Understanding,
 };
+use crate::agent::{Call, Reply, Run};
+use crate::error::{Error, Result};
 
 /// Start the workflow for a request. From then on nothing is written, and no command runs, until the
 /// server has checked that the code was explored. Each reply names the next call.

@@ -4,17 +4,22 @@
 mod evidence;
 mod frame;
 mod guidance;
-pub mod journal;
-pub mod learning;
 mod machine;
 mod session;
+mod sessions;
 #[cfg(test)]
 mod tests;
+mod tools;
+mod world;
 
 pub use evidence::{Definition, Evidence, Understanding, World};
 pub use frame::{Frame, Quoted, Risk, SLOTS};
 pub use machine::{Refusal, Relevance};
-pub use session::{Hypothesis, Intent, Logged, Mapped, Phase, Session, Shown, State, Status};
+pub use session::{Hypothesis, Logged, Mapped, Session, Shown, State, Status};
+pub use sessions::sessions;
+pub use tools::{admit, allow_running, allow_writing, run, tools};
+
+pub use crate::journal::{Intent, Phase};
 
 /// The name, the description and the text of each prompt. `$ARGUMENTS` stands for the user's words.
 pub const PROMPTS: [(&str, &str, &str); 2] = [

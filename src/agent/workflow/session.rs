@@ -1,41 +1,13 @@
 //! What a session holds. The journal stores these types, so their fields are only ever added to.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Definition, Frame, Risk, Understanding};
+use crate::journal::{Confidence, Intent, Phase};
 use crate::search::words;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Intent {
-    Implement,
-    Modify,
-    #[default]
-    Investigate,
-    Question,
-}
-
-impl Intent {
-    pub fn writes(self) -> bool {
-        matches!(self, Self::Implement | Self::Modify)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Phase {
-    #[default]
-    Exploration,
-    Validation,
-    Semantic,
-    Verification,
-    Ready,
-}
 
 /// The tools that phases hold back, with a letter for each phase that allows one. Others always run.
 const GATED: [(&str, &str); 14] = [
@@ -169,6 +141,10 @@ impl State {
         }
     }
 
+    pub fn confidence(&self) -> Confidence {
+        if self.missing.is_empty() { Confidence::High } else { Confidence::Low }
+    }
+
     pub fn open_hypotheses(&self) -> impl Iterator<Item = &Hypothesis> {
         self.hypotheses.iter().filter(|hypothesis| hypothesis.status == Status::Hypothesis)
     }
@@ -185,17 +161,5 @@ impl State {
             Some(_) => {}
             None => self.mapped.push(new),
         }
-    }
-}
-
-impl fmt::Display for Intent {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Phase {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
     }
 }

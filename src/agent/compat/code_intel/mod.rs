@@ -12,7 +12,7 @@ use serde_json::json;
 
 pub use query::Packed;
 
-use super::{Call, Group, MAX_CHARS, Tool, tool};
+use crate::agent::{Call, Group, MAX_CHARS, Tool, tool};
 use crate::analysis::grep::FileTypes;
 use crate::error::Result;
 use crate::source::{self, Place};

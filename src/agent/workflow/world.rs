@@ -7,12 +7,12 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use crate::agent::Call;
+use crate::agent::workflow::{Definition, Session, World};
 use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::index::MODULE_NAME;
 use crate::query::naming::{self, Named};
 use crate::search::{Model, Need};
-use crate::workflow::{Definition, Session, World};
 
 const MAX_CALLERS: usize = 20;
 /// How many symbols are judged to tell what the project has on a subject.

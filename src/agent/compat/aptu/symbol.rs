@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::directory::changed_since;
 use super::focus::{CHAINS_PER_PAGE, Focus};
 use super::paging::Paging;
-use crate::agent::search::uses::{self, Use};
+use crate::agent::compat::code_intel::uses::{self, Use};
 use crate::agent::{Call, Reply, Run};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::merge;
-use super::world::{Project, unexplored_callers};
+use crate::agent::workflow::world::{Project, unexplored_callers};
+use crate::agent::workflow::{Evidence, Hypothesis, Phase, Relevance, Session, Status};
 use crate::agent::{Call, Reply, Run};
 use crate::error::Result;
-use crate::workflow::{Evidence, Hypothesis, Phase, Relevance, Session, Status};
 
 const SUGGESTIONS: usize = 5;
 

@@ -9,13 +9,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::here;
+use crate::agent::workflow::{Intent, Phase, State};
 use crate::agent::{Call, Reply, Run, TOOLS};
 use crate::analysis::{Scope, grep};
 use crate::error::Result;
 use crate::query::naming;
 use crate::search::Need;
 use crate::source::Place;
-use crate::workflow::{Intent, Phase, State};
 
 /// The tools for each slot of the frame that is empty.
 const PLANS: [(&str, &[&str]); 3] = [
