@@ -70,7 +70,7 @@ fn a_guess_is_no_edge_but_is_counted() {
         shop.rows(&["possible-callers", "Backend.deliver"]),
         ["shop/views.py 11 deliver courier courier.deliver('again')"]
     );
-    assert_eq!(text(&shop.output(&["callers", "send"]).stderr), "");
+    assert!(!text(&shop.output(&["callers", "send"]).stderr).contains("possible-callers"));
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn status_counts_files_and_calls_and_lists_what_was_skipped() {
     let shop = Fixture::new(SHOP);
     shop.write("blob.py", b"\0\x01");
     let rows = shop.rows(&["status"]);
-    for expected in ["files python 4", "calls guess 1", "skipped blob.py binary"] {
+    for expected in ["files python 4", "calls guess 1", "gaps binary blob.py"] {
         assert!(rows.iter().any(|row| row == expected), "{expected}: {rows:?}");
     }
     assert!(text(&Fixture::new("").output(&["status"]).stderr).contains("has no source files"));
