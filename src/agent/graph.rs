@@ -4,17 +4,19 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Arguments, Call, Group, MAX_CHARS, Reply, Run, Tool, tool};
-use crate::analysis::impact::Topic;
+use crate::analysis::impact::DEFAULT_DEPTH;
 use crate::error::{Error, Result};
 use crate::query::{Argument, Query, naming};
+use crate::render::explore::{Budget, DEFAULT_TOKENS};
 use crate::render::impact::Limits;
 use crate::render::{self, Format};
+use crate::store::{Table, Value};
 
-pub const DEFAULT_TOKENS: usize = 2000;
-const MIN_TOKENS: usize = 100;
-pub const DEFAULT_DEPTH: u32 = 2;
 const MAX_DEPTH: u32 = 5;
 const DEFAULT_SITES: usize = 150;
+/// Tests and mentions get one line for this many of `max_sites`, and at least `MIN_ASIDES`.
+const SITES_PER_ASIDE: usize = 30;
+const MIN_ASIDES: usize = 3;
 const DEFAULT_ROWS: usize = 100;
 
 pub fn tools() -> Vec<Tool> {
@@ -39,25 +41,23 @@ struct Explore {
 
 impl Run for Explore {
     fn run(self, call: &Call) -> Result<Reply> {
-        let tokens = self.max_tokens.unwrap_or(DEFAULT_TOKENS);
-        if tokens < MIN_TOKENS {
-            return Err(Error::Argument(format!("`max_tokens` is {MIN_TOKENS} at least")));
-        }
+        let budget = Budget::of_tokens(self.max_tokens.unwrap_or(DEFAULT_TOKENS))?;
         let exploration = call.now()?.explore(&self.query)?;
-        let (text, files) = render::explore::text(&exploration, tokens);
-        files.iter().for_each(|file| call.shows(file));
-        for subject in
-            exploration.subjects.iter().filter(|subject| files.contains(&*subject.named.file))
-        {
-            call.shows_definition(naming::last_part(&subject.named.qualified));
-            subject
-                .callers
-                .iter()
-                .chain(&subject.tests)
-                .take(1)
-                .for_each(|_| call.shows_uses(naming::last_part(&subject.named.qualified)));
+        let listing = render::explore::text(&exploration, budget);
+        for file in &listing.files {
+            call.shows(file);
         }
-        Ok(Reply::text(text))
+        for subject in &exploration.subjects {
+            if !listing.files.contains(subject.named.file.as_str()) {
+                continue;
+            }
+            let name = naming::last_part(&subject.named.qualified);
+            call.shows_definition(name);
+            if !subject.callers.is_empty() || !subject.tests.is_empty() {
+                call.shows_uses(name);
+            }
+        }
+        Ok(Reply::text(listing.text))
     }
 }
 
@@ -82,32 +82,37 @@ struct Impact {
 impl Run for Impact {
     fn run(self, call: &Call) -> Result<Reply> {
         let depth = self.depth.unwrap_or(DEFAULT_DEPTH);
-        let [symbol, since] =
-            [self.symbol, self.since].map(|text| text.filter(|text| !text.is_empty()));
+        let symbol = filled(&self.symbol);
+        let since = filled(&self.since);
         if !(1..=MAX_DEPTH).contains(&depth) || (symbol.is_some() && since.is_some()) {
             return Err(Error::Argument(format!(
                 "give `symbol` or `since` but not both, and a `depth` from 1 to {MAX_DEPTH}"
             )));
         }
-        let moment = call.now_since(since.as_deref())?;
-        if let Some(test) = self.why.filter(|test| !test.is_empty()) {
-            return Ok(Reply::text(render::impact::chain(
-                &moment.why_selected(symbol.as_deref(), &test)?,
-            )));
+        let analysis = call.now_since(since)?;
+        if let Some(test) = filled(&self.why) {
+            return Ok(Reply::text(render::impact::chain(&analysis.why_selected(symbol, test)?)));
         }
-        let impact = moment.impact(symbol.as_deref(), depth)?;
+        let impact = analysis.impact(symbol, depth)?;
         let sites = self.max_sites.unwrap_or(DEFAULT_SITES);
-        let (text, files) =
-            render::impact::text(&impact, Limits { sites, asides: (sites / 30).max(3) });
-        files.iter().for_each(|file| call.shows(file));
-        impact
-            .about(Topic::Changed)
-            .for_each(|entry| call.shows_definition(naming::last_part(&entry.qualified)));
-        impact
-            .about(Topic::Affected)
-            .for_each(|entry| call.shows_uses(naming::last_part(&entry.route[0])));
-        Ok(Reply::text(text))
+        let asides = (sites / SITES_PER_ASIDE).max(MIN_ASIDES);
+        let listing = render::impact::text(&impact, Limits { sites, asides });
+        for file in &listing.files {
+            call.shows(file);
+        }
+        for changed in &impact.changed {
+            call.shows_definition(naming::last_part(&changed.site.qualified));
+        }
+        for affected in &impact.affected {
+            call.shows_uses(naming::last_part(&affected.route[0]));
+        }
+        Ok(Reply::text(listing.text))
     }
+}
+
+/// Clients send an empty text for what they leave out.
+fn filled(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
 }
 
 /// Ask anything about the code in Datalog (CozoScript). `?[columns] := atoms` gives the answer; a comma
@@ -145,46 +150,52 @@ struct Datalog {
 
 impl Run for Datalog {
     fn run(self, call: &Call) -> Result<Reply> {
-        let argument = |(name, value): (String, serde_json::Value)| {
-            (name, value.as_str().map_or(Argument::Value(value.clone()), Argument::from))
-        };
-        let arguments = Vec::from_iter(self.params.into_iter().map(argument));
-        let moment = call.now_since(self.since.as_deref())?;
-        let given = format!("{:?} {arguments:?}", self.query);
-        let mut report = match (self.query, self.name) {
-            (Some(text), None) => moment.ask(&Query::parse("query", &text)?, &arguments)?,
-            (None, Some(name)) => moment.run(&name, &arguments).map(|mut report| {
-                report.table.remove("id");
-                report
-            })?,
+        let arguments = Vec::from_iter(self.params.into_iter().map(|(name, value)| match value {
+            Value::String(text) => (name, Argument::Text(text)),
+            value => (name, Argument::Value(value)),
+        }));
+        let analysis = call.now_since(self.since.as_deref())?;
+        let mut report = match (&self.query, &self.name) {
+            (Some(text), None) => analysis.ask(&Query::parse("query", text)?, &arguments)?,
+            (None, Some(name)) => analysis.run(name, &arguments)?,
             _ => return Err(Error::Argument("give either `query` or `name`".to_owned())),
         };
+        if self.name.is_some() {
+            report.table.remove("id");
+        }
         let total = report.table.rows.len();
-        let mut size = 0;
-        let fits = |row: &&Vec<serde_json::Value>| {
-            size += row.iter().map(|value| value.to_string().len()).sum::<usize>();
-            size < MAX_CHARS
-        };
-        let shown = report
-            .table
-            .rows
-            .iter()
-            .take(self.max_rows.unwrap_or(DEFAULT_ROWS))
-            .take_while(fits)
-            .count();
+        let shown = rows_that_fit(&report.table, self.max_rows.unwrap_or(DEFAULT_ROWS));
         report.table.rows.truncate(shown);
+
         // A query can make up any value, so a file is shown only if it is real and was not given.
-        let texts = report.table.rows.iter().flatten().filter_map(|value| value.as_str());
-        texts
-            .filter(|text| !given.contains(text) && moment.has_file(text))
-            .for_each(|file| call.shows(file));
+        let given = format!("{:?} {arguments:?}", self.query);
+        for text in report.table.rows.iter().flatten().filter_map(Value::as_str) {
+            if !given.contains(text) && analysis.has_file(text) {
+                call.shows(text);
+            }
+        }
         let mut text = Format::Table.table(&report.table)?;
-        text += &if shown < total {
-            format!("{shown} of {total} rows; narrow the query, or raise `max_rows`\n")
-        } else {
-            format!("{total} {}\n", if total == 1 { "row" } else { "rows" })
-        };
+        text += &row_count(shown, total);
         text.extend(report.notes().map(|note| format!("note: {note}\n")));
         Ok(Reply::text(text))
+    }
+}
+
+fn rows_that_fit(table: &Table, limit: usize) -> usize {
+    let mut size = 0;
+    let fits = |row: &&Vec<Value>| {
+        size += row.iter().map(|value| value.to_string().len()).sum::<usize>();
+        size < MAX_CHARS
+    };
+    table.rows.iter().take(limit).take_while(fits).count()
+}
+
+fn row_count(shown: usize, total: usize) -> String {
+    match total {
+        _ if shown < total => {
+            format!("{shown} of {total} rows; narrow the query, or raise `max_rows`\n")
+        }
+        1 => "1 row\n".to_owned(),
+        _ => format!("{total} rows\n"),
     }
 }

@@ -5,31 +5,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result};
 
-/// Its own flag comes last, after those of what it is part of.
-#[derive(Debug, Clone)]
-pub struct Cancel(Vec<Arc<AtomicBool>>);
-
-impl Default for Cancel {
-    fn default() -> Self {
-        Self(vec![Arc::default()])
-    }
+#[derive(Debug, Default, Clone)]
+pub struct Cancel {
+    flag: Arc<AtomicBool>,
+    parent: Option<Arc<Cancel>>,
 }
 
 impl Cancel {
     /// One that is cancelled with this one, and can also be cancelled alone.
     pub fn child(&self) -> Self {
-        Self(self.0.iter().cloned().chain([Arc::default()]).collect())
+        Self { flag: Arc::default(), parent: Some(Arc::new(self.clone())) }
     }
 
     pub fn cancel(&self) {
-        self.0.last().into_iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
+        self.flag.store(true, Ordering::Relaxed);
     }
 
     pub fn check(&self) -> Result<()> {
-        if self.0.iter().any(|flag| flag.load(Ordering::Relaxed)) {
-            Err(Error::Cancelled)
-        } else {
-            Ok(())
+        if self.flag.load(Ordering::Relaxed) {
+            return Err(Error::Cancelled);
         }
+        self.parent.as_ref().map_or(Ok(()), |parent| parent.check())
     }
 }

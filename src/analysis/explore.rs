@@ -1,5 +1,8 @@
 //! The definitions that some names or a question are about, with what surrounds them.
 
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::excerpts::Excerpts;
@@ -9,10 +12,12 @@ use crate::query::naming::{self, Named};
 use crate::search::Need;
 use crate::source::path;
 
-/// This many definitions are shown in full, and as many more as the second number by name.
-const SUBJECTS: (usize, usize) = (5, 10);
-/// For a question, fewer are.
-const ANSWERS: usize = 3;
+/// This many definitions are shown in full.
+const MAX_SUBJECTS: usize = 5;
+/// Of those, this many may come from a search.
+const MAX_FOUND_SUBJECTS: usize = 3;
+/// The rest of a search's hits are only named.
+const MAX_FOUND: usize = 15;
 /// Tests that are more calls away say little of a symbol.
 const TEST_DEPTH: u32 = 4;
 
@@ -43,155 +48,167 @@ pub struct Step {
     pub qualified: String,
     #[serde(default)]
     pub text: String,
-    #[serde(default)]
-    definition: String,
 }
 
-const CALLERS: &str = "param symbol: Symbol
-    ?[is_test, file, line, qualified, text] :=
-        calls_at[id, $symbol, file, line, _, text], *symbol{id, qualified, is_test}
-    ?[is_test, file, line, qualified, text] := *reference{source: id, target: $symbol, file, line},
-        *symbol{id, qualified, is_test}, text = ''";
-const CALLEES: &str = "param symbol: Symbol
-    ?[file, line, qualified, min(at)] :=
-        calls_at[$symbol, id, _, at, _, _], *symbol{id, file, line, qualified}
-    :order min(at)";
+#[derive(Deserialize)]
+struct PathRow {
+    /// The two ends of its path.
+    definition: String,
+    #[serde(flatten)]
+    step: Step,
+}
+
+#[derive(Deserialize)]
+struct UserRow {
+    is_test: bool,
+    #[serde(flatten)]
+    step: Step,
+}
 
 impl Analysis {
-    /// The definitions that `query` names, and whether the rest of it is a question.
-    pub(crate) fn named_in(&self, query: &str) -> Result<(Vec<Vec<Named>>, bool)> {
-        let words: Vec<&str> = query
-            .split(|c: char| c.is_whitespace() || ",、。？「」".contains(c))
-            .filter(|word| !word.is_empty())
-            .collect();
-        let (mut marked, mut plain) = (Vec::new(), Vec::new());
-        for word in &words {
-            let name =
-                word.trim_matches(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '$'));
-            let name = if naming::find(self.snapshot(), word)?.is_empty() { name } else { word };
-            let is_code = word.contains(['`', '('])
-                || name.contains(['_', '.', ':', '/'])
-                || name.chars().skip(1).any(char::is_uppercase);
-            let found =
-                if name.is_empty() { Vec::new() } else { naming::find(self.snapshot(), name)? };
-            if is_code { &mut marked } else { &mut plain }.push(found);
-        }
-        // An everyday word is a name only among other names.
-        if plain.iter().all(|found| !found.is_empty()) {
-            marked.append(&mut plain);
-        }
-        let is_question = marked.is_empty() || marked.iter().any(Vec::is_empty);
-        marked.retain(|found| !found.is_empty());
-        Ok((marked, is_question))
-    }
-
     pub(crate) fn explore(&self, query: &str) -> Result<Exploration> {
-        let ((mut groups, is_question), mut exploration) =
-            (self.named_in(query)?, Exploration::default());
-        let ids: Vec<i64> = groups.iter().flatten().map(|named| named.id).collect();
-        if groups.len() > 1 {
-            let steps: Vec<Step> =
-                self.rows("call-path", &[("from", ids.clone().into()), ("to", ids.into())])?;
-            exploration.paths =
-                steps.chunk_by(|a, b| a.definition == b.definition).map(<[Step]>::to_vec).collect();
-            exploration.paths.retain(|path| {
-                path.first().map(|step| &step.qualified) != path.last().map(|step| &step.qualified)
-            });
-            exploration.paths.sort_by_key(Vec::len);
-        }
-        // Each name gets its likeliest definition in before any gets a second.
-        let mut ranked = Vec::new();
-        for group in &mut groups {
-            let callers = |named: &Named| {
-                self.snapshot()
-                    .select("call", &[("callee", named.id.into())], [])
-                    .map_or(0, |calls| calls.len())
-            };
-            group.sort_by_cached_key(|named| {
-                (path::is_test(&named.file), std::cmp::Reverse(callers(named)))
-            });
-            ranked.extend(group.drain(..).enumerate());
-        }
-        ranked.sort_by_key(|(rank, _)| *rank);
-        let mut all: Vec<Named> = ranked.into_iter().map(|(_, named)| named).collect();
-        let mut in_full = all.len();
+        let (groups, is_question) = self.named_in(query)?;
+        let mut exploration =
+            Exploration { paths: self.paths_among(&groups)?, ..Default::default() };
+        let mut ranked = self.ranked(groups);
+        let mut in_full = ranked.len();
         if is_question {
-            let found =
-                self.search(query, SUBJECTS.0 + SUBJECTS.1, &Scope::default(), Need::IfPresent)?;
-            if !query.trim().contains(char::is_whitespace) && query.is_ascii() {
-                let unknown = naming::require(self.snapshot(), query).err();
-                exploration
-                    .notes
-                    .extend(unknown.map(|why| why.to_string().replace("\nhelp:", ";")));
-            }
-            exploration.notes.extend(found.note);
-            for hit in found.hits {
-                all.extend(naming::by_id(self.snapshot(), hit.id.unwrap_or(-1))?);
-            }
-            in_full += ANSWERS;
+            ranked.extend(self.found_for(query, &mut exploration.notes)?);
+            in_full += MAX_FOUND_SUBJECTS;
         }
-        let mut seen = rustc_hash::FxHashSet::default();
-        all.retain(|named| seen.insert(named.id));
-        exploration.others = all.split_off(in_full.min(SUBJECTS.0).min(all.len()));
-        // A class would show the source of its method a second time.
-        let found = all.clone();
-        let holds_another = |outer: &Named| {
-            found.iter().any(|inner| {
-                inner.id != outer.id
-                    && inner.file == outer.file
-                    && outer.start_line < inner.start_line
-                    && inner.end_line <= outer.end_line
-            })
-        };
-        exploration
-            .others
-            .splice(0..0, all.extract_if(.., |named| is_question && holds_another(named)));
+        let mut seen = FxHashSet::default();
+        ranked.retain(|named| seen.insert(named.id));
+
+        let (leading, rest) = ranked.split_at(in_full.min(MAX_SUBJECTS).min(ranked.len()));
         let mut excerpts = Excerpts::new(self.root());
-        exploration.subjects = all
-            .into_iter()
-            .map(|named| self.subject(named, &mut excerpts))
-            .collect::<Result<_>>()?;
+        for named in leading {
+            // A class would show the source of its method a second time.
+            if is_question && leading.iter().any(|inner| holds(named, inner)) {
+                exploration.others.push(named.clone());
+            } else {
+                exploration.subjects.push(self.subject(named.clone(), &mut excerpts)?);
+            }
+        }
+        exploration.others.extend_from_slice(rest);
         Ok(exploration)
     }
 
-    fn subject(&self, named: Named, excerpts: &mut Excerpts) -> Result<Subject> {
-        let symbol = [("symbol", vec![named.id].into())];
-        let step = |file, line, qualified, text| Step {
-            file,
-            line,
-            qualified,
-            text,
-            definition: String::new(),
+    /// The definitions of each name in `query`, and whether the rest of it is a question.
+    pub(crate) fn named_in(&self, query: &str) -> Result<(Vec<Vec<Named>>, bool)> {
+        let mut groups = Vec::new();
+        let mut everyday = Vec::new();
+        let words = query.split(|c: char| c.is_whitespace() || ",、。？「」".contains(c));
+        for word in words.filter(|word| !word.is_empty()) {
+            let mut name = word;
+            let mut found = naming::find(self.snapshot(), name)?;
+            if found.is_empty() {
+                name = word.trim_matches(|c: char| !c.is_ascii_alphanumeric() && !"_$".contains(c));
+                if !name.is_empty() {
+                    found = naming::find(self.snapshot(), name)?;
+                }
+            }
+            if word.contains(['`', '(']) || looks_like_code(name) {
+                groups.push(found);
+            } else {
+                everyday.push(found);
+            }
+        }
+        // An everyday word is a name only among other names.
+        if everyday.iter().all(|found| !found.is_empty()) {
+            groups.append(&mut everyday);
+        }
+        let is_question = groups.is_empty() || groups.iter().any(Vec::is_empty);
+        groups.retain(|found| !found.is_empty());
+        Ok((groups, is_question))
+    }
+
+    /// The shortest first.
+    fn paths_among(&self, groups: &[Vec<Named>]) -> Result<Vec<Vec<Step>>> {
+        if groups.len() < 2 {
+            return Ok(Vec::new());
+        }
+        let ids: Vec<i64> = groups.iter().flatten().map(|named| named.id).collect();
+        let arguments = [("from", ids.clone().into()), ("to", ids.into())];
+        let rows: Vec<PathRow> = self.rows("call-path", &arguments)?;
+        let mut paths: Vec<Vec<Step>> = Vec::new();
+        for path in rows.chunk_by(|a, b| a.definition == b.definition) {
+            if let [first, .., last] = path
+                && first.step.qualified != last.step.qualified
+            {
+                paths.push(path.iter().map(|row| row.step.clone()).collect());
+            }
+        }
+        paths.sort_by_key(Vec::len);
+        Ok(paths)
+    }
+
+    /// Each name gets its likeliest definition in before any gets a second.
+    fn ranked(&self, groups: Vec<Vec<Named>>) -> Vec<Named> {
+        let calls = |named: &Named| {
+            let found = self.snapshot().select("call", &[("callee", named.id.into())], []);
+            found.map_or(0, |calls| calls.len())
         };
-        let (mut callers, mut tests) = (Vec::new(), Vec::new());
-        for (is_test, file, line, qualified, text) in
-            self.select::<(bool, String, u32, String, String)>(CALLERS, &symbol)?
-        {
-            let text =
-                if text.is_empty() && !is_test { excerpts.joined(&file, line, line) } else { text };
-            if is_test { &mut tests } else { &mut callers }.push(step(file, line, qualified, text));
+        let mut ranked = Vec::new();
+        for mut group in groups {
+            group.sort_by_cached_key(|named| (path::is_test(&named.file), Reverse(calls(named))));
+            ranked.extend(group.into_iter().enumerate());
         }
-        callers.dedup_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
-        tests.dedup_by(|a, b| (&a.file, &a.qualified) == (&b.file, &b.qualified));
+        ranked.sort_by_key(|&(rank, _)| rank);
+        ranked.into_iter().map(|(_, named)| named).collect()
+    }
+
+    /// The definitions that a search by meaning finds.
+    fn found_for(&self, question: &str, notes: &mut Vec<String>) -> Result<Vec<Named>> {
+        let found = self.search(question, MAX_FOUND, &Scope::default(), Need::IfPresent)?;
+        let may_be_misspelt = !question.trim().contains(char::is_whitespace) && question.is_ascii();
+        if may_be_misspelt && let Err(why) = naming::require(self.snapshot(), question) {
+            notes.push(why.to_string().replace("\nhelp:", ";"));
+        }
+        notes.extend(found.note);
+        let mut definitions = Vec::new();
+        for id in found.hits.iter().filter_map(|hit| hit.id) {
+            definitions.extend(naming::by_id(self.snapshot(), id)?);
+        }
+        Ok(definitions)
+    }
+
+    fn subject(&self, named: Named, excerpts: &mut Excerpts) -> Result<Subject> {
+        let symbol = || ("symbol", vec![named.id].into());
+        let mut callers = Vec::new();
+        let mut tests = Vec::new();
+        for UserRow { is_test, mut step } in self.rows("explore-users", &[symbol()])? {
+            if is_test {
+                tests.push(step);
+                continue;
+            }
+            if step.text.is_empty() {
+                step.text = excerpts.joined(&step.file, step.line, step.line);
+            }
+            callers.push(step);
+        }
+        callers.dedup_by(|a, b| a.file == b.file && a.line == b.line);
+        tests.dedup_by(|a, b| a.file == b.file && a.qualified == b.qualified);
         if tests.is_empty() && !callers.is_empty() {
-            tests =
-                self.rows("tests-calling", &[symbol[0].clone(), ("depth", TEST_DEPTH.into())])?;
+            tests = self.rows("tests-calling", &[symbol(), ("depth", TEST_DEPTH.into())])?;
         }
-        let callees = self.select::<(String, u32, String, u32)>(CALLEES, &symbol)?.into_iter();
+        let source = excerpts.lines(&named.file, named.start_line as u32, named.end_line as u32);
         Ok(Subject {
-            source: excerpts
-                .lines(&named.file, named.start_line as u32, named.end_line as u32)
-                .to_vec(),
-            callees: callees
-                .map(|(file, line, qualified, _)| step(file, line, qualified, String::new()))
-                .collect(),
-            possible_callers: {
-                let names = self.names_of([named.id])?;
-                self.count_possible_callers(&names, &self.mentions_of(&names)?)?
-            },
-            named,
+            source: source.to_vec(),
             callers,
+            callees: self.rows("explore-callees", &[symbol()])?,
             tests,
+            possible_callers: self.possible_callers(&[named.id])?.count(),
+            named,
         })
     }
+}
+
+fn looks_like_code(name: &str) -> bool {
+    name.contains(['_', '.', ':', '/']) || name.chars().skip(1).any(char::is_uppercase)
+}
+
+fn holds(outer: &Named, inner: &Named) -> bool {
+    inner.file == outer.file
+        && outer.start_line < inner.start_line
+        && inner.end_line <= outer.end_line
 }

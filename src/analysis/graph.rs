@@ -1,11 +1,12 @@
 //! The neighbourhood of symbols as nodes and edges. The saved queries do the traversal.
 
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 
 use super::{Analysis, Doubt, Report, cell};
 use crate::error::{Error, Result};
 use crate::index::{MODULE_NAME, Revision};
-use crate::query::{Argument, naming};
+use crate::query::naming;
 use crate::store::{Table, Value};
 
 #[derive(Debug)]
@@ -19,12 +20,24 @@ pub enum Request {
 pub struct Graph {
     /// The nearest first, so the symbols that were asked about lead.
     pub nodes: Vec<Node>,
-    /// The positions of a caller and its callee.
-    pub edges: Vec<(usize, usize)>,
+    pub edges: Vec<Edge>,
     pub doubt: Doubt,
     /// The names that were skipped because no symbol has them.
     pub unknown: Vec<String>,
     pub revision: Revision,
+}
+
+/// The positions of two nodes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub caller: usize,
+    pub callee: usize,
+}
+
+#[derive(Deserialize)]
+struct CallRow {
+    caller: i64,
+    callee: i64,
 }
 
 #[derive(Debug)]
@@ -112,7 +125,8 @@ impl Analysis {
         rows.sort_by(|a, b| {
             (a.depth, &a.file, a.line, a.id).cmp(&(b.depth, &b.file, b.line, b.id))
         });
-        let (mut nodes, mut positions) = (Vec::<Node>::new(), FxHashMap::default());
+        let mut nodes: Vec<Node> = Vec::new();
+        let mut positions = FxHashMap::default();
         for row in rows {
             let position = *positions.entry(row.id).or_insert(nodes.len());
             match nodes.get_mut(position) {
@@ -120,39 +134,49 @@ impl Analysis {
                 None => nodes.push(row),
             }
         }
-        let links =
-            self.about("calls-among", "symbols", nodes.iter().map(|node| node.id).collect())?;
-        let position = |id: &Value| positions.get(&id.as_i64()?).copied();
-        let edges =
-            links.table.rows.iter().filter_map(|row| position(&row[0]).zip(position(&row[1])));
-        let mut edges: Vec<_> = edges.collect();
+        let edges = self.edges_among(&positions)?;
+        Ok(Graph { nodes, edges, doubt, unknown, revision: self.revision() })
+    }
+
+    /// `positions` has that of the node for each id.
+    fn edges_among(&self, positions: &FxHashMap<i64, usize>) -> Result<Vec<Edge>> {
+        let ids = Vec::from_iter(positions.keys().copied());
+        let mut edges = Vec::new();
+        for CallRow { caller, callee } in self.rows("calls-among", &[("symbols", ids.into())])? {
+            edges.push(Edge { caller: positions[&caller], callee: positions[&callee] });
+        }
         edges.sort_unstable();
-        Ok(Graph { nodes, edges, doubt, unknown, revision: self.fresh.revision })
+        Ok(edges)
+    }
+
+    pub(crate) fn blast_radius(&self, symbol: &str, depth: u32) -> Result<Report> {
+        self.ask_saved("blast-radius", &[("symbol", symbol.into()), ("depth", depth.into())])
     }
 
     fn neighbourhood(&self, request: &Request, unknown: &mut Vec<String>) -> Result<Report> {
-        let named = |symbol: &String| ("symbol", Argument::Text(symbol.clone()));
-        let number = |name: &'static str, value: &u32| (name, Argument::Value((*value).into()));
         match request {
-            Request::BlastRadius { symbol, depth } => {
-                self.ask_saved("blast-radius", &[named(symbol), number("depth", depth)])
+            Request::BlastRadius { symbol, depth } => self.blast_radius(symbol, *depth),
+            Request::Subgraph { symbol } => {
+                self.ask_saved("subgraph", &[("symbol", symbol.as_str().into())])
             }
-            Request::Subgraph { symbol } => self.ask_saved("subgraph", &[named(symbol)]),
             Request::Bidirectional { symbols, .. } if symbols.is_empty() => {
                 Err(Error::Argument("name at least one symbol".to_owned()))
             }
             Request::Bidirectional { symbols, depth, max_nodes } => {
                 let mut ids = Vec::new();
                 for symbol in symbols {
-                    let found = naming::find(&self.fresh.snapshot, symbol)?;
-                    unknown.extend(found.is_empty().then(|| symbol.clone()));
+                    let found = naming::find(self.snapshot(), symbol)?;
+                    if found.is_empty() {
+                        unknown.push(symbol.clone());
+                    }
                     ids.extend(found.iter().map(|named| named.id));
                 }
-                let symbols = ("symbols", Argument::Symbols(ids));
-                self.ask_saved(
-                    "blast-radius-bidirectional",
-                    &[symbols, number("depth", depth), number("max_nodes", max_nodes)],
-                )
+                let arguments = [
+                    ("symbols", ids.into()),
+                    ("depth", (*depth).into()),
+                    ("max_nodes", (*max_nodes).into()),
+                ];
+                self.ask_saved("blast-radius-bidirectional", &arguments)
             }
         }
     }

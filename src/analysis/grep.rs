@@ -88,17 +88,6 @@ impl Grep {
     }
 
     /// The first `limit` lines that match, and how many do.
-    pub fn search(
-        &self,
-        root: &Root,
-        files: &[String],
-        limit: usize,
-        cancel: &Cancel,
-    ) -> Result<(Vec<Hit>, usize)> {
-        self.find(root, files, limit, cancel).map(|found| (found.hits, found.total))
-    }
-
-    /// The same, with what was left out.
     pub fn find(
         &self,
         root: &Root,
@@ -201,15 +190,16 @@ impl FileTypes {
         let Some(name) = name.map(str::to_lowercase).filter(|name| !name.is_empty()) else {
             return Ok(Self::default());
         };
+        let refused = |why: ignore::Error| Error::Argument(why.to_string());
         let mut builder = TypesBuilder::new();
         let known = builder.add_defaults().definitions();
         let is_known = |name: &str| known.iter().any(|definition| definition.name() == name);
         let chosen = match Language::named(&name) {
             _ if is_known(&name) => &name,
             Some(language) => {
-                language
-                    .extensions()
-                    .for_each(|extension| drop(builder.add("own", &format!("*.{extension}"))));
+                for extension in language.extensions() {
+                    builder.add("own", &format!("*.{extension}")).map_err(refused)?;
+                }
                 "own"
             }
             None => {
@@ -223,8 +213,7 @@ impl FileTypes {
                 )));
             }
         };
-        let types = builder.select(chosen).build();
-        let types = types.map_err(|why| Error::Argument(why.to_string()))?;
+        let types = builder.select(chosen).build().map_err(refused)?;
         Ok(Self { types: Some(types), language: Language::named(&name) })
     }
 

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Analysis;
+use super::{Analysis, rounded};
 use crate::error::{Error, Result};
+use crate::index::MODULE_NAME;
 use crate::journal::learning::{self, Pair};
 use crate::query::naming::{self, Named};
 use crate::search::{self, Found, Model, Need, Prose, Request, cosine, words};
@@ -11,6 +12,8 @@ use crate::source::path;
 
 /// Two phrases that are more alike than this ask for the same thing.
 const SAME_REQUEST: f32 = 0.7;
+/// A learned pair with this similarity counts in full.
+const SURE_SIMILARITY: f32 = 0.6;
 
 /// Where a search looks. By default, at every symbol.
 #[derive(Default)]
@@ -44,10 +47,11 @@ impl Analysis {
         if words::telling(text).next().is_none() {
             return Err(Error::Argument(format!("`{text}` has no word to search for")));
         }
-        let (model, mut learned) = (self.model_or_note(need)?, FxHashMap::default());
+        let model = self.model_or_note(need)?;
+        let mut learned = FxHashMap::default();
         for (pair, named, likeness) in self.learned_like(text, model.as_ref().ok())? {
             let sure: &mut f32 = learned.entry(named.id).or_default();
-            *sure = sure.max(likeness * (pair.similarity as f32 / 0.6).min(1.0));
+            *sure = sure.max(likeness * (pair.similarity as f32 / SURE_SIMILARITY).min(1.0));
         }
         let request = Request {
             text,
@@ -77,11 +81,7 @@ impl Analysis {
         };
         let mut found = Vec::new();
         for pair in learning::pairs(self.root(), is_same)? {
-            let is_it = |named: &Named| {
-                pair.symbol
-                    .split_once(':')
-                    .is_none_or(|_| pair.symbol == format!("{}:{}", named.file, named.qualified))
-            };
+            let is_it = |named: &Named| !pair.symbol.contains(':') || pair.symbol == named.label();
             let named = naming::find(self.snapshot(), &pair.symbol)?.into_iter().filter(is_it);
             found.extend(named.map(|named| (pair.clone(), named)));
         }
@@ -94,25 +94,27 @@ impl Analysis {
         text: &str,
         model: Option<&Model>,
     ) -> Result<Vec<(Pair, Named, f32)>> {
-        let (pairs, terms) = (self.learned()?, words::terms(text));
-        let texts: Vec<&str> = pairs.iter().map(|(pair, _)| &*pair.phrase).chain([text]).collect();
-        let vectors = model
-            .filter(|_| !pairs.is_empty())
-            .map(|model| model.embed(&texts, &|_, _, _| {}))
-            .transpose()?;
-        let likeness = |position: usize| {
-            let own = words::terms(texts[position]);
+        let pairs = self.learned()?;
+        let mut cosines = vec![0.0; pairs.len()];
+        if let Some(model) = model
+            && !pairs.is_empty()
+        {
+            let phrases = pairs.iter().map(|(pair, _)| pair.phrase.as_str());
+            let vectors = model.embed(&Vec::from_iter(phrases.chain([text])), &|_, _, _| {})?;
+            let (of_phrases, of_text) = vectors.split_at(pairs.len());
+            cosines = of_phrases.iter().map(|vector| cosine(vector, &of_text[0])).collect();
+        }
+        let terms = words::terms(text);
+        let mut alike = Vec::new();
+        for ((pair, named), cosine) in pairs.into_iter().zip(cosines) {
+            let own = words::terms(&pair.phrase);
             let shared = own.intersection(&terms).count() as f32 / own.len().max(1) as f32;
-            vectors
-                .as_ref()
-                .map_or(0.0, |vectors| cosine(&vectors[position], &vectors[pairs.len()]))
-                .max(shared)
-        };
-        let scored = pairs
-            .iter()
-            .enumerate()
-            .map(|(position, (pair, named))| (pair.clone(), named.clone(), likeness(position)));
-        Ok(scored.filter(|(.., likeness)| *likeness >= SAME_REQUEST).collect())
+            let likeness = shared.max(cosine);
+            if likeness >= SAME_REQUEST {
+                alike.push((pair, named, likeness));
+            }
+        }
+        Ok(alike)
     }
 
     /// The cosine of a phrase with a symbol's name, or with its name and first line of
@@ -121,17 +123,12 @@ impl Analysis {
         let doc = self.snapshot().select("symbol", &[("id", named.id.into())], ["doc"])?.pop();
         let summary =
             doc.as_ref().and_then(|[doc]| doc.as_str()?.lines().next()).unwrap_or_default();
-        let name = if named.qualified == crate::index::MODULE_NAME {
-            path::stem(&named.file)
-        } else {
-            &named.qualified
-        };
-        let vectors = model.embed(
-            &[phrase, &words::phrase(name), &search::describe(name, summary)],
-            &|what, done, total| self.report(what, done, total),
-        )?;
-        Ok(super::rounded(
-            cosine(&vectors[0], &vectors[1]).max(cosine(&vectors[0], &vectors[2])).into(),
-        ))
+        let name =
+            if named.qualified == MODULE_NAME { path::stem(&named.file) } else { &named.qualified };
+        let texts = [phrase, &words::phrase(name), &search::describe(name, summary)];
+        let vectors = model.embed(&texts, &|what, done, total| self.report(what, done, total))?;
+        let to_name = cosine(&vectors[0], &vectors[1]);
+        let to_description = cosine(&vectors[0], &vectors[2]);
+        Ok(rounded(to_name.max(to_description).into()))
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::values::has_column;
 use super::{Analysis, Report, cell, plain};
 use crate::error::{Error, Result};
 use crate::index::MODULE_NAME;
@@ -31,7 +32,7 @@ pub struct Node {
     kind: Value,
     file: Value,
     line: Value,
-    pub depth: Value,
+    depth: Value,
     direction: Value,
     source: Value,
     #[serde(skip)]
@@ -42,114 +43,141 @@ pub struct Node {
 pub struct Edge {
     pub source: usize,
     pub target: usize,
-    pub how: Value,
+    how: Value,
     file: Value,
     line: Value,
     text: Value,
+}
+
+impl Node {
+    /// It is one of the symbols that were asked about.
+    pub fn is_subject(&self) -> bool {
+        self.depth == 0
+    }
+}
+
+impl Edge {
+    pub fn is_dispatch(&self) -> bool {
+        self.how == "dispatch"
+    }
 }
 
 impl Analysis {
     /// Rows are edges if they have the columns `from` and `to`, or just two. Otherwise they are
     /// symbols, by `id` or by `file` and `line`, and the edges are the calls among them.
     pub(crate) fn picture(&self, title: &str, report: &Report) -> Result<Picture> {
-        let (table, mut picture) =
-            (&report.table, Picture { title: title.to_owned(), ..Picture::default() });
-        let has = |titles: &[&str]| {
-            titles.iter().all(|title| table.columns.iter().any(|column| column == title))
-        };
-        if has(&["from", "to"]) {
-            self.add_edges(&mut picture, table, ["from", "to"])?;
-        } else if has(&["id"]) || has(&["file", "line"]) {
+        let table = &report.table;
+        let has = |title| has_column(table, title);
+        let mut picture = Picture { title: title.to_owned(), ..Picture::default() };
+        if has("from") && has("to") {
+            self.add_edges(&mut picture, table, "from", "to")?;
+        } else if has("id") || (has("file") && has("line")) {
             self.add_symbols(&mut picture, report)?;
-            let ids = picture.nodes.iter().filter_map(|node| node.id).collect();
-            self.add_edges(
-                &mut picture,
-                &self.about("links", "symbols", ids)?.table,
-                ["from", "to"],
-            )?;
+            let ids = Vec::from_iter(picture.nodes.iter().filter_map(|node| node.id));
+            let links = self.table_of("links", &[("symbols", ids.into())])?;
+            self.add_edges(&mut picture, &links, "from", "to")?;
         } else if let [from, to] = &table.columns[..] {
-            self.add_edges(&mut picture, table, [from, to])?;
+            self.add_edges(&mut picture, table, from, to)?;
         } else {
             let help = "a graph has the columns `from` and `to`, or `id`, or `file` and `line`, \
                 or just two";
             return Err(Error::Argument(format!("this answer cannot be drawn\nhelp: {help}")));
         }
-        let cut = picture.is_cut.then(|| format!("only the first {MAX_NODES} nodes are drawn"));
-        picture.note = cut.into_iter().chain(report.notes()).reduce(|a, b| format!("{a}; {b}"));
+        let mut notes = Vec::from_iter(report.notes());
+        if picture.is_cut {
+            notes.insert(0, format!("only the first {MAX_NODES} nodes are drawn"));
+        }
+        picture.note = (!notes.is_empty()).then(|| notes.join("; "));
         Ok(picture)
     }
 
-    fn add_symbols(
-        &self,
-        picture: &mut Picture,
-        Report { table, subjects, .. }: &Report,
-    ) -> Result<()> {
-        for &id in subjects {
+    fn add_symbols(&self, picture: &mut Picture, report: &Report) -> Result<()> {
+        for &id in &report.subjects {
             if let Some(position) = self.node(picture, &id.into())? {
-                (picture.nodes[position].depth, picture.nodes[position].direction) =
-                    (0.into(), "self".into());
+                picture.nodes[position].depth = 0.into();
+                picture.nodes[position].direction = "self".into();
             }
         }
+        let table = &report.table;
         let mut rows: Vec<&Vec<Value>> = table.rows.iter().collect();
         rows.sort_by_key(|row| cell(table, row, "depth").as_i64());
         for row in rows {
-            let value = |title| cell(table, row, title);
-            let name = match (value("id"), value("callee"), value("file")) {
-                (Value::Null, Value::Null, file) => format!("{}:{}", plain(file), value("line")),
-                (Value::Null, callee, _) => plain(callee).into(),
-                (id, ..) => id.to_string(),
-            };
-            let id = value("id").as_i64().map_or_else(
-                || {
-                    naming::find(&self.fresh.snapshot, &name)
-                        .map(|found| found.first().map(|named| named.id))
-                },
-                |id| Ok(Some(id)),
-            )?;
-            let Some(position) = id.map(|id| self.node(picture, &id.into())).transpose()?.flatten()
-            else {
-                continue;
-            };
+            let Some(id) = self.symbol_in(table, row)? else { continue };
+            let Some(position) = self.node(picture, &id.into())? else { continue };
             let node = &mut picture.nodes[position];
+            let direction = cell(table, row, "direction");
             if node.depth.is_null() {
-                (node.depth, node.direction) = (value("depth").clone(), value("direction").clone());
-            } else if node.depth != 0 && node.direction != *value("direction") {
+                node.depth = cell(table, row, "depth").clone();
+                node.direction = direction.clone();
+            } else if !node.is_subject() && node.direction != *direction {
                 node.direction = "both".into();
             }
         }
         Ok(())
     }
 
-    fn add_edges(&self, picture: &mut Picture, table: &Table, ends: [&str; 2]) -> Result<()> {
+    /// The symbol that a row is about.
+    fn symbol_in(&self, table: &Table, row: &[Value]) -> Result<Option<i64>> {
+        let value = |title| cell(table, row, title);
+        let name = if let Some(id) = value("id").as_i64() {
+            return Ok(Some(id));
+        } else if !value("id").is_null() {
+            value("id").to_string()
+        } else if !value("callee").is_null() {
+            plain(value("callee")).into()
+        } else {
+            format!("{}:{}", plain(value("file")), value("line"))
+        };
+        Ok(naming::find(self.snapshot(), &name)?.first().map(|named| named.id))
+    }
+
+    fn add_edges(&self, picture: &mut Picture, table: &Table, from: &str, to: &str) -> Result<()> {
         for row in &table.rows {
-            let [from, to] = ends.map(|title| self.node(picture, cell(table, row, title)));
-            if let Some((source, target)) = from?.zip(to?) {
-                let [how, file, line, text] =
-                    ["how", "file", "line", "text"].map(|title| cell(table, row, title).clone());
-                picture.edges.push(Edge { source, target, how, file, line, text });
-            }
+            let value = |title| cell(table, row, title);
+            let source = self.node(picture, value(from))?;
+            let target = self.node(picture, value(to))?;
+            let (Some(source), Some(target)) = (source, target) else { continue };
+            picture.edges.push(Edge {
+                source,
+                target,
+                how: value("how").clone(),
+                file: value("file").clone(),
+                line: value("line").clone(),
+                text: value("text").clone(),
+            });
         }
         Ok(())
     }
 
-    /// The position of the node for a symbol's id, or for any other value.
+    /// The position of the node for a symbol's id, or for any other value. It is added if it is new.
     fn node(&self, picture: &mut Picture, value: &Value) -> Result<Option<usize>> {
-        let known = picture.positions.get(&value.to_string()).copied();
-        if known.is_some() || value.is_null() || picture.nodes.len() == MAX_NODES {
-            picture.is_cut |= known.is_none() && !value.is_null();
-            return Ok(known);
+        if value.is_null() {
+            return Ok(None);
         }
-        let (id, wanted) = (value.as_i64(), ["qualified", "kind", "file", "line", "signature"]);
-        let symbol =
-            id.map(|id| self.fresh.snapshot.select("symbol", &[("id", id.into())], wanted));
-        picture.nodes.push(match symbol.transpose()?.and_then(|mut found| found.pop()) {
-            Some([qualified, kind, file, line, source]) => {
-                let label = plain(if qualified == MODULE_NAME { &file } else { &qualified }).into();
-                Node { label, kind, file, line, source, id, ..Node::default() }
-            }
-            None => Node { label: plain(value).into(), ..Node::default() },
-        });
-        picture.positions.insert(value.to_string(), picture.nodes.len() - 1);
-        Ok(Some(picture.nodes.len() - 1))
+        let key = value.to_string();
+        if let Some(&known) = picture.positions.get(&key) {
+            return Ok(Some(known));
+        }
+        let position = picture.nodes.len();
+        if position == MAX_NODES {
+            picture.is_cut = true;
+            return Ok(None);
+        }
+        picture.nodes.push(self.new_node(value)?);
+        picture.positions.insert(key, position);
+        Ok(Some(position))
+    }
+
+    fn new_node(&self, value: &Value) -> Result<Node> {
+        let wanted = ["qualified", "kind", "file", "line", "signature"];
+        if let Some(id) = value.as_i64()
+            && let Some(symbol) =
+                self.snapshot().select("symbol", &[("id", id.into())], wanted)?.pop()
+        {
+            let [qualified, kind, file, line, source] = symbol;
+            let label = plain(if qualified == MODULE_NAME { &file } else { &qualified }).into();
+            return Ok(Node { label, kind, file, line, source, id: Some(id), ..Node::default() });
+        }
+        Ok(Node { label: plain(value).into(), ..Node::default() })
     }
 }

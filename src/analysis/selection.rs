@@ -1,13 +1,14 @@
 //! The tests that a change needs: listed, explained, and as commands.
 
-use std::sync::{Arc, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::Analysis;
+use super::{Analysis, plain};
 use crate::error::{Error, Result, warn};
 use crate::index::MODULE_NAME;
 use crate::lang::Language;
 use crate::query::naming::{self, Named};
-use crate::reach::{Change, Invocation, LazyReach, Link, Runner, Selection, SharedReach, Test};
+use crate::reach::{Change, Invocation, LazyReach, Link, Runner, Selection, Test};
 use crate::source::git;
 
 const NO_TESTS: &str = "no tests were found in this project\n\
@@ -23,7 +24,7 @@ pub struct Tests {
     /// The project has some test.
     pub has_suite: bool,
     /// For each changed file that is not followed as code, what it selects.
-    pub notes: Vec<(String, String)>,
+    pub notes: BTreeMap<String, String>,
 }
 
 /// How to run the tests of a change.
@@ -48,21 +49,13 @@ pub(super) fn side_by_side<A: Send, B>(
 }
 
 impl Analysis {
-    /// A server keeps the graph for as long as its watcher has seen no file of any type change.
     pub(super) fn reach(&self) -> &Arc<LazyReach> {
         self.reach.get_or_init(|| {
-            let mut kept = self.project.kept_reach.lock().unwrap_or_else(PoisonError::into_inner);
-            let state = self.fresh.quiet_since.map(|since| (self.fresh.revision, since));
-            let shared = match kept.take() {
-                Some((then, shared)) if Some(then) == state => shared,
-                _ => SharedReach::default(),
-            };
-            *kept = state.map(|state| (state, shared.clone()));
-            LazyReach::new(self.root(), self.snapshot(), shared).into()
+            LazyReach::new(self.root(), self.snapshot(), self.project.reach_at(&self.fresh)).into()
         })
     }
 
-    /// An edit to `symbol`, or without one, all that differs from the moment's git ref.
+    /// An edit to `symbol`, or without one, all that differs from the git ref.
     pub(crate) fn change(&self, symbol: Option<&str>) -> Result<Change> {
         let mut change = Change::default();
         if let Some(name) = symbol {
@@ -100,7 +93,7 @@ impl Analysis {
         let past = self.snapshot().clone().with(vec![self.changes()?.clone()]);
         let columns = ["symbol", "qualified", "file", "change", "is_redecorated"];
         for [id, qualified, file, how, is_redecorated] in past.select("changed", &[], columns)? {
-            let own = change.files.entry(super::plain(&file).into_owned()).or_default();
+            let own = change.files.entry(plain(&file).into_owned()).or_default();
             let id = id.as_i64().unwrap_or_default();
             own.has_symbols = true;
             // A prototype has no symbol of its own, so its file stands for it.
@@ -112,7 +105,7 @@ impl Analysis {
                 change.added.push(id);
             }
             if how == "removed" || is_redecorated == true {
-                own.withdrawn.push(super::plain(&qualified).into_owned());
+                own.withdrawn.push(plain(&qualified).into_owned());
             } else if !stands {
                 own.withdrawn.push(MODULE_NAME.to_owned());
             }

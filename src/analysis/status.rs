@@ -11,21 +11,6 @@ use crate::query::Library;
 use crate::source::{GapReason, path};
 use crate::store::{Table, Value, schema};
 
-/// Each gives a topic's items with their counts.
-const COUNTS: [(&str, &str); 4] = [
-    ("files", "?[language, count(path)] := *file{path, language}"),
-    ("symbols", "?[kind, count(id)] := *symbol{id, kind}"),
-    ("calls", "?[certainty, count_unique(site)] := *call_site{site, certainty}"),
-    (
-        "calls",
-        "sites[count_unique(site)] := *call_site{site}
-        known[count_unique(site)] := *call_site{site, certainty},
-            is_in(certainty, ['exact', 'inferred', 'external'])
-        ?[item, share] := sites[all], all > 0, known[n], item = 'resolved',
-            share = to_string(to_int(round(100 * n / all))) ++ '%'",
-    ),
-];
-
 /// How many unread languages have a row of their own.
 const MAX_EXTENSIONS: usize = 5;
 
@@ -40,6 +25,27 @@ fn common_extensions(gaps: &[Gap]) -> Vec<&str> {
     extensions.sort_by_key(|extension| Reverse(counts[extension]));
     extensions.truncate(MAX_EXTENSIONS);
     extensions
+}
+
+/// A row for each reason, or each unread extension, with the first files that it holds for.
+fn gap_rows(gaps: &[Gap]) -> Vec<Vec<Value>> {
+    let common = common_extensions(gaps);
+    let mut by_item: BTreeMap<String, Vec<&Gap>> = BTreeMap::new();
+    for gap in gaps {
+        let extension = path::extension(&gap.file);
+        let item = match gap.reason {
+            GapReason::UnreadLanguage if common.contains(&extension) => {
+                format!("{} .{extension}", gap.reason.as_str())
+            }
+            reason => reason.as_str().to_owned(),
+        };
+        by_item.entry(item).or_default().push(gap);
+    }
+    by_item.into_iter().map(|(item, gaps)| row("gaps", &item, some_gaps(gaps))).collect()
+}
+
+fn row(topic: &str, item: &str, value: String) -> Vec<Value> {
+    vec![topic.into(), item.into(), value.into()]
 }
 
 /// One row for each column of each relation.
@@ -62,61 +68,49 @@ impl Analysis {
             ("root", project.root().path().display().to_string()),
             ("repo_hash", project.root().repo_hash()),
             ("folder", project.index.folder().display().to_string()),
-            ("revision", self.fresh.revision.to_string()),
+            ("revision", self.revision().to_string()),
         ];
-        let mut rows: Vec<Vec<Value>> =
-            facts.map(|(item, value)| vec!["index".into(), item.into(), value.into()]).into();
-        for (topic, text) in COUNTS {
-            let counts = self.select::<Vec<Value>>(text, &[])?;
-            rows.extend(counts.into_iter().map(|row| [vec![topic.into()], row].concat()));
-        }
-        rows.extend(self.gap_summary()?);
+        let mut rows: Vec<Vec<Value>> = facts.map(|(item, value)| row("index", item, value)).into();
+        let mut counts = self.table_of("status-counts", &[])?;
+        counts.remove("section");
+        rows.extend(counts.rows);
+        let gaps = self.gaps()?;
+        rows.extend(gap_rows(&gaps));
+        rows.extend(self.oddity_rows(&gaps)?);
         Ok(table(&["topic", "item", "value"], rows))
     }
 
-    /// A row for each reason, or each unread extension, with the first files that it holds for.
-    fn gap_summary(&self) -> Result<Vec<Vec<Value>>> {
-        let gaps = self.gaps()?;
-        let common = common_extensions(&gaps);
-        let mut by_item: BTreeMap<String, Vec<&Gap>> = BTreeMap::new();
-        for gap in &gaps {
-            let extension = path::extension(&gap.file);
-            let item = match gap.reason {
-                GapReason::UnreadLanguage if common.contains(&extension) => {
-                    format!("{} .{extension}", gap.reason.as_str())
-                }
-                reason => reason.as_str().to_owned(),
-            };
-            by_item.entry(item).or_default().push(gap);
-        }
-        let gap_row = |(item, gaps): (String, Vec<&Gap>)| {
-            vec!["gaps".into(), item.into(), some_gaps(gaps).into()]
-        };
-        let mut groups: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();
-        self.snapshot().scan("skipped", &[], ["path", "reason"], |[path, reason]| {
-            if gaps.binary_search_by(|gap| gap.file.as_str().cmp(path.text())).is_err() {
-                let files = groups.entry(("skipped", reason.text().to_owned())).or_default();
-                files.push(path.text().to_owned());
-            }
-        })?;
+    /// The files that are not UTF-8, and those that are skipped without being gaps.
+    fn oddity_rows(&self, gaps: &[Gap]) -> Result<Vec<Vec<Value>>> {
+        let mut invalid = Vec::new();
         self.snapshot().scan(
             "file",
             &[("has_invalid_bytes", true.into())],
             ["path"],
             |[path]| {
-                let files = groups.entry(("not UTF-8", "read with U+FFFD".to_owned())).or_default();
-                files.push(path.text().to_owned());
+                invalid.push(path.text().to_owned());
             },
         )?;
-        let row = |((topic, item), files): ((&str, String), Vec<String>)| {
-            vec![topic.into(), item.into(), some_files(files.iter().map(String::as_str)).into()]
-        };
-        Ok(by_item.into_iter().map(gap_row).chain(groups.into_iter().map(row)).collect())
+        let mut skipped: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        self.snapshot().scan("skipped", &[], ["path", "reason"], |[path, reason]| {
+            if gaps.binary_search_by(|gap| gap.file.as_str().cmp(path.text())).is_err() {
+                skipped.entry(reason.text().to_owned()).or_default().push(path.text().to_owned());
+            }
+        })?;
+        let some = |files: &[String]| some_files(files.iter().map(String::as_str));
+        let mut rows = Vec::new();
+        if !invalid.is_empty() {
+            rows.push(row("not UTF-8", "read with U+FFFD", some(&invalid)));
+        }
+        for (reason, files) in &skipped {
+            rows.push(row("skipped", reason, some(files)));
+        }
+        Ok(rows)
     }
 
     /// One row: the size of the index, and how many files were parsed to bring it up to date.
     pub(crate) fn summary(&self) -> Table {
-        let count = |name| self.fresh.snapshot.count(schema::relation(name)).into();
+        let count = |name| self.snapshot().count(schema::relation(name)).into();
         let row = vec![
             count("file"),
             self.fresh.parsed.into(),
@@ -130,7 +124,8 @@ impl Analysis {
 
     /// How many symbols the code has, and how many files the project.
     pub(crate) fn size(&self) -> (usize, usize) {
-        let (mut symbols, files) = (0, self.snapshot().count(schema::relation("file")) as usize);
+        let files = self.snapshot().count(schema::relation("file")) as usize;
+        let mut symbols = 0;
         let counted = self.snapshot().scan("symbol", &[], ["kind"], |[kind]| {
             symbols += usize::from(!matches!(kind.text(), "module" | "section" | "key"))
         });
@@ -149,7 +144,7 @@ impl Analysis {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.fresh.snapshot.count(schema::relation("file")) == 0
+        self.snapshot().count(schema::relation("file")) == 0
     }
 }
 

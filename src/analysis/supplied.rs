@@ -1,14 +1,16 @@
 //! The relations that are computed for the query that names them.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
-use super::gaps::GapMention;
 use super::grep::{Found, Grep};
-use super::{Analysis, Scope};
+use super::{Analysis, Scope, rounded};
 use crate::error::{Error, Result};
 use crate::index::CHANGE_RELATIONS;
 use crate::journal::learning;
-use crate::query::{Needs, naming};
+use crate::query::Needs;
+use crate::query::naming::{self, Named};
 use crate::search::Need;
 use crate::source;
 use crate::store::{Block, Value};
@@ -19,49 +21,20 @@ const MAX_TEXT_MATCHES: usize = 1_000_000;
 
 impl Analysis {
     pub(super) fn supplied(&self, needs: &Needs) -> Result<Vec<Block>> {
-        let inputs = |rule: &'static str| {
-            needs.inputs.iter().filter(move |(name, _)| name == rule).map(|(_, text)| text)
-        };
         let mut blocks = Vec::new();
         if CHANGE_RELATIONS.iter().any(|&relation| needs.relations.contains(relation)) {
             blocks.push(self.changes()?.clone());
         }
         for relation in &needs.relations {
-            let rows = match &**relation {
-                "similarity" => inputs("similar")
-                    .map(|text| self.similarities(text))
-                    .collect::<Result<Vec<_>>>()?
-                    .concat(),
-                "matching_line" => inputs("text_match")
-                    .map(|pattern| self.matching_lines(pattern))
-                    .collect::<Result<Vec<_>>>()?
-                    .concat(),
-                "gap_mention" => Vec::from_iter(
-                    self.all_mentions()?
-                        .iter()
-                        .map(|it| json!([it.name, it.file, it.line, it.reason.as_str(), it.text])),
-                ),
-                "embedding" => self.embeddings()?,
-                "learned" => Vec::from_iter(self.learned()?.iter().map(|(pair, named)| {
-                    json!([
-                        pair.phrase,
-                        named.id,
-                        named.qualified,
-                        named.file,
-                        pair.similarity,
-                        pair.learned_at
-                    ])
-                })),
-                "outcome" => Vec::from_iter(learning::outcomes(self.root())?.iter().map(|it| {
-                    json!([
-                        it.session_id,
-                        it.outcome,
-                        it.intent,
-                        it.phase_at_outcome,
-                        it.analysis["root_cause"],
-                        it.timestamp
-                    ])
-                })),
+            let rows = match relation.as_str() {
+                "similarity" => for_inputs(needs, "similar", |text| self.similarity_rows(text))?,
+                "matching_line" => {
+                    for_inputs(needs, "text_match", |regex| self.matching_rows(regex))?
+                }
+                "gap_mention" => self.gap_mention_rows()?,
+                "embedding" => self.embedding_rows()?,
+                "learned" => self.learned_rows()?,
+                "outcome" => self.outcome_rows()?,
                 name if crate::reach::RELATIONS.contains(&name) => {
                     self.reach().get()?.relation(name)
                 }
@@ -72,22 +45,13 @@ impl Analysis {
         Ok(blocks)
     }
 
-    /// The rows of `gap_mention` for one name, which need not be a symbol's.
-    pub(crate) fn mentions_of_name(&self, name: &str) -> Result<Vec<GapMention>> {
-        self.mentions_of(&[name.to_owned()].into())
-    }
-
-    fn similarities(&self, text: &str) -> Result<Vec<Value>> {
+    fn similarity_rows(&self, text: &str) -> Result<Vec<Value>> {
         let found = self.search(text, SIMILAR_SYMBOLS, &Scope::default(), Need::Fetch)?;
         self.notes().extend(found.note);
-        Ok(found
-            .hits
-            .iter()
-            .map(|hit| json!([text, hit.id, super::rounded(hit.score.into())]))
-            .collect())
+        Ok(found.hits.iter().map(|hit| json!([text, hit.id, rounded(hit.score.into())])).collect())
     }
 
-    fn matching_lines(&self, pattern: &str) -> Result<Vec<Value>> {
+    fn matching_rows(&self, pattern: &str) -> Result<Vec<Value>> {
         let files = source::files(&self.root().place())?;
         let grep = Grep::new(pattern, true)?.with_screen(&self.project.screen);
         let Found { hits, total, redactions } =
@@ -101,28 +65,66 @@ impl Analysis {
             )));
         }
         let mut rows = Vec::new();
-        for group in hits.chunk_by(|a, b| a.file == b.file) {
-            let owners = naming::owners(self.snapshot(), &group[0].file)?;
-            rows.extend(group.iter().map(|hit| {
-                json!([
-                    pattern,
-                    hit.file,
-                    hit.line,
-                    owners.get(hit.line as usize - 1),
-                    hit.text.trim()
-                ])
-            }));
+        for in_file in hits.chunk_by(|a, b| a.file == b.file) {
+            let owners = naming::owners(self.snapshot(), &in_file[0].file)?;
+            for hit in in_file {
+                let owner = owners.get(hit.line as usize - 1);
+                rows.push(json!([pattern, hit.file, hit.line, owner, hit.text.trim()]));
+            }
         }
         Ok(rows)
     }
 
+    fn gap_mention_rows(&self) -> Result<Vec<Value>> {
+        let mentions = self.all_mentions()?.into_iter();
+        Ok(mentions
+            .map(|it| json!([it.name, it.file, it.line, it.reason.as_str(), it.text]))
+            .collect())
+    }
+
     /// Those of the project's words, and of the symbols that searches have looked at closely.
-    fn embeddings(&self) -> Result<Vec<Value>> {
+    fn embedding_rows(&self) -> Result<Vec<Value>> {
         let model = self.model(Need::Fetch)?;
         let (words, descriptions) = self.project.searcher.texts(self.root(), self.snapshot())?;
         model.embed(&words, &|what, done, total| self.report(what, done, total))?;
-        let texts = std::collections::BTreeSet::from_iter(words.iter().chain(&descriptions));
-        let row = |text: &String| Ok(model.known(text)?.map(|vector| json!([text, *vector])));
-        texts.into_iter().filter_map(|text| row(text).transpose()).collect()
+        let mut rows = Vec::new();
+        for text in BTreeSet::from_iter(words.iter().chain(&descriptions)) {
+            if let Some(vector) = model.known(text)? {
+                rows.push(json!([text, *vector]));
+            }
+        }
+        Ok(rows)
     }
+
+    fn learned_rows(&self) -> Result<Vec<Value>> {
+        let mut rows = Vec::new();
+        for (pair, named) in self.learned()? {
+            let Named { id, qualified, file, .. } = named;
+            rows.push(json!([pair.phrase, id, qualified, file, pair.similarity, pair.learned_at]));
+        }
+        Ok(rows)
+    }
+
+    fn outcome_rows(&self) -> Result<Vec<Value>> {
+        let mut rows = Vec::new();
+        for it in learning::outcomes(self.root())? {
+            let cause = &it.analysis["root_cause"];
+            let phase = &it.phase_at_outcome;
+            rows.push(json!([it.session_id, it.outcome, it.intent, phase, cause, it.timestamp]));
+        }
+        Ok(rows)
+    }
+}
+
+/// The rows for each text that the query gives to `rule`.
+fn for_inputs(
+    needs: &Needs,
+    rule: &str,
+    rows_for: impl Fn(&str) -> Result<Vec<Value>>,
+) -> Result<Vec<Value>> {
+    let mut rows = Vec::new();
+    for (_, text) in needs.inputs.iter().filter(|(name, _)| name == rule) {
+        rows.extend(rows_for(text)?);
+    }
+    Ok(rows)
 }

@@ -7,10 +7,11 @@ use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::agent::Group;
-use crate::agent::graph::{DEFAULT_DEPTH, DEFAULT_TOKENS};
+use crate::analysis::impact::DEFAULT_DEPTH;
 use crate::query::worker;
 use crate::reach::Runner;
 use crate::render::Format;
+use crate::render::explore::DEFAULT_TOKENS;
 
 const EXAMPLES: &str = "\
 A saved query is a command too, and `codalog queries` lists them:
@@ -31,7 +32,7 @@ pub struct Cli {
     pub command: Option<Command>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Options {
     /// The folder to index [default: the nearest one upward with .codalog or .git]
@@ -65,7 +66,7 @@ pub struct Options {
     pub allow: Vec<PathBuf>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Options for the server")]
 pub struct Serving {
     /// Serve HTTP at http://127.0.0.1:N/mcp, not standard input and output
@@ -75,6 +76,13 @@ pub struct Serving {
     /// The groups of tools to offer [default: all]
     #[arg(long, value_name = "GROUP,...", value_delimiter = ',')]
     pub tools: Vec<Group>,
+}
+
+impl Serving {
+    /// These options may come before `serve` too.
+    pub fn with(self, earlier: Self) -> Self {
+        Self { port: self.port.or(earlier.port), tools: [self.tools, earlier.tools].concat() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -133,21 +141,49 @@ pub struct ImpactArgs {
     pub why: Option<String>,
 }
 
+#[derive(Debug, Args)]
+pub struct QueryArgs {
+    /// Read the query from a file
+    #[arg(short, long)]
+    pub file: Option<PathBuf>,
+    /// Print the plan instead of running it
+    #[arg(long)]
+    pub explain: bool,
+    /// The query, or - to read it from standard input; then values for its parameters
+    #[arg(value_name = "TEXT [NAME=VALUE]", required_unless_present = "file")]
+    pub words: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct TestArgs {
+    /// Print the commands, and run none
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Run only this runner's tests
+    #[arg(long)]
+    pub runner: Option<Runner>,
+    /// More arguments for each runner
+    #[arg(last = true)]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct CheckArgs {
+    /// The checks to run [default: all]
+    pub names: Vec<String>,
+    /// Accept the present findings, in .codalog/baseline.json
+    #[arg(long)]
+    pub update_baseline: bool,
+    /// Report accepted findings too
+    #[arg(long, conflicts_with = "update_baseline")]
+    pub no_baseline: bool,
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Ask in Datalog
     #[command(after_help = "Example:\n  codalog query '?[name] := *symbol{name, kind: \"class\"}'")]
-    Query {
-        /// Read the query from a file
-        #[arg(short, long)]
-        file: Option<PathBuf>,
-        /// Print the plan instead of running it
-        #[arg(long)]
-        explain: bool,
-        /// The query, or - to read it from standard input; then values for its parameters
-        #[arg(value_name = "TEXT [NAME=VALUE]", required_unless_present = "file")]
-        words: Vec<String>,
-    },
+    Query(QueryArgs),
     /// Run a saved query
     #[command(
         disable_help_flag = true,
@@ -190,17 +226,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  codalog test --since main\n  codalog test --runner pytest -- -x"
     )]
-    Test {
-        /// Print the commands, and run none
-        #[arg(long)]
-        dry_run: bool,
-        /// Run only this runner's tests
-        #[arg(long)]
-        runner: Option<Runner>,
-        /// More arguments for each runner
-        #[arg(last = true)]
-        arguments: Vec<String>,
-    },
+    Test(TestArgs),
     /// Write a page that shows the calls around a symbol
     #[command(after_help = "Example:\n  codalog view send_mail --output send_mail.html")]
     View {
@@ -214,16 +240,7 @@ pub enum Command {
     },
     /// Run the saved queries that are checks; exit with 1 on an error finding
     #[command(after_help = "Example:\n  codalog check --since main --format github")]
-    Check {
-        /// The checks to run [default: all]
-        names: Vec<String>,
-        /// Accept the present findings, in .codalog/baseline.json
-        #[arg(long)]
-        update_baseline: bool,
-        /// Report accepted findings too
-        #[arg(long, conflicts_with = "update_baseline")]
-        no_baseline: bool,
-    },
+    Check(CheckArgs),
     /// List, show, start or test saved queries
     #[command(after_help = "Example:\n  codalog queries new no-db-in-views")]
     Queries {

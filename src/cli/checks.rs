@@ -1,27 +1,23 @@
 //! The command that runs the checks.
 
-use std::process::ExitCode;
-
-use super::session::{Session, print};
-use super::{FAILED, FOUND_PROBLEMS};
+use super::Exit;
+use super::app::App;
+use super::args::CheckArgs;
+use super::streams::print;
 use crate::analysis::Project;
-use crate::analysis::baseline::{self, Baseline, Excused, Stale};
-use crate::analysis::check::Checked;
+use crate::analysis::checks::Checked;
+use crate::analysis::checks::baseline::{self, Baseline, Excused, Stale};
 use crate::error::{Result, tell};
 use crate::query::Severity;
 
 /// How many stale entries of the baseline are named.
 const MAX_STALE: usize = 10;
 
-impl Session {
-    pub fn check(
-        &self,
-        names: &[String],
-        accepts: bool,
-        ignores_baseline: bool,
-    ) -> Result<ExitCode> {
+impl App {
+    pub fn check(&self, arguments: &CheckArgs) -> Result<Exit> {
+        let CheckArgs { ref names, update_baseline, no_baseline } = *arguments;
         let root = self.project.root();
-        let baseline = (!ignores_baseline).then(|| Baseline::load(root)).transpose()?;
+        let baseline = if no_baseline { None } else { Some(Baseline::load(root)?) };
         let mut checked = self.update(self.project.library()?, Project::refresh)?.check(names)?;
         for warning in &checked.warnings {
             tell("warning", warning);
@@ -33,11 +29,11 @@ impl Session {
             tell("warning", "there are no checks; `codalog queries new NAME` starts one");
         }
         match baseline {
-            Some(_) if accepts && !checked.failures.is_empty() => {
+            Some(_) if update_baseline && !checked.failures.is_empty() => {
                 tell("note", &format!("{} is left as it was", baseline::PATH));
-                return Ok(FAILED.into());
+                return Ok(Exit::Failed);
             }
-            Some(baseline) if accepts => {
+            Some(baseline) if update_baseline => {
                 baseline.accept(&checked, root)?;
                 let count = checked.findings().count();
                 tell("note", &format!("findings accepted in {}: {count}", baseline::PATH));
@@ -49,7 +45,7 @@ impl Session {
         self.show_findings(checked)
     }
 
-    fn show_findings(&self, mut checked: Checked) -> Result<ExitCode> {
+    fn show_findings(&self, mut checked: Checked) -> Result<Exit> {
         let has_errors = checked.findings().any(|(check, _)| check.severity == Severity::Error);
         let total = checked.findings().count();
         let mut room = self.options.limit.unwrap_or(usize::MAX);
@@ -61,10 +57,12 @@ impl Session {
         if let Some(limit) = self.options.limit.filter(|&limit| limit < total) {
             tell("note", &format!("{limit} of {total} findings are shown"));
         }
-        Ok(match checked.failures.is_empty() {
-            false => FAILED.into(),
-            true if has_errors => FOUND_PROBLEMS.into(),
-            true => ExitCode::SUCCESS,
+        Ok(if !checked.failures.is_empty() {
+            Exit::Failed
+        } else if has_errors {
+            Exit::FoundProblems
+        } else {
+            Exit::Success
         })
     }
 }

@@ -1,116 +1,104 @@
 //! The commands for everyday questions.
 
-use std::io::Write;
+use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use serde_json::json;
-
-use super::args::ImpactArgs;
-use super::session::{Bar, Session, print};
-use crate::analysis::{Scope, rounded, table};
+use super::app::App;
+use super::args::{ImpactArgs, ModelAction};
+use super::progress::Progress;
+use super::streams::print;
+use crate::analysis::{Project, Scope, status};
 use crate::error::{Error, Result, tell};
-use crate::reach::Link;
 use crate::render::impact::Limits;
 use crate::render::{self, Format};
-use crate::search::{Hit, Model, Need};
+use crate::search::{Model, Need};
+use crate::store::schema;
 
 const SEARCH_ROWS: usize = 10;
 /// How many tests and mentions `impact` shows as text.
 const ASIDES: usize = 20;
 
-impl Session {
-    pub fn explore(&self, query: &str, max_tokens: usize) -> Result<ExitCode> {
-        self.call(
-            "explore",
-            [("query".to_owned(), json!(query)), ("max_tokens".to_owned(), json!(max_tokens))]
-                .into_iter()
-                .collect(),
-        )
+impl App {
+    pub fn search(&self, text: &str) -> Result<()> {
+        let limit = self.options.limit.unwrap_or(SEARCH_ROWS);
+        let found = self.now()?.search(text, limit, &Scope::default(), Need::Fetch)?;
+        if let Some(note) = &found.note {
+            tell("note", note);
+        }
+        self.show(render::tables::hits(found.hits))
     }
 
-    pub fn search(&self, text: &str) -> Result<ExitCode> {
-        let found = self.now()?.search(
-            text,
-            self.options.limit.unwrap_or(SEARCH_ROWS),
-            &Scope::default(),
-            Need::Fetch,
-        )?;
-        found.note.inspect(|note| tell("note", note));
-        let row = |Hit { file, line, qualified, kind, summary, score, .. }| {
-            vec![
-                rounded(f64::from(score)).into(),
-                file.into(),
-                line.into(),
-                qualified.into(),
-                kind.into(),
-                summary.into(),
-            ]
-        };
-        self.show(table(
-            &["score", "file", "line", "qualified", "kind", "doc"],
-            found.hits.into_iter().map(row).collect(),
-        ))
-    }
-
-    pub fn impact(&self, arguments: &ImpactArgs) -> Result<ExitCode> {
-        let moment = self.now()?;
+    pub fn impact(&self, arguments: &ImpactArgs) -> Result<()> {
+        let analysis = self.now()?;
         let symbol = arguments.symbol.as_deref();
         if arguments.tests {
-            let lines = moment.test_lines(symbol, arguments.runner)?;
+            let lines = analysis.test_lines(symbol, arguments.runner)?;
             return print(&String::from_iter(lines.iter().flat_map(|line| [line, "\n"])));
         }
         if let Some(test) = &arguments.why {
-            let links = moment.why_selected(symbol, test)?;
-            if self.options.format == Format::Table {
-                return print(&render::impact::chain(&links));
-            }
-            let row = |link: Link| {
-                vec![link.file.into(), link.line.into(), link.qualified.into(), link.reason.into()]
+            let links = analysis.why_selected(symbol, test)?;
+            return match self.options.format {
+                Format::Table => print(&render::impact::chain(&links)),
+                _ => self.show(render::tables::chain(links)),
             };
-            return self.show(table(
-                &["file", "line", "qualified", "reason"],
-                links.into_iter().map(row).collect(),
-            ));
         }
-        let impact = moment.impact(symbol, arguments.depth)?;
+        let impact = analysis.impact(symbol, arguments.depth)?;
         let limits = Limits {
             sites: self.options.limit.unwrap_or(usize::MAX),
             asides: self.options.limit.unwrap_or(ASIDES),
         };
         match self.options.format {
-            Format::Table => print(&render::impact::text(&impact, limits).0),
-            _ => self.present(&moment, "impact", impact.report()),
+            Format::Table => print(&render::impact::text(&impact, limits).text),
+            _ => self.present(&analysis, "impact", impact.report()),
         }
     }
 
     /// Prints the path of the page that it writes.
-    pub fn view(&self, symbol: &str, depth: u32, output: Option<PathBuf>) -> Result<ExitCode> {
-        let moment = self.now()?;
-        let report = moment
-            .ask_saved("blast-radius", &[("symbol", symbol.into()), ("depth", depth.into())])?;
-        let page = Format::Html.report(&moment, symbol, &report)?;
+    pub fn view(&self, symbol: &str, depth: u32, output: Option<PathBuf>) -> Result<()> {
+        let analysis = self.now()?;
+        let page =
+            Format::Html.report(&analysis, symbol, &analysis.blast_radius(symbol, depth)?)?;
         let path = match output {
             Some(path) => {
-                std::fs::write(&path, page).map_err(Error::io("write", &path)).map(|()| path)?
+                fs::write(&path, page).map_err(Error::io("write", &path))?;
+                path
             }
-            None => {
-                let file = tempfile::Builder::new().prefix("codalog-").suffix(".html").tempfile();
-                let kept = file.and_then(|mut file| {
-                    file.write_all(page.as_bytes()).and_then(|()| Ok(file.keep()?.1))
-                });
-                kept.map_err(Error::io("write to", &std::env::temp_dir()))?
-            }
+            None => write_temporary(&page).map_err(Error::io("write to", &std::env::temp_dir()))?,
         };
         print(&format!("{}\n", path.display()))
     }
+
+    pub fn schema(&self) -> Result<()> {
+        match self.options.format {
+            Format::Table => print(schema::SOURCE),
+            _ => self.show(status::schema()),
+        }
+    }
+
+    pub fn status(&self) -> Result<()> {
+        self.show(self.now()?.status()?)
+    }
+
+    pub fn index(&self, rebuilds: bool) -> Result<()> {
+        let how = if rebuilds { Project::rebuild } else { Project::refresh };
+        self.show(self.update(self.library()?, how)?.summary())
+    }
 }
 
-pub fn model(fetches: bool) -> Result<ExitCode> {
-    let bar = Bar::new();
-    let fetched = fetches.then(|| Model::fetch(&|what, done, total| bar.report(what, done, total)));
-    bar.clear();
-    fetched.transpose()?;
+fn write_temporary(page: &str) -> io::Result<PathBuf> {
+    let mut file = tempfile::Builder::new().prefix("codalog-").suffix(".html").tempfile()?;
+    file.write_all(page.as_bytes())?;
+    Ok(file.into_temp_path().keep()?)
+}
+
+pub fn model(action: Option<ModelAction>) -> Result<()> {
+    if let Some(ModelAction::Fetch) = action {
+        let progress = Progress::new();
+        let fetched = Model::fetch(&|what, done, total| progress.report(what, done, total));
+        progress.clear();
+        fetched?;
+    }
     let state = if Model::is_present() {
         "is in"
     } else {

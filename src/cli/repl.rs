@@ -10,7 +10,8 @@ use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
-use super::session::{Session, print};
+use super::app::App;
+use super::streams::print;
 use crate::error::{Error, Result, tell};
 use crate::query::Query;
 use crate::store::schema;
@@ -23,7 +24,7 @@ callers send_mail          a saved query
 Tab completes relations, columns and rules.
 ";
 
-impl Session {
+impl App {
     pub fn repl(&self) -> Result<()> {
         let failed =
             |why: ReadlineError| Error::Server(format!("cannot read from the terminal: {why}"));
@@ -36,44 +37,45 @@ impl Session {
         editor.load_history(&history).ok();
         tell("codalog", "`.help` shows what can be typed here");
         loop {
-            editor.set_helper(Some(Assistant(
-                self.project.library()?.rule_names().map(str::to_owned).collect(),
-            )));
+            let rules = self.project.library()?.rule_names().map(str::to_owned).collect();
+            editor.set_helper(Some(Assistant { rules }));
             let input = match editor.readline("> ") {
                 Err(ReadlineError::Interrupted) => continue,
                 Err(ReadlineError::Eof) => return Ok(()),
                 input => input.map_err(failed)?,
             };
-            editor
-                .add_history_entry(&input)
-                .and_then(|_| editor.append_history(&history))
-                .unwrap_or_else(|why| tell("warning", &format!("the history is not kept: {why}")));
-            match input.trim() {
-                "" => {}
+            let kept =
+                editor.add_history_entry(&input).and_then(|_| editor.append_history(&history));
+            if let Err(why) = kept {
+                tell("warning", &format!("the history is not kept: {why}"));
+            }
+            let outcome = match input.trim() {
+                "" => Ok(()),
                 ".quit" | ".exit" => return Ok(()),
-                input => {
-                    self.evaluate(input).unwrap_or_else(|error| tell("error", &error.to_string()))
-                }
+                ".schema" => print(schema::SOURCE),
+                ".queries" => self.queries(None).map(drop),
+                input => self.evaluate(input),
+            };
+            if let Err(error) = outcome {
+                tell("error", &error.to_string());
             }
         }
     }
 
     fn evaluate(&self, input: &str) -> Result<()> {
         let start = Instant::now();
-        let (explains, input) =
-            input.strip_prefix(".explain").map_or((false, input), |rest| (true, rest.trim()));
+        let explained = input.strip_prefix(".explain");
+        let input = explained.unwrap_or(input).trim();
         let words: Vec<String> = input.split_whitespace().map(str::to_owned).collect();
-        match (input, &words[..]) {
-            (".schema", _) => return print(schema::SOURCE).map(drop),
-            (".queries", _) => return self.queries(None).map(drop),
-            (_, [name, values @ ..]) if !is_query(input) && !name.starts_with('.') => {
-                self.run_saved(name, values, explains, false)?
-            }
-            _ if is_query(input) => {
-                self.ask(self.library()?, &Query::parse("query", input)?, &[], explains)?
-            }
-            _ => return print(HELP).map(drop),
-        };
+        if is_query(input) {
+            self.ask(&Query::parse("query", input)?, &[], explained.is_some())?;
+        } else if let [name, values @ ..] = &words[..]
+            && !name.starts_with('.')
+        {
+            self.run_saved(name, values, explained.is_some())?;
+        } else {
+            return print(HELP);
+        }
         tell("time", &format!("{} ms", start.elapsed().as_millis()));
         Ok(())
     }
@@ -85,8 +87,10 @@ fn is_query(input: &str) -> bool {
         || ["#", "?", "param ", "check "].iter().any(|start| input.starts_with(start))
 }
 
-/// Knows the names of the saved rules.
-struct Assistant(Vec<String>);
+/// Completes words, and tells whether a query is whole.
+struct Assistant {
+    rules: Vec<String>,
+}
 
 impl Assistant {
     /// Where the word that ends `before` starts, and what it could become.
@@ -101,8 +105,8 @@ impl Assistant {
             None if head.ends_with('*') => {
                 schema::all().iter().map(|relation| format!("{}{{", relation.name)).collect()
             }
-            None if head.is_empty() => self.0.clone(),
-            None => self.0.iter().map(|rule| format!("{rule}[")).collect(),
+            None if head.is_empty() => self.rules.clone(),
+            None => self.rules.iter().map(|rule| format!("{rule}[")).collect(),
         };
         candidates.retain(|candidate| candidate.starts_with(&before[head.len()..]));
         (head.len(), candidates)
@@ -145,7 +149,7 @@ mod tests {
 
     #[test]
     fn completion_knows_where_it_is() {
-        let assistant = Assistant(vec!["callers".to_owned(), "label".to_owned()]);
+        let assistant = Assistant { rules: vec!["callers".to_owned(), "label".to_owned()] };
         for (typed, start, expected) in [
             ("?[x] := *sy", 9, "symbol{"),
             ("?[x] := *symbol{name, qu", 22, "qualified"),

@@ -3,76 +3,40 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use super::FOUND_PROBLEMS;
+use super::Exit;
+use super::app::App;
 use super::args::{Cli, QueryAction};
-use super::session::{Session, print};
+use super::streams::print;
 use crate::analysis::status;
 use crate::error::{Error, Result, near_matches, tell};
-use crate::query::{PROJECT_FOLDER, Query, QueryFolder};
+use crate::query::{Library, PROJECT_FOLDER, ParamType, Query, QueryFolder};
 
-pub const QUERY_TEMPLATE: &str = r#"## Functions should have a description.
-# `codalog schema` shows the relations. Without the `check` line, this is a plain query.
-param path: Path = ""  # only files whose path starts with this
-check warning
+pub const QUERY_TEMPLATE: &str = include_str!("../../datalog/internal/template/described.dl");
+const TEST_TEMPLATE: &str = include_str!("../../datalog/internal/template/described.test");
 
-?[file, line, message] :=
-    *symbol{kind: "function", is_test: false, doc: "", name, file, line},
-    starts_with(file, $path),
-    message = concat(name, " has no description")
-"#;
-
-const TEST_TEMPLATE: &str = r#"=== only the function without a description is found
---- shop.py
-def total():
-    """Adds up."""
-
-def tax():
-    pass
->>> path=shop
-file,line
-shop.py,4
-"#;
-
-impl Session {
-    pub fn run_saved(
-        &self,
-        name: &str,
-        values: &[String],
-        explains: bool,
-        helps: bool,
-    ) -> Result<ExitCode> {
-        let library = self.project.library()?;
-        let cli = Cli::command();
-        let commands = cli.get_subcommands().filter(|command| !command.is_hide_set());
-        if library.find(name).is_none()
-            && let Some(near) = near_matches(name, commands.map(clap::Command::get_name)).first()
-        {
-            return Err(Error::Argument(format!(
-                "no command or saved query is named `{name}`\nhelp: did you mean {near}?"
-            )));
-        }
-        let query = library.get(name)?;
-        if helps {
-            print(&help(name, query))
-        } else {
-            self.ask(self.library()?, query, values, explains)
-        }
+impl App {
+    pub fn run_saved(&self, name: &str, values: &[String], explains: bool) -> Result<Exit> {
+        self.ask(find(&self.project.library()?, name)?, values, explains)
     }
 
-    pub fn queries(&self, action: Option<QueryAction>) -> Result<ExitCode> {
+    pub fn describe_saved(&self, name: &str) -> Result<()> {
+        print(&help(name, find(&self.project.library()?, name)?))
+    }
+
+    pub fn queries(&self, action: Option<QueryAction>) -> Result<Exit> {
         match action.unwrap_or(QueryAction::List) {
-            QueryAction::List => self.show(status::queries(&self.library()?)),
-            QueryAction::Show { name } => print(self.project.library()?.get(&name)?.text()),
-            QueryAction::New { name } => self.start(&name),
-            QueryAction::Test { files } => self.test(files),
+            QueryAction::List => self.show(status::queries(&self.library()?))?,
+            QueryAction::Show { name } => print(self.project.library()?.get(&name)?.text())?,
+            QueryAction::New { name } => self.new_query(&name)?,
+            QueryAction::Test { files } => return self.test_queries(files),
         }
+        Ok(Exit::Success)
     }
 
-    fn start(&self, name: &str) -> Result<ExitCode> {
+    fn new_query(&self, name: &str) -> Result<()> {
         let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
         if !name.starts_with(char::is_alphabetic) || !name.chars().all(is_allowed) {
             return Err(Error::Argument(format!(
@@ -101,7 +65,7 @@ impl Session {
         print(&format!("{PROJECT_FOLDER}/{name}.dl\n{PROJECT_FOLDER}/{name}.test\n"))
     }
 
-    fn test(&self, mut files: Vec<PathBuf>) -> Result<ExitCode> {
+    fn test_queries(&self, mut files: Vec<PathBuf>) -> Result<Exit> {
         if files.is_empty() {
             let root = self.project.root();
             let folder = QueryFolder::list(root, "test")?;
@@ -118,44 +82,64 @@ impl Session {
         let mut failed = 0;
         for file in files {
             for trial in self.project.test(&library, &file)? {
-                *if trial.faults.is_empty() { &mut passed } else { &mut failed } += 1;
-                if !trial.faults.is_empty() {
+                if trial.faults.is_empty() {
+                    passed += 1;
+                } else {
+                    failed += 1;
                     print(&format!("{}\n    {}\n", trial.title, trial.faults.join("\n    ")))?;
                 }
             }
         }
-        let code = print(&format!("{passed} passed, {failed} failed\n"))?;
-        Ok(if failed > 0 { FOUND_PROBLEMS.into() } else { code })
+        print(&format!("{passed} passed, {failed} failed\n"))?;
+        Ok(if failed > 0 { Exit::FoundProblems } else { Exit::Success })
     }
 }
 
+/// A saved query is typed where a command is, so an unknown name may be a misspelt command.
+fn find<'a>(library: &'a Library, name: &str) -> Result<&'a Query> {
+    if library.find(name).is_none() {
+        let cli = Cli::command();
+        let commands = cli.get_subcommands().filter(|command| !command.is_hide_set());
+        if let Some(near) = near_matches(name, commands.map(clap::Command::get_name)).first() {
+            return Err(Error::Argument(format!(
+                "no command or saved query is named `{name}`\nhelp: did you mean {near}?"
+            )));
+        }
+    }
+    library.get(name)
+}
+
 fn help(name: &str, query: &Query) -> String {
-    let usage = query.params.iter().map(|param| match param.default {
-        Some(_) => format!(" [{}=VALUE]", param.name),
-        None => format!(" {}", param.name.to_uppercase()),
-    });
-    let width = query.params.iter().map(|param| param.to_string().len()).max().unwrap_or(0);
-    let params = query.params.iter().map(|param| {
-        format!("  {:width$}  {}", param.to_string(), param.doc).trim_end().to_owned() + "\n"
-    });
-    let (usage, params): (String, String) = (usage.collect(), params.collect());
-    let heading = if params.is_empty() { "" } else { "\nParameters:\n" };
-    let text = format!(
-        "{}\n\nUsage: codalog {name}{usage}\n{heading}{params}\nColumns: {}\n",
-        query.doc,
-        query.titles().join(", ")
-    );
-    let required = query.params.iter().filter(|param| param.default.is_none());
-    let values = String::from_iter(required.map(|param| match param.ty.as_str() {
-        "Symbol" => " Cart.total",
-        "Int" | "Float" => " 3",
-        "Bool" => " true",
-        _ => " src",
-    }));
-    let example = if query.doc.contains("Example:") {
-        String::new()
-    } else {
-        format!("\nExample:\n  codalog {name}{values} --format json\n")
-    };
-    text.trim_start().to_owned() + example.as_str()
+    let mut usage = format!("codalog {name}");
+    let mut example = usage.clone();
+    for param in &query.params {
+        if param.default.is_some() {
+            usage += &format!(" [{}=VALUE]", param.name);
+        } else {
+            usage += &format!(" {}", param.name.to_uppercase());
+            example += &format!(" {}", example_value(param.ty));
+        }
+    }
+    let mut text = format!("{}\n\nUsage: {usage}\n", query.doc).trim_start().to_owned();
+    if let Some(width) = query.params.iter().map(|param| param.to_string().len()).max() {
+        text += "\nParameters:\n";
+        for param in &query.params {
+            text += format!("  {:width$}  {}", param.to_string(), param.doc).trim_end();
+            text.push('\n');
+        }
+    }
+    text += &format!("\nColumns: {}\n", query.titles().join(", "));
+    if !query.doc.contains("Example:") {
+        text += &format!("\nExample:\n  {example} --format json\n");
+    }
+    text
+}
+
+fn example_value(ty: ParamType) -> &'static str {
+    match ty {
+        ParamType::Symbol => "Cart.total",
+        ParamType::Int | ParamType::Float => "3",
+        ParamType::Bool => "true",
+        ParamType::String | ParamType::Path => "src",
+    }
 }

@@ -1,28 +1,25 @@
 //! `codalog test`: runs the selected tests with the project's own runners.
 
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
-use super::session::{Session, print};
-use super::{FAILED, FOUND_PROBLEMS};
+use super::Exit;
+use super::app::App;
+use super::args::TestArgs;
+use super::streams::print;
 use crate::error::{Error, Result, tell};
-use crate::reach::{Invocation, Runner};
+use crate::reach::Invocation;
 
-impl Session {
+impl App {
     /// Every command is run, so that one language's failure does not hide another's.
-    pub fn test_changes(
-        &self,
-        only: Option<Runner>,
-        is_dry: bool,
-        extra: &[String],
-    ) -> Result<ExitCode> {
-        let plan = self.now()?.test_plan(only)?;
+    pub fn test_changes(&self, TestArgs { dry_run, runner, arguments }: &TestArgs) -> Result<Exit> {
+        let plan = self.now()?.test_plan(*runner)?;
         if plan.invocations.is_empty() && plan.unrunnable.is_empty() {
             tell("note", plan.why_empty);
         }
         let mut has_failed = false;
         let mut is_incomplete = !plan.unrunnable.is_empty();
         for mut invocation in plan.invocations {
-            invocation.pass_on(extra);
+            invocation.pass_on(arguments);
             // It is no error, since `go test ./...` leaves these out too.
             if invocation.lacks_tags() {
                 let command = invocation.spelled();
@@ -34,7 +31,7 @@ impl Session {
                 );
                 continue;
             }
-            if is_dry {
+            if *dry_run {
                 print(&format!("{}\n", invocation.spelled()))?;
                 continue;
             }
@@ -52,10 +49,12 @@ impl Session {
             let help = "help: run them yourself, and leave them out here with --runner";
             tell("error", &format!("no runner is known for these selected tests: {files}\n{help}"));
         }
-        Ok(match (has_failed, is_incomplete) {
-            (true, _) => FOUND_PROBLEMS.into(),
-            (false, true) => FAILED.into(),
-            (false, false) => ExitCode::SUCCESS,
+        Ok(if has_failed {
+            Exit::FoundProblems
+        } else if is_incomplete {
+            Exit::Failed
+        } else {
+            Exit::Success
         })
     }
 
@@ -63,9 +62,10 @@ impl Session {
     fn start_runner(&self, invocation: &Invocation) -> Result<bool> {
         let folder = self.project.root().path().join(&invocation.folder);
         let program = &invocation.command[0];
-        let mut command = match program.contains('/') {
-            true => Command::new(folder.join(program)),
-            false => Command::new(program),
+        let mut command = if program.contains('/') {
+            Command::new(folder.join(program))
+        } else {
+            Command::new(program)
         };
         if !invocation.program_folders.is_empty() {
             let inherited = std::env::var_os("PATH").unwrap_or_default();

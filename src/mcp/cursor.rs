@@ -1,5 +1,7 @@
 //! Where the next page of an answer starts.
 
+use std::ops::Range;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::Deserialize;
@@ -17,8 +19,14 @@ pub struct Cursor {
     revision: Option<String>,
 }
 
+/// Which items of an answer a page has.
+pub struct Page {
+    pub items: Range<usize>,
+    pub next_cursor: Option<String>,
+}
+
 impl Cursor {
-    pub fn encode(offset: usize, revision: Revision) -> String {
+    fn encode(offset: usize, revision: Revision) -> String {
         URL_SAFE_NO_PAD.encode(json!({ "g": offset, "r": revision.to_string() }).to_string())
     }
 
@@ -30,16 +38,18 @@ impl Cursor {
         })
     }
 
-    /// The offset into `total` items as of `revision`.
-    pub fn offset(&self, revision: Revision, total: usize) -> Result<usize> {
+    /// The page of at most `size` items that starts here, in an answer of `total` as of `revision`.
+    pub fn page(&self, size: usize, total: usize, revision: Revision) -> Result<Page> {
         let refuse =
             |why: &str| Err(Error::Argument(format!("{why}; read again without a cursor")));
-        match &self.revision {
-            Some(earlier) if *earlier != revision.to_string() => {
-                refuse("files have changed since the last page")
-            }
-            _ if self.offset > total => refuse("the cursor is past the end of this answer"),
-            _ => Ok(self.offset),
+        if self.revision.as_ref().is_some_and(|earlier| *earlier != revision.to_string()) {
+            return refuse("files have changed since the last page");
         }
+        if self.offset > total {
+            return refuse("the cursor is past the end of this answer");
+        }
+        let end = total.min(self.offset + size);
+        let next_cursor = (end < total).then(|| Self::encode(end, revision));
+        Ok(Page { items: self.offset..end, next_cursor })
     }
 }

@@ -1,20 +1,17 @@
 //! Each request of the protocol, answered by the toolbox or the resources.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use axum::http::request::Parts;
 use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use tokio::sync::watch;
+use serde_json::json;
 
 use super::revision::Revision;
-use super::telemetry::Origin;
-use super::{CallKey, Shared, http, resources};
-use crate::agent::workflow::PROMPTS;
-use crate::agent::{Call, Caller, Group, Reply, Toolbox};
+use super::telemetry::{Origin, Outcome, READ_RESOURCE};
+use super::{Shared, http, prompts, resources, tools};
+use crate::agent::{Call, Caller, Group};
 use crate::error::Error;
 
 const INSTRUCTIONS: &str = "Answers about this repository's code, always as it is on disk. Before \
@@ -24,12 +21,6 @@ const INSTRUCTIONS: &str = "Answers about this repository's code, always as it i
     `Class.name`, `path:Class.name` or `path:line`. Metrics are described in codalog's \
     docs/metrics.md.";
 
-/// Progress is sent at most this often.
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
-/// The name of the one argument that each prompt takes.
-const REQUEST: &str = "request";
-/// The prompt that cannot do without it.
-const PROMPT_WITH_REQUEST: &str = "code";
 /// rmcp takes a request whose parameters do not fit its method for one of an unknown method.
 const METHODS: [&str; 11] = [
     "completion/complete",
@@ -45,9 +36,11 @@ const METHODS: [&str; 11] = [
     "tools/list",
 ];
 
-type Context = RequestContext<RoleServer>;
+pub type Context = RequestContext<RoleServer>;
 
-pub struct Server(pub(super) Arc<Shared>);
+pub struct Server {
+    pub(super) shared: Arc<Shared>,
+}
 
 impl From<Error> for ErrorData {
     fn from(error: Error) -> Self {
@@ -58,20 +51,7 @@ impl From<Error> for ErrorData {
     }
 }
 
-pub fn tools(toolbox: &Toolbox) -> Vec<Tool> {
-    let describe = |tool: &'static crate::agent::Tool| {
-        let hints = ToolAnnotations::new().open_world(tool.group == Group::Shell);
-        let hints = match tool.group {
-            Group::Edit | Group::Shell => hints.read_only(false).destructive(true),
-            Group::Workflow => hints.destructive(false),
-            _ => hints.read_only(true).idempotent(true),
-        };
-        Tool::new(tool.name, &*tool.description, tool.schema.clone()).with_annotations(hints)
-    };
-    toolbox.tools().map(describe).collect()
-}
-
-fn revision(context: &Context) -> Revision {
+pub fn revision(context: &Context) -> Revision {
     Revision(context.protocol_version().unwrap_or_default())
 }
 
@@ -83,143 +63,28 @@ fn refuse_cursor(request: Option<PaginatedRequestParams>) -> Result<(), ErrorDat
     }
 }
 
-fn origin(context: &Context) -> Origin {
+pub fn origin(context: &Context) -> Origin {
     let meta = |key: &str| context.meta.get(key)?.as_str().map(str::to_owned);
-    let connection = context.extensions.get::<Parts>();
-    let agent_session = meta("agent-session-id");
-    Origin {
-        client: connection
-            .map(|parts| agent_session.clone().unwrap_or_else(|| http::client(&parts.headers)))
-            .unwrap_or_default(),
-        client_info: context.client_info().map(|info| (info.name, info.version)),
-        protocol: context.protocol_version().map(|version| version.to_string()).unwrap_or_default(),
-        transport: if connection.is_some() { "tcp" } else { "pipe" },
-        trace: ["traceparent", "tracestate"]
-            .into_iter()
-            .filter_map(|key| Some((key.to_owned(), meta(key)?)))
-            .collect(),
-        agent_session,
+    let mut origin =
+        Origin { agent_session: meta("agent-session-id"), transport: "pipe", ..Origin::default() };
+    if let Some(request) = context.extensions.get::<Parts>() {
+        origin.transport = "tcp";
+        origin.client =
+            origin.agent_session.clone().unwrap_or_else(|| http::client(&request.headers));
     }
-}
-
-/// A request that is dropped, as when its connection closes, cancels its work.
-struct CancelOnDrop<'a> {
-    cancel: crate::analysis::Cancel,
-    shared: &'a Shared,
-    key: CallKey,
-}
-
-impl Drop for CancelOnDrop<'_> {
-    fn drop(&mut self) {
-        self.cancel.cancel();
-        self.shared.running().remove(&self.key);
+    if let Some(client) = context.client_info() {
+        origin.client_name = Some(client.name);
+        origin.client_version = Some(client.version);
     }
-}
-
-impl Server {
-    /// The text of a prompt that is on offer.
-    fn prompt(&self, name: &str) -> Result<&'static str, ErrorData> {
-        let why = if !self.0.toolbox.offers(Group::Workflow) {
-            "there are no prompts without the group `workflow`"
-        } else if let Some((.., text)) = PROMPTS.iter().find(|(own, ..)| *own == name) {
-            return Ok(text);
-        } else {
-            "the prompts are `code` and `outcome`"
-        };
-        Err(ErrorData::invalid_params(why, None))
+    if let Some(version) = context.protocol_version() {
+        origin.protocol = version.to_string();
     }
-
-    /// Runs `job` on a thread of its own, and passes its progress and the client's cancellation on.
-    /// A panic ends that thread alone, and becomes this request's error.
-    async fn work<T: Send + 'static>(
-        &self,
-        context: &Context,
-        job: impl FnOnce(&Shared, &Caller) -> T + Send + 'static,
-    ) -> Result<T, ErrorData> {
-        let shared = self.0.clone();
-        let (sender, mut progress) = watch::channel(String::new());
-        let listener = move |what: &str, done: usize, total: usize| {
-            drop(sender.send(format!("{what}: {done} of {total}")))
-        };
-        let caller = Caller {
-            client: origin(context).client,
-            number: shared.calls.fetch_add(1, Ordering::Relaxed),
-            cancel: shared.stopping.child(),
-            progress: Some(Arc::new(listener)),
-        };
-        let sender = context.extensions.get::<Parts>().map(|parts| http::client(&parts.headers));
-        let key = (sender.unwrap_or_default(), serde_json::json!(context.id).to_string());
-        shared.running().insert(key.clone(), caller.cancel.clone());
-        let guard = CancelOnDrop { cancel: caller.cancel.clone(), shared: &self.0, key };
-        let at_work = shared.working.clone().read_owned().await;
-        let mut task = tokio::task::spawn_blocking(move || {
-            let _at_work = at_work;
-            job(&shared, &caller)
-        });
-        let mut steps = 0.0;
-        loop {
-            tokio::select! {
-                outcome = &mut task => {
-                    return outcome.map_err(|why| ErrorData::internal_error(why.to_string(), None));
-                }
-                () = context.ct.cancelled(), if guard.cancel.check().is_ok() => guard.cancel.cancel(),
-                () = tokio::time::sleep(PROGRESS_INTERVAL) => {}
-            }
-            // The protocol wants a number that only rises, whichever stage the work is in.
-            if let Some(token) = context
-                .meta
-                .get_progress_token()
-                .filter(|_| progress.has_changed().unwrap_or(false))
-            {
-                steps += 1.0;
-                let message = progress.borrow_and_update().clone();
-                let mut notification = ProgressNotificationParam::new(token, steps);
-                if revision(context).has_progress_messages() {
-                    notification = notification.with_message(message);
-                }
-                context.peer.notify_progress(notification).await.ok();
-            }
+    for header in ["traceparent", "tracestate"] {
+        if let Some(value) = meta(header) {
+            origin.trace.insert(header.to_owned(), value);
         }
     }
-}
-
-fn result(tool: &crate::agent::Tool, reply: Reply, revision: &Revision) -> CallToolResult {
-    let mut meta = MetaObject::new();
-    meta.insert("cache_hint".to_owned(), "no-cache".into());
-    if tool.group == Group::Structure && tool.name.starts_with("analyze_") && !reply.is_error {
-        meta.insert(
-            "content_hash".to_owned(),
-            blake3::hash(reply.text.as_bytes()).to_string().into(),
-        );
-    }
-    meta.0.extend(reply.file_hash.map(|hash| ("file_hash".to_owned(), hash.into())));
-    let link = |uri: &String| {
-        ContentBlock::resource_link(
-            Resource::new(uri, crate::source::path::file_name(uri)).with_mime_type(resources::TEXT),
-        )
-    };
-    let mut content = vec![ContentBlock::text(reply.text)];
-    // The text names these resources too.
-    if revision.has_resource_links() {
-        content.extend(reply.links.iter().map(link));
-    }
-    let mut structured = reply.structured;
-    // That of a failure or a command says little that its text does not.
-    if !revision.has_structured_content()
-        && let Some(details) = structured.take()
-        && !reply.is_error
-        && tool.group != Group::Shell
-    {
-        content.push(ContentBlock::text(details.to_string()));
-    }
-    let mut result = if reply.is_error {
-        CallToolResult::error(content)
-    } else {
-        CallToolResult::success(content)
-    };
-    result.structured_content = structured;
-    result.meta = Some(meta);
-    result
+    origin
 }
 
 impl ServerHandler for Server {
@@ -271,7 +136,7 @@ impl ServerHandler for Server {
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         refuse_cursor(request)?;
-        let mut tools = tools(&self.0.toolbox);
+        let mut tools = tools::list(&self.shared.toolbox);
         if !revision(&context).has_tool_annotations() {
             for tool in &mut tools {
                 tool.annotations = None;
@@ -285,7 +150,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.0.toolbox.find(&request.name)?;
+        let tool = self.shared.toolbox.find(&request.name)?;
         let arguments = request.arguments.unwrap_or_default();
         if arguments.contains_key("page_size") && tool.group == Group::Structure {
             return Err(ErrorData::invalid_params(
@@ -293,26 +158,26 @@ impl ServerHandler for Server {
                 None,
             ));
         }
-        let pending = self.0.telemetry.receive(tool.name, &arguments, origin(&context));
+        let pending = self.shared.telemetry.receive(tool.name, &arguments, origin(&context));
         let revision = revision(&context);
         if !revision.reports_bad_arguments_as_results()
             && let Err(error) = tool.check(arguments.clone())
         {
-            self.0.telemetry.close(pending, 0, Some("validation"), Vec::new());
+            let outcome = Outcome { error: Some("validation"), ..Outcome::default() };
+            self.shared.telemetry.close(pending, outcome);
             return Err(error.into());
         }
         let job = move |shared: &Shared, caller: &Caller| {
             let mut reply = shared.toolbox.call(tool, arguments, caller);
-            let error = reply.failure.or(reply.is_error.then_some("tool_error"));
-            shared.telemetry.close(
-                pending,
-                reply.text.chars().count(),
-                error,
-                std::mem::take(&mut reply.measures),
-            );
+            let outcome = Outcome {
+                output_chars: reply.text.chars().count(),
+                error: reply.failure.or(reply.is_error.then_some("tool_error")),
+                measures: std::mem::take(&mut reply.measures),
+            };
+            shared.telemetry.close(pending, outcome);
             reply
         };
-        Ok(result(tool, self.work(&context, job).await?, &revision).into())
+        Ok(tools::result(tool, self.work(&context, job).await?, &revision).into())
     }
 
     async fn list_resources(
@@ -321,7 +186,7 @@ impl ServerHandler for Server {
         _: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
         refuse_cursor(request)?;
-        Ok(ListResourcesResult::with_all_items(resources::list(&self.0.toolbox.project)?))
+        Ok(ListResourcesResult::with_all_items(resources::list(&self.shared.toolbox.project)?))
     }
 
     async fn list_resource_templates(
@@ -331,7 +196,7 @@ impl ServerHandler for Server {
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
         refuse_cursor(request)?;
         Ok(ListResourceTemplatesResult::with_all_items(resources::templates(
-            &self.0.toolbox.project,
+            &self.shared.toolbox.project,
         )?))
     }
 
@@ -341,27 +206,21 @@ impl ServerHandler for Server {
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let pending =
-            self.0.telemetry.receive("read_resource", &JsonObject::new(), origin(&context));
+            self.shared.telemetry.receive(READ_RESOURCE, &JsonObject::new(), origin(&context));
         let job = move |shared: &Shared, caller: &Caller| {
             let uri = &request.uri;
-            let call = Call::new(&shared.toolbox, caller, None);
-            let read = resources::read(&call, uri);
-            let (size, error) = read
-                .as_ref()
-                .map_or((0, Some("resource_error")), |(text, _)| (text.chars().count(), None));
-            shared.telemetry.close(
-                pending,
-                size,
-                error,
-                vec![("uri_kind", resources::kind(uri).into())],
-            );
+            let read = resources::read(&Call::new(&shared.toolbox, caller, None), uri);
+            let outcome = Outcome {
+                output_chars: read.as_ref().map_or(0, |content| content.text.chars().count()),
+                error: read.is_err().then_some("resource_error"),
+                measures: vec![("uri_kind", resources::kind(uri).into())],
+            };
+            shared.telemetry.close(pending, outcome);
             match read {
-                Ok((text, media_type)) => {
-                    Ok(ResourceContents::text(text, uri).with_mime_type(media_type))
+                Ok(content) => {
+                    Ok(ResourceContents::text(content.text, uri).with_mime_type(content.media_type))
                 }
-                Err(error) => {
-                    Err(ErrorData { data: Some(serde_json::json!({ "uri": uri })), ..error })
-                }
+                Err(error) => Err(ErrorData { data: Some(json!({ "uri": uri })), ..error }),
             }
         };
         Ok(ReadResourceResult::new(vec![self.work(&context, job).await??]).into())
@@ -373,7 +232,7 @@ impl ServerHandler for Server {
         context: Context,
     ) -> Result<CompleteResult, ErrorData> {
         if let Reference::Prompt(prompt) = &request.r#ref {
-            self.prompt(&prompt.name)?;
+            prompts::text(&self.shared.toolbox, &prompt.name)?;
         }
         let job = move |shared: &Shared, caller: &Caller| {
             let file = request.context.and_then(|context| context.arguments?.remove("path"));
@@ -396,14 +255,7 @@ impl ServerHandler for Server {
         _: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
         refuse_cursor(request)?;
-        let prompt = |(name, description, _)| {
-            let argument = PromptArgument::new(REQUEST)
-                .with_description("The user's words")
-                .with_required(name == PROMPT_WITH_REQUEST);
-            Prompt::new(name, Some(description), Some(vec![argument]))
-        };
-        let offered = PROMPTS.into_iter().filter(|_| self.0.toolbox.offers(Group::Workflow));
-        Ok(ListPromptsResult::with_all_items(offered.map(prompt).collect()))
+        Ok(ListPromptsResult::with_all_items(prompts::list(&self.shared.toolbox)))
     }
 
     async fn get_prompt(
@@ -411,19 +263,6 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         _: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let text = self.prompt(&request.name)?;
-        let words = request
-            .arguments
-            .as_ref()
-            .and_then(|given| given.values().find_map(|value| value.as_str()));
-        if words.is_none() && request.name == PROMPT_WITH_REQUEST {
-            let why = format!("the prompt `{}` needs the argument `{REQUEST}`", request.name);
-            return Err(ErrorData::invalid_params(why, None));
-        }
-        Ok(GetPromptResult::new(vec![PromptMessage::new_text(
-            Role::User,
-            text.replace("$ARGUMENTS", words.unwrap_or_default()),
-        )])
-        .into())
+        Ok(GetPromptResult::new(vec![prompts::message(&self.shared.toolbox, &request)?]).into())
     }
 }

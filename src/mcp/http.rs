@@ -21,7 +21,7 @@ use super::handler::Server;
 use super::message::{self, MAX_BYTES};
 use super::resources::JSON;
 use super::revision::Revision;
-use super::{Shared, failed};
+use super::{CallKey, Shared, failed};
 use crate::error::{Error, Result, tell};
 
 const PATH: &str = "/mcp";
@@ -43,7 +43,7 @@ pub async fn serve(shared: Arc<Shared>, port: u16) -> Result<()> {
         .with_max_request_body_bytes(MAX_BYTES);
     let served = shared.clone();
     let service = StreamableHttpService::new(
-        move || Ok(Server(served.clone())),
+        move || Ok(Server { shared: served.clone() }),
         Arc::new(NeverSessionManager::default()),
         config,
     );
@@ -114,7 +114,7 @@ async fn answer(shared: &Shared, request: Request, message: &Value, next: Next) 
             }
         }
         Some("notifications/cancelled") => {
-            shared.cancel(&(client, message["params"]["requestId"].to_string()))
+            shared.cancel(&CallKey { client, id: message["params"]["requestId"].to_string() });
         }
         _ => {}
     }

@@ -6,12 +6,15 @@ mod handler;
 mod http;
 mod message;
 mod peer;
+mod prompts;
 mod queries;
 mod resources;
 mod revision;
 mod stdio;
 mod telemetry;
+mod tools;
 mod uri;
+mod work;
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
@@ -40,8 +43,12 @@ struct Shared {
     running: Mutex<HashMap<CallKey, Cancel>>,
 }
 
-/// A client, and its id for a request.
-type CallKey = (String, String);
+/// A client, and its id for a request as JSON.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct CallKey {
+    client: String,
+    id: String,
+}
 
 impl Shared {
     fn running(&self) -> MutexGuard<'_, HashMap<CallKey, Cancel>> {
@@ -74,9 +81,7 @@ pub fn serve(toolbox: Toolbox, port: Option<u16>) -> Result<()> {
         working: Arc::default(),
         running: Mutex::default(),
     });
-    shared.telemetry.surface(
-        serde_json::to_string(&handler::tools(&shared.toolbox)).map_or(0, |text| text.len()),
-    );
+    shared.telemetry.surface(serde_json::json!(tools::list(&shared.toolbox)).to_string().len());
     let outcome = runtime.block_on(async {
         // The first request finds the index ready. If this fails, that request says why.
         let project = shared.toolbox.project.clone();

@@ -4,13 +4,16 @@ use rmcp::ErrorData;
 use rmcp::model::{Resource, ResourceTemplate};
 use serde_json::{Value, json};
 
-use super::cursor::Cursor;
-use super::resources::{JSON, TEXT};
+use super::cursor::{Cursor, Page};
+use super::resources::{Content, JSON, TEXT};
 use super::uri::{Options, decoded};
 use crate::agent::Call;
-use crate::error::{Error, Result, suggest};
+use crate::analysis::Report;
+use crate::error::Result;
+use crate::index::Revision;
 use crate::query::{Argument, Library, Query};
 use crate::render::Format;
+use crate::store::Table;
 
 pub const PREFIX: &str = "codalog://query/";
 
@@ -53,7 +56,7 @@ pub fn templates(library: &Library) -> impl Iterator<Item = ResourceTemplate> {
 }
 
 /// `rest` is what follows the prefix.
-pub fn read(call: &Call, rest: &str) -> Result<(String, &'static str), ErrorData> {
+pub fn read(call: &Call, rest: &str) -> Result<Content, ErrorData> {
     let (name, options) = rest.split_once('?').unwrap_or((rest, ""));
     let name = decoded(name)?;
     let options = Options(options);
@@ -65,46 +68,43 @@ pub fn read(call: &Call, rest: &str) -> Result<(String, &'static str), ErrorData
     Ok(answer(call, query, &options)?)
 }
 
-fn answer(call: &Call, query: &Query, options: &Options) -> Result<(String, &'static str)> {
+fn answer(call: &Call, query: &Query, options: &Options) -> Result<Content> {
     let is_setting =
         |key: &str| SETTINGS.contains(&key) && query.params.iter().all(|param| param.name != key);
     let setting = |key: &str| if is_setting(key) { options.get(key) } else { Ok(None) };
     let pairs = options.pairs().filter(|(key, _)| !is_setting(key));
     let arguments = pairs.map(|(key, value)| Ok((decoded(key)?, Argument::Text(decoded(value)?))));
-    let moment = call.now_since(setting("since")?.as_deref())?;
-    let mut report = moment.ask(query, &arguments.collect::<Result<Vec<_>>>()?)?;
-
-    if let Some(name) = setting("format")?.filter(|name| name != "json") {
-        let name = if name == "text" { "table" } else { &name };
-        let unknown = || {
-            Error::Argument(format!(
-                "no format is named `{name}`; {}",
-                suggest(name, Format::ALL.map(Format::as_str))
-            ))
-        };
-        let format =
-            Format::ALL.into_iter().find(|format| format.as_str() == name).ok_or_else(unknown)?;
-        let media_type = if format == Format::Html { "text/html" } else { TEXT };
-        let mut text = format.report(&moment, query.origin(), &report)?;
-        // The other formats are for programs, and have no place for a note.
-        if format == Format::Table {
-            text.extend(report.notes().map(|note| format!("note: {note}\n")));
-        }
-        return Ok((text, media_type));
+    let analysis = call.now_since(setting("since")?.as_deref())?;
+    let report = analysis.ask(query, &arguments.collect::<Result<Vec<_>>>()?)?;
+    let format = match setting("format")?.as_deref() {
+        None => Format::Json,
+        Some("text") => Format::Table,
+        Some(name) => name.parse()?,
+    };
+    if format == Format::Json {
+        let cursor = setting("cursor")?.as_deref().map(Cursor::decode).transpose()?;
+        return json_page(&report, &cursor.unwrap_or_default(), analysis.revision());
     }
+    let mut text = format.report(&analysis, query.origin(), &report)?;
+    // The other formats are for programs, and have no place for a note.
+    if format == Format::Table {
+        text.extend(report.notes().map(|note| format!("note: {note}\n")));
+    }
+    Ok(Content { text, media_type: if format == Format::Html { "text/html" } else { TEXT } })
+}
+
+fn json_page(report: &Report, cursor: &Cursor, revision: Revision) -> Result<Content> {
     let total = report.table.rows.len();
-    let revision = moment.revision();
-    let cursor = setting("cursor")?.as_deref().map(Cursor::decode).transpose()?;
-    let start = cursor.unwrap_or_default().offset(revision, total)?;
-    let end = total.min(start + ROWS_PER_PAGE);
-    report.table.rows = report.table.rows.drain(start..end).collect();
+    let Page { items, next_cursor } = cursor.page(ROWS_PER_PAGE, total, revision)?;
+    let rows =
+        Table { columns: report.table.columns.clone(), rows: report.table.rows[items].to_vec() };
     let page = json!({
-        "rows": report.table.objects().collect::<Value>(),
-        "next_cursor": (end < total).then(|| Cursor::encode(end, revision)),
+        "rows": rows.objects().collect::<Value>(),
+        "next_cursor": next_cursor,
         "total": total,
         "notes": report.notes().collect::<Value>(),
         "possible_callers": report.doubt.possible_callers,
         "possible_callees": report.doubt.possible_callees,
     });
-    Ok((page.to_string(), JSON))
+    Ok(Content::json(page.to_string()))
 }

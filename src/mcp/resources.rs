@@ -3,7 +3,6 @@
 use rmcp::ErrorData;
 use rmcp::model::{Resource, ResourceTemplate};
 
-use super::cursor::Cursor;
 use super::queries;
 use super::uri::{Form, GraphUri, PREFIX};
 use crate::agent::{Call, OVERFLOW_PREFIXES};
@@ -19,34 +18,73 @@ pub const TEXT: &str = "text/plain";
 const CURRENT: &str = "current";
 const NODES_PER_PAGE: usize = 50;
 
-/// The name, the end of the URI and the description.
-const TEMPLATES: [(&str, &str, &str); 3] = [
-    (
-        "graph-blast-radius",
-        "blast-radius/{symbol}?depth={depth}&format={format}",
-        "Callers of a symbol's callers and callees of its callees, to `depth` 1-5 (3).",
-    ),
-    (
-        "graph-subgraph",
-        "subgraph/{symbol}?format={format}",
-        "A symbol, its direct callers and callees, and the calls among them.",
-    ),
-    (
-        "graph-blast-radius-bidirectional",
-        "blast-radius-bidirectional/{symbols}?max_nodes={max_nodes}&depth={depth}&format={format}",
-        "The `max_nodes` (50) symbols nearest to some comma-separated ones, along calls both ways.",
-    ),
+/// What reading a resource gives.
+pub struct Content {
+    pub text: String,
+    pub media_type: &'static str,
+}
+
+impl Content {
+    pub fn text(text: String) -> Self {
+        Self { text, media_type: TEXT }
+    }
+
+    pub fn json(text: String) -> Self {
+        Self { text, media_type: JSON }
+    }
+}
+
+struct GraphView {
+    name: &'static str,
+    uri_end: &'static str,
+    description: &'static str,
+}
+
+const GRAPH_VIEWS: [GraphView; 3] = [
+    GraphView {
+        name: "graph-blast-radius",
+        uri_end: "blast-radius/{symbol}?depth={depth}&format={format}",
+        description: "Callers of a symbol's callers and callees of its callees, to `depth` 1-5 (3).",
+    },
+    GraphView {
+        name: "graph-subgraph",
+        uri_end: "subgraph/{symbol}?format={format}",
+        description: "A symbol, its direct callers and callees, and the calls among them.",
+    },
+    GraphView {
+        name: "graph-blast-radius-bidirectional",
+        uri_end: "blast-radius-bidirectional/{symbols}?max_nodes={max_nodes}&depth={depth}\
+            &format={format}",
+        description: "The `max_nodes` (50) symbols nearest to some comma-separated ones, along \
+            calls both ways.",
+    },
 ];
 
-/// The name, the description and the text of each page about queries.
-const PAGES: [(&str, &str, &str); 2] = [
-    ("schema", "Every relation that a Datalog query can read, with its columns.", schema::SOURCE),
-    (
-        "cookbook",
-        "How to write Datalog queries, with many examples.",
-        include_str!("../../docs/queries.md"),
-    ),
+/// A text about queries, at `codalog://NAME`.
+struct Guide {
+    name: &'static str,
+    description: &'static str,
+    text: &'static str,
+}
+
+const GUIDES: [Guide; 2] = [
+    Guide {
+        name: "schema",
+        description: "Every relation that a Datalog query can read, with its columns.",
+        text: schema::SOURCE,
+    },
+    Guide {
+        name: "cookbook",
+        description: "How to write Datalog queries, with many examples.",
+        text: include_str!("../../docs/queries.md"),
+    },
 ];
+
+impl Guide {
+    fn uri(&self) -> String {
+        format!("codalog://{}", self.name)
+    }
+}
 
 const USAGE: &str = "`repo_hash` may be `current`. `format` is `json` or `text`. JSON has 50 nodes \
     a page: pass `next_cursor` back as `cursor=`. Edges count positions across all pages.";
@@ -55,25 +93,24 @@ pub fn list(project: &Project) -> Result<Vec<Resource>> {
     let root = project.root();
     let graph = Resource::new(format!("{PREFIX}{}", root.repo_hash()), "graph");
     let description = format!("What the index of {} holds.", root.path().display());
-    let graph = graph.with_description(description).with_mime_type(JSON);
-    let page = |(name, description, _)| {
-        Resource::new(format!("codalog://{name}"), name)
-            .with_description(description)
-            .with_mime_type(TEXT)
-    };
-    Ok([graph]
-        .into_iter()
-        .chain(PAGES.map(page))
-        .chain(queries::list(&project.library()?))
-        .collect())
+    let mut resources = vec![graph.with_description(description).with_mime_type(JSON)];
+    for guide in &GUIDES {
+        let resource = Resource::new(guide.uri(), guide.name);
+        resources.push(resource.with_description(guide.description).with_mime_type(TEXT));
+    }
+    resources.extend(queries::list(&project.library()?));
+    Ok(resources)
 }
 
 pub fn templates(project: &Project) -> Result<Vec<ResourceTemplate>> {
-    let template = |(name, end, description)| {
-        let template = ResourceTemplate::new(format!("{PREFIX}{{repo_hash}}/{end}"), name);
-        template.with_description(format!("{description} {USAGE}")).with_mime_type(JSON)
-    };
-    Ok(TEMPLATES.map(template).into_iter().chain(queries::templates(&project.library()?)).collect())
+    let mut templates = Vec::new();
+    for GraphView { name, uri_end, description } in GRAPH_VIEWS {
+        let template = ResourceTemplate::new(format!("{PREFIX}{{repo_hash}}/{uri_end}"), name);
+        templates
+            .push(template.with_description(format!("{description} {USAGE}")).with_mime_type(JSON));
+    }
+    templates.extend(queries::templates(&project.library()?));
+    Ok(templates)
 }
 
 /// What the metrics say of a URI.
@@ -84,28 +121,26 @@ pub fn kind(uri: &str) -> &'static str {
         .unwrap_or("other")
 }
 
-/// The text and its media type.
-pub fn read(call: &Call, uri: &str) -> Result<(String, &'static str), ErrorData> {
+pub fn read(call: &Call, uri: &str) -> Result<Content, ErrorData> {
     if let Some(rest) = OVERFLOW_PREFIXES.iter().find_map(|prefix| uri.strip_prefix(prefix)) {
         let missing =
             || ErrorData::resource_not_found("that output is empty, or no longer kept", None);
-        return Ok((call.toolbox.shell.capture(rest).ok_or_else(missing)?, TEXT));
+        return Ok(Content::text(call.toolbox.shell.capture(rest).ok_or_else(missing)?));
     }
-    match (
-        PAGES.iter().find(|(name, ..)| uri.strip_prefix("codalog://") == Some(name)),
-        uri.strip_prefix(queries::PREFIX),
-    ) {
-        (Some(&(.., text)), _) => Ok((text.to_owned(), TEXT)),
-        (_, Some(rest)) => queries::read(call, rest),
-        _ if GraphUri::is_meant_by(uri) => graph(call, uri),
-        _ => {
-            let why = format!("there is no resource `{uri}`; `resources/list` has them");
-            Err(ErrorData::resource_not_found(why, None))
-        }
+    if let Some(guide) = GUIDES.iter().find(|guide| guide.uri() == uri) {
+        return Ok(Content::text(guide.text.to_owned()));
     }
+    if let Some(rest) = uri.strip_prefix(queries::PREFIX) {
+        return queries::read(call, rest);
+    }
+    if GraphUri::is_meant_by(uri) {
+        return graph(call, uri);
+    }
+    let why = format!("there is no resource `{uri}`; `resources/list` has them");
+    Err(ErrorData::resource_not_found(why, None))
 }
 
-fn graph(call: &Call, uri: &str) -> Result<(String, &'static str), ErrorData> {
+fn graph(call: &Call, uri: &str) -> Result<Content, ErrorData> {
     let parsed = GraphUri::parse(uri)?;
     let own_hash = call.toolbox.project.root().repo_hash();
     if parsed.repo_hash != CURRENT && parsed.repo_hash != own_hash {
@@ -118,18 +153,17 @@ fn graph(call: &Call, uri: &str) -> Result<(String, &'static str), ErrorData> {
     Ok(answer(call, parsed)?)
 }
 
-fn answer(call: &Call, uri: GraphUri) -> Result<(String, &'static str)> {
-    let moment = call.now()?;
+fn answer(call: &Call, uri: GraphUri) -> Result<Content> {
+    let analysis = call.now()?;
     let Some((request, form)) = uri.view else {
-        return Ok((Format::Json.table(&moment.status()?)?, JSON));
+        return Ok(Content::json(Format::Json.table(&analysis.status()?)?));
     };
-    let graph = moment.graph(&request)?;
-    let Form::Json(cursor) = form else {
-        return Ok((render::graph::outline(&graph), TEXT));
-    };
-    let total = graph.nodes.len();
-    let start = cursor.offset(graph.revision, total)?;
-    let end = total.min(start + NODES_PER_PAGE);
-    let next = (end < total).then(|| Cursor::encode(end, graph.revision));
-    Ok((render::graph::json(&graph, start..end, next), JSON))
+    let graph = analysis.graph(&request)?;
+    match form {
+        Form::Text => Ok(Content::text(render::graph::outline(&graph))),
+        Form::Json(cursor) => {
+            let page = cursor.page(NODES_PER_PAGE, graph.nodes.len(), graph.revision)?;
+            Ok(Content::json(render::graph::json(&graph, page.items, page.next_cursor)))
+        }
+    }
 }

@@ -43,7 +43,8 @@ pub async fn serve(shared: Arc<Shared>) -> Result<()> {
         revision: None,
         shared: shared.clone(),
     };
-    match Server(shared).serve(transport).await {
+    let server = Server { shared };
+    match server.serve(transport).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         service => drop(service.map_err(failed)?.waiting().await.map_err(failed)?),
     }

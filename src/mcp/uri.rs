@@ -96,8 +96,8 @@ impl GraphUri {
         let (repo_hash, path) = path.split_once('/').unwrap_or((path, ""));
         let options = Options(options);
         let view =
-            (!path.is_empty()).then(|| Ok::<_, Error>((request(path, &options)?, options.form()?)));
-        Ok(Self { repo_hash: repo_hash.to_owned(), view: view.transpose()? })
+            if path.is_empty() { None } else { Some((request(path, &options)?, options.form()?)) };
+        Ok(Self { repo_hash: repo_hash.to_owned(), view })
     }
 }
 

@@ -29,7 +29,7 @@ pub use folder::{PROJECT_FOLDER, QueryFolder};
 pub use library::{BUILT_IN_ORIGIN, Library};
 pub use memory::Allocator;
 pub use needs::Needs;
-pub use syntax::{Query, Severity};
+pub use syntax::{ParamType, Query, Severity};
 pub use worker::Worker;
 
 use serde::{Deserialize, Serialize};

@@ -9,14 +9,17 @@ use crate::store::Table;
 const HEADINGS: [&str; 2] = ["definition", "topic"];
 /// One wider cell does not push all the others aside.
 const MAX_PADDED_WIDTH: usize = 80;
+/// The spaces between two columns.
+const GUTTER: usize = 2;
 
 /// Source text must not move the cursor or break the row.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        match character.is_control() {
-            true => shown.extend(character.escape_default()),
-            false => shown.push(character),
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
         }
     }
     shown
@@ -41,6 +44,9 @@ fn cells(titles: &[String], row: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 pub fn aligned(table: &Table) -> String {
+    if table.rows.is_empty() {
+        return String::new();
+    }
     let titles = &table.columns;
     let header = cells(titles, titles.iter().cloned());
     let rows: Vec<_> = table
@@ -48,28 +54,34 @@ pub fn aligned(table: &Table) -> String {
         .iter()
         .map(|row| cells(titles, row.iter().map(|value| printable(&plain(value)))))
         .collect();
-    let width = |column: usize| {
-        let widths = rows.iter().chain([&header]).map(|row| row[column].width());
+    let widths = widths(&header, &rows);
+    if header.len() < 2 || !HEADINGS.contains(&header[0].as_str()) {
+        return [&header].into_iter().chain(&rows).map(|row| padded(row, &widths) + "\n").collect();
+    }
+    let mut groups = Vec::new();
+    for rows in rows.chunk_by(|a, b| a[0] == b[0]) {
+        let mut group = format!("{}\n", rows[0][0]);
+        for row in rows {
+            group += &format!("  {}\n", padded(&row[1..], &widths[1..]));
+        }
+        groups.push(group);
+    }
+    groups.join("\n")
+}
+
+fn widths(header: &[String], rows: &[Vec<String>]) -> Vec<usize> {
+    let width = |(column, title): (usize, &String)| {
+        let widths = rows.iter().map(|row| row[column].width()).chain([title.width()]);
         widths.filter(|&width| width <= MAX_PADDED_WIDTH).max().unwrap_or(0)
     };
-    let widths: Vec<usize> = (0..header.len()).map(width).collect();
-    let has_headings = header.len() > 1 && HEADINGS.contains(&&*header[0]);
-    let line = |row: &[String]| {
-        let padded = row.iter().zip(&widths).skip(usize::from(has_headings));
-        let padded = padded
-            .map(|(cell, width)| format!("{cell}{:1$}", "", width.saturating_sub(cell.width())));
-        let indent = if has_headings { "  " } else { "" };
-        format!("{indent}{}", padded.collect::<Vec<_>>().join("  ").trim_end())
-    };
-    let group = |group: &[Vec<String>]| {
-        let heading = if has_headings { group[0][0].clone() } else { line(&header) };
-        [heading]
-            .into_iter()
-            .chain(group.iter().map(|row| line(row)))
-            .map(|line| line + "\n")
-            .collect()
-    };
-    let groups: Vec<String> =
-        rows.chunk_by(|a, b| !has_headings || a[0] == b[0]).map(group).collect();
-    groups.join("\n")
+    header.iter().enumerate().map(width).collect()
+}
+
+fn padded(cells: &[String], widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, width) in cells.iter().zip(widths) {
+        line += cell;
+        line += &" ".repeat(width.saturating_sub(cell.width()) + GUTTER);
+    }
+    line.trim_end().to_owned()
 }

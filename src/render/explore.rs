@@ -1,139 +1,189 @@
 //! An exploration as text that fits a budget. Each list gets its first lines before any gets more.
 
-use std::collections::BTreeSet;
-
+use super::Listing;
 use crate::analysis::explore::{Exploration, Step, Subject};
+use crate::error::{Error, Result};
 
-pub const CHARS_PER_TOKEN: usize = 4;
+pub const DEFAULT_TOKENS: usize = 2000;
+const MIN_TOKENS: usize = 100;
+const CHARS_PER_TOKEN: usize = 4;
 /// A heading may get a count, and the text a closing line, after the lines have been chosen.
 const COUNT_CHARS: usize = 16;
 const CLOSING_CHARS: usize = 130;
 
+/// How many more characters the text may have.
+#[derive(Clone, Copy)]
+pub struct Budget(usize);
+
+impl Budget {
+    pub fn of_tokens(tokens: usize) -> Result<Self> {
+        if tokens < MIN_TOKENS {
+            return Err(Error::Argument(format!("`max_tokens` is {MIN_TOKENS} at least")));
+        }
+        Ok(Self(tokens.saturating_mul(CHARS_PER_TOKEN) - CLOSING_CHARS))
+    }
+
+    /// Whether there was room for them.
+    fn spend(&mut self, chars: usize) -> bool {
+        let Some(left) = self.0.checked_sub(chars) else { return false };
+        self.0 = left;
+        true
+    }
+}
+
+struct Line<'a> {
+    text: String,
+    /// The file that it shows.
+    file: Option<&'a str>,
+}
+
 struct List<'a> {
     heading: String,
-    /// Each with the file that it shows.
-    lines: Vec<(String, &'a str)>,
+    lines: Vec<Line<'a>>,
     /// How many lines it takes in each round.
     stride: usize,
     taken: usize,
 }
 
-fn list<'a>(
-    heading: &str,
-    stride: usize,
-    lines: impl Iterator<Item = (String, &'a str)>,
-) -> List<'a> {
-    List { heading: heading.to_owned(), lines: lines.collect(), stride, taken: 0 }
-}
-
-fn lists(
-    rank: usize,
-    Subject { named, source, callers, callees, tests, possible_callers }: &Subject,
-) -> [List<'_>; 4] {
-    let place = |step: &Step| format!("  {}:{} {}", step.file, step.line, step.qualified);
-    let indent = source.first().map_or(0, |line| line.len() - line.trim_start().len());
-    let numbered = (named.start_line..).zip(source).filter(|(_, line)| !line.is_empty()).map(
-        |(number, line)| {
-            let kept = line
-                .get(..indent)
-                .filter(|margin| margin.trim().is_empty())
-                .map_or(&**line, |_| &line[indent..]);
-            (format!("{number} {kept}"), &*named.file)
-        },
-    );
-    let doubt = (*possible_callers > 0).then(|| {
-        format!(" ({possible_callers} unresolved calls have this name too; impact lists them)")
-    });
-    let mut lists = [
-        list(
-            &format!("\n## {}:{} {}", named.file, named.line, named.qualified),
-            if rank == 0 { 12 } else { 6 },
-            numbered,
-        ),
-        list(
-            &format!("callers and uses{}", doubt.unwrap_or_default()),
-            2,
-            callers.iter().map(|step| (format!("{} | {}", place(step), step.text), &*step.file)),
-        ),
-        list("callees", 2, callees.iter().map(|step| (place(step), &*step.file))),
-        list("tests", 1, tests.iter().map(|step| (place(step), &*step.file))),
-    ];
-    if callers.is_empty() {
-        lists[1].lines.push(("  none outside tests".to_owned(), &named.file));
+impl<'a> List<'a> {
+    fn new(heading: &str, stride: usize, lines: impl IntoIterator<Item = Line<'a>>) -> Self {
+        Self { heading: heading.to_owned(), lines: lines.into_iter().collect(), stride, taken: 0 }
     }
-    lists
-}
 
-/// The text, and the files that it shows.
-pub fn text(exploration: &Exploration, max_tokens: usize) -> (String, BTreeSet<&str>) {
-    let Exploration { subjects, others, paths, notes } = exploration;
-    let chain = |path: &[Step]| {
-        Vec::from_iter(
-            path.iter().map(|step| format!("{} ({}:{})", step.qualified, step.file, step.line)),
-        )
-        .join(" -> ")
-    };
-    let mut all = vec![
-        list("notes", notes.len(), notes.iter().map(|note| (format!("  {note}"), ""))),
-        list("paths", 3, paths.iter().map(|path| (format!("  {}", chain(path)), &*path[0].file))),
-    ];
-    all.extend(subjects.iter().enumerate().flat_map(|(rank, subject)| lists(rank, subject)));
-    all.push(list(
-        "\nalso",
-        3,
-        others.iter().map(|named| {
-            (format!("  {}:{} {}", named.file, named.line, named.qualified), &*named.file)
-        }),
-    ));
-
-    let mut room = max_tokens.saturating_mul(CHARS_PER_TOKEN).saturating_sub(CLOSING_CHARS);
-    // Every definition is named before any is described.
-    let mut take = |list: &mut List, count: usize| {
-        let before = list.taken;
-        for (line, _) in list.lines.iter().skip(before).take(count) {
-            let heading =
-                if list.taken == 0 { list.heading.chars().count() + COUNT_CHARS } else { 0 };
-            let Some(left) = room.checked_sub(heading + line.chars().count() + 1) else { break };
-            (room, list.taken) = (left, list.taken + 1);
+    /// Takes up to `count` more lines, and says whether it got any.
+    fn take(&mut self, count: usize, budget: &mut Budget) -> bool {
+        let before = self.taken;
+        for line in self.lines.iter().skip(before).take(count) {
+            let mut chars = line.text.chars().count() + 1;
+            if self.taken == 0 {
+                chars += self.heading.chars().count() + COUNT_CHARS;
+            }
+            if !budget.spend(chars) {
+                break;
+            }
+            self.taken += 1;
         }
-        list.taken - before
-    };
-    all.iter_mut()
-        .filter(|list| list.heading.starts_with("\n#"))
-        .for_each(|list| _ = take(list, 1));
-    let mut round = |lists: &mut [List]| {
-        let mut is_orphan = false;
-        let mut step = |list: &mut List| {
-            is_orphan = if list.heading.starts_with('\n') {
-                list.heading.starts_with("\n#") && list.taken == 0
-            } else {
-                is_orphan
-            };
-            if is_orphan { 0 } else { take(list, list.stride) }
-        };
-        lists.iter_mut().map(&mut step).sum::<usize>()
-    };
-    while round(&mut all) > 0 {}
-
-    let (mut text, mut files) = (String::new(), BTreeSet::new());
-    for List { heading, lines, taken, .. } in all.iter().filter(|list| list.taken > 0) {
-        text += &if *taken < lines.len() {
-            format!("{heading} [{taken} of {}]\n", lines.len())
-        } else {
-            format!("{heading}\n")
-        };
-        text.extend(lines[..*taken].iter().flat_map(|(line, _)| [line, "\n"]));
-        files.extend(lines[..*taken].iter().map(|(_, file)| *file).filter(|file| !file.is_empty()));
+        self.taken > before
     }
-    let left: usize = all.iter().map(|list| list.lines.len() - list.taken).sum();
-    text.extend((left > 0).then(|| {
-        format!(
-            "\nLeft out: {left} lines, of lists marked [shown of \
-        all] or missing above. Raise max_tokens, or name one symbol.\n"
-        )
-    }));
-    text.extend(subjects.is_empty().then_some(
-        "Nothing in the project matches. Try the words that its code would use, in English.\n",
-    ));
-    (text.trim_start().to_owned(), files)
+
+    fn write_to(&self, listing: &mut Listing<'a>) {
+        if self.taken == 0 {
+            return;
+        }
+        listing.text += &self.heading;
+        if self.taken < self.lines.len() {
+            listing.text += &format!(" [{} of {}]", self.taken, self.lines.len());
+        }
+        listing.text.push('\n');
+        for line in &self.lines[..self.taken] {
+            listing.text.extend([&line.text, "\n"]);
+            listing.files.extend(line.file);
+        }
+    }
+}
+
+pub fn text(exploration: &Exploration, mut budget: Budget) -> Listing<'_> {
+    let Exploration { subjects, others, paths, notes } = exploration;
+    let mut definitions: Vec<Vec<List>> =
+        subjects.iter().enumerate().map(|(rank, subject)| lists(rank, subject)).collect();
+    // Every definition is named before any is described, and one without room for that is left out.
+    let mut left_out = 0;
+    definitions.retain_mut(|lists| {
+        let is_named = lists[0].take(1, &mut budget);
+        if !is_named {
+            left_out += lists.iter().map(|list| list.lines.len()).sum::<usize>();
+        }
+        is_named
+    });
+
+    let note_lines = notes.iter().map(|note| Line { text: format!("  {note}"), file: None });
+    let other_lines = others.iter().map(|named| place(&named.file, named.line, &named.qualified));
+    let mut all = vec![
+        List::new("notes", notes.len(), note_lines),
+        List::new("paths", 3, paths.iter().map(|path| chain(path))),
+    ];
+    all.extend(definitions.into_iter().flatten());
+    all.push(List::new("\nalso", 3, other_lines));
+    while take_a_round(&mut all, &mut budget) {}
+
+    let mut listing = Listing::default();
+    for list in &all {
+        list.write_to(&mut listing);
+        left_out += list.lines.len() - list.taken;
+    }
+    if left_out > 0 {
+        listing.text += &format!(
+            "\nLeft out: {left_out} lines, of lists marked [shown of all] or missing above. \
+             Raise max_tokens, or name one symbol.\n"
+        );
+    }
+    if subjects.is_empty() {
+        listing.text +=
+            "Nothing in the project matches. Try the words that its code would use, in English.\n";
+    }
+    listing.text = listing.text.trim_start().to_owned();
+    listing
+}
+
+/// Whether any list has grown.
+fn take_a_round(lists: &mut [List], budget: &mut Budget) -> bool {
+    let mut has_grown = false;
+    for list in lists {
+        has_grown |= list.take(list.stride, budget);
+    }
+    has_grown
+}
+
+/// The source of a definition, and then what surrounds it.
+fn lists(rank: usize, subject: &Subject) -> Vec<List<'_>> {
+    let Subject { named, callers, callees, tests, possible_callers, .. } = subject;
+    let heading = format!("\n## {}:{} {}", named.file, named.line, named.qualified);
+    let mut callers_heading = "callers and uses".to_owned();
+    if *possible_callers > 0 {
+        callers_heading += &format!(
+            " ({possible_callers} unresolved calls have this name too; impact lists them)"
+        );
+    }
+    let mut caller_lines = Vec::from_iter(callers.iter().map(step_with_text));
+    if callers.is_empty() {
+        caller_lines.push(Line { text: "  none outside tests".into(), file: Some(&named.file) });
+    }
+    vec![
+        List::new(&heading, if rank == 0 { 12 } else { 6 }, numbered_source(subject)),
+        List::new(&callers_heading, 2, caller_lines),
+        List::new("callees", 2, callees.iter().map(step)),
+        List::new("tests", 1, tests.iter().map(step)),
+    ]
+}
+
+/// Without empty lines, and without the margin of the first.
+fn numbered_source(Subject { named, source, .. }: &Subject) -> Vec<Line<'_>> {
+    let margin = source.first().map_or(0, |line| line.len() - line.trim_start().len());
+    let mut lines = Vec::new();
+    for (number, line) in (named.start_line..).zip(source).filter(|(_, line)| !line.is_empty()) {
+        let kept = match line.split_at_checked(margin) {
+            Some((start, rest)) if start.trim().is_empty() => rest,
+            _ => line,
+        };
+        lines.push(Line { text: format!("{number} {kept}"), file: Some(&named.file) });
+    }
+    lines
+}
+
+fn place<'a>(file: &'a str, line: i64, qualified: &str) -> Line<'a> {
+    Line { text: format!("  {file}:{line} {qualified}"), file: Some(file) }
+}
+
+fn step(step: &Step) -> Line<'_> {
+    place(&step.file, step.line.into(), &step.qualified)
+}
+
+fn step_with_text(caller: &Step) -> Line<'_> {
+    let line = step(caller);
+    Line { text: format!("{} | {}", line.text, caller.text), ..line }
+}
+
+fn chain(path: &[Step]) -> Line<'_> {
+    let steps = path.iter().map(|step| format!("{} ({}:{})", step.qualified, step.file, step.line));
+    Line { text: format!("  {}", Vec::from_iter(steps).join(" -> ")), file: Some(&path[0].file) }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::columns::printable;
-use crate::analysis::check::{Check, Checked, Finding, gist};
+use crate::analysis::checks::{Check, Checked, Finding, gist};
 use crate::source::clipped;
 
 /// GitHub's limit.

@@ -5,35 +5,34 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::analysis::graph::{Graph, Node};
+use crate::analysis::graph::{Edge, Graph, Node};
 
 fn node(node: &Node) -> Value {
-    let (variant, mut fields) = match node.is_file() {
-        true => ("File", json!({ "path": node.file })),
-        false => (
-            "Symbol",
-            json!({
-                "name": node.qualified.rsplit('.').next(),
-                "kind": if node.is_type() { "Class" } else { "Function" },
-                "file_path": node.file,
-                "line": node.line,
-                "qualified": node.qualified,
-            }),
-        ),
+    let mut fields = if node.is_file() {
+        json!({ "path": node.file })
+    } else {
+        json!({
+            "name": node.qualified.rsplit('.').next(),
+            "kind": if node.is_type() { "Class" } else { "Function" },
+            "file_path": node.file,
+            "line": node.line,
+            "qualified": node.qualified,
+        })
     };
     fields["direction"] = node.direction.as_str().into();
     fields["depth"] = node.depth.into();
     if !node.definitions.is_empty() {
         fields["definitions"] = node.definitions.as_slice().into();
     }
+    let variant = if node.is_file() { "File" } else { "Symbol" };
     json!({ variant: fields })
 }
 
 /// The nodes at the positions `page`. An edge comes with its later end, so none falls between pages.
 pub fn json(graph: &Graph, page: Range<usize>, next_cursor: Option<String>) -> String {
-    let edges = graph.edges.iter().filter(|&&(source, target)| page.contains(&source.max(target)));
-    let edges = edges
-        .map(|(source, target)| json!({ "source": source, "target": target, "kind": "Calls" }));
+    let edges = graph.edges.iter().filter(|edge| page.contains(&edge.caller.max(edge.callee)));
+    let edges =
+        edges.map(|edge| json!({ "source": edge.caller, "target": edge.callee, "kind": "Calls" }));
     json!({
         "nodes": graph.nodes[page.clone()].iter().map(node).collect::<Value>(),
         "edges": edges.collect::<Value>(),
@@ -46,38 +45,50 @@ pub fn json(graph: &Graph, page: Range<usize>, next_cursor: Option<String>) -> S
     .to_string()
 }
 
+/// The names of the functions next to one in the graph.
+#[derive(Default, Clone)]
+struct Neighbours<'a> {
+    callees: BTreeSet<&'a str>,
+    callers: BTreeSet<&'a str>,
+}
+
 /// The functions of each file, each with its callees and callers among them.
 pub fn outline(graph: &Graph) -> String {
-    let is_function =
-        |position: usize| !graph.nodes[position].is_file() && !graph.nodes[position].is_type();
-    let mut links = vec![[BTreeSet::new(), BTreeSet::new()]; graph.nodes.len()];
-    for &(caller, callee) in graph.edges.iter().filter(|&&(a, b)| is_function(a) && is_function(b))
-    {
-        links[caller][0].insert(graph.nodes[callee].qualified.as_str());
-        links[callee][1].insert(graph.nodes[caller].qualified.as_str());
+    let nodes = &graph.nodes;
+    let mut neighbours = vec![Neighbours::default(); nodes.len()];
+    for &Edge { caller, callee } in &graph.edges {
+        if is_function(&nodes[caller]) && is_function(&nodes[callee]) {
+            neighbours[caller].callees.insert(&nodes[callee].qualified);
+            neighbours[callee].callers.insert(&nodes[caller].qualified);
+        }
     }
     let mut files: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for (position, node) in
-        graph.nodes.iter().enumerate().filter(|&(position, _)| is_function(position))
-    {
-        let lists = ["calls", "callers"]
-            .iter()
-            .zip(&links[position])
-            .filter(|(_, names)| !names.is_empty());
-        let lists = lists.map(|(title, names)| {
-            format!(" [{title}: {}]", Vec::from_iter(names.iter().copied()).join(", "))
-        });
-        files.entry(&node.file).or_default().push(format!(
-            "fn {}{}\n",
-            node.qualified,
-            lists.collect::<String>()
-        ));
+    for (node, neighbours) in nodes.iter().zip(neighbours).filter(|(node, _)| is_function(node)) {
+        let callees = name_list("calls", neighbours.callees);
+        let callers = name_list("callers", neighbours.callers);
+        files
+            .entry(&node.file)
+            .or_default()
+            .push(format!("fn {}{callees}{callers}\n", node.qualified));
     }
-    let section = |(path, mut lines): (&str, Vec<String>)| {
+    let mut sections = Vec::new();
+    for (path, mut lines) in files {
         lines.sort();
-        format!("// {path}\n{}", lines.concat())
-    };
-    let mut sections: Vec<String> = files.into_iter().map(section).collect();
-    sections.extend(graph.doubt.describe().map(|doubt| format!("# {doubt}\n")));
+        sections.push(format!("// {path}\n{}", lines.concat()));
+    }
+    if let Some(doubt) = graph.doubt.describe() {
+        sections.push(format!("# {doubt}\n"));
+    }
     sections.join("\n")
+}
+
+fn is_function(node: &Node) -> bool {
+    !node.is_file() && !node.is_type()
+}
+
+fn name_list(title: &str, names: BTreeSet<&str>) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    format!(" [{title}: {}]", Vec::from_iter(names).join(", "))
 }

@@ -1,10 +1,14 @@
 //! The impact of a change as text.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::json;
+
+use super::Listing;
 use super::columns::printable;
 use crate::analysis::Tests;
-use crate::analysis::impact::{Entry, Impact, Topic};
+use crate::analysis::impact::{Affected, DoubtfulCall, Impact, InGap, Namesakes, Site};
 use crate::reach::{Link, Test};
 use crate::source::config;
 
@@ -12,211 +16,239 @@ use crate::source::config;
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub sites: usize,
+    /// Tests, mentions, and the names whose other calls are counted.
     pub asides: usize,
 }
 
 /// In the room of one entry, this many line numbers fit.
 const NUMBERS_PER_ENTRY: usize = 10;
-
 /// If more test files than this are selected, and they are most of them, a list helps nobody.
 const HUB_FILES: usize = 20;
+/// How many other definitions of a name are named.
+const MAX_NAMESAKES: usize = 3;
 
-struct Page<'a> {
-    text: String,
-    files: BTreeSet<&'a str>,
-}
-
-impl<'a> Page<'a> {
-    fn line(&mut self, line: &str) {
-        self.text.extend([&*printable(line), "\n"]);
+pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> Listing<'_> {
+    let mut listing = Listing::default();
+    if impact.changed.is_empty() && impact.broken.is_empty() {
+        listing.line("nothing has changed");
+        return listing;
     }
-
-    /// `heading` gives the line above an entry, which is shown when it differs from the one before.
-    fn list(&mut self, entries: &[&'a Entry], limit: usize, heading: impl Fn(&Entry) -> String) {
-        let mut last = String::new();
-        for entry in entries.iter().take(limit) {
-            let (Entry { topic, file, line, qualified, detail, text, .. }, current) =
-                (entry, heading(entry));
-            if std::mem::replace(&mut last, current.clone()) != current {
-                self.line(&current);
-            }
-            let is_told = matches!(topic, Topic::Doubtful | Topic::Mentions)
-                || matches!(&**detail, "" | "exact" | "inferred");
-            let detail = if is_told { String::new() } else { format!(" [{detail}]") };
-            let (line, text) = (
-                line.map(|line| format!(":{line}")).unwrap_or_default(),
-                if text.is_empty() { text.clone() } else { format!(" | {text}") },
-            );
-            self.line(&format!(
-                " {}{detail}{text}",
-                format!("{file}{line} {qualified}").trim_end()
-            ));
-            self.files.insert(file);
-        }
-        if entries.len() > limit {
-            self.line(&format!(" … and {} more", entries.len() - limit));
-        }
-    }
-
-    fn tests(&mut self, tests: &'a Tests, limit: usize) {
-        let Tests { file_count, suite_size, .. } = *tests;
-        if tests.listed.is_empty() {
-            return self.line(if tests.has_suite {
-                "no test may run it"
-            } else {
-                "no tests were found in this project"
-            });
-        }
-        let (resolved, possible) =
-            tests.listed.split_at(tests.listed.partition_point(|test| test.is_resolved));
-        let command = |test: &Test, id: &str| {
-            format!("{} {id}", test.runner.command_for_ids()).trim_start().to_owned()
-        };
-        if !resolved.is_empty() {
-            self.line(&format!("tests: {}, the nearest first", resolved.len()));
-            self.test_list(
-                resolved.iter().map(|test| (test, command(test, &test.id))).collect(),
-                limit,
-            );
-        }
-        if file_count > HUB_FILES && 2 * file_count > suite_size {
-            return self.line(&format!(
-                "{file_count} of {suite_size} test files may run it; run everything"
-            ));
-        }
-        let by_file = possible.chunk_by(|a, b| a.file == b.file).map(|tests| match tests {
-            [only] => (only, command(only, &only.id)),
-            _ => (&tests[0], format!("{} ({} tests)", tests[0].file, tests.len())),
-        });
-        let by_file: Vec<_> = by_file.collect();
-        if !by_file.is_empty() {
-            self.line(&format!(
-                "files with tests that may run it by another way: {}",
-                by_file.len()
-            ));
-            self.test_list(by_file, limit);
-        }
-    }
-
-    fn test_list(&mut self, mut lines: Vec<(&'a Test, String)>, limit: usize) {
-        // One command may run several of them.
-        let mut seen = BTreeSet::new();
-        lines.retain(|(_, line)| seen.insert(line.clone()));
-        for (test, line) in lines.iter().take(limit) {
-            self.line(&format!(" {line}"));
-            self.files.insert(&test.file);
-        }
-        if lines.len() > limit {
-            self.line(&format!(" … and {} more", lines.len() - limit));
-        }
-    }
-
-    /// Direct calls, with one line for each file.
-    fn numbers(&mut self, calls: &[&Entry]) {
-        for calls in calls.chunk_by(|a, b| a.route == b.route) {
-            self.line(&format!(
-                "hop 1, the lines of {} more calls: {}",
-                calls.len(),
-                calls[0].route.concat()
-            ));
-            for calls in calls.chunk_by(|a, b| a.file == b.file) {
-                let lines = calls.iter().filter_map(|call| Some(call.line?.to_string()));
-                self.line(&format!(" {}:{}", calls[0].file, Vec::from_iter(lines).join(",")));
-            }
-        }
-    }
-}
-
-/// The text, and the files that it shows.
-pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> (String, BTreeSet<&str>) {
-    let mut page = Page { text: String::new(), files: BTreeSet::new() };
-    let about = |topic| Vec::from_iter(impact.about(topic));
-    if impact.entries.is_empty() {
-        page.line("nothing has changed");
-        return (page.text, page.files);
-    }
-    page.list(&about(Topic::Changed), sites, |_| "changed".to_owned());
-    page.list(&about(Topic::Broken), sites, |_| {
-        "broken: these use what has been removed".to_owned()
-    });
-    let mut affected = about(Topic::Affected);
-    // Where the list is cut, it is not the calls that go.
-    let is_call = |entry: &Entry| matches!(&*entry.detail, "exact" | "inferred");
-    affected.sort_by_key(|entry| {
-        (entry.route.len(), entry.route.last(), &entry.route, !is_call(entry))
-    });
-    page.list(&affected, sites, |entry| {
-        format!("hop {}: {}", entry.route.len(), entry.route.join(" -> "))
-    });
-    let cut = affected
-        .iter()
-        .copied()
-        .skip(sites)
-        .filter(|entry| entry.route.len() == 1 && is_call(entry));
-    page.numbers(&Vec::from_iter(cut.take(sites.saturating_mul(NUMBERS_PER_ENTRY))));
-    if affected.is_empty() {
-        page.line("no resolved call or use leads here");
-    }
-    let doubtful = about(Topic::Doubtful);
-    let receiver = |entry: &Entry| {
-        let (count, receiver) =
-            (doubtful.iter().filter(|other| other.detail == entry.detail).count(), &entry.detail);
-        if entry.is_in_gap {
-            format!("doubtful: {count} in code that is not understood ({receiver})")
-        } else if receiver.is_empty() {
-            format!("doubtful: {count} without a receiver")
-        } else {
-            format!("doubtful: {count} on {receiver}")
-        }
-    };
-    let (mut in_gaps, calls): (Vec<_>, Vec<_>) = doubtful.iter().partition(|it| it.is_in_gap);
-    in_gaps.sort_by_key(|entry: &&Entry| &entry.detail);
-    page.list(&calls, sites, receiver);
-    page.list(&in_gaps, sites, receiver);
-    for (name, others) in impact.others.iter().take(asides) {
-        let mut elsewhere = Vec::from_iter(&others.elsewhere);
-        elsewhere.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
-        let mut parts: Vec<String> =
-            elsewhere.iter().take(3).map(|(label, count)| format!("{count} to {label}")).collect();
-        let rest: usize = elsewhere.iter().skip(3).map(|&(_, count)| count).sum();
-        parts.extend(
-            (rest > 0).then(|| format!("{rest} to {} more definitions", elsewhere.len() - 3)),
-        );
-        parts.extend(
-            (others.in_libraries > 0).then(|| format!("{} to libraries", others.in_libraries)),
-        );
-        match parts.is_empty() {
-            false => page.line(&format!("other calls of {name}: {}", parts.join(", "))),
-            true if impact.others.len() == 1 && doubtful.is_empty() => {
-                page.line(&format!("no other call is named {name}"))
-            }
-            true => {}
-        }
-        others.advice.iter().for_each(|advice| {
-            page.line(&format!(
-                "if this holds, put it under [types] in {} to resolve those calls: {advice}",
-                config::PATH
-            ))
-        });
-    }
-    page.tests(&impact.tests, asides);
-    page.list(&about(Topic::Mentions), asides, |_| {
-        "mentions in strings, docs and templates".to_owned()
-    });
+    let changed = impact.changed.iter().map(|it| Entry::new("changed", &it.site, it.kind.as_str()));
+    listing.list(changed, sites);
+    let heading = "broken: these use what has been removed";
+    listing.list(impact.broken.iter().map(|it| Entry::new(heading, &it.site, &it.removed)), sites);
+    listing.affected(&impact.affected, sites);
+    listing.doubtful(&impact.doubtful, sites);
+    listing.in_gaps(&impact.in_gaps, sites);
+    listing.namesakes(impact, asides);
+    listing.tests(&impact.tests, asides);
+    let heading = "mentions in strings, docs and templates";
+    listing.list(impact.mentions.iter().map(|it| Entry::new(heading, &it.site, "")), asides);
     for tally in &impact.tallies {
-        page.line(tally);
+        listing.line(&tally.to_string());
     }
     if let Some(paths) = &impact.hidden {
-        page.line(&format!("not searched: {paths}"));
+        listing.line(&format!("not searched: {paths}"));
     }
-    (page.text, page.files)
+    listing
 }
 
 /// The way from a test to a change, a line for each symbol.
 pub fn chain(links: &[Link]) -> String {
-    let mut page = Page { text: String::new(), files: BTreeSet::new() };
+    let mut listing = Listing::default();
     for Link { file, line, qualified, reason } in links {
-        page.line(&format!("{} | {reason}", format!("{file}:{line} {qualified}").trim_end()));
+        listing.line(&format!("{} | {reason}", format!("{file}:{line} {qualified}").trim_end()));
     }
-    page.text
+    listing.text
+}
+
+/// One line of a list.
+struct Entry<'a> {
+    /// It is shown above the first of the entries that share it.
+    heading: String,
+    file: &'a str,
+    text: String,
+}
+
+impl<'a> Entry<'a> {
+    /// `path:line qualified [tag] | text`, with the parts that there are.
+    fn new(heading: &str, site: &'a Site, tag: &str) -> Self {
+        let line = site.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let mut text = format!("{}{line} {}", site.file, site.qualified).trim_end().to_owned();
+        if !tag.is_empty() {
+            text += &format!(" [{tag}]");
+        }
+        if !site.text.is_empty() {
+            text += &format!(" | {}", site.text);
+        }
+        Self { heading: heading.to_owned(), file: &site.file, text }
+    }
+}
+
+impl<'a> Listing<'a> {
+    fn line(&mut self, line: &str) {
+        self.text.extend([&*printable(line), "\n"]);
+    }
+
+    fn list(&mut self, entries: impl ExactSizeIterator<Item = Entry<'a>>, limit: usize) {
+        let left_out = entries.len().saturating_sub(limit);
+        let mut heading = String::new();
+        for entry in entries.take(limit) {
+            if entry.heading != heading {
+                self.line(&entry.heading);
+                heading = entry.heading;
+            }
+            self.line(&format!(" {}", entry.text));
+            self.files.insert(entry.file);
+        }
+        if left_out > 0 {
+            self.line(&format!(" … and {left_out} more"));
+        }
+    }
+
+    fn affected(&mut self, affected: &'a [Affected], limit: usize) {
+        if affected.is_empty() {
+            return self.line("no resolved call or use leads here");
+        }
+        let mut sorted = Vec::from_iter(affected);
+        // Where the list is cut, it is not the calls that go.
+        sorted.sort_by_key(|it| (it.route.len(), it.route.last(), &it.route, !it.is_plain_call()));
+        let entries = sorted.iter().map(|it| {
+            let heading = format!("hop {}: {}", it.route.len(), it.route.join(" -> "));
+            Entry::new(&heading, &it.site, if it.is_plain_call() { "" } else { &it.how })
+        });
+        self.list(entries, limit);
+        let cut = sorted.into_iter().skip(limit).filter(|it| it.is_direct() && it.is_plain_call());
+        self.line_numbers(&Vec::from_iter(cut.take(limit.saturating_mul(NUMBERS_PER_ENTRY))));
+    }
+
+    /// Direct calls, with one line for each file.
+    fn line_numbers(&mut self, calls: &[&Affected]) {
+        for calls in calls.chunk_by(|a, b| a.route == b.route) {
+            let callee = &calls[0].route[0];
+            self.line(&format!("hop 1, the lines of {} more calls: {callee}", calls.len()));
+            for calls in calls.chunk_by(|a, b| a.site.file == b.site.file) {
+                let lines = calls.iter().filter_map(|call| Some(call.site.line?.to_string()));
+                self.line(&format!(" {}:{}", calls[0].site.file, Vec::from_iter(lines).join(",")));
+            }
+        }
+    }
+
+    fn doubtful(&mut self, calls: &'a [DoubtfulCall], limit: usize) {
+        let counts = counts(calls.iter().map(|call| call.receiver.as_str()));
+        let entries = calls.iter().map(|DoubtfulCall { site, receiver }| {
+            let count = counts[receiver.as_str()];
+            let heading = match receiver.as_str() {
+                "" => format!("doubtful: {count} without a receiver"),
+                receiver => format!("doubtful: {count} on {receiver}"),
+            };
+            Entry::new(&heading, site, "")
+        });
+        self.list(entries, limit);
+    }
+
+    fn in_gaps(&mut self, mentions: &'a [InGap], limit: usize) {
+        let counts = counts(mentions.iter().map(|mention| mention.reason.as_str()));
+        let mut sorted = Vec::from_iter(mentions);
+        sorted.sort_by_key(|mention| mention.reason.as_str());
+        let entries = sorted.into_iter().map(|InGap { site, reason }| {
+            let reason = reason.as_str();
+            let heading =
+                format!("doubtful: {} in code that is not understood ({reason})", counts[reason]);
+            Entry::new(&heading, site, "")
+        });
+        self.list(entries, limit);
+    }
+
+    fn namesakes(&mut self, impact: &Impact, limit: usize) {
+        let is_certain = impact.doubtful.is_empty() && impact.in_gaps.is_empty();
+        for (name, namesakes) in impact.namesakes.iter().take(limit) {
+            let targets = targets(namesakes);
+            if !targets.is_empty() {
+                self.line(&format!("other calls of {name}: {}", targets.join(", ")));
+            } else if is_certain && impact.namesakes.len() == 1 {
+                self.line(&format!("no other call is named {name}"));
+            }
+            if let Some(advice) = &namesakes.advice {
+                self.line(&format!(
+                    "if this holds, put it under [types] in {} to resolve those calls: {} = {}",
+                    config::PATH,
+                    json!(advice.variable),
+                    json!(advice.class)
+                ));
+            }
+        }
+    }
+
+    fn tests(&mut self, tests: &'a Tests, limit: usize) {
+        let Tests { ref listed, file_count, suite_size, has_suite, .. } = *tests;
+        if listed.is_empty() {
+            let why = if has_suite {
+                "no test may run it"
+            } else {
+                "no tests were found in this project"
+            };
+            return self.line(why);
+        }
+        let (resolved, possible) = listed.split_at(listed.partition_point(|test| test.is_resolved));
+        if !resolved.is_empty() {
+            self.line(&format!("tests: {}, the nearest first", resolved.len()));
+            self.test_list(resolved.chunks(1), limit);
+        }
+        if file_count > HUB_FILES && 2 * file_count > suite_size {
+            self.line(&format!(
+                "{file_count} of {suite_size} test files may run it; run everything"
+            ));
+        } else if !possible.is_empty() {
+            let by_file = possible.chunk_by(|a, b| a.file == b.file);
+            let count = by_file.clone().count();
+            self.line(&format!("files with tests that may run it by another way: {count}"));
+            self.test_list(by_file, limit);
+        }
+    }
+
+    /// A line for each group: the command for a single test, or else the file of several.
+    fn test_list(&mut self, groups: impl Iterator<Item = &'a [Test]>, limit: usize) {
+        let mut entries = Vec::new();
+        let mut seen = BTreeSet::new();
+        for tests in groups {
+            let file = &tests[0].file;
+            let text = match tests {
+                [only] => {
+                    format!("{} {}", only.runner.command_for_ids(), only.id).trim_start().into()
+                }
+                _ => format!("{file} ({} tests)", tests.len()),
+            };
+            // One command may run several tests.
+            if seen.insert(text.clone()) {
+                entries.push(Entry { heading: String::new(), file, text });
+            }
+        }
+        self.list(entries.into_iter(), limit);
+    }
+}
+
+fn counts<'a>(keys: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, usize> {
+    let mut counts = BTreeMap::new();
+    for key in keys {
+        *counts.entry(key).or_default() += 1;
+    }
+    counts
+}
+
+/// Where the other calls of a name lead, each with how many do.
+fn targets(namesakes: &Namesakes) -> Vec<String> {
+    let mut elsewhere = Vec::from_iter(&namesakes.elsewhere);
+    elsewhere.sort_by_key(|&(_, &count)| Reverse(count));
+    let (named, rest) = elsewhere.split_at(elsewhere.len().min(MAX_NAMESAKES));
+    let mut targets =
+        Vec::from_iter(named.iter().map(|(label, count)| format!("{count} to {label}")));
+    if !rest.is_empty() {
+        let calls: usize = rest.iter().map(|&(_, count)| count).sum();
+        targets.push(format!("{calls} to {} more definitions", rest.len()));
+    }
+    if namesakes.in_libraries > 0 {
+        targets.push(format!("{} to libraries", namesakes.in_libraries));
+    }
+    targets
 }

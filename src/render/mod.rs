@@ -5,12 +5,18 @@ pub mod explore;
 mod findings;
 pub mod graph;
 pub mod impact;
+mod listing;
 mod picture;
 mod rows;
+pub mod tables;
 
-use crate::analysis::check::Checked;
+use std::str::FromStr;
+
+use listing::Listing;
+
+use crate::analysis::checks::Checked;
 use crate::analysis::{Analysis, Report};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, suggest};
 use crate::store::Table;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,14 +77,14 @@ impl Format {
     }
 
     /// A picture looks up the symbols in the rows, and the calls among them.
-    pub fn report(self, moment: &Analysis, title: &str, report: &Report) -> Result<String> {
+    pub fn report(self, analysis: &Analysis, title: &str, report: &Report) -> Result<String> {
         let draw = match self {
             Self::Mermaid => picture::mermaid,
             Self::Dot => picture::dot,
             Self::Html => picture::page,
             _ => return self.table(&report.table),
         };
-        Ok(draw(&moment.picture(title, report)?))
+        Ok(draw(&analysis.picture(title, report)?))
     }
 
     pub fn findings(self, checked: &Checked) -> Result<String> {
@@ -88,5 +94,16 @@ impl Format {
             Self::Github => Ok(findings::github(checked)),
             _ => self.table(&checked.table()),
         }
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|format| format.as_str() == name).ok_or_else(|| {
+            let help = suggest(name, Self::ALL.map(Self::as_str));
+            Error::Argument(format!("no format is named `{name}`; {help}"))
+        })
     }
 }

@@ -1,7 +1,6 @@
 //! A graph for Mermaid, for Graphviz, or as a page. Users' names stay text in each.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use crate::analysis::picture::Picture;
 
@@ -9,61 +8,56 @@ use crate::analysis::picture::Picture;
 fn pairs(picture: &Picture) -> BTreeMap<(usize, usize), bool> {
     let mut pairs = BTreeMap::new();
     for edge in &picture.edges {
-        *pairs.entry((edge.source, edge.target)).or_insert(true) &= edge.how == "dispatch";
+        *pairs.entry((edge.source, edge.target)).or_insert(true) &= edge.is_dispatch();
     }
     pairs
 }
 
 pub fn mermaid(picture: &Picture) -> String {
-    // Mermaid reads HTML, Markdown and its own marks in a label, but none of them in an entity.
-    let inert = |character: char| match character.is_alphanumeric()
-        || matches!(character, ' ' | '.' | '/')
-    {
-        true => character.to_string(),
-        false => format!("#{};", u32::from(character)),
-    };
     let mut text = "flowchart LR\n".to_owned();
     for (position, node) in picture.nodes.iter().enumerate() {
-        let (open, close) = if node.depth == 0 { ("[[", "]]") } else { ("[", "]") };
-        let label: String = node.label.chars().map(inert).collect();
-        writeln!(
-            text,
-            "    n{position}{open}\"{}\"{close}",
-            if label.is_empty() { " " } else { &label }
-        )
-        .ok();
+        let label = format!("[\"{}\"]", mermaid_label(&node.label));
+        let shape = if node.is_subject() { format!("[{label}]") } else { label };
+        text += &format!("    n{position}{shape}\n");
     }
     for ((source, target), is_dispatch) in pairs(picture) {
-        writeln!(text, "    n{source} {} n{target}", if is_dispatch { "-.->" } else { "-->" }).ok();
+        let arrow = if is_dispatch { "-.->" } else { "-->" };
+        text += &format!("    n{source} {arrow} n{target}\n");
     }
     text
+}
+
+/// Mermaid reads HTML, Markdown and its own marks in a label, but none of them in an entity.
+fn mermaid_label(name: &str) -> String {
+    if name.is_empty() {
+        return " ".to_owned();
+    }
+    let mut label = String::new();
+    for character in name.chars() {
+        if character.is_alphanumeric() || matches!(character, ' ' | '.' | '/') {
+            label.push(character);
+        } else {
+            label += &format!("#{};", u32::from(character));
+        }
+    }
+    label
 }
 
 pub fn dot(picture: &Picture) -> String {
     let mut text = "digraph {\n    rankdir=LR\n    node [shape=box]\n".to_owned();
     for (position, node) in picture.nodes.iter().enumerate() {
-        let label = node
-            .label
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('&', "&amp;")
-            .replace('\n', "\\n");
-        writeln!(
-            text,
-            "    n{position} [label=\"{label}\"{}]",
-            if node.depth == 0 { " style=bold" } else { "" }
-        )
-        .ok();
+        let style = if node.is_subject() { " style=bold" } else { "" };
+        text += &format!("    n{position} [label=\"{}\"{style}]\n", dot_label(&node.label));
     }
     for ((source, target), is_dispatch) in pairs(picture) {
-        writeln!(
-            text,
-            "    n{source} -> n{target}{}",
-            if is_dispatch { " [style=dashed]" } else { "" }
-        )
-        .ok();
+        let style = if is_dispatch { " [style=dashed]" } else { "" };
+        text += &format!("    n{source} -> n{target}{style}\n");
     }
     text + "}\n"
+}
+
+fn dot_label(name: &str) -> String {
+    name.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n")
 }
 
 pub fn page(picture: &Picture) -> String {

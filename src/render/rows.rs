@@ -21,13 +21,16 @@ fn inert(value: &Value) -> String {
 }
 
 pub fn separated(table: &Table, delimiter: u8) -> Result<String> {
-    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-    let rows = table.rows.iter().map(|row| row.iter().map(inert).collect());
-    let written = [table.columns.clone()]
-        .into_iter()
-        .chain(rows)
-        .try_for_each(|row| writer.write_record(row));
-    let bytes = written.ok().and_then(|()| writer.into_inner().ok());
+    let bytes = write_separated(table, delimiter).ok();
     let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
     text.ok_or_else(|| Error::Argument("these rows cannot be written as CSV".to_owned()))
+}
+
+fn write_separated(table: &Table, delimiter: u8) -> csv::Result<Vec<u8>> {
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
+    writer.write_record(&table.columns)?;
+    for row in &table.rows {
+        writer.write_record(row.iter().map(inert))?;
+    }
+    Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }

@@ -1,84 +1,35 @@
 //! Registers the server with a client. Every change is worked out before any file is written.
 
-mod documents;
+mod change;
+mod json;
+mod toml;
+mod yaml;
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::args::{Client, Setup};
+use super::hook::WRITING_TOOLS;
 use super::saved::QUERY_TEMPLATE;
-use super::session::print;
+use super::streams::print;
 use crate::agent::Group;
 use crate::agent::workflow::PROMPTS;
 use crate::error::{Error, Result, tell};
-use crate::source::{self, Root};
+use crate::settings::CONFIG_HOME;
+use crate::source::Root;
+use change::Change;
 
 const NAME: &str = env!("CARGO_PKG_NAME");
 const EXAMPLE_CHECK: &str = ".codalog/queries/described-functions.dl";
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+const TOOLS_FLAG: &str = "--tools";
 
-/// A file's text before and after. It is empty where there is no file.
-struct Change {
-    path: PathBuf,
-    old: String,
-    new: String,
-}
+/// A document with all else kept as it is written, or why it cannot be edited. One that is left with
+/// nothing is empty.
+type Edited = Result<String, String>;
 
-impl Change {
-    /// `edit` sees neither a byte order mark nor CRLF, and both are kept.
-    fn of(path: PathBuf, edit: impl FnOnce(&str) -> Result<String, String>) -> Result<Self> {
-        let old = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            text => text.map_err(Error::io("read", &path))?,
-        };
-        let body = old.trim_start_matches(BYTE_ORDER_MARK);
-        let (mark, ends) = (&old[..old.len() - body.len()], body.matches('\n').count());
-        let end = if ends > 0 && body.matches("\r\n").count() == ends { "\r\n" } else { "\n" };
-        let refusal = |why| {
-            Error::Argument(format!(
-                "{}: {why}\nhelp: mend that file; nothing has been changed",
-                path.display()
-            ))
-        };
-        let new = edit(&body.replace(end, "\n")).map_err(refusal)?;
-        let new =
-            if new.is_empty() { new } else { mark.to_owned() + new.replace('\n', end).as_str() };
-        Ok(Self { path, old, new })
-    }
-
-    /// The lines from the first that differs to the last.
-    fn difference(&self) -> String {
-        let [old, new] = [&self.old, &self.new].map(|text| Vec::from_iter(text.lines()));
-        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let (old, new) = (&old[head..], &new[head..]);
-        let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
-        let marked = |sign, lines: &[&str]| {
-            String::from_iter(
-                lines[..lines.len() - tail].iter().map(|line| format!("{sign} {line}\n")),
-            )
-        };
-        marked('-', old) + marked('+', new).as_str()
-    }
-
-    fn apply(&self, root: &Root) -> Result<()> {
-        if !self.new.is_empty() {
-            return source::write(&self.path, self.new.as_bytes());
-        }
-        fs::remove_file(&self.path).map_err(Error::io("remove", &self.path))?;
-        // Only an empty folder can be removed this way.
-        let mut folders = self
-            .path
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| folder.starts_with(root.path()) && *folder != root.path());
-        folders.try_for_each(fs::remove_dir).ok();
-        Ok(())
-    }
-}
+/// Gives the server's arguments, from those of an entry that is already there. All else in it stays.
+type Server<'a> = &'a dyn Fn(Option<&[String]>) -> Vec<String>;
 
 impl Client {
     /// Those whose folders the project has.
@@ -97,6 +48,16 @@ impl Client {
         if used.is_empty() { vec![Self::Claude] } else { used }
     }
 
+    fn usual_arguments(self) -> Vec<String> {
+        let mut words = Vec::new();
+        // An editor may start its servers in any folder.
+        if matches!(self, Self::Cursor | Self::Vscode) {
+            words.extend(["-C", "${workspaceFolder}"]);
+        }
+        words.extend(["serve", TOOLS_FLAG, Group::Graph.as_str()]);
+        words.into_iter().map(str::to_owned).collect()
+    }
+
     /// The other clients offer the server's own prompts.
     fn command_file(self, name: &str) -> Option<String> {
         match self {
@@ -109,158 +70,144 @@ impl Client {
 }
 
 impl Setup {
-    /// Of the arguments that an entry has, only the groups of tools change.
-    fn arguments(&self, client: Client, old: Option<&[String]>) -> Vec<String> {
-        // An editor may start its servers in any folder.
-        let start = if matches!(client, Client::Cursor | Client::Vscode) {
-            "-C ${workspaceFolder} "
-        } else {
-            ""
-        };
-        let usual =
-            || format!("{start}serve --tools graph").split(' ').map(str::to_owned).collect();
-        let mut words: Vec<String> = old.map_or_else(usual, <[String]>::to_vec);
-        if !words.iter().any(|word| word == "--tools") && !self.tools.is_empty() {
-            words.extend(["--tools", ""].map(str::to_owned));
-        }
-        if let Some(groups) = words
-            .iter_mut()
-            .skip_while(|word| *word != "--tools")
-            .nth(1)
-            .filter(|_| self.hook || self.commands || !self.tools.is_empty())
-        {
-            let is_wanted = |group: &&Group| {
-                let is_kept =
-                    self.tools.is_empty() && groups.split(',').any(|name| name == group.as_str());
-                is_kept
-                    || self.tools.contains(group)
-                    || ((self.hook || self.commands)
-                        && matches!(group, Group::Search | Group::Workflow))
-            };
-            *groups =
-                Vec::from_iter(Group::ALL.iter().filter(is_wanted).map(|group| group.as_str()))
-                    .join(",");
-        }
-        words
-    }
-
-    fn server(&self, root: &Root, client: Client) -> Result<Change> {
-        let arguments: documents::Server = &|old| self.arguments(client, old);
-        let server = Some(arguments).filter(|_| !self.remove);
-        let in_json = |path, table| {
-            Change::of(root.inside(path)?, |text| documents::json_server(text, table, server))
-        };
-        match client {
-            Client::Claude => in_json(".mcp.json", "mcpServers"),
-            Client::Cursor => in_json(".cursor/mcp.json", "mcpServers"),
-            Client::Vscode => in_json(".vscode/mcp.json", "servers"),
-            Client::Codex => Change::of(root.inside(".codex/config.toml")?, |text| {
-                documents::toml_server(text, server)
-            }),
-            Client::Goose => {
-                Change::of(self.goose_config()?, |text| documents::yaml_server(text, server))
-            }
-        }
-    }
-
-    fn goose_config(&self) -> Result<PathBuf> {
-        let path = match cfg!(windows) {
-            true => dirs::config_dir().map(|folder| folder.join("Block/goose/config/config.yaml")),
-            false => crate::settings::CONFIG_HOME
-                .path()
-                .or_else(|| Some(dirs::home_dir()?.join(".config")))
-                .map(|folder| folder.join("goose/config.yaml")),
-        };
-        let path = path.ok_or_else(|| Error::Argument("there is no home folder".to_owned()))?;
-        match self.user || self.dry_run {
-            // A file that links to a folder of dotfiles stays a link.
-            true => Ok(path.canonicalize().unwrap_or(path)),
-            false => Err(Error::Argument(format!(
-                "goose's settings are outside the project, in {}\nhelp: add --user to change them",
-                path.display()
-            ))),
-        }
-    }
-
-    /// A file of our own is never overwritten or removed once someone has changed it.
-    fn whole_file(&self, root: &Root, path: &str, text: &str) -> Result<Change> {
-        Change::of(root.inside(path)?, |old| match old.is_empty() || old == text {
-            true => Ok(if self.remove { String::new() } else { text.to_owned() }),
-            false => {
-                tell("note", &format!("{path} has other content, and stays as it is"));
-                Ok(old.to_owned())
-            }
-        })
-    }
-
-    fn changes(&self, root: &Root) -> Result<Vec<Change>> {
-        let (clients, mut changes) = (
-            self.client.map_or_else(|| Client::used_in(root.path()), |client| vec![client]),
-            Vec::new(),
-        );
-        if self.hook && !clients.contains(&Client::Claude) {
-            return Err(Error::Argument(
-                "the hook is for Claude Code\nhelp: add --client claude".to_owned(),
-            ));
-        }
-        for client in clients {
-            changes.push(self.server(root, client)?);
-            if client == Client::Claude && (self.hook || self.remove) {
-                let hook: Value = json!({
-                    "matcher": super::agent::WRITING_TOOLS.join("|"),
-                    "hooks": [{ "type": "command", "command": format!("{NAME} hook") }],
-                });
-                changes.push(Change::of(root.inside(".claude/settings.json")?, |text| {
-                    documents::json_hook(text, &hook, self.remove)
-                })?);
-            }
-            if self.commands && client.command_file(NAME).is_none() {
-                tell(
-                    "note",
-                    "this client has no command files in a project; the server offers `code` and \
-                     `outcome` as prompts",
-                );
-            }
-            for (name, description, text) in
-                PROMPTS.into_iter().filter(|_| self.commands || self.remove)
-            {
-                let text = match client {
-                    Client::Claude => format!("---\ndescription: {description}\n---\n{text}"),
-                    _ => text
-                        .replace("$ARGUMENTS", "the words that the user sends with this command"),
-                };
-                changes.extend(
-                    client
-                        .command_file(name)
-                        .map(|path| self.whole_file(root, &path, &text))
-                        .transpose()?,
-                );
-            }
-        }
-        if self.check || (self.remove && self.client.is_none()) {
-            changes.push(self.whole_file(root, EXAMPLE_CHECK, QUERY_TEMPLATE)?);
-        }
-        changes.retain(|change| change.old != change.new);
-        Ok(changes)
-    }
-
-    pub fn run(&self, root: &Root) -> Result<ExitCode> {
+    pub fn run(&self, root: &Root) -> Result<()> {
         let changes = self.changes(root)?;
         if changes.is_empty() {
             tell("note", "there is nothing to change");
         }
         for change in changes {
-            let shown = change.path.strip_prefix(root.path()).unwrap_or(&change.path).display();
-            let verb = match (change.old.is_empty(), change.new.is_empty()) {
-                (true, _) => "create",
-                (_, true) => "remove",
-                _ => "change",
-            };
-            match self.dry_run {
-                true => print(&format!("would {verb} {shown}\n{}", change.difference()))?,
-                false => change.apply(root).and_then(|()| print(&format!("{verb}d {shown}\n")))?,
-            };
+            print(&if self.dry_run { change.preview(root) } else { change.apply(root)? })?;
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(())
+    }
+
+    fn changes(&self, root: &Root) -> Result<Vec<Change>> {
+        let clients = match self.client {
+            Some(client) => vec![client],
+            None => Client::used_in(root.path()),
+        };
+        if self.hook && !clients.contains(&Client::Claude) {
+            let why = "the hook is for Claude Code\nhelp: add --client claude";
+            return Err(Error::Argument(why.to_owned()));
+        }
+        let mut changes = Vec::new();
+        for client in clients {
+            changes.push(self.server_entry(root, client)?);
+            if client == Client::Claude && (self.hook || self.remove) {
+                changes.push(self.hook_entry(root)?);
+            }
+            if self.commands || self.remove {
+                changes.extend(self.command_files(root, client)?);
+            }
+        }
+        if self.check || (self.remove && self.client.is_none()) {
+            changes.push(self.whole_file(root, EXAMPLE_CHECK, QUERY_TEMPLATE)?);
+        }
+        changes.retain(Change::is_needed);
+        Ok(changes)
+    }
+
+    fn server_entry(&self, root: &Root, client: Client) -> Result<Change> {
+        let arguments: Server = &|old| self.arguments(client, old);
+        let server = if self.remove { None } else { Some(arguments) };
+        let in_json =
+            |path, table| Change::of(root.inside(path)?, |text| json::server(text, table, server));
+        match client {
+            Client::Claude => in_json(".mcp.json", "mcpServers"),
+            Client::Cursor => in_json(".cursor/mcp.json", "mcpServers"),
+            Client::Vscode => in_json(".vscode/mcp.json", "servers"),
+            Client::Codex => {
+                Change::of(root.inside(".codex/config.toml")?, |text| toml::server(text, server))
+            }
+            Client::Goose => Change::of(self.goose_config()?, |text| yaml::server(text, server)),
+        }
+    }
+
+    /// Of the arguments that an entry has, only the groups of tools change.
+    fn arguments(&self, client: Client, old: Option<&[String]>) -> Vec<String> {
+        let mut words = old.map_or_else(|| client.usual_arguments(), <[String]>::to_vec);
+        if !self.tools.is_empty() && !words.iter().any(|word| word == TOOLS_FLAG) {
+            words.extend([TOOLS_FLAG.to_owned(), String::new()]);
+        }
+        if (self.needs_workflow() || !self.tools.is_empty())
+            && let Some(flag) = words.iter().position(|word| word == TOOLS_FLAG)
+            && let Some(groups) = words.get_mut(flag + 1)
+        {
+            *groups = self.groups(groups);
+        }
+        words
+    }
+
+    /// The value for `--tools`, in place of `old`.
+    fn groups(&self, old: &str) -> String {
+        let is_wanted = |group: &Group| {
+            let is_kept =
+                self.tools.is_empty() && old.split(',').any(|name| name == group.as_str());
+            let is_needed =
+                self.needs_workflow() && matches!(group, Group::Search | Group::Workflow);
+            is_kept || is_needed || self.tools.contains(group)
+        };
+        Vec::from_iter(Group::ALL.into_iter().filter(is_wanted).map(Group::as_str)).join(",")
+    }
+
+    fn needs_workflow(&self) -> bool {
+        self.hook || self.commands
+    }
+
+    fn goose_config(&self) -> Result<PathBuf> {
+        let path = if cfg!(windows) {
+            dirs::config_dir().map(|folder| folder.join("Block/goose/config/config.yaml"))
+        } else {
+            let folder = CONFIG_HOME.path().or_else(|| Some(dirs::home_dir()?.join(".config")));
+            folder.map(|folder| folder.join("goose/config.yaml"))
+        };
+        let path = path.ok_or_else(|| Error::Argument("there is no home folder".to_owned()))?;
+        if !self.user && !self.dry_run {
+            return Err(Error::Argument(format!(
+                "goose's settings are outside the project, in {}\nhelp: add --user to change them",
+                path.display()
+            )));
+        }
+        // A file that links to a folder of dotfiles stays a link.
+        Ok(path.canonicalize().unwrap_or(path))
+    }
+
+    fn hook_entry(&self, root: &Root) -> Result<Change> {
+        let hook = json!({
+            "matcher": WRITING_TOOLS.join("|"),
+            "hooks": [{ "type": "command", "command": format!("{NAME} hook") }],
+        });
+        Change::of(root.inside(".claude/settings.json")?, |text| {
+            json::hook(text, &hook, self.remove)
+        })
+    }
+
+    fn command_files(&self, root: &Root, client: Client) -> Result<Vec<Change>> {
+        if self.commands && client.command_file(NAME).is_none() {
+            let note = "this client has no command files in a project; the server offers `code` \
+                and `outcome` as prompts";
+            tell("note", note);
+        }
+        let mut changes = Vec::new();
+        for (name, description, text) in PROMPTS {
+            let Some(path) = client.command_file(name) else { continue };
+            let text = match client {
+                Client::Claude => format!("---\ndescription: {description}\n---\n{text}"),
+                _ => text.replace("$ARGUMENTS", "the words that the user sends with this command"),
+            };
+            changes.push(self.whole_file(root, &path, &text)?);
+        }
+        Ok(changes)
+    }
+
+    /// A file of our own is never overwritten or removed once someone has changed it.
+    fn whole_file(&self, root: &Root, path: &str, text: &str) -> Result<Change> {
+        Change::of(root.inside(path)?, |old| {
+            if !old.is_empty() && old != text {
+                tell("note", &format!("{path} has other content, and stays as it is"));
+                return Ok(old.to_owned());
+            }
+            Ok(if self.remove { String::new() } else { text.to_owned() })
+        })
     }
 }

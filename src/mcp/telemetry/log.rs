@@ -1,7 +1,7 @@
 //! Events as lines of JSON, in one file for each day. Writing them never holds up a call.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -17,54 +17,75 @@ use crate::{settings, source};
 const QUEUE: usize = 4096;
 const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 
-type Event = Map<String, Value>;
+/// The fields of one line, in the order in which they were first set.
+#[derive(Default, Clone)]
+pub struct Event(Map<String, Value>);
 
-pub struct Log(Mutex<Option<(SyncSender<Event>, JoinHandle<()>)>>);
+impl Event {
+    pub fn set(&mut self, field: &str, value: impl Into<Value>) {
+        self.0.insert(field.to_owned(), value.into());
+    }
+
+    /// Null if it has no such field.
+    pub fn get(&self, field: &str) -> &Value {
+        self.0.get(field).unwrap_or(&Value::Null)
+    }
+}
+
+/// It has no writer once it is closed, or if the user has no folder for data.
+pub struct Log(Mutex<Option<Writer>>);
+
+struct Writer {
+    queue: SyncSender<Event>,
+    thread: JoinHandle<()>,
+}
+
+impl Log {
+    pub fn open() -> Self {
+        let home = settings::DATA_HOME.path().or_else(dirs::data_dir);
+        Self(Mutex::new(home.map(|home| Writer::start(home.join("codalog")))))
+    }
+
+    pub fn write(&self, event: Event) {
+        let mut stamped = Event::default();
+        stamped.set("ts", Timestamp::now().as_millisecond());
+        stamped.0.extend(event.0);
+        if let Some(writer) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner) {
+            writer.queue.try_send(stamped).ok();
+        }
+    }
+
+    pub fn close(&self) {
+        if let Some(writer) = self.0.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            drop(writer.queue);
+            writer.thread.join().ok();
+        }
+    }
+}
+
+impl Writer {
+    fn start(folder: PathBuf) -> Self {
+        let (queue, events) = mpsc::sync_channel(QUEUE);
+        let thread = thread::spawn(move || {
+            remove_old(&folder);
+            for event in events {
+                if let Err(why) = append(&folder, event) {
+                    return warn(&format!("no more metrics are recorded: {why}"));
+                }
+            }
+        });
+        Self { queue, thread }
+    }
+}
 
 fn file_name(day: Timestamp) -> String {
     day.strftime("metrics-%Y-%m-%d.jsonl").to_string()
 }
 
-impl Log {
-    pub fn open() -> Self {
-        let folder =
-            settings::DATA_HOME.path().or_else(dirs::data_dir).map(|home| home.join("codalog"));
-        Self(Mutex::new(folder.map(|folder| {
-            let (sender, events) = mpsc::sync_channel(QUEUE);
-            let writer = thread::spawn(move || {
-                remove_old(&folder);
-                let written = events.iter().try_for_each(|event| append(&folder, event));
-                written.unwrap_or_else(|why| warn(&format!("no more metrics are recorded: {why}")));
-            });
-            (sender, writer)
-        })))
-    }
-
-    pub fn write(&self, event: Event) {
-        let stamped = [("ts".to_owned(), Timestamp::now().as_millisecond().into())]
-            .into_iter()
-            .chain(event)
-            .collect();
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .as_ref()
-            .map(|(sender, _)| sender.try_send(stamped));
-    }
-
-    pub fn close(&self) {
-        if let Some((sender, writer)) = self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
-        {
-            drop(sender);
-            writer.join().ok();
-        }
-    }
-}
-
 fn append(folder: &Path, event: Event) -> Result<()> {
     let path = folder.join(file_name(Timestamp::now()));
     source::lock(&path)?
-        .write_all(format!("{}\n", Value::Object(event)).as_bytes())
+        .write_all(format!("{}\n", Value::Object(event.0)).as_bytes())
         .map_err(Error::io("write", &path))
 }
 

@@ -6,7 +6,7 @@ use opentelemetry::KeyValue;
 use opentelemetry::logs::{LogRecord, Logger, LoggerProvider, Severity};
 use opentelemetry::metrics::{Counter, Histogram, MeterProvider};
 use opentelemetry::propagation::TextMapPropagator;
-use opentelemetry::trace::{Span, SpanKind, Status, Tracer, TracerProvider};
+use opentelemetry::trace::{Span, SpanContext, SpanKind, Status, Tracer, TracerProvider};
 use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
 use opentelemetry_otlp::{
     ExporterBuildError, LogExporter, MetricExporter, SpanExporter, WithHttpConfig,
@@ -16,8 +16,8 @@ use opentelemetry_sdk::metrics::SdkMeterProvider;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 
-use super::Pending;
 use super::selection::{self, Signals};
+use super::{Pending, READ_RESOURCE};
 use crate::error::warn;
 
 const SERVICE: &str = env!("CARGO_PKG_NAME");
@@ -88,81 +88,86 @@ impl Exporter {
         })
     }
 
-    pub fn record(&self, Pending { origin, event, subjects, start }: &Pending) {
-        let text =
-            |field: &str| event.get(field).map(|value| crate::analysis::plain(value).into_owned());
-        let tool = text("tool").unwrap_or_default();
-        let error = text("error_type");
-        let method = if tool == "read_resource" { "resources/read" } else { "tools/call" };
-        let mut labels = vec![
-            KeyValue::new("gen_ai.tool.name", tool.clone()),
-            KeyValue::new("mcp.method.name", method),
-            KeyValue::new("mcp.protocol.version", origin.protocol.clone()),
-            KeyValue::new("network.transport", origin.transport),
-        ];
-        labels.extend(error.clone().map(|kind| KeyValue::new("error.type", kind)));
-        self.durations.record(start.0.elapsed().as_secs_f64(), &labels);
+    /// `error` is the kind of failure, if it is one.
+    pub fn record(&self, call: &Pending, error: Option<&'static str>) {
+        let mut labels = metric_labels(call, error);
+        self.durations.record(call.start.elapsed().as_secs_f64(), &labels);
         self.calls.add(1, &labels);
-        self.cache_hits.add(u64::from(event.get("cache_hit") == Some(&true.into())), &labels);
+        self.cache_hits.add(u64::from(*call.event.get("cache_hit") == true), &labels);
 
-        let (name, version) = origin.client_info.clone().unzip();
-        let optional = [
-            ("mcp.session.id", text("session_id")),
-            ("client.name", name),
-            ("client.version", version),
-            ("mcp.client.session.id", origin.agent_session.clone()),
-            ("cache_tier", text("cache_tier")),
-        ];
-        labels.extend([
-            KeyValue::new("gen_ai.system", "mcp"),
-            KeyValue::new("gen_ai.operation.name", "execute_tool"),
-            KeyValue::new("error", error.is_some()),
-        ]);
-        labels.extend(
-            optional.into_iter().filter_map(|(key, value)| Some(KeyValue::new(key, value?))),
-        );
-        labels.extend(subjects.iter().map(|(key, value)| KeyValue::new(*key, value.clone())));
-        labels.extend(
-            event
-                .get("exit_code")
-                .and_then(|code| code.as_i64())
-                .map(|code| KeyValue::new("exit_code", code)),
-        );
-        labels.extend(
-            event
-                .get("output_truncated")
-                .and_then(|flag| flag.as_bool())
-                .map(|flag| KeyValue::new("output_truncated", flag)),
-        );
+        labels.push(KeyValue::new("error", error.is_some()));
+        labels.extend(span_labels(call));
         let tracer = self.traces.tracer(SERVICE);
-        let parent = TraceContextPropagator::new().extract(&origin.trace);
-        let span = tracer
-            .span_builder(format!("{method} {tool}"))
+        let parent = TraceContextPropagator::new().extract(&call.origin.trace);
+        let mut span = tracer
+            .span_builder(format!("{} {}", method(call), call.tool))
             .with_kind(SpanKind::Server)
-            .with_start_time(start.1)
-            .with_attributes(labels);
-        let mut span = span.start_with_context(&tracer, &parent);
-        span.set_status(error.clone().map_or(Status::Ok, Status::error));
+            .with_start_time(call.start_time)
+            .with_attributes(labels)
+            .start_with_context(&tracer, &parent);
+        span.set_status(error.map_or(Status::Ok, Status::error));
+        self.log(call.tool, error, span.span_context());
+        span.end();
+    }
 
+    fn log(&self, tool: &str, error: Option<&str>, span: &SpanContext) {
         let logger = self.logs.logger(SERVICE);
         let mut record = logger.create_log_record();
-        let context = span.span_context();
         record.set_severity_number(if error.is_some() { Severity::Warn } else { Severity::Info });
-        record.set_body(format!("{tool}: {}", error.as_deref().unwrap_or("ok")).into());
-        record.set_trace_context(
-            context.trace_id(),
-            context.span_id(),
-            Some(context.trace_flags()),
-        );
+        record.set_body(format!("{tool}: {}", error.unwrap_or("ok")).into());
+        record.set_trace_context(span.trace_id(), span.span_id(), Some(span.trace_flags()));
         logger.emit(record);
-        span.end();
     }
 
     pub fn stop(&self) {
         let outcomes = [self.traces.shutdown(), self.logs.shutdown(), self.metrics.shutdown()];
-        outcomes
-            .iter()
-            .find_map(|outcome| outcome.as_ref().err())
-            .inspect(|why| warn(&format!("OpenTelemetry: {why}")));
+        if let Some(why) = outcomes.into_iter().find_map(Result::err) {
+            warn(&format!("OpenTelemetry: {why}"));
+        }
     }
+}
+
+fn method(call: &Pending) -> &'static str {
+    if call.tool == READ_RESOURCE { "resources/read" } else { "tools/call" }
+}
+
+/// Each of these has few values, so that there are few time series.
+fn metric_labels(call: &Pending, error: Option<&'static str>) -> Vec<KeyValue> {
+    let mut labels = vec![
+        KeyValue::new("gen_ai.tool.name", call.tool),
+        KeyValue::new("mcp.method.name", method(call)),
+        KeyValue::new("mcp.protocol.version", call.origin.protocol.clone()),
+        KeyValue::new("network.transport", call.origin.transport),
+    ];
+    if let Some(kind) = error {
+        labels.push(KeyValue::new("error.type", kind));
+    }
+    labels
+}
+
+fn span_labels(Pending { origin, event, subjects, .. }: &Pending) -> Vec<KeyValue> {
+    let mut labels = vec![
+        KeyValue::new("gen_ai.system", "mcp"),
+        KeyValue::new("gen_ai.operation.name", "execute_tool"),
+    ];
+    let texts = [
+        ("mcp.session.id", event.get("session_id").as_str()),
+        ("client.name", origin.client_name.as_deref()),
+        ("client.version", origin.client_version.as_deref()),
+        ("mcp.client.session.id", origin.agent_session.as_deref()),
+        ("cache_tier", event.get("cache_tier").as_str()),
+    ];
+    for (key, text) in texts {
+        if let Some(text) = text {
+            labels.push(KeyValue::new(key, text.to_owned()));
+        }
+    }
+    labels.extend(subjects.iter().map(|(key, value)| KeyValue::new(*key, value.clone())));
+    if let Some(code) = event.get("exit_code").as_i64() {
+        labels.push(KeyValue::new("exit_code", code));
+    }
+    if let Some(is_truncated) = event.get("output_truncated").as_bool() {
+        labels.push(KeyValue::new("output_truncated", is_truncated));
+    }
+    labels
 }

@@ -1,9 +1,14 @@
 //! Runs the saved queries that are checks. Each row of one is a finding.
 
+mod anchor;
+pub mod baseline;
+
 use std::collections::BTreeMap;
 
+use anchor::Anchors;
+
 use super::gaps::{Gap, some_gaps};
-use super::{Analysis, cell, plain};
+use super::{Analysis, cell, plain, table};
 use crate::error::{Error, Result};
 use crate::query::{Query, Severity};
 use crate::source::{GapReason, SkipReason, config, git, path};
@@ -21,7 +26,7 @@ pub struct Check {
 pub struct Finding {
     /// For a row that names no file, the check's own.
     pub file: String,
-    pub line: u64,
+    pub line: u32,
     /// The column after the last of that line, in UTF-16 units as SARIF counts.
     pub end_column: usize,
     pub message: String,
@@ -67,42 +72,25 @@ impl Analysis {
             ..Checked::default()
         };
         for name in names {
-            if name.contains('=') {
-                return Err(Error::Argument(format!(
-                    "checks run with their defaults\nhelp: `codalog run NAME {name}` gives one a value"
-                )));
-            }
-            if self.library.get(name)?.check.is_none() {
-                return Err(Error::Argument(format!(
-                    "`{name}` is no check\nhelp: a check has the line `check error` or `check warning`"
-                )));
-            }
+            self.require_check(name)?;
         }
         // A file that cannot be read may be a check, which must not pass in silence.
-        if names.is_empty() {
+        if checked.is_complete {
             checked.failures.extend_from_slice(self.library.problems());
         }
+        let named = Vec::from_iter(names.iter().filter_map(|name| self.library.find(name)));
         for saved in self.library.iter() {
-            let is_wanted = names.is_empty()
-                || names.iter().any(|name| {
-                    self.library.find(name).is_some_and(|named| named.name == saved.name)
-                });
-            let Some(query) = saved.query().ok().filter(|_| is_wanted) else { continue };
+            if !checked.is_complete && named.iter().all(|named| named.name != saved.name) {
+                continue;
+            }
+            let Ok(query) = saved.query() else { continue };
             let Some(severity) = query.check else { continue };
             match self.answer(query, &[]) {
                 Ok(answer) => {
-                    let finding =
-                        |row: &Vec<Value>| finding(&saved.origin, query, &answer.table, row);
-                    let mut findings: Vec<Finding> =
-                        answer.table.rows.iter().map(finding).collect();
-                    self.anchor(&mut findings)?;
+                    let findings = self.findings(&saved.origin, query, &answer.table)?;
+                    let name = saved.name.clone();
+                    checked.checks.push(Check { name, doc: query.doc.clone(), severity, findings });
                     checked.warnings.extend(answer.warnings);
-                    checked.checks.push(Check {
-                        name: saved.name.clone(),
-                        doc: query.doc.clone(),
-                        severity,
-                        findings,
-                    });
                 }
                 Err(why) => checked.failures.push(format!("{}: {why}", saved.origin)),
             }
@@ -115,14 +103,35 @@ impl Analysis {
         Ok(checked)
     }
 
+    fn require_check(&self, name: &str) -> Result<()> {
+        if name.contains('=') {
+            return Err(Error::Argument(format!(
+                "checks run with their defaults\nhelp: `codalog run NAME {name}` gives one a value"
+            )));
+        }
+        if self.library.get(name)?.check.is_none() {
+            return Err(Error::Argument(format!(
+                "`{name}` is no check\nhelp: a check has the line `check error` or `check warning`"
+            )));
+        }
+        Ok(())
+    }
+
+    fn findings(&self, origin: &str, query: &Query, table: &Table) -> Result<Vec<Finding>> {
+        let mut findings: Vec<Finding> =
+            table.rows.iter().map(|row| finding(origin, query, table, row)).collect();
+        self.anchor(&mut findings)?;
+        Ok(findings)
+    }
+
     fn anchor(&self, findings: &mut [Finding]) -> Result<()> {
         let mut by_file: Vec<&mut Finding> = findings.iter_mut().collect();
         by_file.sort_by(|a, b| a.file.cmp(&b.file));
         for findings in by_file.chunk_by_mut(|a, b| a.file == b.file) {
-            let anchors = self.anchors(&findings[0].file)?;
+            let anchors = Anchors::read(self, &findings[0].file)?;
             for finding in findings {
-                finding.anchor = anchors.of(finding.line as u32, &finding.message);
-                finding.end_column = anchors.text(finding.line as u32).encode_utf16().count() + 1;
+                finding.anchor = anchors.of(finding.line, &finding.message);
+                finding.end_column = anchors.text(finding.line).encode_utf16().count() + 1;
             }
         }
         Ok(())
@@ -164,25 +173,28 @@ impl Analysis {
     }
 }
 
-/// Without a column `message`, the description and the other columns make one.
 fn finding(origin: &str, query: &Query, table: &Table, row: &[Value]) -> Finding {
-    let others = table
-        .columns
-        .iter()
-        .zip(row)
-        .filter(|(title, _)| !["file", "line"].contains(&title.as_str()));
-    let others = others.map(|(title, value)| format!("{title}={}", plain(value)));
-    let described = query.doc.lines().take(1).map(str::to_owned).chain(others);
     Finding {
         file: cell(table, row, "file").as_str().unwrap_or(origin).to_owned(),
-        line: cell(table, row, "line").as_u64().unwrap_or(1).clamp(1, u32::MAX.into()),
+        line: cell(table, row, "line").as_u64().unwrap_or(1).clamp(1, u32::MAX.into()) as u32,
         message: match cell(table, row, "message") {
-            Value::Null => described.collect::<Vec<_>>().join(" "),
+            Value::Null => default_message(query, table, row),
             message => plain(message).into(),
         },
         end_column: 1,
         anchor: String::new(),
     }
+}
+
+/// The first line of the check's description, and the columns that are not the finding's place.
+fn default_message(query: &Query, table: &Table, row: &[Value]) -> String {
+    let mut words = Vec::from_iter(query.doc.lines().next().map(str::to_owned));
+    for (title, value) in table.columns.iter().zip(row) {
+        if title != "file" && title != "line" {
+            words.push(format!("{title}={}", plain(value)));
+        }
+    }
+    words.join(" ")
 }
 
 impl Checked {
@@ -210,9 +222,6 @@ impl Checked {
                 check.name.as_str().into(),
             ]
         };
-        super::table(
-            &["file", "line", "severity", "message", "check"],
-            self.findings().map(row).collect(),
-        )
+        table(&["file", "line", "severity", "message", "check"], self.findings().map(row).collect())
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::check::{Checked, gist};
+use super::{Checked, gist};
 use crate::error::{Error, Result};
 use crate::source::{self, Root};
 
@@ -30,10 +30,10 @@ enum Accepted {
 }
 
 impl Accepted {
-    fn len(&self) -> usize {
+    fn is_used_up(&self) -> bool {
         match self {
-            Self::Anchors(anchors) => anchors.len(),
-            Self::Count(count) => *count,
+            Self::Anchors(anchors) => anchors.is_empty(),
+            Self::Count(count) => *count == 0,
         }
     }
 
@@ -102,22 +102,29 @@ impl Baseline {
                     return true;
                 };
                 let is_accepted = accepted.take(&finding.anchor);
-                excused.count += usize::from(is_accepted);
-                excused.counted +=
-                    usize::from(is_accepted && matches!(accepted, Accepted::Count(_)));
+                if is_accepted {
+                    excused.count += 1;
+                    excused.counted += usize::from(matches!(accepted, Accepted::Count(_)));
+                }
                 !is_accepted
             });
         }
-        for (check, files) in self.accepted {
-            for (file, messages) in
-                files.into_iter().filter(|(it, _)| checked.speaks_for(&check, it))
-            {
-                for (message, _) in messages.into_iter().filter(|(_, left)| left.len() > 0) {
-                    excused.stale.push(Stale { check: check.clone(), file: file.clone(), message });
+        excused.stale = self.left_over(checked);
+        excused
+    }
+
+    fn left_over(self, checked: &Checked) -> Vec<Stale> {
+        let mut stale = Vec::new();
+        for (check, mut files) in self.accepted {
+            files.retain(|file, _| checked.speaks_for(&check, file));
+            for (file, mut messages) in files {
+                messages.retain(|_, accepted| !accepted.is_used_up());
+                for message in messages.into_keys() {
+                    stale.push(Stale { check: check.clone(), file: file.clone(), message });
                 }
             }
         }
-        excused
+        stale
     }
 
     /// Accepts just the present findings of the checks that ran, and keeps what others had.

@@ -4,8 +4,8 @@ use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Analysis;
-use super::gaps::{GapMention, some_files};
+use super::{GapMention, some_files};
+use crate::analysis::Analysis;
 use crate::error::Result;
 
 /// What the name is on a line. Where it stands twice, the first of these counts.
@@ -88,10 +88,11 @@ impl fmt::Display for Tally {
         if self.searched.is_none() {
             write!(f, "; any other is an import, a comment, a string, a local name or no code")?;
         }
-        let withheld = self.withheld.iter().map(String::as_str);
-        let withheld = (!self.withheld.is_empty()).then(|| some_files(withheld));
-        for paths in self.hidden.iter().chain(&withheld) {
+        if let Some(paths) = &self.hidden {
             write!(f, "; not searched: {paths}")?;
+        }
+        if !self.withheld.is_empty() {
+            write!(f, "; not searched: {}", some_files(self.withheld.iter().map(String::as_str)))?;
         }
         Ok(())
     }
@@ -99,7 +100,7 @@ impl fmt::Display for Tally {
 
 impl Analysis {
     /// What the index and its gaps say of `name`, where "it" is any of `subjects`.
-    pub(super) fn tally(
+    pub(crate) fn tally(
         &self,
         name: &str,
         subjects: &[i64],
@@ -108,16 +109,12 @@ impl Analysis {
         let mut tally = Tally { name: name.to_owned(), ..Tally::default() };
         let named = [("name", name.into())];
         for (relation, role) in [("symbol", Role::Definition), ("reference", Role::Use)] {
-            self.snapshot().scan(
-                relation,
-                &named,
-                ["file", "line", "kind"],
-                |[file, line, kind]| {
-                    let is_text = matches!(kind.text(), "section" | "key" | "string");
-                    let role = if is_text { Role::Mention } else { role };
-                    tally.add(file.text(), line.number() as u32, role);
-                },
-            )?;
+            let columns = ["file", "line", "kind"];
+            self.snapshot().scan(relation, &named, columns, |[file, line, kind]| {
+                let is_text = matches!(kind.text(), "section" | "key" | "string");
+                let role = if is_text { Role::Mention } else { role };
+                tally.add(file.text(), line.number() as u32, role);
+            })?;
         }
         let leading = self.leading_to(subjects)?;
         let columns = ["file", "line", "certainty", "callee"];
@@ -141,13 +138,14 @@ impl Analysis {
     fn leading_to(&self, subjects: &[i64]) -> Result<FxHashSet<i64>> {
         let mut leading = FxHashSet::from_iter(subjects.iter().copied());
         for &subject in subjects {
-            for (relation, run, called) in
-                [("dispatches", "method", "base"), ("constructs", "constructor", "class")]
-            {
-                self.snapshot().scan(relation, &[(run, subject.into())], [called], |[id]| {
-                    leading.insert(id.number());
-                })?;
-            }
+            let method = [("method", subject.into())];
+            self.snapshot().scan("dispatches", &method, ["base"], |[base]| {
+                leading.insert(base.number());
+            })?;
+            let constructor = [("constructor", subject.into())];
+            self.snapshot().scan("constructs", &constructor, ["class"], |[class]| {
+                leading.insert(class.number());
+            })?;
         }
         Ok(leading)
     }

@@ -1,32 +1,21 @@
-//! What the index has not understood, and the names that stand in it.
+//! Looks for names in the gaps, where the index has no rows for them.
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Analysis;
+use super::Gap;
+use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::lang::{Family, Language};
-use crate::source::{self, GapReason, SkipReason};
+use crate::source::{self, GapReason};
 
 /// How many lines of one file the relation `gap_mention` has for one name.
 const MAX_LINES_PER_NAME: usize = 100;
 const MAX_TEXT_CHARS: usize = 200;
 /// Up to this many names, a file is searched for each before its words are looked at.
 const FEW_NAMES: usize = 16;
-/// How many paths stand for a longer list.
-const MAX_EXAMPLES: usize = 3;
-
-/// A row of `gap`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Gap {
-    pub file: String,
-    pub start_line: u32,
-    pub end_line: u32,
-    pub reason: GapReason,
-    pub detail: String,
-}
 
 /// A row of `gap_mention`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,74 +27,9 @@ pub struct GapMention {
     pub text: String,
 }
 
-impl Gap {
-    /// Source code is there, and no name can be looked for in it.
-    pub fn hides_source(&self) -> bool {
-        use SkipReason::{Symlink, Unreadable};
-        self.reason.may_be_folder()
-            || matches!(self.reason, GapReason::Skipped(Unreadable | Symlink))
-    }
-
-    /// The lines of a skipped file are not always counted.
-    fn has_line(&self, line: u32) -> bool {
-        self.is_whole_file() || (self.start_line..=self.end_line).contains(&line)
-    }
-
-    fn is_whole_file(&self) -> bool {
-        (self.start_line, self.end_line) == (1, 1)
-            && matches!(self.reason, GapReason::Skipped(_) | GapReason::UnreadLanguage)
-    }
-}
-
-/// A count of files, and the first of them: `5 files: a, b, c, …`.
-pub fn some_files<'a>(files: impl IntoIterator<Item = &'a str>) -> String {
-    some_of(files, "files")
-}
-
-/// The same for gaps, some of which may be folders.
-pub fn some_gaps<'a>(gaps: impl IntoIterator<Item = &'a Gap> + Clone) -> String {
-    let has_folders = gaps.clone().into_iter().any(|gap| gap.reason.may_be_folder());
-    let paths = gaps.into_iter().map(|gap| gap.file.as_str());
-    some_of(paths, if has_folders { "folders or files" } else { "files" })
-}
-
-fn some_of<'a>(paths: impl IntoIterator<Item = &'a str>, noun: &str) -> String {
-    let paths = BTreeSet::from_iter(paths);
-    let mut shown: Vec<&str> = paths.iter().copied().take(MAX_EXAMPLES).collect();
-    shown.extend((paths.len() > MAX_EXAMPLES).then_some("…"));
-    match paths.len() {
-        1 => shown.concat(),
-        count => format!("{count} {noun}: {}", shown.join(", ")),
-    }
-}
-
 impl Analysis {
-    /// In the order of files and lines.
-    pub(crate) fn gaps(&self) -> Result<Vec<Gap>> {
-        let mut gaps = Vec::new();
-        let columns = ["file", "start_line", "end_line", "reason", "detail"];
-        self.snapshot().scan("gap", &[], columns, |[file, start, end, reason, detail]| {
-            gaps.extend(GapReason::parse(reason.text()).map(|reason| Gap {
-                file: file.text().to_owned(),
-                start_line: start.number() as u32,
-                end_line: end.number() as u32,
-                reason,
-                detail: detail.text().to_owned(),
-            }));
-        })?;
-        gaps.sort_unstable();
-        Ok(gaps)
-    }
-
-    /// The sources in which nothing can be looked for, in a few words, if there are any.
-    pub(super) fn hidden_sources(&self) -> Result<Option<String>> {
-        let mut gaps = self.gaps()?;
-        gaps.retain(Gap::hides_source);
-        Ok((!gaps.is_empty()).then(|| some_gaps(&gaps)))
-    }
-
     /// Where these names stand in the gaps, in the order of files and lines.
-    pub(super) fn mentions_of(&self, names: &BTreeSet<String>) -> Result<Vec<GapMention>> {
+    pub(crate) fn mentions_of(&self, names: &BTreeSet<String>) -> Result<Vec<GapMention>> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
@@ -116,8 +40,13 @@ impl Analysis {
         self.unexplained(self.search_gaps(&wanted, usize::MAX)?)
     }
 
+    /// The rows of `gap_mention` for one name, which need not be a symbol's.
+    pub(crate) fn mentions_of_name(&self, name: &str) -> Result<Vec<GapMention>> {
+        self.mentions_of(&[name.to_owned()].into())
+    }
+
     /// Where the name of any symbol stands in the gaps.
-    pub(super) fn all_mentions(&self) -> Result<Vec<GapMention>> {
+    pub(crate) fn all_mentions(&self) -> Result<Vec<GapMention>> {
         let mut wanted = Wanted::default();
         if self.gaps()?.iter().any(|gap| gap.reason.has_text()) {
             let columns = ["name", "kind", "file"];
@@ -157,33 +86,14 @@ impl Analysis {
                 if !families.contains_key(name) {
                     families.insert(name, self.families_of(name)?);
                 }
-                let family = match mention.reason {
-                    GapReason::InlineScript => Some(Family::JavaScript),
-                    GapReason::UnreadLanguage | GapReason::Template => None,
-                    _ => own_family,
-                };
-                // A symbol that has been removed has no family any more.
-                let defining = &families[name];
-                let may_mean =
-                    defining.is_empty() || family.is_none_or(|it| defining.contains(&it));
-                // JavaScript's default export is used under any name but that.
-                let is_keyword = name == "default" && defining.iter().eq(&[Family::JavaScript]);
-                if may_mean && !is_keyword && !read.contains(&(mention.line, mention.name.clone()))
+                if may_mean(mention, own_family, &families[name])
+                    && !read.contains(&(mention.line, mention.name.clone()))
                 {
                     kept.push(mention.clone());
                 }
             }
         }
         Ok(kept)
-    }
-
-    /// That of the index, or for a file that is left out, that of its extension.
-    pub(super) fn language_of(&self, file: &str) -> Result<Option<&'static Language>> {
-        let mut language = Language::of(file);
-        self.snapshot().scan("file", &[("path", file.into())], ["language"], |[name]| {
-            language = Language::named(name.text());
-        })?;
-        Ok(language)
     }
 
     fn families_of(&self, name: &str) -> Result<BTreeSet<Family>> {
@@ -193,8 +103,10 @@ impl Analysis {
         })?;
         let mut families = BTreeSet::new();
         for file in files {
-            let language =
-                Language::of(&file).map_or_else(|| self.language_of(&file), |it| Ok(Some(it)))?;
+            let language = match Language::of(&file) {
+                None => self.language_of(&file)?,
+                usual => usual,
+            };
             families.extend(language.map(|language| language.family));
         }
         Ok(families)
@@ -212,6 +124,21 @@ impl Analysis {
         }
         Ok(read)
     }
+}
+
+/// Whether a word in a file of the family `own` may mean a symbol of one of the families `defining`.
+fn may_mean(mention: &GapMention, own: Option<Family>, defining: &BTreeSet<Family>) -> bool {
+    // JavaScript's default export is used under any name but that.
+    if mention.name == "default" && defining.iter().eq(&[Family::JavaScript]) {
+        return false;
+    }
+    let family = match mention.reason {
+        GapReason::InlineScript => Some(Family::JavaScript),
+        GapReason::UnreadLanguage | GapReason::Template => None,
+        _ => own,
+    };
+    // A symbol that has been removed has no family any more.
+    defining.is_empty() || family.is_none_or(|family| defining.contains(&family))
 }
 
 /// The names to look for.
@@ -240,29 +167,37 @@ impl Wanted {
 
     /// The name that a word stands for.
     fn find(&self, word: &str) -> Option<&str> {
-        let folded = || (!self.folded.is_empty()).then(|| self.folded.get(&word.to_lowercase()))?;
-        self.exact.get(word).or_else(folded).map(String::as_str)
+        match self.exact.get(word) {
+            Some(name) => Some(name),
+            None if self.folded.is_empty() => None,
+            None => self.folded.get(&word.to_lowercase()).map(String::as_str),
+        }
     }
+}
+
+/// Where one name has been found in a file so far.
+#[derive(Default)]
+struct Seen {
+    last_line: u32,
+    lines: usize,
 }
 
 /// `gaps` are those of one file, in order.
 fn search(text: &str, gaps: &[Gap], wanted: &Wanted, limit: usize) -> Vec<GapMention> {
     let mut mentions = Vec::new();
-    // For each name, the last line that had it, and how many have.
-    let mut seen: FxHashMap<&str, (u32, usize)> = FxHashMap::default();
+    let mut seen: FxHashMap<&str, Seen> = FxHashMap::default();
     let mut open = gaps;
     for (line, content) in (1..).zip(text.lines()) {
         while open.first().is_some_and(|gap| gap.end_line < line && !gap.has_line(line)) {
             open = &open[1..];
         }
         let Some(gap) = open.first().filter(|gap| gap.has_line(line)) else { continue };
-        for (at, name) in
-            identifiers(content).filter_map(|(at, word)| Some((at, wanted.find(word)?)))
-        {
-            let (last, count) = seen.entry(name).or_default();
-            if *last != line && *count < limit {
-                *last = line;
-                *count += 1;
+        for (at, word) in identifiers(content) {
+            let Some(name) = wanted.find(word) else { continue };
+            let seen = seen.entry(name).or_default();
+            if seen.last_line != line && seen.lines < limit {
+                seen.last_line = line;
+                seen.lines += 1;
                 mentions.push(GapMention {
                     file: gap.file.clone(),
                     line,

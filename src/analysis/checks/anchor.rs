@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Analysis;
+use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::index::MODULE_NAME;
 
@@ -24,42 +24,39 @@ pub struct Anchors {
     code_ends: FxHashMap<u32, u32>,
 }
 
-impl Analysis {
-    pub(super) fn anchors(&self, file: &str) -> Result<Anchors> {
-        let text = self.root().read_listed(file).unwrap_or_default();
-        let mut anchors =
-            Anchors { lines: text.lines().map(str::to_owned).collect(), ..Anchors::default() };
-        anchors.owners = vec![None; anchors.lines.len()];
+impl Anchors {
+    pub fn read(analysis: &Analysis, file: &str) -> Result<Self> {
+        let text = analysis.root().read_listed(file).unwrap_or_default();
+        let lines: Vec<String> = text.lines().map(str::to_owned).collect();
+        let mut anchors = Self { owners: vec![None; lines.len()], lines, ..Self::default() };
+        let snapshot = analysis.snapshot();
         let known = [("file", file.into())];
         let columns = ["qualified", "kind", "line", "start_line", "end_line"];
-        self.snapshot().scan(
-            "symbol",
-            &known,
-            columns,
-            |[qualified, kind, line, start, end]| {
-                if qualified.text() == MODULE_NAME {
-                    return;
-                }
-                anchors.defined.entry(line.number() as u32).or_insert(qualified.text().to_owned());
-                if matches!(kind.text(), "variable" | "constant" | "field" | "key") {
-                    anchors.add_code(line.number() as u32, end.number() as u32);
-                }
-                let own =
-                    anchors.owners.get_mut(start.number() as usize - 1..end.number() as usize);
-                own.unwrap_or_default().fill(Some(anchors.names.len()));
-                anchors.names.push(qualified.text().to_owned());
-            },
-        )?;
+        snapshot.scan("symbol", &known, columns, |[qualified, kind, line, start, end]| {
+            let [line, start, end] = [line, start, end].map(|cell| cell.number() as u32);
+            if qualified.text() != MODULE_NAME {
+                anchors.add_definition(qualified.text(), line, start, end);
+            }
+            if matches!(kind.text(), "variable" | "constant" | "field" | "key") {
+                anchors.add_code(line, end);
+            }
+        })?;
         for (relation, last) in [("call_site", "end_line"), ("import", "line")] {
-            self.snapshot().scan(relation, &known, ["line", last], |[line, end]| {
+            snapshot.scan(relation, &known, ["line", last], |[line, end]| {
                 anchors.add_code(line.number() as u32, end.number() as u32);
             })?;
         }
         Ok(anchors)
     }
-}
 
-impl Anchors {
+    fn add_definition(&mut self, qualified: &str, line: u32, start: u32, end: u32) {
+        self.defined.entry(line).or_insert(qualified.to_owned());
+        if let Some(owned) = self.owners.get_mut(start as usize - 1..end as usize) {
+            owned.fill(Some(self.names.len()));
+        }
+        self.names.push(qualified.to_owned());
+    }
+
     fn add_code(&mut self, line: u32, end: u32) {
         let last = self.code_ends.entry(line).or_insert(line);
         *last = end.min(line + MAX_DIGEST_LINES - 1).max(*last);
@@ -84,8 +81,11 @@ impl Anchors {
             let code: String = lines.flat_map(|line| self.text(line).split_whitespace()).collect();
             parts.push(blake3::hash(code.as_bytes()).to_hex()[..DIGEST_CHARS].to_owned());
         }
-        let chain = message.split_once(" | ").and_then(|(_, detail)| detail.rsplit_once(" -> "));
-        parts.extend(chain.map(|(_, end)| format!("-> {end}")));
+        if let Some((_, detail)) = message.split_once(" | ")
+            && let Some((_, end_of_chain)) = detail.rsplit_once(" -> ")
+        {
+            parts.push(format!("-> {end_of_chain}"));
+        }
         parts.join(" ")
     }
 }

@@ -1,0 +1,158 @@
+//! What an answer about calls may lack: calls whose target is only a guess, and names in the gaps.
+//!
+//! The counts are those of the rows of `possible-callers` and `possible-callees`. They come with
+//! every answer, so they are read from the index directly: the first of those queries searches all
+//! gaps for every name in the project. `tests/suite/shape.rs` holds the two ways equal.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::GapMention;
+use crate::analysis::values::has_column;
+use crate::analysis::{Analysis, cell};
+use crate::error::Result;
+use crate::index::MODULE_NAME;
+use crate::query::{Answer, Argument};
+use crate::store::Cell;
+
+/// How many of the places in gaps, and of the names, are listed with an answer.
+const MAX_LISTED: usize = 10;
+
+/// How many unresolved calls could add to an answer about some symbols.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Doubt {
+    /// Calls, and lines in gaps, that bear the name of a symbol whose callers were followed.
+    pub possible_callers: usize,
+    /// Calls within a symbol whose callees were followed.
+    pub possible_callees: usize,
+}
+
+impl Doubt {
+    /// A sentence for users, unless there is no doubt.
+    pub(crate) fn describe(self) -> Option<String> {
+        let mut counts = Vec::new();
+        if self.possible_callers > 0 {
+            counts.push(format!("{} in `codalog possible-callers`", self.possible_callers));
+        }
+        if self.possible_callees > 0 {
+            counts.push(format!("{} in `codalog possible-callees`", self.possible_callees));
+        }
+        if counts.is_empty() {
+            return None;
+        }
+        Some(format!("calls that could not be resolved may add to this: {}", counts.join(", ")))
+    }
+}
+
+#[derive(Default)]
+pub struct Caveats {
+    pub doubt: Doubt,
+    /// The closing lines of a list of callers: the places in gaps, and an account of each name.
+    pub accounts: Vec<String>,
+}
+
+pub struct PossibleCallers {
+    guesses: usize,
+    in_gaps: Vec<GapMention>,
+}
+
+impl PossibleCallers {
+    pub fn count(&self) -> usize {
+        self.guesses + self.in_gaps.len()
+    }
+}
+
+impl Analysis {
+    pub(crate) fn caveats(&self, answer: &Answer) -> Result<Caveats> {
+        let mut caveats = Caveats::default();
+        let lists_callers = has_column(&answer.table, "caller");
+        if answer.follows.callers || lists_callers {
+            let callers = self.possible_callers(&followed(answer, "callee"))?;
+            caveats.doubt.possible_callers = callers.count();
+            if lists_callers {
+                caveats.accounts = self.accounts(&answer.subjects, &callers.in_gaps)?;
+            }
+        }
+        if answer.follows.callees {
+            let callers = followed(answer, "caller").into_iter().map(Cell::from);
+            caveats.doubt.possible_callees = self.guesses("caller", callers)?;
+        }
+        Ok(caveats)
+    }
+
+    pub(crate) fn possible_callers(&self, ids: &[i64]) -> Result<PossibleCallers> {
+        let mut names = self.names_of(ids)?;
+        let guesses = self.guesses("name", names.iter().map(|name| name.as_str().into()))?;
+        names.extend(self.classes_made_by(ids)?);
+        Ok(PossibleCallers { guesses, in_gaps: self.mentions_of(&names)? })
+    }
+
+    /// How many calls are only guesses, of those that have one of `values` in `column`.
+    fn guesses<'a>(&self, column: &str, values: impl Iterator<Item = Cell<'a>>) -> Result<usize> {
+        let mut sites = FxHashSet::default();
+        for value in values {
+            let known = [(column, value), ("certainty", "guess".into())];
+            let wanted = ["file", "line", "name", "receiver"];
+            sites.extend(self.snapshot().select("call_site", &known, wanted)?);
+        }
+        Ok(sites.len())
+    }
+
+    fn accounts(&self, subjects: &[i64], in_gaps: &[GapMention]) -> Result<Vec<String>> {
+        let mut lines = Vec::new();
+        for GapMention { file, line, reason, text, .. } in in_gaps.iter().take(MAX_LISTED) {
+            lines.push(format!("doubtful: {file}:{line} [{}] | {text}", reason.as_str()));
+        }
+        for name in self.names_of(subjects)?.iter().take(MAX_LISTED) {
+            lines.push(self.tally(name, subjects, in_gaps)?.to_string());
+        }
+        Ok(lines)
+    }
+
+    fn names_of(&self, ids: &[i64]) -> Result<BTreeSet<String>> {
+        let mut names = BTreeSet::new();
+        for &id in ids {
+            self.snapshot().scan("symbol", &[("id", id.into())], ["name"], |[name]| {
+                names.insert(name.text().to_owned());
+            })?;
+        }
+        names.remove(MODULE_NAME);
+        Ok(names)
+    }
+
+    /// A constructor is called by the name of its class.
+    pub(crate) fn classes_made_by(&self, ids: &[i64]) -> Result<BTreeSet<String>> {
+        let mut classes = Vec::new();
+        for &id in ids {
+            let known = [("constructor", id.into())];
+            self.snapshot().scan("constructs", &known, ["class"], |[class]| {
+                classes.push(class.number());
+            })?;
+        }
+        self.names_of(&classes)
+    }
+}
+
+/// The symbols from which calls were followed: those that the parameters name and, if the answer is
+/// a neighbourhood with the columns `id` and `depth`, its interior.
+fn followed(answer: &Answer, other_direction: &str) -> Vec<i64> {
+    let limit = answer.arguments.iter().find_map(|(name, argument)| match argument {
+        Argument::Value(value) if name == "depth" => value.as_i64(),
+        _ => None,
+    });
+    let mut ids = answer.subjects.clone();
+    for row in &answer.table.rows {
+        let value = |title| cell(&answer.table, row, title);
+        if let Some(limit) = limit
+            && value("depth").as_i64().is_some_and(|depth| depth < limit)
+            && value("direction") != other_direction
+        {
+            ids.extend(value("id").as_i64());
+        }
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}

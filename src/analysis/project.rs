@@ -1,0 +1,133 @@
+//! A source tree, its index, and what a process keeps between one analysis and the next.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use super::Analysis;
+use crate::error::Result;
+use crate::index::{Fresh, Home, Index, Progress, Revision};
+use crate::query::{Library, Worker};
+use crate::reach::SharedReach;
+use crate::search::Searcher;
+use crate::source::{self, Root, Screen, WordFilter};
+
+/// A source tree and its index.
+#[derive(Debug, Clone)]
+pub struct Project {
+    pub(super) index: Index,
+    pub(super) worker: Option<Worker>,
+    /// Which credentials the user has allowed.
+    pub(super) screen: Screen,
+    pub(super) searcher: Arc<Searcher>,
+    /// It pays only in a process that asks many questions.
+    pub(super) word_filter: Option<Arc<Mutex<WordFilter>>>,
+    kept_reach: Arc<Mutex<Option<KeptReach>>>,
+}
+
+/// A graph of what may run, and the state of the disk that it is of.
+#[derive(Debug)]
+struct KeptReach {
+    revision: Revision,
+    quiet_since: Instant,
+    graph: SharedReach,
+}
+
+impl Project {
+    /// Keeps the index in `CODALOG_CACHE_DIR`, or else in the user's cache folder.
+    pub fn open(root: Root) -> Result<Self> {
+        Ok(Self::in_home(root, Home::usual()?.into()))
+    }
+
+    pub fn with_cache(root: Root, cache: &Path) -> Self {
+        Self::in_home(root, Home::at(cache).into())
+    }
+
+    fn in_home(root: Root, home: Arc<Home>) -> Self {
+        Self {
+            index: Index::new(root, home),
+            worker: None,
+            screen: Screen::default(),
+            searcher: Arc::default(),
+            word_filter: None,
+            kept_reach: Arc::default(),
+        }
+    }
+
+    /// Runs each query that is not built in as a child process. Without this they run in this
+    /// process, with no limits.
+    pub fn with_worker(self, worker: Worker) -> Self {
+        Self { worker: Some(worker), ..self }
+    }
+
+    pub(crate) fn with_screen(self, screen: Screen) -> Self {
+        Self { screen, ..self }
+    }
+
+    /// Another root, with the same cache and limits.
+    pub(crate) fn at(&self, root: Root) -> Self {
+        Self { worker: self.worker.clone(), ..Self::in_home(root, self.index.home.clone()) }
+    }
+
+    /// Another root with a cache of its own, and all else the same.
+    pub(super) fn scratch(&self, root: Root, cache: &Path) -> Self {
+        Self { index: Index::new(root, Home::at(cache).into()), ..self.clone() }
+    }
+
+    /// For a process that asks many questions.
+    pub(crate) fn watched(&self) -> Self {
+        Self { index: self.index.resident(), word_filter: Some(Arc::default()), ..self.clone() }
+    }
+
+    pub fn root(&self) -> &Root {
+        self.index.root()
+    }
+
+    pub(crate) fn cache(&self) -> &Path {
+        &self.index.home.path
+    }
+
+    pub(crate) fn library(&self) -> Result<Library> {
+        Library::of(self.root())
+    }
+
+    /// Waits until no other process or thread is editing the file at `path`.
+    pub(crate) fn lock(&self, path: &Path) -> Result<File> {
+        let digest = blake3::hash(path.as_os_str().as_encoded_bytes());
+        source::lock(&self.cache().join("locks").join(&digest.to_hex()[..2]))
+    }
+
+    /// Brings the index up to date.
+    pub fn now(&self) -> Result<Analysis> {
+        self.refresh(self.library()?, &|_, _| {})
+    }
+
+    pub(crate) fn refresh(&self, library: Library, progress: Progress) -> Result<Analysis> {
+        let fresh = self.index.refresh(&library.rows(), progress)?;
+        Ok(Analysis::new(self.clone(), fresh, library))
+    }
+
+    pub(crate) fn rebuild(&self, library: Library, progress: Progress) -> Result<Analysis> {
+        let fresh = self.index.rebuild(&library.rows(), progress)?;
+        Ok(Analysis::new(self.clone(), fresh, library))
+    }
+
+    /// A server keeps the graph for as long as its watcher has seen no file of any type change.
+    pub(super) fn reach_at(&self, fresh: &Fresh) -> SharedReach {
+        let mut kept = self.kept_reach.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(kept) = &*kept
+            && kept.revision == fresh.revision
+            && Some(kept.quiet_since) == fresh.quiet_since
+        {
+            return kept.graph.clone();
+        }
+        let graph = SharedReach::default();
+        *kept = fresh.quiet_since.map(|quiet_since| KeptReach {
+            revision: fresh.revision,
+            quiet_since,
+            graph: graph.clone(),
+        });
+        graph
+    }
+}

@@ -1,0 +1,63 @@
+//! Asks a query, whether it is typed, read from a file or saved.
+
+use std::path::Path;
+
+use super::Exit;
+use super::app::App;
+use super::args::QueryArgs;
+use super::streams::{print, standard_input};
+use crate::analysis::Project;
+use crate::error::{Error, Result};
+use crate::query::{Query, Severity};
+use crate::render::Format;
+use crate::source::decode;
+
+impl App {
+    pub fn query(&self, QueryArgs { file, explain, words }: &QueryArgs) -> Result<Exit> {
+        match (file, words.as_slice()) {
+            (Some(path), values) => self.ask(&read(path)?, values, *explain),
+            (None, [text, values @ ..]) if text != "-" => {
+                self.ask(&Query::parse("query", text)?, values, *explain)
+            }
+            (None, _) => {
+                self.ask(&read("-".as_ref())?, words.get(1..).unwrap_or_default(), *explain)
+            }
+        }
+    }
+
+    /// `values` are for the query's parameters, as they were typed.
+    pub fn ask(&self, query: &Query, values: &[String], explains: bool) -> Result<Exit> {
+        let library = self.library()?;
+        let arguments = query.arguments(values)?;
+        let is_built_in = library.is_built_in(query);
+        let analysis = self.update(library, Project::refresh)?;
+        if explains {
+            print(&analysis.explain(query, &arguments)?)?;
+            return Ok(Exit::Success);
+        }
+        let mut report = analysis.ask(query, &arguments)?;
+        // Built-in queries give ids for other queries and programs, not for readers.
+        if is_built_in && self.options.format == Format::Table && report.table.columns.len() > 1 {
+            report.table.remove("id");
+        }
+        let has_errors = query.check == Some(Severity::Error) && !report.table.rows.is_empty();
+        let title = format!("{} {}", query.origin(), values.join(" "));
+        self.present(&analysis, title.trim(), report)?;
+        if query.check.is_some() {
+            let failures = analysis.blindness()?.failures;
+            if !failures.is_empty() {
+                return Err(Error::Argument(failures.join("\n")));
+            }
+        }
+        Ok(if has_errors { Exit::FoundProblems } else { Exit::Success })
+    }
+}
+
+/// `-` stands for standard input.
+fn read(path: &Path) -> Result<Query> {
+    if path == "-" {
+        return Query::parse("input", &standard_input()?);
+    }
+    let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
+    Query::parse(&path.to_string_lossy(), &decode(&bytes))
+}
