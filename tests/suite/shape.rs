@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
+use serde_json::json;
 
-use crate::support::{Fixture, text};
+use crate::support::{Fixture, SHOP, text};
 
 /// Each module imports only from those before it.
 const LAYERS: &str = "error settings web source lang extract resolve store index reach query search journal analysis render agent mcp cli";
@@ -49,6 +50,120 @@ fn imports_run_one_way_and_each_library_has_one_home() {
         }
     }
     assert!(seen > 100);
+}
+
+/// The files of `src` that match, outside their comments and tests.
+fn sources_matching(pattern: &str) -> Vec<String> {
+    let pattern = Regex::new(pattern).unwrap();
+    let mut found = Vec::new();
+    for (file, source) in files("src", "rs") {
+        let code = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let mut lines = code.lines().filter(|line| !line.trim_start().starts_with("//"));
+        if !file.ends_with("tests.rs") && lines.any(|line| pattern.is_match(line)) {
+            found.push(file.to_str().unwrap().replace('\\', "/"));
+        }
+    }
+    found.sort();
+    found
+}
+
+#[test]
+fn the_faces_read_no_relation() {
+    let mut readers = sources_matching(r"\.snapshot\(\)|\.(rows|ask_saved)(::<.*>)?\(\x22");
+    assert!(readers.iter().any(|file| file.starts_with("analysis/")));
+    readers.retain(|file| ["render/", "mcp/", "cli/"].iter().any(|face| file.starts_with(face)));
+    assert_eq!(readers, [""; 0], "a question belongs in analysis/");
+}
+
+#[test]
+fn no_query_of_a_project_changes_the_programs_own_answers() {
+    let shop = Fixture::new(SHOP);
+    let questions: [&[&str]; 3] = [
+        &["explore", "save", "checkout"],
+        &["impact", "save"],
+        &["callers", "save", "--format", "dot"],
+    ];
+    let before = questions.map(|question| shop.stdout(question));
+    for (file, _) in files("datalog", "dl") {
+        let name = file.file_name().unwrap().display().to_string();
+        if name != "callers.dl" {
+            shop.write(&format!(".codalog/queries/{name}"), "?[x] := x = 1");
+        }
+    }
+    assert_eq!(shop.rows(&["calls-at"]), ["1"]);
+    assert_eq!(questions.map(|question| shop.stdout(question)), before);
+}
+
+#[test]
+fn a_copy_of_a_built_in_query_gives_the_same_rows() {
+    let shop = Fixture::new(SHOP);
+    let questions: [&[&str]; 4] = [
+        &["callers", "save"],
+        &["affected-sites", "save"],
+        &["tests-to-run", "save"],
+        &["dead-code"],
+    ];
+    for question in questions {
+        shop.write(".codalog/queries/copy.dl", shop.stdout(&["queries", "show", question[0]]));
+        let rows = shop.rows(question);
+        assert!(!rows.is_empty(), "{question:?}");
+        assert_eq!(shop.rows(&[&["copy"], &question[1..]].concat()), rows);
+    }
+}
+
+/// Each way to call `deliver` or the constructor: plainly, through a base, by a guess, and from a gap.
+const CALLS: &str = "--- a.py
+class Base:
+    def deliver(self): pass
+class Mail(Base):
+    def __init__(self): pass
+    def deliver(self): pass
+class Other:
+    def deliver(self): pass
+def known(mail: Mail, base: Base, other: Other):
+    mail.deliver()
+    base.deliver()
+    other.deliver()
+    return Mail()
+def unknown(thing, more):
+    thing.deliver(thing.deliver())
+    more.deliver()
+--- b.lisp
+(deliver (Mail))
+";
+
+/// The number that stands before `words` in what a command says besides its rows.
+fn count_in_notes(project: &Fixture, command: &[&str], words: &str) -> usize {
+    let notes = text(&project.output(command).stderr);
+    let found = Regex::new(&format!(r"(\d+) {words}")).unwrap().captures(&notes);
+    found.unwrap_or_else(|| panic!("no count of `{words}` in: {notes}"))[1].parse().unwrap()
+}
+
+/// Rust reads these counts from the index, because they come with every answer.
+#[test]
+fn the_counts_under_an_answer_are_those_of_the_saved_queries() {
+    let project = Fixture::new(CALLS);
+    for (command, symbol, words, query) in [
+        ("callers", "Mail.deliver", "in `codalog possible-callers`", "possible-callers"),
+        ("callers", "Mail.__init__", "in `codalog possible-callers`", "possible-callers"),
+        ("callees", "unknown", "in `codalog possible-callees`", "possible-callees"),
+        ("callers", "Mail.deliver", "calls of it", "callers"),
+    ] {
+        let listed = project.rows(&[query, symbol]).len();
+        assert_eq!(count_in_notes(&project, &[command, symbol], words), listed, "{query} {symbol}");
+    }
+}
+
+#[test]
+fn the_hook_opens_no_index() {
+    let project = Fixture::new("--- a.py\n");
+    let start = r#"{"intent": "MODIFY", "query": "mend the login"}"#;
+    project.stdout(&["tool", "start_session", start]);
+    fs::remove_dir_all(project.cache()).ok();
+    let event =
+        json!({ "tool_name": "Edit", "tool_input": { "file_path": project.root().join("a.py") } });
+    assert!(project.piped(&["hook"], &event.to_string()).contains("deny"));
+    assert!(!project.cache().exists());
 }
 
 /// Each page's `sh` blocks run in turn on the project in `manual.txt`. Exit code 1 means findings.
