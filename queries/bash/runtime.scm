@@ -5,4 +5,4 @@
 (ERROR) @text.tokens
 
 ((command name: (command_name [(string) (concatenation) (simple_expansion) (expansion)])) @lookup.member
- (#set! outward))
+ (#set! this_file))

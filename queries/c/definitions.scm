@@ -80,7 +80,7 @@
   (type_qualifier ["const" "constexpr"])
   declarator: (init_declarator declarator: [(identifier) (array_declarator)]) @def.constant)
 
-((_ (storage_class_specifier "static") declarator: (_) @def) @def (#set! static))
+((_ (storage_class_specifier "static") declarator: (_) @def) @def (#set! static) (#set! internal))
 ((_ (storage_class_specifier "extern") declarator: [(identifier) (pointer_declarator) (array_declarator)] @def)
  (#set! declaration))
 

@@ -7,7 +7,7 @@
 (qualified_identifier scope: (_) @object name: (_) @value) @expr.path
 (qualified_identifier !scope name: (_) @value) @expr.same
 (qualified_identifier name: [(field_identifier) (operator_name)] @expr.name)
-((call_expression function: (qualified_identifier !scope name: (identifier) @expr.name)) (#set! global))
+((call_expression function: (qualified_identifier !scope name: (identifier) @expr.name)) (#set! from_root))
 
 (field_expression
   argument: (_) @object
@@ -102,7 +102,7 @@
 (field_initializer . (field_identifier) @expr.name)
 ((field_initializer . (field_identifier) @expr.name)
  (#not-match? @expr.name "^[A-Z]\\w*[a-z0-9]$")
- (#set! member))
+ (#set! on_this))
 ((field_initializer . [(field_identifier) (template_method) (qualified_identifier)] @callee . (_) @arguments)
  @expr.call
  (#match? @callee "^[A-Z]\\w*[a-z0-9]$|[:<]"))

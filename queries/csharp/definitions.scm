@@ -32,7 +32,7 @@
 (local_function_statement type: (_) @type name: (_) @name body: (_)? @body) @def.function
 (constructor_declaration name: (_) @name body: (_)? @body) @def.constructor
 ((destructor_declaration name: (_) @name body: (_)? @body) @def.method (#set! name "Finalize"))
-((operator_declaration type: (_) @type operator: _ @name body: (_)? @body) @def.method (#set! silent))
+((operator_declaration type: (_) @type operator: _ @name body: (_)? @body) @def.method (#set! unlisted))
 (conversion_operator_declaration ["implicit" "explicit"] @name type: (_) @type body: (_)? @body) @def.method
 ((indexer_declaration
    type: (_) @type "this" @name [(accessor_list) (arrow_expression_clause)] @body) @def.method
@@ -46,7 +46,7 @@
 
 ((method_declaration (modifier "partial") !body) @def (#set! declaration))
 ; Only a call through the interface reaches an explicit implementation.
-((_ (explicit_interface_specifier)) @def (#set! silent))
+((_ (explicit_interface_specifier)) @def (#set! unlisted))
 
 ; A property is a field, unless it has code or can be overridden.
 

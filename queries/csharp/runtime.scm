@@ -4,7 +4,7 @@
 ((invocation_expression function: (identifier) @_function arguments: (_) @text.tokens) (#eq? @_function "nameof"))
 (ERROR) @text.tokens
 ; The grammar skips the later branches of an `#if`, and this node holds their text.
-((preproc_else) @text.tokens (#set! macro))
+((preproc_else) @text.tokens (#set! gap))
 
 ((invocation_expression
    function: (member_access_expression name: (_) @_method)

@@ -38,13 +38,13 @@
 
 ([(function_declaration name: (_) @name body: (_) @body)
   (generator_function_declaration name: (_) @name body: (_) @body)] @def.function
- (#set! receiver))
+ (#set! own_this))
 
 (variable_declarator name: (identifier) @name value: (arrow_function body: (_) @body) @value) @def.function
 ((variable_declarator
    name: (identifier) @name
    value: [(function_expression body: (_) @body) (generator_function body: (_) @body)] @value) @def.function
- (#set! receiver))
+ (#set! own_this))
 
 ; The name of a function expression is seen from inside it alone.
 ; As a `value` or on the `right` of an assignment, it goes by the name that it is given there.
@@ -55,7 +55,7 @@
   (assignment_expression
     left: (identifier)
     right: (function_expression name: (_) @name body: (_) @body) @def.function @scope)]
- (#set! receiver))
+ (#set! own_this))
 
 ; These wrappers of React's give back the function, which has no other name.
 ((variable_declarator
@@ -65,11 +65,11 @@
      arguments: (arguments . (arrow_function body: (_) @body) @value))) @def.function
  (#any-of? @_wrapper "memo" "forwardRef" "useCallback"))
 
-([(function_declaration "async") (method_definition "async")] @def (#set! deferred))
-([(arrow_function "async") (function_expression "async")] @expr.lambda (#set! deferred))
+([(function_declaration "async") (method_definition "async")] @def (#set! async))
+([(arrow_function "async") (function_expression "async")] @expr.lambda (#set! async))
 ([(variable_declarator value: [(arrow_function "async") (function_expression "async")])
   (pair value: [(arrow_function "async") (function_expression "async")])] @def
- (#set! deferred))
+ (#set! async))
 
 (return_statement (_) @value) @return
 (arrow_function body: (_) @return)

@@ -21,7 +21,7 @@
 
 [(arrow_function) (function_expression) (generator_function)] @expr.lambda
 ([(function_expression name: (_)? @ignore) (generator_function name: (_)? @ignore)] @expr.lambda
- (#set! receiver))
+ (#set! own_this))
 (class) @expr.class
 
 (parenthesized_expression . (_) @value) @expr.same

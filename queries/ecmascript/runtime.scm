@@ -6,7 +6,7 @@
 ((if_statement condition: (_) @_test consequence: (_) @main)
  (#match? @_test "^\\((require\\.main ===? module|module ===? require\\.main|!module\\.parent|import\\.meta\\.main)\\)$"))
 
-((subscript_expression object: (_) @object index: (_) @value) @lookup.member (#set! optional))
+((subscript_expression object: (_) @object index: (_) @value) @lookup.member (#set! needs_holder))
 
 ((call_expression function: (_) @_function arguments: (arguments . (_) @value)) @lookup.module
  (#any-of? @_function "require" "import")

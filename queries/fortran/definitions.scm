@@ -1,7 +1,7 @@
 ; Program units, types, procedures and variables.
 
 (comment) @comment
-((comment) @comment (#match? @comment "^!!") (#set! deferred))
+((comment) @comment (#match? @comment "^!!") (#set! trailing_doc))
 
 (module (module_statement (name) @name) . (_) @body) @def.module
 (submodule (submodule_statement (name) @name) . (_) @body) @def.module
@@ -34,7 +34,7 @@
 
 ([(subroutine (subroutine_statement (procedure_qualifier "elemental")))
   (function (function_statement (procedure_qualifier "elemental")))] @def
- (#set! variadic))
+ (#set! elemental))
 
 ; An interface block declares procedures whose bodies are external, or in a submodule.
 ((interface [(subroutine) (function)] @def) (#set! declaration))
@@ -43,8 +43,8 @@
  (#set! extern))
 ([(subroutine (subroutine_statement (procedure_qualifier "module")))
   (function (function_statement (procedure_qualifier "module")))] @def
- (#set! partial))
-((module_procedure (module_procedure_statement name: (_) @name) . (_) @body) @def.function (#set! partial))
+ (#set! separate))
+((module_procedure (module_procedure_statement name: (_) @name) . (_) @body) @def.function (#set! separate))
 
 ; A generic stands for the procedures in its block.
 ((interface
@@ -81,7 +81,7 @@
 ((procedure_statement (procedure_attribute "nopass") (_) @def) (#set! static))
 
 ((generic_statement (binding_list (binding_name) @name (method_name) @value)) @def.function (#set! forward))
-((derived_type_procedures (generic_statement) @def) (#set! virtual))
+((derived_type_procedures (generic_statement) @def) (#set! generic_binding))
 
 ; A generic binding names other bindings, which a plain name would not find.
 ((derived_type_procedures (generic_statement (binding_list (method_name) @expr.name))) (#set! silent))
@@ -113,11 +113,11 @@
 ; These name external procedures, unless they are parameters.
 ([(variable_modification (type_qualifier "external") (identifier) @name @def.variable)
   (variable_declaration (type_qualifier "external") (_) @def)]
- (#set! extern)
+ (#set! external_procedure)
  (#set! hidden))
 ((variable_declaration type: (procedure) @_type (_) @def)
  (#not-match? @_type "(?i)\\bpointer\\b")
- (#set! extern)
+ (#set! external_procedure)
  (#set! hidden))
 
 ([(variable_declaration (type_qualifier "public") (_) @def)

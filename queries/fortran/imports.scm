@@ -11,12 +11,12 @@
 
 ; A name that is renamed does not also come in under its own.
 ((use_statement (module_name) @module (use_alias (local_name) @alias (identifier) @name) @import)
- (#set! hidden))
+ (#set! rename))
 
 ; The prelude has the names of these modules, and must not hide those of a later `use`.
 ((use_statement (module_name) @module .) @import (#match? @module "^iso_(c_binding|fortran_env)$"))
 
-((submodule_statement (module_name (name) @module) . (name)) @import.all (#set! partial))
+((submodule_statement (module_name (name) @module) . (name)) @import.all (#set! sees_private))
 
 (include_statement path: (_) @module) @import.file
 (preproc_include path: (string_literal) @module) @import.file
@@ -30,5 +30,5 @@
  (#set! silent)
  (#set! private))
 ((private_statement) @export (#match? @export "^\\w+[\\s;]*(!.*\\s*)?$") (#set! private))
-((derived_type_procedures (private_statement) @export) (#set! member))
+((derived_type_procedures (private_statement) @export) (#set! bindings))
 [(public_statement) (private_statement)] @ignore

@@ -1,7 +1,7 @@
 ; Declarations, parameters and variables.
 
 ; The package's name and the build constraint decide which of a folder's files belong together.
-((package_clause (_) @name) @def.namespace (#set! hidden) (#set! outward))
+((package_clause (_) @name) @def.namespace (#set! hidden) (#set! outward) (#set! file_doc))
 ((source_file (comment) @name @def.key) (#match? @name "^//(go:| \\+)build ") (#set! hidden))
 
 ((comment) @comment (#not-match? @comment "^//go:"))

@@ -2,7 +2,7 @@
 
 ((member_expression object: [(identifier) (member_expression)] @expr.this)
  (#any-of? @expr.this "exports" "module.exports")
- (#set! outward))
+ (#set! this_file))
 
 ((assignment_expression left: (member_expression) @_target right: (_) @value) @export
  (#eq? @_target "module.exports")

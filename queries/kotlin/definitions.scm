@@ -15,10 +15,9 @@
  (#set! type "Enum"))
 
 ; An object is its own instance, and the members of a companion are also those of its class.
-((object_declaration name: (_) @name (class_body)? @body) @def.class (#set! static) (#set! constant))
+((object_declaration name: (_) @name (class_body)? @body) @def.class (#set! singleton))
 ((companion_object name: (_)? @name (class_body)? @body) @def.class
- (#set! static)
- (#set! constant)
+ (#set! singleton)
  (#set! transparent))
 ((companion_object !name) @def (#set! name "Companion"))
 
@@ -78,14 +77,14 @@
 ((lambda_literal "{" @def.parameter . [(statement) (line_comment) (block_comment)])
  (#set! name "it")
  (#set! optional)
- (#set! hidden))
+ (#set! hidden) (#set! implicit))
 
 ; A parameter of the primary constructor is also one of the class: initialisers see it, and its place
 ; tells a destructuring declaration its type. With `val` or `var` the name is a property's instead.
 
 (class_parameter (identifier) @name (type) @type ("=" (_) @value)?) @def.parameter
 ((class_parameter (identifier) @name @def.parameter (type) @type ("=" (_) @value)?) (#set! member))
-((class_parameter ["val" "var"] (identifier) @def.parameter) (#set! silent))
+((class_parameter ["val" "var"] (identifier) @def.parameter) (#set! unlisted))
 ((class_parameter ["val" "var"] (identifier) @name (type) @type) @def.field (#set! member))
 ((class_parameter (modifiers (parameter_modifier "vararg")) (identifier) @def.parameter) @def.parameter @def
  (#set! variadic)

@@ -48,7 +48,7 @@
 (constructor_delegation_call "super" @expr.super)
 
 (lambda_literal) @expr.lambda
-((annotated_lambda (lambda_literal) @expr.lambda) (#set! keyword))
+((annotated_lambda (lambda_literal) @expr.lambda) (#set! trailing_lambda))
 (anonymous_function (function_value_parameters) (type)? @type) @expr.lambda
 (object_literal) @expr.object
 (object_literal

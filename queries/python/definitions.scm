@@ -29,7 +29,7 @@
 (comment) @comment
 (function_definition body: (block . (expression_statement (string (string_content) @doc)))) @def
 (class_definition body: (block . (expression_statement (string (string_content) @doc)))) @def
-((module . (comment)* . (expression_statement (string (string_content) @doc)) @comment) (#set! outward))
+((module . (comment)* . (expression_statement (string (string_content) @doc)) @comment) (#set! file_doc))
 
 ; Decorators
 
@@ -58,7 +58,7 @@
  (#set! type "list"))
 
 ([(dictionary_splat_pattern (identifier) @name) @def.parameter]
- (#set! keyword)
+ (#set! variadic_keywords)
  (#set! type "dict"))
 ((typed_parameter (dictionary_splat_pattern) @def.parameter type: (_) @type) (#set! type "_Keywords"))
 ((parameters
@@ -140,7 +140,7 @@
 
 (if_statement consequence: (_) @branch) @within
 (if_statement alternative: (elif_clause consequence: (_) @branch)) @within
-((if_statement alternative: (else_clause body: (_) @branch)) @within (#set! constant))
+((if_statement alternative: (else_clause body: (_) @branch)) @within (#set! otherwise))
 (try_statement (except_clause (block) @branch)) @within
 (match_statement body: (_ (case_clause consequence: (_) @branch))) @within
-((block [(return_statement) (raise_statement)]) @branch (#set! outward))
+((block [(return_statement) (raise_statement)]) @branch (#set! exits))

@@ -10,7 +10,7 @@
 ((call function: (identifier) @ignore) @expr.super (#eq? @ignore "super"))
 (keyword_argument name: (_) @name value: (_) @value) @expr.keyword
 [(list_splat (_) @value) (dictionary_splat (_) @value) (list_splat_pattern (_) @value)] @expr.spread
-((dictionary_splat) @expr.spread (#set! keyword))
+((dictionary_splat) @expr.spread (#set! variadic_keywords))
 
 ; The parser is shown `*f()` as `-f()`. Elsewhere it may bind a star to the first name alone.
 ((unary_operator argument: (_) @value) @expr.spread (#match? @expr.spread "^\\*"))

@@ -20,4 +20,4 @@
 ([(assignment left: (identifier) @_list right: (_ (string (string_content) @value) @export))
   (augmented_assignment left: (identifier) @_list right: (_ (string (string_content) @value) @export))]
  (#eq? @_list "__all__")
- (#set! hidden))
+ (#set! listed))

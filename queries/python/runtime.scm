@@ -8,11 +8,11 @@
 
 ((call function: (identifier) @_function arguments: (_ . (_) @object . (_) @value)) @lookup.member
  (#eq? @_function "getattr")
- (#set! optional))
+ (#set! needs_holder))
 ((call function: (_) @_function arguments: (_ . (_) @object)) @lookup.member
  (#any-of? @_function "dir" "getmembers" "inspect.getmembers"))
-((call function: (identifier) @_function) @lookup.member (#eq? @_function "globals") (#set! outward))
-((subscript) @lookup.member (#eq? @lookup.member "sys.modules[__name__]") (#set! outward))
+((call function: (identifier) @_function) @lookup.member (#eq? @_function "globals") (#set! this_file))
+((subscript) @lookup.member (#eq? @lookup.member "sys.modules[__name__]") (#set! this_file))
 
 ((call function: [(identifier) @_function (attribute attribute: (_) @_function)] arguments: (_ . (_) @value))
    @lookup.module

@@ -32,7 +32,7 @@
 ((call !receiver method: (_) @_definer arguments: (_ (simple_symbol) @symbol @return @expr.name))
  (#any-of? @_definer "attr" "attr_reader" "attr_accessor")
  (#set! name "@{}")
- (#set! member)
+ (#set! on_this)
  (#set! silent))
 
 ((call !receiver method: (_) @_access arguments: (_ (method) @def)) (#eq? @_access "private") (#set! private))
@@ -53,7 +53,7 @@
  (keyword_parameter name: (_) @name value: (_)? @value) @def.parameter]
 ((splat_parameter name: (_) @name) @def.parameter (#set! variadic))
 ((keyword_parameter) @def.parameter (#set! keyword_only))
-((hash_splat_parameter name: (_) @name) @def.parameter (#set! keyword))
+((hash_splat_parameter name: (_) @name) @def.parameter (#set! variadic_keywords))
 ((block_parameter name: (_) @name) @def.parameter (#set! optional))
 
 ; Variables. One at the top of a file is seen by no other file.

@@ -1,9 +1,9 @@
 ; Expressions and the targets of assignments.
 
 ; A bare name is a call, unless it is a variable.
-((identifier) @name @expr.name (#set! property))
+((identifier) @name @expr.name (#set! may_call))
 [(constant) (global_variable)] @expr.name
-([(instance_variable) (class_variable)] @expr.name (#set! member))
+([(instance_variable) (class_variable)] @expr.name (#set! on_this))
 (scope_resolution scope: (_) @object name: (_) @name) @expr.member
 (scope_resolution !scope name: (_) @value) @expr.same
 (self) @expr.this
@@ -12,13 +12,13 @@
 (call receiver: (_)? @object method: [(identifier) (constant)] @name arguments: (_)? @arguments) @expr.call
 (pair key: [(hash_key_symbol) @name (simple_symbol) @symbol] value: (_) @value) @expr.keyword
 ; `f(key:)` passes the variable or the method of that name.
-((pair key: (hash_key_symbol) @name @expr.name !value) (#set! property))
+((pair key: (hash_key_symbol) @name @expr.name !value) (#set! may_call))
 [(splat_argument (_) @value) (hash_splat_argument (_) @value) (rest_assignment (_) @value)] @expr.spread
-((hash_splat_argument) @expr.spread (#set! keyword))
+((hash_splat_argument) @expr.spread (#set! variadic_keywords))
 
 ; Without a receiver, `new` is that of `self`.
-((identifier) @expr.name (#eq? @expr.name "new") (#set! member))
-((call !receiver method: (identifier) @name) @expr.call (#eq? @name "new") (#set! member))
+((identifier) @expr.name (#eq? @expr.name "new") (#set! on_this))
+((call !receiver method: (identifier) @name) @expr.call (#eq? @name "new") (#set! on_this))
 
 ; `a.b = c` writes an attribute.
 [(assignment left: (call receiver: (_) @object method: (_) @name) @expr.member)

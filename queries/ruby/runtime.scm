@@ -7,6 +7,6 @@
 
 ((call receiver: (_)? @object method: (_) @_method arguments: (_ . (_) @value)) @lookup.member
  (#any-of? @_method "send" "public_send" "__send__" "method" "const_get")
- (#set! member))
+ (#set! on_this))
 ((call receiver: (_)? @object method: (_) @_method) @lookup.subclass
  (#any-of? @_method "subclasses" "descendants" "constantize"))

@@ -29,7 +29,7 @@
 ; Comments and attributes
 
 [(line_comment outer: (_)) (block_comment outer: (_))] @comment
-((source_file (line_comment inner: (_)) @comment) (#set! outward))
+((source_file (line_comment inner: (_)) @comment) (#set! file_doc))
 (attribute_item) @decorator @ignore
 (inner_attribute_item) @ignore
 ; Each trait that is derived is a decorator, by the last name of its path.

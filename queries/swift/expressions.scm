@@ -50,7 +50,7 @@
 (attribute (simple_identifier) @name @expr.keyword . ":" . (_) @value)
 
 (lambda_literal) @expr.lambda
-((call_suffix (lambda_literal) @expr.lambda) (#set! keyword))
+((call_suffix (lambda_literal) @expr.lambda) (#set! trailing_lambda))
 
 (tuple_expression value: (_) @argument) @expr.tuple
 (tuple_expression . value: (_) @value .) @expr.same

@@ -43,7 +43,7 @@
 (public_field_definition name: (_) @name type: (_)? @type value: (_)? @value) @def.field
 (public_field_definition
   value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @def.method
-((public_field_definition value: (arrow_function "async")) @def (#set! deferred))
+((public_field_definition value: (arrow_function "async")) @def (#set! async))
 (property_signature name: (_) @name type: (_)? @type) @def.field
 
 ((method_signature name: (_) @name return_type: (_)? @type) @def.method (#set! declaration))
@@ -79,13 +79,13 @@
    consequence: (_) @within)
  (#set! via "__narrowed__")
  (#set! narrowing)
- (#set! optional))
+ (#set! type_guard))
 ((ternary_expression
    condition: (call_expression arguments: (arguments . (identifier) @name .)) @value @def.variable
    consequence: (_) @within)
  (#set! via "__narrowed__")
  (#set! narrowing)
- (#set! optional))
+ (#set! type_guard))
 
 ; Other types
 

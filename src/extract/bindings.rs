@@ -1,11 +1,9 @@
 //! Variables and parameters: takes patterns apart, and gives each name the part of the value it gets.
 
 use super::builder::{Builder, UNKNOWN};
-use super::captures::{Part, Syntax};
+use super::captures::{Hints, Part, Syntax};
 use super::exprs::Position;
-use super::facts::{
-    Context, DefId, ExprId, Flags, Form, Initialiser, Kind, Mention, ScopeId, Span, Usage,
-};
+use super::facts::{Context, DefId, ExprId, Flags, Form, Initialiser, Kind, ScopeId, Span, Usage};
 use super::marks::Mark;
 use super::strings::{Name, Text};
 
@@ -28,8 +26,7 @@ struct Source {
 
 impl Source {
     fn value(value: ExprId) -> Self {
-        let value = Some(value);
-        Self { ty: None, value }
+        Self { ty: None, value: Some(value) }
     }
 }
 
@@ -94,11 +91,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Python's methods take their receiver as their first parameter.
     fn is_implicit_receiver(&self, scope: ScopeId) -> bool {
         let Some(function) = self.facts[scope].def.map(|def| &self.facts[def]) else {
             return false;
         };
-        self.rules.first_parameter_is_receiver
+        self.rules.is_python()
             && self.facts[scope].parameters.is_empty()
             && matches!(function.kind, Kind::Method | Kind::Constructor)
             && !function.flags.contains(Flags::STATIC)
@@ -135,16 +133,8 @@ impl<'a> Builder<'a> {
         let mut items = mark.parts(Part::Argument);
         items.retain(|span| is_inside(span));
         match syntax {
-            Syntax::Name if mark.flags.contains(Flags::CONSTANT) => {}
-            Syntax::Name => {
-                let name = self.name(self.text.slice(pattern));
-                if self.outer.contains(&(declaration.scope, name)) {
-                    self.assign_to(pattern, source.value, declaration.scope);
-                } else {
-                    self.bind_name(declaration, name, Some(pattern), source);
-                    self.consume(pattern);
-                }
-            }
+            Syntax::Name if mark.hints.contains(Hints::CONSTANT) => {}
+            Syntax::Name => self.bind_variable(declaration, pattern, source),
             Syntax::Member => {
                 self.expr(pattern, Position::Target);
                 self.declare_field(declaration.mark, index, source);
@@ -159,28 +149,7 @@ impl<'a> Builder<'a> {
                     self.bind(declaration, inner, Source::default());
                 }
             }
-            Syntax::Field => {
-                let object = self.whole(source);
-                let key = mark.part(Part::Name).unwrap_or(pattern);
-                let name = self.take_name(key);
-                let member = Form::Member { object, name, is_path: false };
-                let expr = self.push_expr(member, self.progress[index].scope, key.start);
-                let (line, receiver) = (self.text.line_of(key.start), Text::default());
-                self.facts.mentions.push(Mention {
-                    expr,
-                    usage: Usage::Read,
-                    is_type: false,
-                    line,
-                    receiver,
-                });
-                let member = expr;
-                match inner.filter(|span| is_inside(span) && *span != key) {
-                    Some(inner) => self.bind(declaration, inner, Source::value(member)),
-                    None => {
-                        self.bind_name(declaration, name, Some(key), Source::value(member));
-                    }
-                }
-            }
+            Syntax::Field => self.bind_field(declaration, index, inner.filter(is_inside), source),
             Syntax::Fields | Syntax::Either => {
                 let ty = self.part(mark, Part::Type, Position::Type);
                 let source = Source { ty: ty.or(source.ty), ..source };
@@ -202,6 +171,39 @@ impl<'a> Builder<'a> {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn bind_variable(&mut self, declaration: Declaration<'a>, written: Span, source: Source) {
+        let name = self.name(self.text.slice(written));
+        if self.outer.contains(&(declaration.scope, name)) {
+            self.assign_to(written, source.value, declaration.scope);
+        } else {
+            self.bind_name(declaration, name, Some(written), source);
+            self.consume(written);
+        }
+    }
+
+    /// The pattern `key: inner` reads a member. Without `inner` it binds the key.
+    fn bind_field(
+        &mut self,
+        declaration: Declaration<'a>,
+        index: usize,
+        inner: Option<Span>,
+        source: Source,
+    ) {
+        let mark = &self.marks[index];
+        let object = self.whole(source);
+        let key = mark.part(Part::Name).unwrap_or(mark.span);
+        let name = self.take_name(key);
+        let form = Form::Member { object, name, is_path: false };
+        let member = self.push_expr(form, self.progress[index].scope, key.start);
+        self.push_mention(member, Usage::Read, Text::default());
+        match inner.filter(|&inner| inner != key) {
+            Some(inner) => self.bind(declaration, inner, Source::value(member)),
+            None => {
+                self.bind_name(declaration, name, Some(key), Source::value(member));
+            }
         }
     }
 
@@ -230,7 +232,7 @@ impl<'a> Builder<'a> {
             flags |= Flags::HOISTED;
         }
         let folded = self.folded(name);
-        if self.rules.calls_index
+        if self.rules.is_fortran()
             && let Some(&first) = self.declared.get(&(scope, folded))
             && self.facts[first].kind.is_variable()
         {
@@ -238,22 +240,21 @@ impl<'a> Builder<'a> {
             return first;
         }
         let def = self.push_def(name, kind, flags, scope);
-        let entry = &mut self.facts[def];
-        (entry.ty, entry.value, entry.visible) = (source.ty, source.value, visible);
+        self.facts[def].ty = source.ty;
+        self.facts[def].value = source.value;
+        self.facts[def].visible = visible;
         if !flags.contains(Flags::NARROWING) {
             self.confine(def);
         }
         // A class's parameter and its field may share a name.
-        let first = match kind == Kind::Parameter && is_shared {
-            true => def,
-            false => *self.declared.entry((scope, folded)).or_insert(def),
+        let first = if kind == Kind::Parameter && is_shared {
+            def
+        } else {
+            *self.declared.entry((scope, folded)).or_insert(def)
         };
         let is_import = source.value.is_some_and(|value| self.is_imported(value));
         if is_import && source.ty.is_none() && kind != Kind::Field {
-            self.facts[def].kind = Kind::Import;
-            let value = source.value.map(|value| self.facts[value]);
-            let member = value.filter(|value| matches!(value.form, Form::Member { .. }));
-            self.facts.aliases.extend(member.map(|member| member.at));
+            self.make_import(def);
         } else if first != def && self.is_same_variable(first, def) {
             self.facts[def].symbol = self.facts[first].symbol;
             if let Some(written) =
@@ -272,6 +273,16 @@ impl<'a> Builder<'a> {
             self.name_object(value, def);
         }
         def
+    }
+
+    /// A variable that holds `require("m")`, or a member of it, is only another name for that.
+    fn make_import(&mut self, def: DefId) {
+        self.facts[def].kind = Kind::Import;
+        if let Some(value) = self.facts[def].value
+            && matches!(self.facts[value].form, Form::Member { .. })
+        {
+            self.facts.aliases.push(self.facts[value].at);
+        }
     }
 
     /// A variable that is declared again is one symbol. But a class and its instances can each have
@@ -323,7 +334,8 @@ impl<'a> Builder<'a> {
 
     /// Declares the field that `self.name = value` assigns, in a language that needs no more.
     fn declare_field(&mut self, mark: &'a Mark, target: usize, source: Source) {
-        let (member, scope) = (&self.marks[target], self.progress[target].scope);
+        let member = &self.marks[target];
+        let scope = self.progress[target].scope;
         let Some(Form::Member { object, name, .. }) =
             self.progress[target].expr.map(|expr| self.facts[expr].form)
         else {
@@ -331,16 +343,21 @@ impl<'a> Builder<'a> {
         };
         let is_receiver = match self.facts[object].form {
             Form::This => true,
-            Form::Name(object) => self
-                .visible_def(scope, object)
-                .is_some_and(|def| self.facts[def].flags.contains(Flags::RECEIVER)),
+            Form::Name(object) => self.visible_def(scope, object).is_some_and(|def| {
+                self.facts[def].flags.intersects(Flags::RECEIVER | Flags::OWN_THIS)
+            }),
             _ => false,
         };
         let class = self.nearest(scope, Kind::is_class_like);
         if let Some(scope) = class.filter(|_| is_receiver && self.rules.assignment_declares_fields)
         {
-            let (kind, flags, visible) = (Kind::Field, Flags::MEMBER, Span::EVERYWHERE);
-            let declaration = Declaration { mark, kind, flags, scope, visible };
+            let declaration = Declaration {
+                mark,
+                kind: Kind::Field,
+                flags: Flags::MEMBER,
+                scope,
+                visible: Span::EVERYWHERE,
+            };
             self.bind_name(declaration, name, member.part(Part::Name), source);
         }
     }

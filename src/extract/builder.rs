@@ -7,9 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::branches::Fork;
 use super::captures::{Part, Role, Syntax};
 use super::facts::{
-    Def, DefId, Expr, ExprId, Facts, Flags, Form, Kind, List, LiteralKind, ScopeId, Span,
-    SymbolIndex,
+    Def, DefId, Expr, ExprId, Facts, Flags, Form, Kind, List, LiteralKind, Mention, ScopeId, Span,
+    SymbolIndex, Usage,
 };
+use super::fortran::Subject;
 use super::marks::Mark;
 use super::strings::{Name, Text};
 use super::text::Lines;
@@ -41,7 +42,7 @@ pub struct Builder<'a> {
     /// The import groups around the mark that is being read.
     pub groups: Vec<&'a Mark>,
     /// The statements with branches around it.
-    pub forks: Vec<Fork<'a>>,
+    pub forks: Vec<Fork>,
     pub facts: Facts,
     /// The first definition of each name in each scope.
     pub declared: FxHashMap<(ScopeId, Name), DefId>,
@@ -54,8 +55,8 @@ pub struct Builder<'a> {
     pub exported: Vec<Name>,
     /// The object of the name that starts at a byte, where a grammar nests `a::b::c` to the right.
     pub qualifiers: FxHashMap<u32, (ExprId, Span)>,
-    /// Whether a statement makes a name of a scope private, and if it speaks of methods.
-    pub access: FxHashMap<(ScopeId, Name, bool), bool>,
+    /// What the `public` and `private` statements of each scope say.
+    pub is_private: FxHashMap<(ScopeId, Subject), bool>,
     /// Where the docs, the imported modules and the listed exports start that are written as strings.
     pub taken_strings: BTreeSet<u32>,
     /// The text that a variable is given, unless it is given something more than once.
@@ -89,7 +90,7 @@ impl<'a> Builder<'a> {
             namesakes: FxHashMap::default(),
             exported: Vec::new(),
             qualifiers: FxHashMap::default(),
-            access: FxHashMap::default(),
+            is_private: FxHashMap::default(),
             taken_strings: BTreeSet::new(),
             only_values: FxHashMap::default(),
             known_names: FxHashMap::default(),
@@ -203,6 +204,17 @@ impl<'a> Builder<'a> {
     pub fn wrap(&mut self, inner: ExprId, form: Form) -> ExprId {
         let Expr { scope, at, .. } = self.facts[inner];
         self.push_expr(form, scope, at)
+    }
+
+    pub fn push_mention(&mut self, expr: ExprId, usage: Usage, receiver: Text) {
+        let line = self.text.line_of(self.facts[expr].at);
+        self.facts.mentions.push(Mention {
+            expr,
+            usage,
+            is_type: usage == Usage::Type,
+            line,
+            receiver,
+        });
     }
 
     pub fn push_list(&mut self, items: &[ExprId]) -> List {

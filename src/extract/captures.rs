@@ -259,10 +259,35 @@ fn part(name: &str) -> Option<Part> {
     })
 }
 
+bitflags::bitflags! {
+    /// The flags that say how a mark is read. Unlike [`Flags`], they do not reach the facts.
+    #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+    pub struct Hints: u32 {
+        const SILENT = 1 << 0;
+        const MACRO = 1 << 1;
+        const CONSTANT = 1 << 2;
+        const MAY_CALL = 1 << 3;
+        const ON_THIS = 1 << 4;
+        const THIS_FILE = 1 << 5;
+        const FROM_ROOT = 1 << 6;
+        const NEEDS_HOLDER = 1 << 7;
+        const GAP = 1 << 8;
+        const FILE_DOC = 1 << 9;
+        const TRAILING_DOC = 1 << 10;
+        const OTHERWISE = 1 << 11;
+        const EXITS = 1 << 12;
+        const REST_OF_FILE = 1 << 13;
+        const INTERNAL = 1 << 14;
+        const LISTED = 1 << 15;
+        const BINDINGS = 1 << 16;
+    }
+}
+
 /// What a pattern says with `#set!`.
 #[derive(Debug, Default)]
 pub struct Settings {
     pub flags: Flags,
+    pub hints: Hints,
     /// Stands in for a `@name` that the text does not have.
     pub name: Option<String>,
     /// Stands in for a `@type`: a class of the prelude.
@@ -290,7 +315,11 @@ impl Settings {
                     settings.language = Some(Language::by_id(id).ok_or_else(unknown)?);
                 }
                 (flag, None) => {
-                    settings.flags |= Flags::from_name(&flag.to_uppercase()).ok_or_else(unknown)?;
+                    let name = flag.to_uppercase();
+                    match Hints::from_name(&name) {
+                        Some(hint) => settings.hints |= hint,
+                        None => settings.flags |= Flags::from_name(&name).ok_or_else(unknown)?,
+                    }
                 }
                 _ => return Err(unknown()),
             }

@@ -1,7 +1,7 @@
 //! Definitions that have a body: functions, classes, modules and the like.
 
 use super::builder::Builder;
-use super::captures::{Part, Syntax};
+use super::captures::{Hints, Part, Syntax};
 use super::exprs::Position;
 use super::facts::{Context, DefId, ExprId, Flags, Form, Kind, ScopeId, Span};
 use super::marks::Mark;
@@ -18,9 +18,9 @@ impl Builder<'_> {
         let scope = within
             .and_then(|span| self.body_at(span))
             .unwrap_or_else(|| self.home(written_in, flags));
-        // Outside a class, C's `static` keeps a name within its file.
+
         let is_top_level = self.kind_of(scope).is_some_and(Kind::is_module_like);
-        if self.rules.textual_imports && flags.contains(Flags::STATIC) && is_top_level {
+        if mark.hints.contains(Hints::INTERNAL) && is_top_level {
             flags |= Flags::PRIVATE;
         }
         let Some(def) = self.progress[index].def else {
@@ -141,7 +141,8 @@ impl Builder<'_> {
         }
         match self.facts[value].form {
             Form::Keyword { value, .. } => self.expect(value, context),
-            Form::Call { arguments, .. } if self.rules.target_typing => {
+            // Java learns the type arguments of a call from the place that its result goes to.
+            Form::Call { arguments, .. } if self.rules.is_java() => {
                 let is_lambda = |&id: &ExprId| matches!(self.facts[id].form, Form::Def(_));
                 if self.facts.list(arguments).first().is_none_or(is_lambda) {
                     self.facts.targets.insert(value, context);

@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::builder::Builder;
 use super::captures::{Part, Role, Syntax};
+use super::exprs::Position;
 use super::facts::{
     Argument, ArgumentKind, CallStyle, Decorator, DefId, ExprId, Facts, Flags, Form, List, Mention,
     Parameter, Span, SymbolIndex, Usage,
@@ -18,6 +20,43 @@ use super::text;
 /// A longer string is no name.
 const MAX_NAME_BYTES: u32 = 200;
 
+/// Finds a mention by where its name stands. The arguments of a macro are read twice, so one name can
+/// be two expressions.
+#[derive(Default)]
+struct MentionIndex {
+    positions: FxHashMap<(u32, bool), usize>,
+    /// How many mentions it has taken in.
+    len: usize,
+}
+
+impl MentionIndex {
+    fn key(facts: &Facts, expr: ExprId) -> (u32, bool) {
+        (facts[expr].at, matches!(facts[expr].form, Form::Name(_)))
+    }
+
+    fn catch_up(&mut self, facts: &Facts) {
+        for (position, mention) in facts.mentions.iter().enumerate().skip(self.len) {
+            self.positions.insert(Self::key(facts, mention.expr), position);
+        }
+        self.len = facts.mentions.len();
+    }
+
+    fn position_of(&self, facts: &Facts, expr: ExprId) -> Option<usize> {
+        self.positions.get(&Self::key(facts, expr)).copied()
+    }
+}
+
+/// What a string holds, if that is just a name or a dotted path.
+fn path_in(string: &str) -> Option<&str> {
+    let path = text::unquoted(string);
+    let is_quoted = path.len() < string.len() && !string.starts_with('<');
+    let is_name = |part: &str| {
+        part.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && part.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    (is_quoted && path.len() > 1 && path.split(['.', ':']).all(is_name)).then_some(path)
+}
+
 impl Builder<'_> {
     fn excerpt(&mut self, span: Span) -> Text {
         self.shown(&text::expression(self.text.slice(span)))
@@ -26,11 +65,13 @@ impl Builder<'_> {
     /// `values` are those of the mark's `@argument`s.
     pub fn add_arguments(&mut self, call: &Mark, values: List) {
         for (position, mut span) in call.parts(Part::Argument).into_iter().enumerate() {
-            let (mut value, mut keyword) = (self.facts.list(values)[position], Name::EMPTY);
+            let mut value = self.facts.list(values)[position];
+            let mut keyword = Name::EMPTY;
             if let Form::Keyword { name, value: inner } = self.facts[value].form {
-                let written =
-                    self.mark_at(span).and_then(|(index, _)| self.marks[index].part(Part::Value));
-                (value, keyword, span) = (inner, name, written.unwrap_or(span));
+                let mark = self.mark_at(span).map(|(index, _)| &self.marks[index]);
+                span = mark.and_then(|mark| mark.part(Part::Value)).unwrap_or(span);
+                keyword = name;
+                value = inner;
             }
             let argument = Argument {
                 site: self.facts.sites.len() as u32 - 1,
@@ -53,7 +94,7 @@ impl Builder<'_> {
             _ if self.is_string(span) => ArgumentKind::String,
             _ if is_number || is_truth => ArgumentKind::Literal,
             Form::Null => ArgumentKind::Literal,
-            Form::Spread if flags.is_some_and(|flags| flags.contains(Flags::KEYWORD)) => {
+            Form::Spread if flags.is_some_and(|flags| flags.contains(Flags::VARIADIC_KEYWORDS)) => {
                 ArgumentKind::KeywordSpread
             }
             Form::Spread => ArgumentKind::Spread,
@@ -63,80 +104,81 @@ impl Builder<'_> {
     }
 
     pub fn add_parameter(&mut self, def: DefId, mark: &Mark) {
-        let written = |part| {
-            mark.part(part).map(|span| {
-                text::expression(self.text.slice(span)).trim_start_matches([':', ' ']).to_owned()
-            })
-        };
-        let [ty, default] = [written(Part::Type), written(Part::Value)]
-            .map(|text| self.shown(&text.unwrap_or_default()));
+        let ty = self.parameter_part(mark, Part::Type);
+        let default = self.parameter_part(mark, Part::Value);
         self.facts.parameters.push(Parameter { def, ty, default });
     }
 
-    /// A decorator is called by its `@name`s, or else by the first path in its text.
+    fn parameter_part(&mut self, mark: &Mark, part: Part) -> Text {
+        let written = mark.part(part).map_or("", |span| self.text.slice(span));
+        self.shown(text::expression(written).trim_start_matches([':', ' ']))
+    }
+
     pub fn add_decorators(&mut self, symbol: SymbolIndex, leaders: &[&Mark]) {
-        static PATH: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r"[\w$]+((\.|::|\\|:)[\w$]+)*").ok());
         for leader in leaders.iter().filter(|leader| leader.role == Role::Decorator) {
-            let (Span { start, .. }, mut names) = (leader.span, leader.parts(Part::Name));
-            let first = PATH
-                .as_ref()
-                .and_then(|path| path.find(self.text.slice(leader.span)))
-                .filter(|_| names.is_empty());
-            names.extend(first.map(|path| Span {
-                start: start + path.start() as u32,
-                end: start + path.end() as u32,
-            }));
-            for span in names {
-                let written = self.text.slice(span);
-                let at = span.start
-                    + written.rfind(['.', ':', '\\']).map_or(0, |separator| separator as u32 + 1);
-                let (name, text) = (self.shown(written), self.excerpt(leader.span));
-                let (line, end_line) =
-                    (self.text.line_of(span.start), self.text.end_line_of(leader.span));
-                let has_arguments = self.text.between(span.end, leader.span.end).starts_with('(');
-                let decorator = Decorator { symbol, name, text, has_arguments, at, line, end_line };
+            for name in self.decorator_names(leader) {
+                let written = self.text.slice(name);
+                let last_part =
+                    written.rfind(['.', ':', '\\']).map_or(0, |separator| separator + 1);
+                let decorator = Decorator {
+                    symbol,
+                    name: self.shown(written),
+                    text: self.excerpt(leader.span),
+                    has_arguments: self.text.between(name.end, leader.span.end).starts_with('('),
+                    at: name.start + last_part as u32,
+                    line: self.text.line_of(name.start),
+                    end_line: self.text.end_line_of(leader.span),
+                };
                 self.facts.decorators.push(decorator);
             }
         }
     }
 
+    /// A decorator is called by its `@name`s, or else by the first path in its text.
+    fn decorator_names(&self, decorator: &Mark) -> SmallVec<[Span; 4]> {
+        static PATH: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"[\w$]+((\.|::|\\|:)[\w$]+)*").expect("it is a valid regex")
+        });
+        let mut names = decorator.parts(Part::Name);
+        if names.is_empty()
+            && let Some(path) = PATH.find(self.text.slice(decorator.span))
+        {
+            let start = decorator.span.start;
+            names.push(Span { start: start + path.start() as u32, end: start + path.end() as u32 });
+        }
+        names
+    }
+
     /// Runs after all expressions have been read.
     pub fn refine_uses(&mut self) {
-        // The arguments of a macro are read twice, so one name can be two expressions.
-        let place = |facts: &Facts, expr: ExprId| {
-            (facts[expr].at, matches!(facts[expr].form, Form::Name(_)))
-        };
-        let (mut known, mut seen) = (FxHashMap::default(), 0);
+        let mut mentions = MentionIndex::default();
         for (index, mark) in self.marks.iter().enumerate() {
             match mark.role {
                 Role::Expr(Syntax::Literal) => self.add_string(index),
-                Role::Use(usage) => {
-                    let (whole, mut heads) =
-                        (self.expr(mark.span, super::exprs::Position::Value), Vec::new());
-                    self.heads(whole, false, &mut heads);
-                    let mentions = self.facts.mentions.iter().enumerate().skip(seen);
-                    known.extend(
-                        mentions.map(|(position, mention)| {
-                            (place(&self.facts, mention.expr), position)
-                        }),
-                    );
-                    seen = self.facts.mentions.len();
-                    for (expr, is_type) in heads {
-                        let line = self.text.line_of(self.facts[expr].at);
-                        match known.get(&place(&self.facts, expr)) {
-                            Some(&position) => self.facts.mentions[position].usage = usage,
-                            None => self.facts.mentions.push(Mention {
-                                expr,
-                                usage,
-                                is_type,
-                                line,
-                                receiver: Text::default(),
-                            }),
-                        }
-                    }
-                }
+                Role::Use(usage) => self.set_usage(mark.span, usage, &mut mentions),
                 _ => {}
+            }
+        }
+    }
+
+    fn set_usage(&mut self, span: Span, usage: Usage, mentions: &mut MentionIndex) {
+        let whole = self.expr(span, Position::Value);
+        let mut heads = Vec::new();
+        self.heads(whole, false, &mut heads);
+        mentions.catch_up(&self.facts);
+        for (expr, is_type) in heads {
+            match mentions.position_of(&self.facts, expr) {
+                Some(position) => self.facts.mentions[position].usage = usage,
+                None => {
+                    let line = self.text.line_of(self.facts[expr].at);
+                    self.facts.mentions.push(Mention {
+                        expr,
+                        usage,
+                        is_type,
+                        line,
+                        receiver: Text::default(),
+                    });
+                }
             }
         }
     }
@@ -144,8 +186,9 @@ impl Builder<'_> {
     /// The names that say what an expression is, each with whether it stands for a type.
     fn heads(&self, expr: ExprId, is_type: bool, heads: &mut Vec<(ExprId, bool)>) {
         match self.facts[expr].form {
+            // Ruby's `Class.new` names the class.
             Form::Member { object, name, .. }
-                if self.rules.new_method.as_deref() == Some(&self.facts.names[name]) =>
+                if self.rules.is_ruby() && &self.facts.names[name] == "new" =>
             {
                 self.heads(object, is_type, heads)
             }
@@ -155,7 +198,9 @@ impl Builder<'_> {
                 self.heads(inner, is_type, heads)
             }
             Form::Either(items) | Form::Tuple(items) => {
-                self.facts.list(items).iter().for_each(|&item| self.heads(item, is_type, heads))
+                for &item in self.facts.list(items) {
+                    self.heads(item, is_type, heads);
+                }
             }
             _ => {}
         }
@@ -163,29 +208,15 @@ impl Builder<'_> {
 
     /// A string that holds nothing but a name, or a dotted path, may be how that name is used.
     fn add_string(&mut self, index: usize) {
-        let (span, scope) = (self.marks[index].span, self.progress[index].scope);
-        let written =
-            if span.end - span.start < MAX_NAME_BYTES { self.text.slice(span) } else { "" };
-        let path = Some(text::unquoted(written))
-            .filter(|inner| inner.len() < written.len() && !written.starts_with('<'));
-        let is_name = |part: &str| {
-            part.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                && part.chars().all(|c| c.is_alphanumeric() || c == '_')
-        };
-        if let Some(path) =
-            path.filter(|path| path.len() > 1 && path.split(['.', ':']).all(is_name))
-        {
-            let (prefix, name) = path.rsplit_once(['.', ':']).unwrap_or(("", path));
-            let (form, receiver) = (Form::Name(self.name(name)), self.shown(prefix));
-            let (expr, line) =
-                (self.push_expr(form, scope, span.start), self.text.line_of(span.start));
-            self.facts.mentions.push(Mention {
-                expr,
-                usage: Usage::String,
-                is_type: false,
-                line,
-                receiver,
-            });
+        let span = self.marks[index].span;
+        if span.end - span.start >= MAX_NAME_BYTES {
+            return;
         }
+        let Some(path) = path_in(self.text.slice(span)) else { return };
+        let (prefix, name) = path.rsplit_once(['.', ':']).unwrap_or(("", path));
+        let form = Form::Name(self.name(name));
+        let receiver = self.shown(prefix);
+        let expr = self.push_expr(form, self.progress[index].scope, span.start);
+        self.push_mention(expr, Usage::String, receiver);
     }
 }

@@ -3,10 +3,9 @@
 use smallvec::SmallVec;
 
 use super::builder::{Builder, UNKNOWN};
-use super::captures::{Part, Role, Syntax};
+use super::captures::{Hints, Part, Role, Syntax};
 use super::facts::{
-    CallStyle, Context, DefId, ExprId, Flags, Form, ImportKind, List, Mention, ScopeId, Site, Span,
-    Usage,
+    CallStyle, Context, DefId, ExprId, Flags, Form, ImportKind, List, ScopeId, Site, Span, Usage,
 };
 use super::marks::Mark;
 use super::strings::{Name, Text};
@@ -80,8 +79,8 @@ impl Builder<'_> {
     pub fn via(&mut self, mark: &Mark, value: ExprId) -> ExprId {
         let steps = mark.settings.via.iter().flat_map(|steps| &steps.0);
         steps.fold(value, |object, step| {
-            let (method, optional) = (self.name(&step.method), step.optional);
-            self.wrap(object, Form::Via { object, method, optional })
+            let method = self.name(&step.method);
+            self.wrap(object, Form::Via { object, method, optional: step.optional })
         })
     }
 
@@ -91,14 +90,15 @@ impl Builder<'_> {
         }
         // Ends the recursion of a mark that a query has made a part of itself.
         self.progress[index].expr = Some(UNKNOWN);
-        let (mark, scope) = (&self.marks[index], self.progress[index].scope);
+        let mark = &self.marks[index];
+        let scope = self.progress[index].scope;
         let id = match syntax {
             Syntax::Path if let Some(rest) = mark.part(Part::Value) => {
                 self.qualify(mark, rest);
                 self.expr(rest, position)
             }
             Syntax::Name
-                if mark.flags.contains(Flags::PROPERTY)
+                if mark.hints.contains(Hints::MAY_CALL)
                     && position == Position::Value
                     && !self.is_variable_at(mark.span, scope) =>
             {
@@ -144,7 +144,8 @@ impl Builder<'_> {
     }
 
     fn form(&mut self, index: usize, syntax: Syntax, position: Position) -> Option<Form> {
-        let (mark, scope) = (&self.marks[index], self.progress[index].scope);
+        let mark = &self.marks[index];
+        let scope = self.progress[index].scope;
         // Where indexing looks like type arguments, only a type has types in its brackets.
         let inner = match mark.settings.via {
             Some(_) => position.inside(),
@@ -155,7 +156,7 @@ impl Builder<'_> {
             Syntax::Null => Form::Null,
             Syntax::Root => Form::Root,
             Syntax::Expected => Form::Expected(None),
-            Syntax::This if mark.flags.contains(Flags::OUTWARD) => Form::Def(DefId::FILE),
+            Syntax::This if mark.hints.contains(Hints::THIS_FILE) => Form::Def(DefId::FILE),
             Syntax::This => Form::This,
             Syntax::Super => Form::Super,
             Syntax::Spread => Form::Spread,
@@ -224,8 +225,9 @@ impl Builder<'_> {
             object = object.map(|object| self.via(mark, object));
         }
         let qualifier = self.qualifiers.get(&span.start).map(|&(object, _)| object);
-        let (object, is_path) = (object.or(qualifier), is_path || qualifier.is_some());
-        let scope = if mark.flags.contains(Flags::GLOBAL) { ScopeId::FILE } else { scope };
+        let object = object.or(qualifier);
+        let is_path = is_path || qualifier.is_some();
+        let scope = if mark.hints.contains(Hints::FROM_ROOT) { ScopeId::FILE } else { scope };
         if span != mark.span {
             self.consume(span);
         }
@@ -235,7 +237,7 @@ impl Builder<'_> {
             None => self.name(written),
         };
         // `@x` in Ruby, say, is a member of a receiver that is not written.
-        let implied = mark.flags.contains(Flags::MEMBER).then_some(Form::This);
+        let implied = mark.hints.contains(Hints::ON_THIS).then_some(Form::This);
         let object = object.or_else(|| Some(self.push_expr(implied?, scope, span.start)));
         let form = match object {
             Some(object) => Form::Member { object, name, is_path },
@@ -244,19 +246,13 @@ impl Builder<'_> {
         let expr = self.push_expr(form, scope, span.start);
         let usage = match position {
             Position::Callee => return expr,
-            _ if mark.flags.contains(Flags::SILENT) => return expr,
+            _ if mark.hints.contains(Hints::SILENT) => return expr,
             Position::Type => Usage::Type,
             Position::Value => Usage::Read,
             Position::Target => Usage::Write,
         };
-        let (line, receiver) = (self.text.line_of(span.start), self.receiver_of(mark));
-        self.facts.mentions.push(Mention {
-            expr,
-            usage,
-            is_type: usage == Usage::Type,
-            line,
-            receiver,
-        });
+        let receiver = self.receiver_of(mark);
+        self.push_mention(expr, usage, receiver);
         expr
     }
 
@@ -267,7 +263,8 @@ impl Builder<'_> {
     }
 
     fn call(&mut self, index: usize, syntax: Syntax) -> ExprId {
-        let (mark, scope) = (&self.marks[index], self.progress[index].scope);
+        let mark = &self.marks[index];
+        let scope = self.progress[index].scope;
         let mut callee = match mark.part(Part::Name) {
             Some(name) => self.named(mark, name, false, scope, Position::Callee),
             None => self.part(mark, Part::Callee, Position::Callee).unwrap_or(UNKNOWN),
@@ -279,7 +276,7 @@ impl Builder<'_> {
         let arguments = self.list(mark, Part::Argument, Position::Value);
         let style = match syntax {
             Syntax::New => CallStyle::New,
-            _ if mark.flags.contains(Flags::MACRO) => CallStyle::Macro,
+            _ if mark.hints.contains(Hints::MACRO) => CallStyle::Macro,
             _ => CallStyle::Plain,
         };
         let call = self.push_expr(Form::Call { callee, arguments, style }, scope, mark.span.start);
@@ -288,7 +285,7 @@ impl Builder<'_> {
             self.expect(argument, Context::Argument { call, position });
         }
         if let Some((name, at)) = self.name_called(callee)
-            && !mark.flags.contains(Flags::SILENT)
+            && !mark.hints.contains(Hints::SILENT)
         {
             let line = self.text.line_of(at);
             let site = Site {

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
-use super::gaps::Gap;
+use super::gaps::GapLines;
 use super::strings::{Name, Strings, Text};
 
 macro_rules! ids {
@@ -57,7 +57,7 @@ pub struct Facts {
     pub has_errors: bool,
     /// Some of the file's bytes are not UTF-8.
     pub has_invalid_bytes: bool,
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<GapLines>,
     pub names: Strings<Name>,
     pub texts: Strings<Text>,
     pub scopes: Vec<Scope>,
@@ -198,8 +198,7 @@ impl Span {
     pub const EVERYWHERE: Self = Self::from(0);
 
     pub const fn from(start: u32) -> Self {
-        let end = u32::MAX;
-        Self { start, end }
+        Self { start, end: u32::MAX }
     }
 
     pub fn has(self, at: u32) -> bool {
@@ -346,53 +345,78 @@ impl Kind {
 }
 
 bitflags::bitflags! {
-    /// What a query says with `(#set! flag)`. `docs/adding-a-language.md` describes each.
+    /// What a query says of a definition or an import with `(#set! flag)`. Each flag has one meaning,
+    /// which `docs/adding-a-language.md` gives.
     #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Flags: u64 {
-        const EXPORTED = 1;
+        // Any definition
+        const EXPORTED = 1 << 0;
         const PRIVATE = 1 << 1;
-        const STATIC = 1 << 2;
-        const CLASS_METHOD = 1 << 3;
-        const PROPERTY = 1 << 4;
-        const VIRTUAL = 1 << 5;
-        const DECLARATION = 1 << 6;
-        const EXTENSION = 1 << 7;
-        const FORWARD = 1 << 8;
-        const RECEIVER = 1 << 9;
-        const OPTIONAL = 1 << 10;
-        const VARIADIC = 1 << 11;
-        const HOISTED = 1 << 12;
-        const MEMBER = 1 << 13;
-        const OUTWARD = 1 << 14;
-        const TRANSPARENT = 1 << 15;
-        const HIDDEN = 1 << 16;
-        const REST_OF_FILE = 1 << 17;
-        const TEST = 1 << 18;
-        const TYPE_ONLY = 1 << 19;
-        const DEFERRED = 1 << 20;
-        const MACRO = 1 << 21;
-        const CONSTANT = 1 << 22;
-        const NARROWING = 1 << 23;
-        const GLOBAL = 1 << 24;
-        const SILENT = 1 << 25;
-        const KEYWORD = 1 << 26;
-        const READ_ONLY = 1 << 27;
-        const PARTIAL = 1 << 28;
-        const ABSTRACT = 1 << 29;
-        const EXTERN = 1 << 30;
-        const UNSCOPED = 1 << 31;
-        const POINTER = 1 << 32;
-        const MOVED = 1 << 33;
-        const KEYWORD_ONLY = 1 << 34;
-        const ALIASED = 1 << 35;
+        const TEST = 1 << 2;
+        const HIDDEN = 1 << 3;
+        const UNLISTED = 1 << 4;
+        const ALIASED = 1 << 5;
+
+        // Functions and classes
+        const STATIC = 1 << 6;
+        const CLASS_METHOD = 1 << 7;
+        const PROPERTY = 1 << 8;
+        const VIRTUAL = 1 << 9;
+        const ABSTRACT = 1 << 10;
+        const ASYNC = 1 << 11;
+        const OWN_THIS = 1 << 12;
+        const EXTENSION = 1 << 13;
+        const DECLARATION = 1 << 14;
+        const EXTERN = 1 << 15;
+        const PARTIAL = 1 << 16;
+        const SINGLETON = 1 << 17;
+        const TRAILING_LAMBDA = 1 << 18;
+
+        // Parameters and variables
+        const RECEIVER = 1 << 19;
+        const OPTIONAL = 1 << 20;
+        const VARIADIC = 1 << 21;
+        const VARIADIC_KEYWORDS = 1 << 22;
+        const KEYWORD_ONLY = 1 << 23;
+        const IMPLICIT = 1 << 24;
+        const NARROWING = 1 << 25;
+        const TYPE_GUARD = 1 << 26;
+
+        // Where a name is visible
+        const HOISTED = 1 << 27;
+        const GLOBAL = 1 << 28;
+        const UNSCOPED = 1 << 29;
+        const MEMBER = 1 << 30;
+        const OUTWARD = 1 << 31;
+        const TRANSPARENT = 1 << 32;
+
+        // Imports
+        const TYPE_ONLY = 1 << 33;
+        const DEFERRED = 1 << 34;
+        const ERASABLE = 1 << 35;
+        const INLINE = 1 << 36;
+        const REQUIRED = 1 << 37;
+        const SYSTEM = 1 << 38;
+        const PACKAGE_NAME = 1 << 39;
+
+        // C++
+        const READ_ONLY = 1 << 40;
+        const POINTER = 1 << 41;
+        const MOVED = 1 << 42;
+
+        // Fortran
+        const FORWARD = 1 << 43;
+        const GENERIC_BINDING = 1 << 44;
+        const ELEMENTAL = 1 << 45;
+        const SEPARATE = 1 << 46;
+        const EXTERNAL_PROCEDURE = 1 << 47;
+        const SEES_PRIVATE = 1 << 48;
+        const RENAME = 1 << 49;
+
         /// No query sets this: it is a value that is stored or passed on.
-        const KEPT = 1 << 36;
-        const REQUIRED = 1 << 48;
-        const SYSTEM = 1 << 49;
-        const ERASABLE = 1 << 50;
-        const INLINE = 1 << 51;
+        const KEPT = 1 << 62;
         /// No query sets this: it is an erasable import whose name stands only in types.
-        const USED_AS_TYPE = 1 << 52;
+        const USED_AS_TYPE = 1 << 63;
     }
 }
 
@@ -499,7 +523,8 @@ pub struct Import {
 impl Import {
     /// Its module and its name as users see them.
     pub fn shown<'f>(&self, facts: &'f Facts) -> (&'f str, Option<&'f str>) {
-        let (module, name) = (&facts.names[self.module], self.name.map(|name| &facts.names[name]));
+        let module = &facts.names[self.module];
+        let name = self.name.map(|name| &facts.names[name]);
         match (self.kind, name) {
             (ImportKind::All, _) => (module, Some("*")),
             (_, Some(name)) if module.is_empty() || self.kind == ImportKind::Child => (name, None),

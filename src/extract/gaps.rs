@@ -10,14 +10,15 @@ use super::text::Lines;
 use crate::lang::Embedded;
 use crate::source::GapReason;
 
+/// Lines that are not understood, and why.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Gap {
+pub struct GapLines {
     pub start_line: u32,
     pub end_line: u32,
     pub reason: GapReason,
 }
 
-impl Gap {
+impl GapLines {
     fn of(lines: &Lines, span: Span, reason: GapReason) -> Self {
         let last = lines.count().max(1);
         Self {
@@ -48,12 +49,12 @@ impl Builder<'_> {
         let mut gaps = Vec::new();
         for &(span, reason) in misread.iter().filter(|_| !self.rules.outline) {
             if reason != GapReason::Macro || self.text.slice(span).contains(char::is_alphabetic) {
-                gaps.push(Gap::of(&self.text, span, reason));
+                gaps.push(GapLines::of(&self.text, span, reason));
             }
         }
         for bytes in unread {
             let span = Span { start: bytes.start as u32, end: bytes.end as u32 };
-            gaps.push(Gap::of(&self.source, span, GapReason::Macro));
+            gaps.push(GapLines::of(&self.source, span, GapReason::Macro));
             self.add_unread_tokens(span);
         }
         for (bytes, kind) in self.rules.embedded(self.source.whole()) {
@@ -62,9 +63,9 @@ impl Builder<'_> {
                 Embedded::Template => GapReason::Template,
             };
             let span = Span { start: bytes.start as u32, end: bytes.end as u32 };
-            gaps.push(Gap::of(&self.source, span, reason));
+            gaps.push(GapLines::of(&self.source, span, reason));
         }
-        Gap::merge(&mut gaps);
+        GapLines::merge(&mut gaps);
         self.facts.gaps = gaps;
     }
 }

@@ -20,7 +20,8 @@ pub fn is_too_deep(language: &Language, text: &str) -> bool {
 /// Each `<` may open type arguments or be a comparison, and recovery from hundreds heeds no deadline.
 /// With a space after them they only count in an unbroken run of names.
 fn has_open_angles(text: &str) -> bool {
-    let (mut tight, mut spaced) = (0, 0);
+    let mut tight = 0;
+    let mut spaced = 0;
     text.as_bytes().windows(2).any(|pair| {
         (tight, spaced) = match pair {
             [b'<', next] if next.is_ascii_alphabetic() => (tight + 1, spaced + 1),

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
-use super::captures::{Part, Role};
+use super::captures::{Hints, Part, Role};
 use super::exprs::Position;
 use super::facts::{Flags, Form, Import, ImportId, ImportKind, Kind, ScopeId, Span, WHOLE_EXPORT};
+use super::fortran::Subject;
 use super::marks::Mark;
 use super::strings::Name;
 use super::text::unquoted;
@@ -137,25 +138,32 @@ impl Builder<'_> {
 
     fn push_export(&mut self, mark: &Mark, scope: ScopeId) {
         let Some(span) = mark.part(Part::Value) else {
-            return self.set_access(scope, Name::EMPTY, mark.flags);
+            let subject = if mark.hints.contains(Hints::BINDINGS) {
+                Subject::Bindings
+            } else {
+                Subject::Default
+            };
+            return self.set_access(scope, subject, mark.flags);
         };
         let local = self.name(self.text.slice(span));
-        if mark.flags.contains(Flags::HIDDEN) {
+        if mark.hints.contains(Hints::LISTED) {
             self.taken_strings.insert(span.start);
             self.exported.push(local);
             return self.facts.listed.push(local);
         }
-        self.set_access(scope, local, mark.flags);
+        let subject = Subject::Named(self.folded(local));
+        self.set_access(scope, subject, mark.flags);
         // In `export default function f() {}` the value is the name of a definition.
-        let value = match mark.flags.contains(Flags::SILENT) {
-            true => self.push_expr(Form::Name(local), scope, mark.span.end),
-            false => self.expr(span, Position::Value),
+        let is_silent = mark.hints.contains(Hints::SILENT);
+        let value = if is_silent {
+            self.push_expr(Form::Name(local), scope, mark.span.end)
+        } else {
+            self.expr(span, Position::Value)
         };
         if matches!(self.facts[value].form, Form::Name(_)) {
             self.exported.push(local);
         }
         if matches!(self.facts[value].form, Form::Name(_) | Form::Member { .. }) {
-            let is_silent = mark.flags.contains(Flags::SILENT);
             self.facts.aliases.push(if is_silent { span.start } else { self.facts[value].at });
         }
         let name = self.name_of(mark).unwrap_or(local);

@@ -62,9 +62,10 @@ impl<'a> Layout<'a> {
             start_byte: self.starts[rows.start],
             end_byte: self.starts[rows.end],
             start_point: Point::new(rows.start, 0),
-            end_point: match last.ends_with('\n') {
-                true => Point::new(rows.end, 0),
-                false => Point::new(rows.end - 1, last.len()),
+            end_point: if last.ends_with('\n') {
+                Point::new(rows.end, 0)
+            } else {
+                Point::new(rows.end - 1, last.len())
             },
         }
     }

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::builder::Builder;
-use super::captures::{Part, Role, Syntax};
+use super::captures::{Hints, Part, Role, Syntax};
 use super::exprs::Position;
-use super::facts::{DefId, Flags, Form, Literal, LiteralKind, Lookup, LookupKind, ScopeId, Span};
+use super::facts::{DefId, Form, Literal, LiteralKind, Lookup, LookupKind, ScopeId, Span};
 use super::marks::Mark;
 use crate::source::clipped;
 
@@ -98,10 +98,10 @@ impl<'a> Builder<'a> {
         }
         let at = mark.span.start;
         let object = match self.part(mark, Part::Object, Position::Value) {
-            None if mark.flags.contains(Flags::MEMBER) => {
+            None if mark.hints.contains(Hints::ON_THIS) => {
                 Some(self.push_expr(Form::This, scope, at))
             }
-            None if mark.flags.contains(Flags::OUTWARD) => {
+            None if mark.hints.contains(Hints::THIS_FILE) => {
                 Some(self.push_expr(Form::Def(DefId::FILE), scope, at))
             }
             written => written,
@@ -109,7 +109,7 @@ impl<'a> Builder<'a> {
         let lookup = Lookup {
             kind,
             object,
-            needs_holder: mark.flags.contains(Flags::OPTIONAL) && pattern == ANY_NAME,
+            needs_holder: mark.hints.contains(Hints::NEEDS_HOLDER) && pattern == ANY_NAME,
             pattern: self.shown(&pattern),
             scope,
             at,

@@ -1,4 +1,4 @@
-//! Runs a language's query over a syntax tree. The result is a flat list of marked ranges, so
+//! Parses a text and runs its language's query. The result is a flat list of marked ranges, so
 //! nothing after this step sees a syntax tree.
 
 use std::ops::ControlFlow;
@@ -11,9 +11,10 @@ use tree_sitter::{
 };
 
 use super::Failure;
-use super::captures::{Capture, Part, Role, Settings, Syntax};
+use super::captures::{Capture, Hints, Part, Role, Settings, Syntax};
 use super::compile::{self, Compiled};
 use super::facts::{Flags, LiteralKind, Span};
+use super::nodes::Nodes;
 use super::parse::{below, faults, parse, until};
 use super::recover::{BrokenBlock, Recovered, recover};
 use crate::lang::Language;
@@ -37,6 +38,7 @@ pub struct Mark {
     pub span: Span,
     pub role: Role,
     pub flags: Flags,
+    pub hints: Hints,
     /// Those of the last pattern that set anything but flags.
     pub settings: &'static Settings,
     parts: SmallVec<[(Part, Span); 2]>,
@@ -78,6 +80,7 @@ impl Mark {
             self.settings = set;
         }
         self.flags |= later.flags;
+        self.hints |= later.hints;
         self.parts.append(&mut later.parts);
     }
 }
@@ -87,35 +90,66 @@ pub struct Marked {
     /// In [`Mark::order`].
     pub marks: Vec<Mark>,
     pub gaps: Vec<(Span, GapReason)>,
+    /// The grammar could not read all of the text.
+    pub has_errors: bool,
+    /// They are there if they were asked for.
+    pub nodes: Option<Nodes>,
+}
+
+/// How much is read of a text.
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// How many levels of the tree, if not all.
+    pub depth: Option<usize>,
+    pub with_nodes: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Deadlines {
+    /// Recovery from syntax errors stops here with what it has, which leaves time for the rest.
+    pub recovery: Instant,
+    pub all: Instant,
 }
 
 pub fn collect(
     language: &'static Language,
     text: &str,
-    parsed: &Recovered,
-    depth: Option<usize>,
-    deadline: Instant,
+    options: Options,
+    deadlines: Deadlines,
 ) -> Result<Marked, Failure> {
+    let rules = language.rules()?;
+    let tree = parse(language, text, &[], deadlines.all)?;
+    let is_broken = tree.root_node().has_error();
+    let parsed = if rules.outline {
+        Recovered { tree, blocks: Vec::new() }
+    } else {
+        recover(language, text, None, tree, deadlines.recovery)
+    };
     let mut collector = Collector {
         text,
-        deadline,
-        depth: depth.map_or(MAX_DEPTH, |depth| depth.min(MAX_DEPTH as usize) as u32),
+        deadline: deadlines.all,
+        depth: options.depth.map_or(MAX_DEPTH, |depth| depth.min(MAX_DEPTH as usize) as u32),
         marks: Vec::new(),
         injections: Vec::new(),
         gaps: Vec::new(),
     };
-    collector.scan_recovered(language, parsed)?;
-    for _ in 0..MAX_INJECTION_DEPTH {
-        let mut injections = std::mem::take(&mut collector.injections);
-        // The order in which they are found hangs on how the patterns were compiled.
-        injections.sort_by_key(|(language, range)| (span_of(range), language.index()));
-        for (inner, range) in injections {
-            collector.inject(language, inner, range)?;
-        }
-    }
-    let mut gaps = collector.gaps;
-    gaps.extend(collector.injections.iter().map(|(_, range)| (span_of(range), GapReason::Macro)));
-    let mut marks = collector.marks;
+    collector.scan_recovered(language, &parsed)?;
+    collector.scan_injections(language)?;
+
+    let Collector { mut marks, mut gaps, .. } = collector;
+    merge(&mut marks);
+    let is_gap = |mark: &&Mark| mark.role == TOKENS && mark.hints.contains(Hints::GAP);
+    gaps.extend(marks.iter().filter(is_gap).map(|mark| (mark.span, GapReason::Macro)));
+    Ok(Marked {
+        has_errors: is_broken || gaps.iter().any(|&(_, reason)| reason != GapReason::Macro),
+        nodes: options.with_nodes.then(|| Nodes::of(&parsed.tree, &marks, rules)),
+        marks,
+        gaps,
+    })
+}
+
+/// Sorts the marks, and makes one of those that describe the same thing.
+fn merge(marks: &mut Vec<Mark>) {
     marks.sort_by_cached_key(|mark| (Mark::order(mark.span, mark.role), mark.pattern));
     marks.dedup_by(|later, mark| {
         let is_same = later.span == mark.span && later.role.layer() == mark.role.layer();
@@ -125,9 +159,6 @@ pub fn collect(
         is_same
     });
     marks.retain(|mark| mark.role != Role::Amend);
-    let is_macro = |mark: &&Mark| mark.role == TOKENS && mark.flags.contains(Flags::MACRO);
-    gaps.extend(marks.iter().filter(is_macro).map(|mark| (mark.span, GapReason::Macro)));
-    Ok(Marked { marks, gaps })
 }
 
 struct Collector<'a> {
@@ -143,11 +174,27 @@ fn span_of(range: &Range) -> Span {
     Span { start: range.start_byte as u32, end: range.end_byte as u32 }
 }
 
-fn span(node: Node) -> Span {
+pub fn span(node: Node) -> Span {
     Span { start: node.start_byte() as u32, end: node.end_byte() as u32 }
 }
 
 impl Collector<'_> {
+    /// Scans the code inside code, level by level. What lies deeper still is a gap.
+    fn scan_injections(&mut self, host: &Language) -> Result<(), Failure> {
+        for _ in 0..MAX_INJECTION_DEPTH {
+            let mut injections = std::mem::take(&mut self.injections);
+            // The order in which they are found hangs on how the patterns were compiled.
+            injections.sort_by_key(|(language, range)| (span_of(range), language.index()));
+            for (language, range) in injections {
+                self.inject(host, language, range)?;
+            }
+        }
+        for (_, range) in &self.injections {
+            self.gaps.push((span_of(range), GapReason::Macro));
+        }
+        Ok(())
+    }
+
     /// Code in the same language is a macro's, and need not be whole. That in another is a component's.
     fn inject(
         &mut self,
@@ -218,6 +265,7 @@ impl Collector<'_> {
             span: block.span,
             role: TOKENS,
             flags: Flags::empty(),
+            hints: Hints::empty(),
             settings: &PLAIN,
             parts: SmallVec::new(),
             pattern: 0,
@@ -244,9 +292,10 @@ impl Collector<'_> {
         let queries = compile::for_tree(language, tree)?;
         // Compiling them is no part of the file's time.
         self.deadline += started.elapsed();
-        queries
-            .into_iter()
-            .try_for_each(|compiled| self.scan_with(language, compiled, tree, within))
+        for compiled in queries {
+            self.scan_with(language, compiled, tree, within)?;
+        }
+        Ok(())
     }
 
     fn scan_with(
@@ -330,6 +379,7 @@ impl Collector<'_> {
                     span,
                     role,
                     flags: settings.flags,
+                    hints: settings.hints,
                     settings,
                     parts: parts.clone(),
                     pattern: compiled.ranks[found.pattern_index],

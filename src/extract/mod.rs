@@ -1,7 +1,8 @@
-//! One file's text to its [`Facts`]. Pure, and the same code for every language.
+//! One file's text to its [`Facts`]. Pure.
 //!
 //! The language's query marks ranges of the text (`marks`). A first sweep over the marks nests the
-//! scopes (`scopes`); a second fills in definitions, imports and expressions.
+//! scopes (`scopes`); a second fills in definitions, imports and expressions. Neither sees a syntax
+//! tree. The code is the same for every language, but for `fortran`, `jsdoc` and a few named rules.
 
 mod bindings;
 mod branches;
@@ -10,21 +11,22 @@ mod captures;
 mod compile;
 mod definitions;
 mod details;
-mod doc_types;
 mod exprs;
 pub mod facts;
+mod fortran;
 mod gaps;
 mod hazards;
 mod imports;
+mod jsdoc;
 mod layout;
 mod literals;
 mod marks;
+mod nodes;
 mod notebook;
 mod parse;
 mod patterns;
 mod recover;
 mod scopes;
-mod statements;
 mod strings;
 mod survey;
 mod symbols;
@@ -40,10 +42,10 @@ pub use survey::{Item, Occurrence, Sort};
 
 use crate::error::{Error, Result};
 use crate::lang::{Language, Prepared};
-use crate::source::{self, GapReason};
+use crate::source;
 use builder::Builder;
-use marks::Marked;
-use recover::Recovered;
+use marks::{Deadlines, Marked, Options};
+use nodes::Nodes;
 
 /// Error recovery can take minutes on text that is not in the language at all. A file gets this
 /// long, and as long again for each megabyte: some ten times what the slowest grammar needs.
@@ -79,38 +81,32 @@ impl From<Failure> for Error {
     }
 }
 
-/// Reads `source` down to a depth, and hands `finish` what was made of it.
+/// Reads `source`, and hands `finish` what was made of it.
 fn read<T>(
     language: &'static Language,
     source: &str,
-    depth: Option<usize>,
-    finish: impl FnOnce(Builder, &tree_sitter::Tree) -> T,
+    options: Options,
+    finish: impl FnOnce(Builder, Option<Nodes>) -> T,
 ) -> Result<T, Failure> {
     let rules = language.rules()?;
     let is_dump = rules.outline && source.len() > MAX_OUTLINE_BYTES;
     let Prepared { text, unread } = rules.prepare(if is_dump { "" } else { source });
     let deadline = Instant::now() + TIME_LIMIT.mul_f64(1.0 + source.len() as f64 / 1e6);
+    let deadlines = Deadlines { recovery: deadline - TIME_LIMIT / 2, all: deadline };
     if hazards::is_too_deep(language, &text) {
         return Err(Failure::TooDeep);
     }
-    let tree = parse::parse(language, &text, &[], deadline)?;
-    let has_errors = tree.root_node().has_error();
-    let parsed = match rules.outline {
-        true => Recovered { tree, blocks: Vec::new() },
-        // Recovery stops at its deadline with what it has, and must leave time for the rest.
-        false => recover::recover(language, &text, None, tree, deadline - TIME_LIMIT / 2),
-    };
-    let Marked { marks, gaps } = marks::collect(language, &text, &parsed, depth, deadline)?;
+    let Marked { marks, gaps, has_errors, nodes } =
+        marks::collect(language, &text, options, deadlines)?;
     let mut builder = Builder::new(rules, source, &text, &marks);
     builder.build();
-    builder.facts.has_errors =
-        has_errors || gaps.iter().any(|&(_, reason)| reason != GapReason::Macro);
+    builder.facts.has_errors = has_errors;
     builder.add_gaps(&gaps, &unread);
-    Ok(finish(builder, &parsed.tree))
+    Ok(finish(builder, nodes))
 }
 
 pub fn extract(language: &'static Language, source: &str) -> Result<Facts, Failure> {
-    let attempt = || read(language, source, None, |builder, _| builder.facts);
+    let attempt = || read(language, source, Options::default(), |builder, _| builder.facts);
     // The clock also runs while the process is stopped, or the machine sleeps.
     match attempt() {
         Err(Failure::TimedOut) => attempt(),
@@ -124,8 +120,8 @@ pub fn survey(
     source: &str,
     depth: Option<usize>,
 ) -> Result<(Facts, Vec<Item>)> {
-    Ok(read(language, source, depth, |builder, tree| {
-        let items = builder.items(tree);
+    Ok(read(language, source, Options { depth, with_nodes: true }, |builder, nodes| {
+        let items = nodes.map(|nodes| builder.items(nodes)).unwrap_or_default();
         (builder.facts, items)
     })?)
 }
@@ -135,26 +131,23 @@ pub fn occurrences(
     source: &str,
     name: &str,
 ) -> Result<Vec<Occurrence>> {
-    let folds = language.rules()?.ignore_case;
+    let ignores_case = language.rules()?.ignores_case();
+    let folded =
+        |text: &str| if ignores_case { text.to_ascii_lowercase() } else { text.to_owned() };
     let starts = |text: &str| -> Vec<u32> {
-        let (text, name) = if folds {
-            (text.to_ascii_lowercase(), name.to_ascii_lowercase())
-        } else {
-            (text.to_owned(), name.to_owned())
-        };
-        source::words(&text, &name).map(|at| at as u32).collect()
+        source::words(&folded(text), &folded(name)).map(|at| at as u32).collect()
     };
     if starts(source).is_empty() {
         return Ok(Vec::new());
     }
-    Ok(read(language, source, None, |builder, _| {
+    Ok(read(language, source, Options::default(), |builder, _| {
         builder.occurrences(&starts(builder.text.whole()), name.len() as u32)
     })?)
 }
 
 /// The text with the same lines, but nothing of its comments.
 pub fn without_comments(language: &'static Language, source: &str) -> Result<String> {
-    Ok(read(language, source, None, |builder, _| builder.without_comments())?)
+    Ok(read(language, source, Options::default(), |builder, _| builder.without_comments())?)
 }
 
 #[cfg(test)]

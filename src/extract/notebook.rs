@@ -3,7 +3,7 @@
 use jsonc_parser::ast::{Object, StringLit, Value};
 
 use super::facts::Facts;
-use super::gaps::Gap;
+use super::gaps::GapLines;
 use super::text::Lines;
 use super::{Failure, extract};
 use crate::lang::{Family, Language};
@@ -82,14 +82,17 @@ impl Notebook {
 
     pub fn facts(&self, language: &'static Language) -> Result<Facts, Failure> {
         let mut facts = extract(language, &self.code)?;
-        let unread =
-            |&line| Gap { start_line: line, end_line: line, reason: GapReason::UnreadLanguage };
+        let unread = |&line| GapLines {
+            start_line: line,
+            end_line: line,
+            reason: GapReason::UnreadLanguage,
+        };
         facts.gaps.extend(self.unread.iter().map(unread));
         facts.renumber(|line| {
             let known = self.lines.get(line as usize - 1).or(self.lines.last());
             known.copied().unwrap_or(1)
         });
-        Gap::merge(&mut facts.gaps);
+        GapLines::merge(&mut facts.gaps);
         facts.lines = self.file_lines;
         let whole = &mut facts.symbols[0];
         whole.line = 1;

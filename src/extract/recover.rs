@@ -57,8 +57,8 @@ pub fn recover(
     let mut best = Attempt { tree, cuts: Vec::new() };
     for _ in 0..MAX_ROUNDS {
         match recovery.improve(&whole, &best) {
-            Some(better) => best = better,
-            None => break,
+            Ok(Some(better)) => best = better,
+            Ok(None) | Err(Exhausted) => break,
         }
     }
     let block = |Cut { rows, tree }| {
@@ -80,7 +80,11 @@ struct Attempt {
     cuts: Vec<Cut>,
 }
 
-/// Each method gives nothing once the allowance or the time is spent.
+/// The allowance or the time for parsing is spent.
+struct Exhausted;
+
+type Result<T> = std::result::Result<T, Exhausted>;
+
 struct Recovery<'a> {
     language: &'a Language,
     text: &'a str,
@@ -103,45 +107,59 @@ struct Body<'a> {
 
 impl Recovery<'_> {
     /// Takes more blocks out, if some error reaches beyond its line.
-    fn improve(&mut self, whole: &Rows, last: &Attempt) -> Option<Attempt> {
+    fn improve(&mut self, whole: &Rows, last: &Attempt) -> Result<Option<Attempt>> {
         if self.is_confined(&last.tree) {
-            return None;
+            return Ok(None);
         }
-        // The first line may say how the rest is read, as `<?php` does.
-        let first = self.layout.next_head(whole.clone(), None)?;
-        let first = [self.layout.block(first..whole.end, None)];
-        let is_preamble = first[0].len() == 1 && is_clean(&self.parse(&first, &[])?);
-        let context = if is_preamble { &first[..] } else { &[] };
-        let rows = if is_preamble { first[0].end..whole.end } else { whole.clone() };
-        let mut found =
-            self.broken_blocks(&Body { rows, context, tree: &last.tree, is_file: true })?;
-        let overlaps = |a: &Rows, b: &Rows| a.start < b.end && b.start < a.end;
-        found.retain(|cut| last.cuts.iter().all(|old| !overlaps(&old.rows, &cut.rows)));
-        if found.is_empty() {
-            return None;
+        let suspects = self.further_cuts(whole, last)?;
+        if suspects.is_empty() {
+            return Ok(None);
         }
-        // A line may fail by itself and be right where it stands, as the end of a Fortran module is.
-        let errors = Vec::from_iter(faults(&last.tree).map(rows_of));
-        let mut blamed = found.clone();
-        blamed.retain(|cut| errors.iter().any(|error| overlaps(error, &cut.rows)));
-        let is_smaller = blamed.len() < found.len();
-        let thorough = self.attempt(whole, [&last.cuts[..], &found].concat())?;
-        if is_smaller {
-            let sparing = self.attempt(whole, [&last.cuts[..], &blamed].concat())?;
-            if damage(&sparing.tree) <= damage(&thorough.tree) {
-                return Some(sparing).filter(|_| !blamed.is_empty());
-            }
+        let thorough = self.attempt(whole, last, &suspects)?;
+        let blamed = blamed_by(&last.tree, &suspects);
+        if blamed.len() == suspects.len() {
+            return Ok(Some(thorough));
         }
-        Some(thorough)
+        let sparing = self.attempt(whole, last, &blamed)?;
+        if damage(&sparing.tree) > damage(&thorough.tree) {
+            return Ok(Some(thorough));
+        }
+        Ok((!blamed.is_empty()).then_some(sparing))
     }
 
-    fn attempt(&mut self, whole: &Rows, mut cuts: Vec<Cut>) -> Option<Attempt> {
+    /// The broken blocks that the last attempt has left in.
+    fn further_cuts(&mut self, whole: &Rows, last: &Attempt) -> Result<Vec<Cut>> {
+        let Some(head) = self.layout.next_head(whole.clone(), None) else { return Ok(Vec::new()) };
+        let preamble = self.preamble(head..whole.end)?;
+        let start = preamble.as_ref().map_or(whole.start, |preamble| preamble.end);
+        let file = Body {
+            rows: start..whole.end,
+            context: preamble.as_slice(),
+            tree: &last.tree,
+            is_file: true,
+        };
+        let mut cuts = self.broken_blocks(&file)?;
+        cuts.retain(|cut| last.cuts.iter().all(|old| !share_a_row(&old.rows, &cut.rows)));
+        Ok(cuts)
+    }
+
+    /// The first line, if it is whole by itself. It may say how the rest is read, as `<?php` does.
+    fn preamble(&mut self, rows: Rows) -> Result<Option<Rows>> {
+        let first = self.layout.block(rows, None);
+        let is_preamble =
+            first.len() == 1 && is_clean(&self.parse(std::slice::from_ref(&first), &[])?);
+        Ok(is_preamble.then_some(first))
+    }
+
+    /// Parses the text without the blocks of the last attempt, and without `more`.
+    fn attempt(&mut self, whole: &Rows, last: &Attempt, more: &[Cut]) -> Result<Attempt> {
+        let mut cuts = [&last.cuts[..], more].concat();
         cuts.sort_by_key(|cut| cut.rows.start);
-        Some(Attempt { tree: self.parse(&rest(whole, &cuts), &[])?, cuts })
+        Ok(Attempt { tree: self.parse(&rest(whole, &cuts), &[])?, cuts })
     }
 
     /// The broken blocks of a body, in order.
-    fn broken_blocks(&mut self, body: &Body) -> Option<Vec<Cut>> {
+    fn broken_blocks(&mut self, body: &Body) -> Result<Vec<Cut>> {
         let mut cuts = Vec::new();
         let mut rows = body.rows.clone();
         let mut tree = body.tree.clone();
@@ -159,21 +177,21 @@ impl Recovery<'_> {
                 tree = self.parse(body.context, std::slice::from_ref(&rows))?;
             }
         }
-        Some(cuts)
+        Ok(cuts)
     }
 
     /// Parses the block at `head` apart, and adds what is broken of it. Gives the line after it.
-    fn examine(&mut self, head: usize, body: &Body, cuts: &mut Vec<Cut>) -> Option<usize> {
+    fn examine(&mut self, head: usize, body: &Body, cuts: &mut Vec<Cut>) -> Result<usize> {
         let block = self.extent(head, body)?;
         let tree = self.parse(body.context, std::slice::from_ref(&block))?;
         if is_clean(&tree) || (body.is_file && self.only_opens(&block, &tree)) {
-            return Some(block.end);
+            return Ok(block.end);
         }
         let mut joined = Cut { rows: block.clone(), tree: tree.clone() };
         for _ in 0..MAX_JOINED {
             if let Some(inner) = self.refine(&joined, body.context)? {
                 cuts.extend(inner);
-                return Some(joined.rows.end);
+                return Ok(joined.rows.end);
             }
             // A decorator, or a result type on a line of its own, needs the declaration after it.
             let next = self.layout.next_head(joined.rows.end..body.rows.end, Some(body.tree));
@@ -193,44 +211,44 @@ impl Recovery<'_> {
             tree
         };
         cuts.push(Cut { rows, tree });
-        Some(block.end)
+        Ok(block.end)
     }
 
     /// Lines of a string may be indented less than their block. But an unclosed string swallows
     /// real blocks, and those can be parsed.
-    fn extent(&mut self, head: usize, body: &Body) -> Option<Rows> {
+    fn extent(&mut self, head: usize, body: &Body) -> Result<Rows> {
         let plain = self.layout.block(head..body.rows.end, None);
         let long = self.layout.block(head..body.rows.end, Some(body.tree));
         if long.end <= plain.end {
-            return Some(plain);
+            return Ok(plain);
         }
         let is_string = self.layout.next_head(plain.end..long.end, None).is_none()
             || plain.len() > 1 && !self.has_code(plain.end..long.end, body)?
             || is_clean(&self.parse(body.context, std::slice::from_ref(&long))?);
-        Some(if is_string { long } else { plain })
+        Ok(if is_string { long } else { plain })
     }
 
     /// Whether one of the first blocks in these lines can be parsed. A line of prose may happen to be
     /// code, so a single line counts only with braces.
-    fn has_code(&mut self, mut rows: Rows, body: &Body) -> Option<bool> {
+    fn has_code(&mut self, mut rows: Rows, body: &Body) -> Result<bool> {
         for _ in 0..MAX_JOINED {
             let Some(head) = self.layout.next_head(rows.clone(), None) else { break };
             let block = self.layout.block(head..body.rows.end, None);
             rows.start = block.end;
             let is_block = block.len() > 1 || self.layout.text(&block).trim_end().ends_with('}');
             if is_block && is_clean(&self.parse(body.context, &[block])?) {
-                return Some(true);
+                return Ok(true);
             }
         }
-        Some(false)
+        Ok(false)
     }
 
     /// The inner blocks without which this one is right, unless its own lines are at fault.
-    fn refine(&mut self, block: &Cut, context: &[Rows]) -> Option<Option<Vec<Cut>>> {
+    fn refine(&mut self, block: &Cut, context: &[Rows]) -> Result<Option<Vec<Cut>>> {
         if is_clean(&block.tree) {
-            return Some(Some(Vec::new()));
+            return Ok(Some(Vec::new()));
         }
-        let Some(bodies) = self.bodies(block, context)? else { return Some(None) };
+        let Some(bodies) = self.bodies(block, context)? else { return Ok(None) };
         let inner_context = [context, &without(&block.rows, &bodies)].concat();
         let mut cuts = Vec::new();
         for rows in bodies {
@@ -238,18 +256,18 @@ impl Recovery<'_> {
             cuts.extend(self.broken_blocks(&body)?);
         }
         let rest = self.parse(context, &rest(&block.rows, &cuts))?;
-        Some((!cuts.is_empty() && self.is_confined(&rest)).then_some(cuts))
+        Ok((!cuts.is_empty() && self.is_confined(&rest)).then_some(cuts))
     }
 
     /// The lines of a block without which it can be parsed. A header may go on in indented lines.
-    fn bodies(&mut self, block: &Cut, context: &[Rows]) -> Option<Option<Vec<Rows>>> {
+    fn bodies(&mut self, block: &Cut, context: &[Rows]) -> Result<Option<Vec<Rows>>> {
         // A string that is left open hides the block's last line from its tree.
         for tree in [Some(&block.tree), None] {
             let mut bodies = self.layout.bodies(&block.rows, tree);
             for _ in 0..MAX_JOINED {
                 let Some(first) = bodies.first().cloned() else { break };
                 if is_clean(&self.parse(context, &without(&block.rows, &bodies))?) {
-                    return Some(Some(bodies));
+                    return Ok(Some(bodies));
                 }
                 match self.layout.next_head(first.start + 1..first.end, tree) {
                     Some(next) => bodies[0].start = next,
@@ -257,11 +275,11 @@ impl Recovery<'_> {
                 }
             }
         }
-        Some(None)
+        Ok(None)
     }
 
     /// Parses these lines alone.
-    fn parse(&mut self, context: &[Rows], lines: &[Rows]) -> Option<Tree> {
+    fn parse(&mut self, context: &[Rows], lines: &[Rows]) -> Result<Tree> {
         let mut ranges =
             Vec::from_iter(context.iter().chain(lines).map(|it| self.layout.range(it)));
         ranges.sort_unstable_by_key(|range| range.start_byte);
@@ -269,10 +287,10 @@ impl Recovery<'_> {
             ranges = ranges.into_iter().filter_map(|range| overlap(range, within)).collect();
         }
         let bytes: usize = ranges.iter().map(|range| range.end_byte - range.start_byte).sum();
-        self.allowance = self.allowance.checked_sub(bytes)?;
+        self.allowance = self.allowance.checked_sub(bytes).ok_or(Exhausted)?;
         // With no ranges, the parser would read all of the text.
         let text = if ranges.is_empty() { "" } else { self.text };
-        parse(self.language, text, &ranges, self.deadline).ok()
+        parse(self.language, text, &ranges, self.deadline).map_err(|_| Exhausted)
     }
 
     /// Whether one node without errors has just the lines of a block, and perhaps its decorators.
@@ -334,6 +352,18 @@ impl Recovery<'_> {
         }
         is_whole
     }
+}
+
+/// The cuts in whose lines `tree` has an error. A line may fail by itself and be right where it
+/// stands, as the end of a Fortran module is.
+fn blamed_by(tree: &Tree, cuts: &[Cut]) -> Vec<Cut> {
+    let errors: Vec<Rows> = faults(tree).map(rows_of).collect();
+    let is_blamed = |cut: &&Cut| errors.iter().any(|error| share_a_row(error, &cut.rows));
+    cuts.iter().filter(is_blamed).cloned().collect()
+}
+
+fn share_a_row(a: &Rows, b: &Rows) -> bool {
+    a.start < b.end && b.start < a.end
 }
 
 fn is_clean(tree: &Tree) -> bool {

@@ -1,7 +1,7 @@
 //! The first sweep: opens a scope for each mark that has one, and tells every mark where it lies.
 
 use super::builder::{Builder, Progress};
-use super::captures::{Part, Role, Syntax};
+use super::captures::{Hints, Part, Role, Syntax};
 use super::facts::{DefId, Flags, Kind, Scope, ScopeId, Span};
 use super::marks::Mark;
 use super::strings::Name;
@@ -33,8 +33,8 @@ impl<'a> Builder<'a> {
         for mark in self.marks {
             // A second package clause ends the first.
             let ends = |open: &Open| {
-                let both = open.mark.map_or(Flags::empty(), |open| open.flags & mark.flags);
-                !open.span.covers(mark.span) || both.contains(Flags::REST_OF_FILE)
+                let both = open.mark.map_or(Hints::empty(), |open| open.hints & mark.hints);
+                !open.span.covers(mark.span) || both.contains(Hints::REST_OF_FILE)
             };
             while ends(&current)
                 && let Some(parent) = outer.pop()
@@ -56,9 +56,10 @@ impl<'a> Builder<'a> {
             };
             self.progress.push(Progress { scope, def, expr: None });
             if let Some(scope) = body {
-                let span = match mark.flags.contains(Flags::REST_OF_FILE) {
-                    true => Span::from(mark.span.start),
-                    false => mark.span,
+                let span = if mark.hints.contains(Hints::REST_OF_FILE) {
+                    Span::from(mark.span.start)
+                } else {
+                    mark.span
                 };
                 let mark = Some(mark);
                 outer.push(std::mem::replace(&mut current, Open { scope, span, mark }));

@@ -1,7 +1,7 @@
 //! What users see of a definition: its qualified name, lines, signature and documentation.
 
 use super::builder::Builder;
-use super::captures::{Part, Role};
+use super::captures::{Hints, Part, Role};
 use super::facts::{Def, DefId, ExprId, Flags, Form, Kind, ScopeId, Span, Symbol, SymbolIndex};
 use super::marks::Mark;
 use super::strings::{Name, Text};
@@ -15,9 +15,9 @@ const MAX_LEADERS: usize = 200;
 
 impl<'a> Builder<'a> {
     pub fn add_file_symbol(&mut self) {
-        let is_file_doc = |mark: &&&Mark| mark.flags.contains(Flags::OUTWARD);
+        let is_file_doc = |mark: &&&Mark| mark.hints.contains(Hints::FILE_DOC);
         let is_clause = |mark: &&Mark| {
-            mark.role == Role::Def(Kind::Namespace) && mark.flags.contains(Flags::OUTWARD)
+            mark.role == Role::Def(Kind::Namespace) && mark.hints.contains(Hints::FILE_DOC)
         };
         let above_clause = self.marks.iter().find(is_clause).map(|clause| self.leaders_of(clause));
         let docs = self.leaders.iter().filter(is_file_doc).chain(above_clause.iter().flatten());
@@ -161,8 +161,9 @@ impl<'a> Builder<'a> {
         let comments = if trailers.is_empty() { leaders } else { &trailers[..] };
         // Above a variable, a trailing comment is that of the one before.
         let is_variable = matches!(mark.role, Role::Def(kind) if kind.is_variable());
-        let is_taken =
-            |c: &&&Mark| is_variable && trailers.is_empty() && c.flags.contains(Flags::DEFERRED);
+        let is_taken = |c: &&&Mark| {
+            is_variable && trailers.is_empty() && c.hints.contains(Hints::TRAILING_DOC)
+        };
         let comments = comments.iter().skip_while(is_taken).filter(|c| c.role == Role::Comment);
         let lines: Vec<&str> = match mark.part(Part::Doc) {
             Some(doc) => {
@@ -175,20 +176,21 @@ impl<'a> Builder<'a> {
         self.shown(&text::doc(lines.into_iter()))
     }
 
-    /// The `deferred` comments right after a definition's header.
+    /// The `trailing_doc` comments right after a definition's header.
     fn trailers_of(&self, mark: &Mark) -> Vec<&'a Mark> {
         let extent = mark.part(Part::Extent).unwrap_or(mark.span);
         let mut end = mark.part(Part::Body).map_or(extent.end, |body| body.start);
-        let later = self.leaders[self.leaders_ending_by(end)..].iter().copied();
-        let follows = |comment: &&Mark| {
-            let gap = self
-                .text
-                .between(std::mem::replace(&mut end, comment.span.end), comment.span.start);
-            comment.flags.contains(Flags::DEFERRED)
-                && gap.trim_start().is_empty()
-                && gap.lines().count() < 3
-        };
-        later.take_while(follows).take(MAX_LEADERS).collect()
+        let mut trailers = Vec::new();
+        for &comment in self.leaders[self.leaders_ending_by(end)..].iter().take(MAX_LEADERS) {
+            let gap = self.text.between(end, comment.span.start);
+            let is_adjacent = gap.trim_start().is_empty() && gap.lines().count() < 3;
+            if !is_adjacent || !comment.hints.contains(Hints::TRAILING_DOC) {
+                break;
+            }
+            trailers.push(comment);
+            end = comment.span.end;
+        }
+        trailers
     }
 
     fn words_of(&self, comment: &Mark) -> Vec<&'a str> {
@@ -215,14 +217,16 @@ impl<'a> Builder<'a> {
         let mut found = Vec::new();
         for &leader in before.iter().rev().take(MAX_LEADERS) {
             if leader.span.start >= start {
-                found.extend((leader.role == Role::Decorator).then_some(leader));
+                if leader.role == Role::Decorator {
+                    found.push(leader);
+                }
                 continue;
             }
             let gap = self.text.between(leader.span.end, start);
             let is_attached = leader.role == Role::Decorator
                 || (self.text.line_of(start) <= self.text.end_line_of(leader.span) + 1
                     && self.text.starts_line(leader.span.start)
-                    && !leader.flags.contains(Flags::OUTWARD));
+                    && !leader.hints.contains(Hints::FILE_DOC));
             if leader.span.end > start || !gap.trim_start().is_empty() || !is_attached {
                 break;
             }

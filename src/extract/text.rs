@@ -83,16 +83,18 @@ fn one_line(text: &str, max_chars: usize) -> String {
 }
 
 pub fn receiver(text: &str) -> std::borrow::Cow<'_, str> {
-    match text.len() <= MAX_RECEIVER_CHARS && !text.contains('\n') {
-        true => text.into(),
-        false => one_line(text, MAX_RECEIVER_CHARS).replace(" .", ".").into(),
+    if text.len() <= MAX_RECEIVER_CHARS && !text.contains('\n') {
+        text.into()
+    } else {
+        one_line(text, MAX_RECEIVER_CHARS).replace(" .", ".").into()
     }
 }
 
 pub fn expression(text: &str) -> std::borrow::Cow<'_, str> {
-    match text.len() <= MAX_EXPRESSION_CHARS && !text.contains('\n') {
-        true => text.into(),
-        false => one_line(text, MAX_EXPRESSION_CHARS).into(),
+    if text.len() <= MAX_EXPRESSION_CHARS && !text.contains('\n') {
+        text.into()
+    } else {
+        one_line(text, MAX_EXPRESSION_CHARS).into()
     }
 }
 
@@ -104,10 +106,7 @@ pub fn title(text: &str) -> String {
 /// `header` is a definition's text up to its body, or all of it if it has none.
 pub fn signature(header: &str, has_body: bool) -> String {
     let header = clipped(header.trim_start(), 4 * MAX_SIGNATURE_CHARS);
-    let header = match has_body {
-        true => header,
-        false => header.lines().next().unwrap_or(""),
-    };
+    let header = if has_body { header } else { header.lines().next().unwrap_or("") };
     let line = one_line(header, MAX_SIGNATURE_CHARS);
     let line = line.replace("( ", "(").replace(", )", ")").replace(" )", ")");
     line.trim_end_matches([' ', '{', ':', ';', ',']).to_owned()
@@ -122,13 +121,17 @@ pub fn unquoted(text: &str) -> &str {
 /// The words of a comment, without the marks that make it one.
 pub fn uncommented(comment: &str) -> impl Iterator<Item = &str> {
     let is_block = comment.starts_with("/*");
-    let inner = match is_block {
-        true => comment[2..].trim_end_matches("*/").trim_start_matches('!'),
-        false => comment,
+    let inner = if is_block {
+        comment[2..].trim_end_matches("*/").trim_start_matches('!')
+    } else {
+        comment
     };
-    inner.lines().map(move |line| match is_block {
-        true => line.trim().trim_start_matches('*'),
-        false => line.trim().trim_start_matches(['/', '#', '!', '>']),
+    inner.lines().map(move |line| {
+        if is_block {
+            line.trim().trim_start_matches('*')
+        } else {
+            line.trim().trim_start_matches(['/', '#', '!', '>'])
+        }
     })
 }
 

@@ -37,8 +37,8 @@ impl Builder<'_> {
                 self.facts[def].flags |= Flags::KEPT;
             }
         }
-        for (id, position) in (0..).map(ExprId).zip(0..self.facts.exprs.len()) {
-            if let Form::Def(def) = self.facts.exprs[position].form
+        for id in (0..self.facts.exprs.len() as u32).map(ExprId) {
+            if let Form::Def(def) = self.facts[id].form
                 && self.facts[def].kind == Kind::Lambda
                 && !harmless.contains(&id)
             {

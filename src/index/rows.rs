@@ -185,7 +185,7 @@ fn parameter_kind(facts: &Facts, id: DefId) -> &'static str {
     match flags {
         _ if flags.contains(Flags::RECEIVER) && takes_class => "class_receiver",
         _ if flags.contains(Flags::RECEIVER) => "receiver",
-        _ if flags.contains(Flags::KEYWORD) => "variadic_keywords",
+        _ if flags.contains(Flags::VARIADIC_KEYWORDS) => "variadic_keywords",
         _ if flags.contains(Flags::VARIADIC) => "variadic",
         _ if flags.contains(Flags::KEYWORD_ONLY) => "keyword_only",
         _ if earlier.any(|&other| facts[other].flags.contains(Flags::VARIADIC)) => "keyword_only",
@@ -306,7 +306,7 @@ impl<'a> Rows<'a> {
                 name: &facts.names[def.name],
                 r#type: unless_empty(&facts.texts[parameter.ty]),
                 default: unless_empty(&facts.texts[parameter.default]),
-                is_variadic: def.flags.intersects(Flags::VARIADIC | Flags::KEYWORD),
+                is_variadic: def.flags.intersects(Flags::VARIADIC | Flags::VARIADIC_KEYWORDS),
                 kind: parameter_kind(facts, parameter.def),
             });
         }

@@ -21,31 +21,6 @@ const INERT_EXTENSIONS: &str = "\
     7z bz2 gz jar rar tar tgz war whl xz zip zst \
     a bin class dat db dll dylib exe lib mo npy o obj parquet pkl pyc rlib so sqlite wasm";
 
-/// The names, without an extension, of files that tools run as code.
-const FILE_NAMES: [(&str, &str); 8] = [
-    ("Rakefile", "ruby"),
-    ("Gemfile", "ruby"),
-    ("Fastfile", "ruby"),
-    ("Vagrantfile", "ruby"),
-    ("Podfile", "ruby"),
-    ("SConstruct", "python"),
-    ("SConscript", "python"),
-    ("wscript", "python"),
-];
-
-/// For each language, the programs that a `#!` line may name, without their versions.
-const INTERPRETERS: [(&str, &str); 9] = [
-    ("python", "python pypy uv pipx"),
-    ("javascript", "node nodejs zx"),
-    ("typescript", "deno bun ts-node tsx"),
-    ("bash", "sh bash dash ash ksh zsh"),
-    ("ruby", "ruby jruby"),
-    ("php", "php"),
-    ("rust", "cargo rust-script"),
-    ("kotlin", "kotlin"),
-    ("swift", "swift"),
-];
-
 /// What the config calls a file that holds no code.
 const PLAIN_TEXT: &str = "text";
 
@@ -102,8 +77,7 @@ impl Detector {
         if let Some(kind) = self.configured(name) {
             return Some(kind);
         }
-        let known_name = FILE_NAMES.iter().find(|&&(known, _)| known == name);
-        let by_name = known_name.and_then(|(_, language)| Language::named(language));
+        let by_name = Language::all().iter().find(|language| language.has_file_name(name));
         let extension = extension(name);
         let is_extension = |known: &str| known.eq_ignore_ascii_case(extension);
         if let Some(language) = Language::of(name).or(by_name) {
@@ -159,9 +133,7 @@ fn interpreted(command: &str) -> Option<&'static Language> {
     command.split_whitespace().find_map(|word| {
         let program = path::file_name(word);
         let program = program.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
-        let runs = |programs: &str| programs.split(' ').any(|known| known == program);
-        let (language, _) = INTERPRETERS.iter().find(|(_, programs)| runs(programs))?;
-        Language::named(language)
+        Language::all().iter().find(|language| language.has_interpreter(program))
     })
 }
 

@@ -6,6 +6,7 @@ mod disguise;
 pub mod modules;
 mod rules;
 mod runtime;
+mod table;
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -18,6 +19,7 @@ pub use runtime::{Runtime, fits};
 
 use crate::error::{Error, Result};
 use crate::source::path;
+use table::LANGUAGES;
 
 /// Languages of one family can call each other. Names never match across families.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,58 +55,23 @@ impl Family {
 pub struct Language {
     /// The value of the `language` column.
     pub name: &'static str,
+    /// Its name as ctags writes it.
+    title: &'static str,
     pub family: Family,
+    /// This list and the next two are of words with spaces between them.
     extensions: &'static str,
+    /// The names of its files that have no extension.
+    file_names: &'static str,
+    /// The programs that a `#!` line may name, without their versions.
+    interpreters: &'static str,
     /// Folders under `queries/`, the most general first. The last one names this entry.
     folders: &'static [&'static str],
     grammar: fn() -> tree_sitter::Language,
     rules: OnceLock<Result<Rules, String>>,
 }
 
-macro_rules! languages {
-    ($($name:literal, $family:ident, $extensions:literal, $folders:expr, $grammar:expr;)*) => {
-        static LANGUAGES: [Language; [$($name),*].len()] = [$(Language {
-            name: $name,
-            family: Family::$family,
-            extensions: $extensions,
-            folders: &$folders,
-            grammar: || $grammar.into(),
-            rules: OnceLock::new(),
-        }),*];
-    };
-}
-
-languages! {
-    "python", Python, "py pyi pyw", ["python"], tree_sitter_python::LANGUAGE;
-    "rust", Rust, "rs", ["rust"], tree_sitter_rust::LANGUAGE;
-    "javascript", JavaScript, "js mjs cjs jsx", ["ecmascript", "jsx", "javascript"],
-        tree_sitter_javascript::LANGUAGE;
-    "typescript", JavaScript, "ts mts cts", ["ecmascript", "typescript"],
-        tree_sitter_typescript::LANGUAGE_TYPESCRIPT;
-    "tsx", JavaScript, "tsx", ["ecmascript", "typescript", "jsx", "tsx"],
-        tree_sitter_typescript::LANGUAGE_TSX;
-    "astro", JavaScript, "astro", ["astro"], tree_sitter_astro_next::LANGUAGE;
-    "go", Go, "go", ["go"], tree_sitter_go::LANGUAGE;
-    "java", Jvm, "java", ["java"], tree_sitter_java::LANGUAGE;
-    "kotlin", Jvm, "kt kts", ["kotlin"], tree_sitter_kotlin_ng::LANGUAGE;
-    "csharp", CSharp, "cs", ["csharp"], tree_sitter_c_sharp::LANGUAGE;
-    "c", C, "c", ["c"], tree_sitter_c::LANGUAGE;
-    "cpp", C, "cc cpp cxx c++ h hh hpp hxx h++ inl ipp tcc tpp cppm ixx cu cuh ino", ["c", "cpp"],
-        tree_sitter_cpp::LANGUAGE;
-    "fortran", Fortran, "f90 f95 f03 f08", ["fortran"], tree_sitter_fortran::LANGUAGE;
-    "fortran", Fortran, "f f77 for ftn", ["fortran", "fortran-fixed"],
-        tree_sitter_fortran::LANGUAGE;
-    "ruby", Ruby, "rb rake gemspec ru", ["ruby"], tree_sitter_ruby::LANGUAGE;
-    "php", Php, "php phtml", ["php"], tree_sitter_php::LANGUAGE_PHP;
-    "swift", Swift, "swift", ["swift"], tree_sitter_swift::LANGUAGE;
-    "bash", Bash, "sh bash", ["bash"], tree_sitter_bash::LANGUAGE;
-    "css", Data, "css", ["css"], tree_sitter_css::LANGUAGE;
-    "html", Data, "html htm", ["html"], tree_sitter_html::LANGUAGE;
-    "json", Data, "json", ["json"], tree_sitter_json::LANGUAGE;
-    "markdown", Data, "md mdx", ["markdown"], tree_sitter_md::LANGUAGE;
-    "toml", Data, "toml", ["toml"], tree_sitter_toml_ng::LANGUAGE;
-    "yaml", Data, "yaml yml", ["yaml"], tree_sitter_yaml::LANGUAGE;
-}
+/// The folder under `queries/` that comes before those of every language.
+const COMMON_FOLDER: &str = "common";
 
 impl Language {
     pub fn all() -> &'static [Language] {
@@ -141,14 +108,15 @@ impl Language {
 
     /// Its name as ctags writes it.
     pub fn title(&self) -> String {
-        match self.name {
-            "cpp" => "C++".to_owned(),
-            "csharp" => "C#".to_owned(),
-            "javascript" => "JavaScript".to_owned(),
-            "typescript" | "tsx" => "TypeScript".to_owned(),
-            name @ ("css" | "html" | "json" | "php" | "toml") => name.to_uppercase(),
-            name => name[..1].to_uppercase() + &name[1..],
-        }
+        self.title.to_owned()
+    }
+
+    fn has_file_name(&self, name: &str) -> bool {
+        self.file_names.split_whitespace().any(|known| known == name)
+    }
+
+    fn has_interpreter(&self, program: &str) -> bool {
+        self.interpreters.split_whitespace().any(|known| known == program)
     }
 
     pub fn extensions(&self) -> impl Iterator<Item = &'static str> {
@@ -197,6 +165,6 @@ impl Language {
     }
 
     fn files(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.folders.iter().flat_map(|folder| data::folder(folder))
+        [COMMON_FOLDER].iter().chain(self.folders).flat_map(|folder| data::folder(folder))
     }
 }

@@ -10,95 +10,55 @@ use serde::Deserialize;
 use super::Runtime;
 use super::disguise::{Disguise, Disguised};
 
-/// Everything about a language that a tree-sitter query cannot say. Every switch is off by default.
+/// Everything about a language that a tree-sitter query cannot say. A switch is for what several
+/// languages share, and is off by default.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
+    /// Which language's own hooks run.
+    dialect: Option<Dialect>,
     /// Who sees a top-level name without importing it.
     pub linkage: Linkage,
     /// Which definitions count as exported.
     pub exports: Exports,
     /// What stands between the parts of an imported path.
     pub separator: String,
-    /// Letter case does not tell names apart.
-    pub ignore_case: bool,
     /// The file is data: it gives an outline of bounded size.
     pub outline: bool,
 
-    /// A method's first parameter is its receiver.
-    pub first_parameter_is_receiver: bool,
     /// A method names the members of its class without a receiver.
     pub implicit_receiver: bool,
     /// Types and variables share their names, so a variable can stand for a type.
     pub types_are_values: bool,
     /// A variable does not hide a function of the same name.
     pub separate_functions: bool,
-    /// Macros have names of their own, which the whole project sees.
-    pub separate_macros: bool,
     /// Code in the namespace `a.b` sees the names of `a`.
     pub nested_namespaces: bool,
-    /// Modules form a tree that `crate`, `self` and `super` lead through, and see no outer names.
-    pub module_tree: bool,
-    /// An import pastes a file in, with its private names and its own imports.
-    pub textual_imports: bool,
     /// What a module imports, others can import from it.
     pub imports_are_exported: bool,
     /// Assigning to a field of the receiver declares it.
     pub assignment_declares_fields: bool,
-    /// A file is a component, and calling it runs its top-level code.
-    pub callable_files: bool,
-    /// JSDoc comments give types.
-    pub doc_types: bool,
-    /// Taking an instance apart gives its fields in order.
-    pub unpacks_fields: bool,
-    /// Fortran's way: calling a variable indexes it, values have ranks, generics merge across
-    /// modules, and several statements add up to one declaration.
-    pub calls_index: bool,
 
     /// Functions of one name are told apart by their parameters.
     pub overloads: bool,
-    /// A variadic parameter, or taking a primitive out of its box, is the last resort among overloads.
-    pub overload_phases: bool,
     /// A method that is inherited from a class goes before one from an interface.
     pub classes_first: bool,
-    /// A generic call learns its type arguments from the place that its result goes to.
-    pub target_typing: bool,
-    /// The labels of parameters are part of a function's name, and `_` stands for none.
-    pub labels: bool,
     /// Any instance method can be overridden.
     pub virtual_methods: bool,
-    /// A type implements every interface whose methods it has.
-    pub implicit_interfaces: bool,
-    /// Classes of one name in one namespace are parts of one class.
-    pub open_classes: bool,
-    /// A value converts to any class with a constructor that takes it.
-    pub converting_constructors: bool,
 
     /// A variable hides a function only if its value can be called, and a function hides no variable.
     pub names_by_use: bool,
-    /// The extension functions of the family's other languages are no members.
-    pub ignores_extensions: bool,
 
     /// The prelude's class that wraps the first parameter of a function type, if its lambdas take
     /// that as `this`.
     pub receiver_class: Option<String>,
-    /// With it, the method `getName` and the property `name` stand for each other.
-    pub getter_prefix: Option<String>,
-    /// A file's name and this make the name of a class that holds the file's functions.
-    pub file_class_suffix: Option<String>,
     /// The method that runs when an instance is called.
     pub call_method: Option<String>,
-    /// The methods by which a class converts a value to its type, or from it, without being asked.
-    pub conversion_method: Option<String>,
-    /// The method that constructs when it is called on a class.
-    pub new_method: Option<String>,
-    /// Leads from a value to another whose members it offers as its own.
-    pub deref: Steps,
     /// Leads from a sequence that is taken apart to one of its items.
     pub unpack: Steps,
     /// The prelude's class for a tuple or for a variadic parameter.
     pub list_class: Option<String>,
-    /// The prelude's class that wraps what a `deferred` function returns, and has `__await__`.
+    /// The prelude's class that wraps what an `async` function returns, and has `__await__`.
     pub promise_class: Option<String>,
     /// The method whose result is any member that a type does not declare.
     pub member_method: Option<String>,
@@ -122,6 +82,8 @@ pub struct Rules {
 
     /// The grammar's nodes that `analyze_structure` lists besides definitions.
     pub statements: FxHashMap<String, Statement>,
+    /// The grammar's fields that lead from such a node to its name.
+    pub naming_fields: Vec<String>,
 
     /// In a data file, the code that it embeds, and the reason that `gap` gives for it.
     embedded: Vec<(Pattern, Embedded)>,
@@ -133,6 +95,85 @@ pub struct Rules {
     rewrite: Vec<(Pattern, String)>,
     /// After those, what the parser alone sees differently.
     disguise: Vec<Disguise>,
+}
+
+/// A language that has rules which no other shares. They are code, mostly in `resolve/lang/`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Dialect {
+    Astro,
+    C,
+    Cpp,
+    CSharp,
+    Fortran,
+    Go,
+    Java,
+    JavaScript,
+    Kotlin,
+    Python,
+    Ruby,
+    Rust,
+    Swift,
+}
+
+impl Rules {
+    pub fn is_astro(&self) -> bool {
+        self.dialect == Some(Dialect::Astro)
+    }
+
+    pub fn is_cpp(&self) -> bool {
+        self.dialect == Some(Dialect::Cpp)
+    }
+
+    pub fn is_csharp(&self) -> bool {
+        self.dialect == Some(Dialect::CSharp)
+    }
+
+    pub fn is_fortran(&self) -> bool {
+        self.dialect == Some(Dialect::Fortran)
+    }
+
+    pub fn is_go(&self) -> bool {
+        self.dialect == Some(Dialect::Go)
+    }
+
+    pub fn is_java(&self) -> bool {
+        self.dialect == Some(Dialect::Java)
+    }
+
+    pub fn is_kotlin(&self) -> bool {
+        self.dialect == Some(Dialect::Kotlin)
+    }
+
+    pub fn is_python(&self) -> bool {
+        self.dialect == Some(Dialect::Python)
+    }
+
+    pub fn is_ruby(&self) -> bool {
+        self.dialect == Some(Dialect::Ruby)
+    }
+
+    pub fn is_rust(&self) -> bool {
+        self.dialect == Some(Dialect::Rust)
+    }
+
+    pub fn is_swift(&self) -> bool {
+        self.dialect == Some(Dialect::Swift)
+    }
+
+    pub fn is_c_or_cpp(&self) -> bool {
+        matches!(self.dialect, Some(Dialect::C | Dialect::Cpp))
+    }
+
+    /// JavaScript takes types from JSDoc comments, which TypeScript passes over.
+    pub fn has_jsdoc_types(&self) -> bool {
+        self.dialect == Some(Dialect::JavaScript)
+    }
+
+    /// Whether letter case does not tell names apart.
+    pub fn ignores_case(&self) -> bool {
+        self.is_fortran()
+    }
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]

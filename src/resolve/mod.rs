@@ -1,40 +1,27 @@
-//! The facts of all files to the edges between them. Pure, and the same code for every language.
+//! The facts of all files to the edges between them. Pure.
 //!
 //! `db` loads facts and tables on demand, and notes who reads them. `update` runs the jobs that are
 //! due. Each has a `Resolver` of its own, which evaluates names and types on demand. No result passes
 //! from one resolver to another, so the edges do not depend on the order in which files are resolved.
+//!
+//! `names`, `types`, `calls` and `edges` each add methods to the `Resolver`, which may call each other.
+//! They share the plain types of `ty`, `invocation` and `output`, and call the hooks in `lang`.
 
-mod arrays;
-mod attach;
 mod calls;
 mod db;
-mod declarations;
-mod details;
-mod dynamic;
 mod edges;
-mod expected;
-mod extensions;
-mod fit;
-mod generics;
-mod hierarchy;
-mod imports;
-mod layers;
-mod loads;
-mod lookup;
-mod members;
-mod overloads;
-mod passing;
-mod procedures;
-mod prototypes;
+mod entries;
+mod invocation;
+mod lang;
+mod names;
+mod output;
 mod resolver;
+mod ty;
 mod types;
 mod update;
-mod values;
-mod variables;
-mod written;
 
 pub use db::{
     FileId, FileKey, FileOrigin, Files, Host, Program, RecordKey, Records, Source, digest,
 };
-pub use edges::{Edges, SymbolRef};
+pub use output::{Edges, SymbolRef};
 pub use update::{Changes, Edit, Resolved, update};

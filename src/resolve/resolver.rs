@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::Invocation;
-use super::db::{DefRef, ExprRef, FileId, In, Key, Program, Word};
-use super::layers::Layer;
-use super::types::{Found, Ty, Types, Want};
-use crate::extract::facts::ImportId;
+use super::db::{DefRef, ExprRef, FileId, In, Key, Program, ScopeRef, Word};
+use super::invocation::Invocation;
+use super::ty::{Found, Layer, NameUse, Ty, Types};
+use crate::extract::facts::{Flags, ImportId, ScopeId};
 use crate::lang::{Family, Rules};
 
 /// A type that hangs on a longer chain of others is unknown. This bounds the stack.
@@ -32,9 +31,9 @@ pub struct Memo {
     pub types: FxHashMap<ExprRef, Ty>,
     /// A variable's type, or a function's result.
     pub declared: FxHashMap<DefRef, Ty>,
-    pub members: FxHashMap<(Ty, Key, Want, FileId), Found>,
-    pub imports: FxHashMap<(In<ImportId>, Want), Found>,
-    pub exports: FxHashMap<(DefRef, Want), Found>,
+    pub members: FxHashMap<(Ty, Key, NameUse, FileId), Found>,
+    pub imports: FxHashMap<(In<ImportId>, NameUse), Found>,
+    pub exports: FxHashMap<(DefRef, NameUse), Found>,
     pub layers: FxHashMap<DefRef, Option<Rc<[Layer]>>>,
     pub type_parameters: FxHashMap<DefRef, Option<Rc<[DefRef]>>>,
     pub invocations: FxHashMap<ExprRef, Option<Rc<[Invocation]>>>,
@@ -58,7 +57,7 @@ impl<'a> Resolver<'a> {
 
     /// Computes a value once. While it is being computed, asking for it again gives `fallback`:
     /// this is how cyclic imports, inheritance and recursion end.
-    pub fn remember<K: Hash + Eq + Copy, V: Clone>(
+    pub fn memoize<K: Hash + Eq + Copy, V: Clone>(
         &mut self,
         table: fn(&mut Memo) -> &mut FxHashMap<K, V>,
         key: K,
@@ -77,6 +76,26 @@ impl<'a> Resolver<'a> {
         self.depth -= 1;
         table(&mut self.memo).insert(key, value.clone());
         value
+    }
+
+    /// The last namespace that a file opens, from which all its top-level names and imports are seen.
+    pub fn innermost_namespace(&self, file: FileId) -> ScopeRef {
+        file.at(self.program[file].namespaces.keys().max().copied().unwrap_or(ScopeId::FILE))
+    }
+
+    /// Whether `class` is the one that every class extends.
+    pub fn is_root_class(&self, class: DefRef) -> bool {
+        self.program.is_prelude(class.file)
+            && self.rules.root_class.as_deref() == Some(self.program.word_of(class).text)
+    }
+
+    /// Whether `ty` is a class of the project, or an instance of one.
+    pub fn is_project_class(&self, ty: Ty) -> bool {
+        ty.class_def().is_some_and(|class| !self.program.is_prelude(class.file))
+    }
+
+    pub fn has_flag(&self, def: DefRef, flag: Flags) -> bool {
+        self.program[def].flags.contains(flag)
     }
 
     pub fn word<'w>(&self, text: &'w str) -> Word<'w> {

@@ -10,7 +10,8 @@ use super::db::{
     Entry, FileId, FileKey, Files, Host, Input, Program, Record, Records, Shared, Stage, Tables,
     changed_inputs,
 };
-use super::{attach, declarations};
+use super::lang::go;
+use super::names::{attach, declarations};
 use crate::extract::Facts;
 
 /// How the files differ from those that the records were made of.
@@ -127,7 +128,7 @@ impl Update<'_> {
                 Stage::Declarations => declarations::declare(program, file),
                 Stage::Parts => attach::join_parts(program, file),
                 Stage::NestedClasses | Stage::Members => attach::attach(program, stage, file),
-                Stage::Interfaces => attach::list_interfaces(program, file),
+                Stage::Interfaces => go::list_interfaces(program, file),
                 Stage::Edges => unreachable!("edges are in no table"),
             }
         };

@@ -8,6 +8,7 @@ mod faults;
 mod freshness;
 mod gate;
 mod impact;
+mod layering;
 mod library;
 mod limits;
 mod meaning;

@@ -203,7 +203,7 @@ impl Code {
 
     /// The name as `file` would mean it, if anything has it.
     pub fn name(&self, file: &File, text: &str) -> Option<NameId> {
-        match file.rules.ignore_case {
+        match file.rules.ignores_case() {
             true => self.name_in(file.family(), &text.to_lowercase()),
             false => self.name_in(file.family(), text),
         }

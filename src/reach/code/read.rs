@@ -118,7 +118,8 @@ impl Code {
         if let Some(known) = self.name(&self[file], name) {
             return known;
         }
-        let spelled = if self[file].rules.ignore_case { name.to_lowercase() } else { name.into() };
+        let spelled =
+            if self[file].rules.ignores_case() { name.to_lowercase() } else { name.into() };
         let id = NameId(self.namesakes.len() as u32);
         self.namesakes.push(Namesakes::default());
         self.by_name.entry(self[file].family()).or_default().insert(spelled.into(), id);

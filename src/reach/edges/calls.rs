@@ -185,11 +185,10 @@ impl Builder<'_> {
         let Some(receiver) = call.receiver else {
             // In a language without overloads, what is left unresolved is a variable.
             let may_be_in_project = certainty == "guess"
-                || (certainty == "unresolved"
-                    && (file.rules.overloads || file.rules.separate_macros));
+                || (certainty == "unresolved" && (file.rules.overloads || file.rules.is_rust()));
             if let Some(name) = code.name(file, call.name).filter(|_| may_be_in_project) {
                 self.link_hub_from_site(call.site, Hub::Global(name), How::Name);
-                if file.rules.implicit_receiver || file.rules.calls_index {
+                if file.rules.implicit_receiver || file.rules.is_fortran() {
                     self.link_hub_from_site(call.site, Hub::Member(name), How::Name);
                 }
             }

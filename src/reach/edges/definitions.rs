@@ -101,7 +101,7 @@ impl Builder<'_> {
             && (runtime.imports_run || runtime.reflects);
         // An `#if` tests a macro without a reference, and a namespace's code is its file's.
         let is_header =
-            definition.kind == Kind::Macro && self.code.file_of(symbol).rules.textual_imports;
+            definition.kind == Kind::Macro && self.code.file_of(symbol).rules.is_c_or_cpp();
         if is_initialised || is_header || (definition.kind == Kind::Module && !definition.is_test) {
             self.link(loaded, Node::named(symbol), How::Load);
         }

@@ -126,10 +126,10 @@ impl Builder<'_> {
         match code[member].parent? {
             _ if self.extension_methods.contains(&member) => None,
             // A Ruby class may be the standard library's, whose instances no code makes by name.
-            _ if file.rules.open_classes => loaded,
+            _ if file.rules.is_ruby() => loaded,
             parent if code[parent].kind == Kind::Module => loaded,
             // A Rust trait may be implemented for a library's type.
-            parent if code[parent].kind == Kind::Interface && file.rules.module_tree => None,
+            parent if code[parent].kind == Kind::Interface && file.rules.is_rust() => None,
             parent => Some(self.used(parent)),
         }
     }

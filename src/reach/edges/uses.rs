@@ -70,7 +70,7 @@ impl Builder<'_> {
         // The type that was inferred does not bind the object that turns up at run time.
         let file = code.file_of(target);
         let is_structural = file.runtime().duck_typed
-            || (file.rules.implicit_interfaces && code[class].kind == Kind::Interface);
+            || (file.rules.is_go() && code[class].kind == Kind::Interface);
         let is_on_instance =
             found.receiver_target.is_none_or(|named| code[named].kind.is_variable());
         let name = code[target].name_id;
@@ -272,7 +272,7 @@ impl Builder<'_> {
         let source = site.source;
         let file = code.file_of(source);
         // The header of a Rust `impl` makes no value.
-        if file.rules.module_tree && code[source].kind == Kind::Module {
+        if file.rules.is_rust() && code[source].kind == Kind::Module {
             return;
         }
         let is_class = code[source].is_type();

@@ -96,10 +96,10 @@ impl<'a> Digests<'a> {
             self.definition(id).hash(&mut hasher);
         }
         for (id, import) in (0..).map(ImportId).zip(&facts.imports) {
-            // Fortran's renames are hidden imports, and belong to the wholesale one before them.
+            // Fortran's renames belong to the wholesale import before them.
             let binds_one_name =
-                import.kind == ImportKind::Named && !import.flags.contains(Flags::HIDDEN);
-            if !binds_one_name || rules.textual_imports {
+                import.kind == ImportKind::Named && !import.flags.contains(Flags::RENAME);
+            if !binds_one_name || rules.is_c_or_cpp() {
                 (self.import(id), self.surroundings(import.scope)).hash(&mut hasher);
             }
         }

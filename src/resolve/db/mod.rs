@@ -20,7 +20,7 @@ pub use files::{FileKey, FileOrigin, Files, Host, Source};
 pub use inputs::Input;
 pub use interface::changed_inputs;
 pub use names::MAX_OVERLOADS;
-pub use namespaces::SpaceId;
+pub use namespaces::NamespaceId;
 pub use program::{Program, Shared};
 pub use records::{Record, RecordKey, Records};
 pub use refs::{DefRef, ExprRef, FileId, In, Key, ScopeRef, Word, digest};

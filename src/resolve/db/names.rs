@@ -69,7 +69,7 @@ impl NameTable {
         }
         let is_detached = def.owner.is_some() && !def.flags.contains(Flags::EXTENSION);
         let is_unnamed = def.name == Name::EMPTY || takes_package_name(def, rules);
-        if is_unnamed || is_detached || def.flags.contains(Flags::SILENT) {
+        if is_unnamed || is_detached || def.flags.contains(Flags::UNLISTED) {
             return;
         }
         if def.kind == Kind::Constructor {
@@ -98,7 +98,7 @@ impl NameTable {
 pub fn takes_package_name(def: &Def, rules: &Rules) -> bool {
     rules.linkage == Linkage::Folder
         && def.kind == Kind::Import
-        && def.flags.contains(Flags::FORWARD)
+        && def.flags.contains(Flags::PACKAGE_NAME)
 }
 
 fn symbol_identity(facts: &Facts, def: DefId) -> Option<Identity> {

@@ -14,15 +14,15 @@ use crate::source::path;
 
 /// A namespace or a package. It is known by its name, whether or not a file declares it.
 #[derive(Clone, Copy)]
-pub struct SpaceId(&'static Namespace);
+pub struct NamespaceId(&'static Namespace);
 
 struct Namespace {
     key: u64,
     name: String,
-    parent: Option<SpaceId>,
+    parent: Option<NamespaceId>,
 }
 
-impl SpaceId {
+impl NamespaceId {
     /// The global scope of a family of languages.
     pub fn root(family: Family) -> Self {
         Self::interned(digest(family), String::new, None)
@@ -60,7 +60,8 @@ impl SpaceId {
 
     /// Only namespaces that some file declares get here, so there are few.
     fn interned(key: u64, name: impl FnOnce() -> String, parent: Option<Self>) -> Self {
-        static KNOWN: LazyLock<RwLock<FxHashMap<u64, SpaceId>>> = LazyLock::new(RwLock::default);
+        static KNOWN: LazyLock<RwLock<FxHashMap<u64, NamespaceId>>> =
+            LazyLock::new(RwLock::default);
         if let Some(&known) = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return known;
         }
@@ -69,23 +70,23 @@ impl SpaceId {
     }
 }
 
-impl PartialEq for SpaceId {
+impl PartialEq for NamespaceId {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
     }
 }
 
-impl Eq for SpaceId {}
+impl Eq for NamespaceId {}
 
-impl Hash for SpaceId {
+impl Hash for NamespaceId {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.key().hash(state);
     }
 }
 
-impl fmt::Debug for SpaceId {
+impl fmt::Debug for NamespaceId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_tuple("SpaceId").field(&self.name()).finish()
+        f.debug_tuple("NamespaceId").field(&self.name()).finish()
     }
 }
 
@@ -101,11 +102,11 @@ pub fn shared_scopes(
     family: Family,
     rules: &Rules,
     facts: &Facts,
-) -> FxHashMap<ScopeId, SpaceId> {
+) -> FxHashMap<ScopeId, NamespaceId> {
     let top = match rules.linkage {
         Linkage::File => return FxHashMap::default(),
-        Linkage::Folder => SpaceId::package(family, path::folder(file), package_name(facts)),
-        Linkage::Global => SpaceId::root(family),
+        Linkage::Folder => NamespaceId::package(family, path::folder(file), package_name(facts)),
+        Linkage::Global => NamespaceId::root(family),
     };
     let mut shared = FxHashMap::from_iter([(ScopeId::FILE, top)]);
     if rules.linkage == Linkage::Folder {
@@ -116,7 +117,7 @@ pub fn shared_scopes(
         let outer = facts.outward(def.scope).find_map(|scope| shared.get(&scope).copied());
         let parts = facts.names[def.name].split(['.', ':', '\\']).map(str::trim);
         let words = parts.filter(|part| !part.is_empty()).map(|part| Word::new(part, rules));
-        shared.insert(body, words.fold(outer.unwrap_or(top), SpaceId::child));
+        shared.insert(body, words.fold(outer.unwrap_or(top), NamespaceId::child));
     }
     shared
 }

@@ -49,7 +49,7 @@ impl Key {
 
     pub fn of(name: &str, rules: &Rules) -> Self {
         let mut hasher = DefaultHasher::new();
-        if rules.ignore_case {
+        if rules.ignores_case() {
             hasher.write(name.to_lowercase().as_bytes());
         } else {
             hasher.write(name.as_bytes());

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::files::{FileKey, Files};
 use super::inputs::Input;
 use super::names::Identity;
-use super::namespaces::SpaceId;
+use super::namespaces::NamespaceId;
 use super::records::{Record, RecordKey, Records};
 use super::refs::{FileId, Key, mix};
 use crate::extract::facts::DefId;
@@ -60,10 +60,10 @@ pub enum Table {
     /// The files that declare the namespace with this key, or one within it.
     Namespace(u64),
     /// The files that declare names directly in a namespace, or all those of a package.
-    SpaceFiles(SpaceId),
-    SpaceMembers(SpaceId, Key),
+    NamespaceFiles(NamespaceId),
+    NamespaceMembers(NamespaceId, Key),
     /// The namespace blocks in headers that import other namespaces wholesale.
-    Directives(SpaceId),
+    Directives(NamespaceId),
     /// The Go files of a folder, by its digest. A command or an external test is no library.
     Packages {
         folder: u64,

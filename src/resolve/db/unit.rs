@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::files::{FileKey, Files, Host};
 use super::locating::{Answer, Question};
 use super::names::{Identity, NameTable, takes_package_name};
-use super::namespaces::{self, SpaceId};
+use super::namespaces::{self, NamespaceId};
 use super::refs::{FileId, Key, Word};
 use crate::extract::facts::{DefId, Flags, Import, ImportId, ImportKind, Kind, ScopeId};
 use crate::extract::{Facts, Name};
@@ -26,7 +26,7 @@ pub struct Unit {
     /// For the imports of JavaScript, the files that declare its types.
     pub typings: FxHashMap<ImportId, FileId>,
     /// The scopes whose names are shared with other files.
-    pub spaces: FxHashMap<ScopeId, SpaceId>,
+    pub namespaces: FxHashMap<ScopeId, NamespaceId>,
     /// One bit for each platform that it is built for.
     pub platforms: u16,
     names: OnceLock<NameTable>,
@@ -46,13 +46,13 @@ impl Unit {
             wildcards: FxHashMap::default(),
             located: Vec::with_capacity(facts.imports.len()),
             typings: FxHashMap::default(),
-            spaces: FxHashMap::default(),
+            namespaces: FxHashMap::default(),
             platforms: u16::MAX,
             names: OnceLock::new(),
             facts,
         };
         if !files.is_prelude(file) {
-            unit.spaces = namespaces::shared_scopes(unit.path, family, rules, &unit.facts);
+            unit.namespaces = namespaces::shared_scopes(unit.path, family, rules, &unit.facts);
         }
         if family == Family::Go {
             unit.platforms = platforms(unit.path, &build_constraints(&unit.facts));
@@ -149,7 +149,7 @@ impl Unit {
     pub fn declarations(&self) -> Vec<(DefId, ScopeId, Key)> {
         let mut declarations = Vec::new();
         for (&(scope, key), defs) in &self.names().defs {
-            let is_shared = self.spaces.contains_key(&scope);
+            let is_shared = self.namespaces.contains_key(&scope);
             let is_wanted =
                 |&&id: &&DefId| is_shared || self.facts[id].flags.contains(Flags::GLOBAL);
             declarations.extend(defs.iter().filter(is_wanted).map(|&id| (id, scope, key)));

@@ -1,0 +1,35 @@
+//! The rows that follow from names, types and calls: the last stage.
+
+mod callees;
+mod details;
+mod dynamic;
+mod hierarchy;
+mod loads;
+mod references;
+mod symbols;
+
+use rustc_hash::FxHashSet;
+
+use crate::extract::facts::ExprId;
+use crate::resolve::db::{FileId, Program};
+use crate::resolve::output::Edges;
+use crate::resolve::resolver::Resolver;
+
+impl Program<'_> {
+    pub fn edges(&self, file: FileId) -> Edges {
+        let facts = &*self[file].facts;
+        let mut resolver = Resolver::new(self, file);
+        let mut edges = Edges::default();
+        resolver.add_hierarchy(&mut edges);
+        resolver.add_symbols(&mut edges);
+        for (position, site) in facts.sites.iter().enumerate() {
+            resolver.add_callees(position, site, &mut edges);
+        }
+        let member_objects: FxHashSet<ExprId> = facts.member_objects().collect();
+        let targets = resolver.add_mentions(&member_objects, &mut edges);
+        resolver.add_details(&targets, &mut edges);
+        resolver.add_dynamic(&member_objects, &mut edges);
+        resolver.add_imports(&mut edges);
+        edges
+    }
+}

@@ -1,0 +1,9 @@
+//! What a name means: where it is written, in a module or a namespace, or as a member.
+
+pub mod attach;
+pub mod declarations;
+mod extensions;
+mod imports;
+mod lookup;
+mod members;
+mod namespaces;

@@ -1,0 +1,8 @@
+//! The type of an expression, of a variable and of what is written as a type.
+
+mod expected;
+mod generics;
+mod layers;
+mod values;
+mod variables;
+mod written;
