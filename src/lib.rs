@@ -36,9 +36,9 @@ mod source;
 mod store;
 mod web;
 
-pub use agent::compat::aptu::outline::{
-    AnalyzeError, CallInfo, ClassInfo, FileAnalysisOutput, FunctionInfo, ImportInfo, ReferenceInfo,
-    SemanticAnalysis, analyze_str,
+pub use agent::compat::aptu::library::{AnalyzeError, FileAnalysisOutput, analyze_str};
+pub use analysis::outline::{
+    CallInfo, ClassInfo, FunctionInfo, ImportInfo, ReferenceInfo, SemanticAnalysis,
 };
 pub use analysis::{Analysis, Doubt, Project, Report};
 pub use cli::main;

@@ -3,14 +3,16 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use serde_json::Value;
+
 use super::Toolbox;
 use crate::agent::workflow::Shown;
-use crate::analysis::{Analysis, Cancel, Listener};
+use crate::analysis::{Analysis, Cancel, Listener, Project};
 use crate::error::{Error, Result};
 use crate::lang::{Detector, Language};
 use crate::query::naming;
 use crate::source::config::Config;
-use crate::source::{self, Bounds, Opened, Place, Redactions, path};
+use crate::source::{self, Bounds, Opened, Place, Redaction, Redactions, path};
 
 #[derive(Default, Clone)]
 pub struct Caller {
@@ -31,7 +33,7 @@ pub struct Call<'a> {
     pub(super) shown: RefCell<Shown>,
     /// The credentials that the answer leaves out.
     pub(super) redactions: RefCell<Redactions>,
-    moment: OnceCell<Rc<Analysis>>,
+    analysis: OnceCell<Rc<Analysis>>,
 }
 
 /// The language of a file that has this text, as the index would tell it.
@@ -41,7 +43,9 @@ pub fn language_of(place: &Place, text: &str) -> Result<Option<&'static Language
 
 impl Caller {
     pub fn report(&self, what: &str, done: usize, total: usize) {
-        self.progress.iter().for_each(|listener| listener(what, done, total));
+        if let Some(listener) = &self.progress {
+            listener(what, done, total);
+        }
     }
 }
 
@@ -54,14 +58,14 @@ impl<'a> Call<'a> {
             session,
             shown: RefCell::default(),
             redactions: RefCell::default(),
-            moment: OnceCell::new(),
+            analysis: OnceCell::new(),
         }
     }
 
     /// One file, as far as it may be shown.
     pub fn read(&self, path: &str) -> Result<Opened> {
         let file = self.bounds.read(path)?;
-        self.redactions.borrow_mut().add(&file.place.shown(), file.redaction);
+        self.redacts(&file.place.shown(), file.redaction);
         Ok(file)
     }
 
@@ -69,25 +73,30 @@ impl<'a> Call<'a> {
     pub fn leave_out_credentials(&self, place: &Place, files: &mut Vec<String>) {
         files.retain(|file| {
             let redaction = self.bounds.screen.redaction(&place.home, file, &[]);
-            self.redactions.borrow_mut().add(&place.spell(file), redaction);
+            self.redacts(&place.spell(file), redaction);
             redaction.is_none()
         });
+    }
+
+    /// Notes what the answer leaves out of a file, if anything.
+    pub fn redacts(&self, file: &str, redaction: Option<Redaction>) {
+        self.redactions.borrow_mut().add(file, redaction);
     }
 
     /// Notes what a search of `place` has left out.
     pub fn omits(&self, place: &Place, redactions: &Redactions) {
         for (redaction, file) in redactions.iter() {
-            self.redactions.borrow_mut().add(&place.spell(file), Some(redaction));
+            self.redacts(&place.spell(file), Some(redaction));
         }
     }
 
     /// The project as it is on disk. One call sees one state of it.
     pub fn now(&self) -> Result<Rc<Analysis>> {
-        if let Some(moment) = self.moment.get() {
-            return Ok(moment.clone());
+        if let Some(analysis) = self.analysis.get() {
+            return Ok(analysis.clone());
         }
-        let moment = Rc::new(self.refresh(&self.toolbox.project)?);
-        Ok(self.moment.get_or_init(|| moment).clone())
+        let analysis = Rc::new(self.refresh(&self.toolbox.project)?);
+        Ok(self.analysis.get_or_init(|| analysis).clone())
     }
 
     /// The same, with changes counted from a git ref.
@@ -99,14 +108,11 @@ impl<'a> Call<'a> {
     }
 
     /// Whether the index could answer without parsing, if it was asked.
-    pub fn cache_measures(&self) -> impl Iterator<Item = (&'static str, serde_json::Value)> {
-        let is_hit = self.moment.get().map(|moment| moment.parsed() == 0).into_iter();
-        is_hit.flat_map(|is_hit| {
-            [
-                ("cache_hit", is_hit.into()),
-                ("cache_tier", if is_hit { "l2_disk" } else { "miss" }.into()),
-            ]
-        })
+    pub fn cache_measures(&self) -> Vec<(&'static str, Value)> {
+        let Some(analysis) = self.analysis.get() else { return Vec::new() };
+        let is_hit = analysis.parsed() == 0;
+        let tier = if is_hit { "l2_disk" } else { "miss" };
+        vec![("cache_hit", is_hit.into()), ("cache_tier", tier.into())]
     }
 
     /// An allowed folder outside the root has an index of its own.
@@ -125,20 +131,12 @@ impl<'a> Call<'a> {
                 place.shown()
             )));
         }
-        let moment = match place.is_in_root {
-            true => self.now()?,
-            false => Rc::new(self.refresh(&self.toolbox.project.at(place.home.clone()))?),
-        };
-        let start = if place.path.is_dir() {
-            path::prefix(&place.relative)
+        let analysis = if place.is_in_root {
+            self.now()?
         } else {
-            place.relative.clone()
+            Rc::new(self.refresh(&self.toolbox.project.at(place.home.clone()))?)
         };
-        if !naming::is_prefix(moment.snapshot(), &start)?
-            && source::files(place)?
-                .iter()
-                .any(|file| Language::of(file).is_some() && !source::is_credential(file))
-        {
+        if has_only_unindexed_code(&analysis, place)? {
             return Err(Error::Argument(format!(
                 "{} is ignored, hidden or skipped, so the index does not hold it\n\
                  help: analyze_file reads any file, and `include` in {} adds to the index",
@@ -146,15 +144,15 @@ impl<'a> Call<'a> {
                 source::config::PATH
             )));
         }
-        Ok(moment)
+        Ok(analysis)
     }
 
-    fn refresh(&self, project: &crate::analysis::Project) -> Result<Analysis> {
+    fn refresh(&self, project: &Project) -> Result<Analysis> {
         let caller = self.caller;
-        let moment = project
+        let analysis = project
             .refresh(project.library()?, &|done, total| caller.report("indexing", done, total))?;
         caller.cancel.check()?;
-        Ok(moment.watched_by(caller.cancel.clone(), caller.progress.clone()))
+        Ok(analysis.watched_by(caller.cancel.clone(), caller.progress.clone()))
     }
 
     /// Notes that the answer has a hit in this file, so that a workflow session may claim it.
@@ -168,7 +166,22 @@ impl<'a> Call<'a> {
         self.shown.borrow_mut().defined.insert(name.to_owned());
     }
 
+    /// Notes a symbol that was found by meaning alone, as `path:qualified`.
+    pub fn suggests(&self, label: String) {
+        self.shown.borrow_mut().suggested.insert(label);
+    }
+
     pub fn shows_uses(&self, name: &str) {
         self.shown.borrow_mut().used.insert(name.to_owned());
     }
+}
+
+fn has_only_unindexed_code(analysis: &Analysis, place: &Place) -> Result<bool> {
+    let start =
+        if place.path.is_dir() { path::prefix(&place.relative) } else { place.relative.clone() };
+    if naming::is_prefix(analysis.snapshot(), &start)? {
+        return Ok(false);
+    }
+    let files = source::files(place)?;
+    Ok(files.iter().any(|file| Language::of(file).is_some() && !source::is_credential(file)))
 }

@@ -12,6 +12,7 @@ mod schema;
 mod shell;
 pub mod workflow;
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
@@ -33,6 +34,8 @@ use compat::{aptu, code_intel};
 
 /// Clients cut longer results.
 const MAX_CHARS: usize = 80_000;
+/// The parameters whose values the metrics record.
+const MEASURED_PARAMETERS: [&str; 3] = ["mode", "match_mode", "impl_only"];
 
 pub type Arguments = Map<String, Value>;
 
@@ -122,7 +125,7 @@ pub struct Toolbox {
     pub bounds: Bounds,
     groups: Vec<Group>,
     misses: edit::Misses,
-    packed: code_intel::Packed,
+    visits: code_intel::Visits,
     pub shell: shell::Shell,
 }
 
@@ -133,7 +136,7 @@ impl Toolbox {
             bounds,
             groups,
             misses: edit::Misses::default(),
-            packed: code_intel::Packed::default(),
+            visits: code_intel::Visits::default(),
             shell: shell::Shell::default(),
         }
     }
@@ -157,27 +160,34 @@ impl Toolbox {
     }
 
     /// Every failure, a panic too, is a reply that says so.
-    pub fn call(&self, tool: &Tool, mut arguments: Arguments, caller: &Caller) -> Reply {
-        let run = || {
-            let call = Call::new(self, caller, take_session(&mut arguments)?);
-            let options = ["mode", "match_mode", "impl_only"]
-                .map(|name| (name, arguments.get(name).cloned().unwrap_or_default()));
-            let mut reply = workflow::run(tool, &call, arguments)?;
-            reply.measures.extend(options.into_iter().chain(call.cache_measures()));
-            if let Some(note) = call.redactions.borrow().note() {
-                reply.tell_of_redactions(&note, tool.group);
+    pub fn call(&self, tool: &Tool, arguments: Arguments, caller: &Caller) -> Reply {
+        let error = match catch_unwind(AssertUnwindSafe(|| self.run(tool, arguments, caller))) {
+            Ok(Ok(reply)) => return reply,
+            Ok(Err(error)) => error,
+            Err(panic) => {
+                Error::Server(format!("{} hit a bug: {}", tool.name, message_of(&*panic)))
             }
-            Ok(reply)
         };
-        let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
-            let said = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            Err(Error::Server(format!("{} hit a bug: {}", tool.name, said.unwrap_or_default())))
-        });
-        outcome.unwrap_or_else(|error| Reply::of_error(&error, tool.group))
+        Reply::of_error(&error, tool.group)
     }
+
+    fn run(&self, tool: &Tool, mut arguments: Arguments, caller: &Caller) -> Result<Reply> {
+        let call = Call::new(self, caller, take_session(&mut arguments)?);
+        let options = MEASURED_PARAMETERS
+            .map(|name| (name, arguments.get(name).cloned().unwrap_or_default()));
+        let mut reply = workflow::run(tool, &call, arguments)?;
+        reply.measures.extend(options);
+        reply.measures.extend(call.cache_measures());
+        if let Some(note) = call.redactions.take().note() {
+            reply.tell_of_redactions(&note, tool.group);
+        }
+        Ok(reply)
+    }
+}
+
+fn message_of(panic: &(dyn Any + Send)) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -41,29 +41,33 @@ fn flatten(schema: &mut Value) {
     if let Some(Value::String(text)) = fields.get_mut("description") {
         *text = text.replace("\n ", "\r").replace('\n', " ").replace('\r', "\n");
     }
-    fields.get_mut("items").into_iter().for_each(flatten);
-    let properties = fields.get_mut("properties").and_then(Value::as_object_mut);
-    properties.into_iter().flat_map(|properties| properties.values_mut()).for_each(flatten);
+    if let Some(items) = fields.get_mut("items") {
+        flatten(items);
+    }
+    if let Some(Value::Object(properties)) = fields.get_mut("properties") {
+        for property in properties.values_mut() {
+            flatten(property);
+        }
+    }
 }
 
 pub fn read<T: DeserializeOwned + JsonSchema>(arguments: Arguments) -> Result<T> {
     serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|error| {
-        let path = error.path().to_string();
-        let why = error.inner().to_string();
-        let schema = of::<T>().1;
-        let names = schema["properties"].as_object().into_iter().flat_map(|known| known.keys());
-        Error::Argument(match path.as_str() {
-            "." => format!(
-                "{why}\nhelp: the required parameters are {}",
-                schema.get("required").unwrap_or_default()
-            ),
-            _ if why.starts_with("unknown field") && !path.contains('.') => {
-                format!(
-                    "there is no parameter `{path}`\nhelp: {}",
-                    suggest(&path, names.map(String::as_str))
-                )
-            }
-            _ => format!("`{path}`: {why}"),
-        })
+        let (_, schema) = of::<T>();
+        Error::Argument(explained(&error.path().to_string(), &error.inner().to_string(), &schema))
     })
+}
+
+/// What is wrong with the argument at `path`, and how to mend it.
+fn explained(path: &str, why: &str, schema: &Arguments) -> String {
+    if path == "." {
+        let required = schema.get("required").unwrap_or_default();
+        format!("{why}\nhelp: the required parameters are {required}")
+    } else if why.starts_with("unknown field") && !path.contains('.') {
+        let names = schema["properties"].as_object().into_iter().flat_map(|known| known.keys());
+        let help = suggest(path, names.map(String::as_str));
+        format!("there is no parameter `{path}`\nhelp: {help}")
+    } else {
+        format!("`{path}`: {why}")
+    }
 }

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use super::{Analysis, Doubt};
 use crate::error::{Error, Result};
 use crate::query::worker::{Outcome, Task};
-use crate::query::{Answer, Argument, BUILT_IN_ORIGIN, Library, Query};
+use crate::query::{Answer, Argument, Library, Query};
 use crate::store::{Table, Value};
 
 /// The rows of an answer, and what they may lack.
@@ -74,17 +74,6 @@ impl Analysis {
     /// The same rows, as they are.
     pub(super) fn table_of(&self, name: &str, arguments: &[(&str, Argument)]) -> Result<Table> {
         Ok(self.answer(Library::built_in(name)?, &owned(arguments))?.table)
-    }
-
-    /// The rows of a query that this program holds, each read as a tuple.
-    pub(crate) fn select<T: DeserializeOwned>(
-        &self,
-        text: &str,
-        arguments: &[(&str, Argument)],
-    ) -> Result<Vec<T>> {
-        let query = Query::parse(BUILT_IN_ORIGIN, text)?;
-        let answer = query.run(self.snapshot(), &self.library, &owned(arguments))?;
-        typed(answer.table.rows.into_iter().map(Value::Array))
     }
 
     pub(crate) fn explain(

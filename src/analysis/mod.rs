@@ -2,16 +2,23 @@
 //!
 //! A [`Project`] gives an [`Analysis`], and each file here adds its question to that as a method.
 
+pub mod area;
 mod ask;
+pub mod call_tree;
 mod cancel;
 pub mod checks;
+pub mod citation;
+pub mod definitions;
 pub mod excerpts;
 pub mod explore;
 mod gaps;
 pub mod graph;
 pub mod grep;
 pub mod impact;
+pub mod inventory;
 mod meaning;
+pub mod occurrences;
+pub mod outline;
 pub mod picture;
 mod project;
 mod query_tests;

@@ -27,6 +27,7 @@ mod parse;
 mod patterns;
 mod recover;
 mod scopes;
+pub mod shell;
 mod strings;
 mod survey;
 mod symbols;

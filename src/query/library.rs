@@ -12,7 +12,7 @@ use crate::error::{Error, Result, suggest};
 use crate::index::RuleRow;
 use crate::source::Root;
 
-pub const BUILT_IN_ORIGIN: &str = "built-in";
+const BUILT_IN_ORIGIN: &str = "built-in";
 const EXTENSION: &str = "dl";
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/datalog");

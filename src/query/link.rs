@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::arguments::{self, Argument};
-use super::library::{BUILT_IN_ORIGIN, Library};
+use super::library::Library;
 use super::lower::Variables;
 use super::place::Place;
 use super::program::{Clause, Column, Goal, Meaning, Piece, Program, RuleId, Term, Var};
@@ -100,7 +100,7 @@ impl<'a> Linker<'a> {
         }
         self.instances.push(Instance {
             query,
-            is_built_in: self.library.is_built_in(query) || query.origin() == BUILT_IN_ORIGIN,
+            is_built_in: self.library.is_built_in(query),
             arguments,
             first_param,
             rules,

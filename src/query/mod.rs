@@ -26,7 +26,7 @@ pub mod worker;
 pub use arguments::Argument;
 pub use emit::Follows;
 pub use folder::{PROJECT_FOLDER, QueryFolder};
-pub use library::{BUILT_IN_ORIGIN, Library};
+pub use library::Library;
 pub use memory::Allocator;
 pub use needs::Needs;
 pub use syntax::{ParamType, Query, Severity};

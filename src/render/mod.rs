@@ -1,11 +1,15 @@
 //! Answers as text, for people and for programs.
 
+pub mod call_tree;
 mod columns;
 pub mod explore;
 mod findings;
 pub mod graph;
 pub mod impact;
+pub mod inventory;
 mod listing;
+pub mod outline;
+pub mod pack;
 mod picture;
 mod rows;
 pub mod tables;

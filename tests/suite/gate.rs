@@ -170,7 +170,8 @@ async fn a_hypothesis_holds_the_gate_until_a_logged_call_confirms_it() {
 async fn sessions_survive_a_restart_and_do_not_mix() {
     let site = Fixture::new(SITE);
     let first = Client::of(&site).await.reach_ready(ENGLISH).await;
-    let (client, mut edit) = (Client::of(&site).await, mend());
+    let client = Client::of(&site).await;
+    let mut edit = mend();
     client.frame(JAPANESE).await;
     client.error("edit_replace", mend()).await;
     edit["session_id"] = first;
@@ -198,7 +199,8 @@ async fn pairs_outlive_the_cache_and_a_torn_line_but_not_their_symbols() {
             .unwrap()
     };
     client.conclude(&client.reach_ready(ENGLISH).await, "success").await;
-    let (journal, before) = (".codalog/state/outcomes.jsonl", strength());
+    let before = strength();
+    let journal = ".codalog/state/outcomes.jsonl";
     site.write(journal, site.read(journal) + r#"{"v":1,"at":17"#);
     fs::remove_dir_all(site.cache()).unwrap();
     client.conclude(&client.reach_ready(ENGLISH).await, "failure").await;

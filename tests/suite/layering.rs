@@ -7,8 +7,8 @@ use std::path::Path;
 use regex::Regex;
 
 /// The files of `extract` that make a syntax tree, or make marks of one.
-const TREE_READERS: [&str; 7] =
-    ["compile", "layout", "marks", "nodes", "parse", "patterns", "recover"];
+const TREE_READERS: [&str; 8] =
+    ["compile", "layout", "marks", "nodes", "parse", "patterns", "recover", "shell"];
 
 /// The text of each file below a folder, by its path there without the extension.
 fn files(folder: &str, extension: &str) -> BTreeMap<String, String> {

@@ -178,7 +178,8 @@ async fn every_path_is_confined_to_the_root_unless_a_folder_is_allowed() {
     let shop = Fixture::new(SHOP);
     shop.write("../outside/a.py", "def secret(): pass\n");
     std::os::unix::fs::symlink("../outside", shop.root().join("link")).unwrap();
-    let (client, outside) = (Client::of(&shop).await, shop.root().with_file_name("outside"));
+    let client = Client::of(&shop).await;
+    let outside = shop.root().with_file_name("outside");
     for folder in ["../outside", "link", outside.to_str().unwrap()] {
         let file = format!("{folder}/a.py");
         for (tool, arguments) in [
@@ -267,6 +268,34 @@ async fn the_structure_tools_outline_a_folder_a_file_and_a_symbol() {
 }
 
 #[tokio::test]
+async fn a_relative_wildcard_import_shows_the_names_that_it_brings_in() {
+    let project = Fixture::new(
+        "--- p/__init__.py\n--- p/main.py\nfrom .listed import *\nfrom .plain import *\nfrom .absent import *\n\
+         --- p/listed.py\n__all__ = ['f']\ndef f(): pass\ndef g(): pass\n\
+         --- p/plain.py\ndef u(): pass\ndef _v(): pass\nclass K:\n    def m(self): pass\n",
+    );
+    has(
+        &Client::of(&project).await.text("analyze_module", json!({ "path": "p/main.py" })).await,
+        &[".listed:f; .plain:u, K; .absent:*"],
+    );
+}
+
+#[tokio::test]
+async fn each_step_of_a_query_answers_as_its_own_tool_does() {
+    let shop = Fixture::new(SHOP);
+    let client = Client::of(&shop).await;
+    let answer = client.json("query", json!({ "question": "who sends?", "symbol": "send" })).await;
+    let plan = answer["plan"].as_array().unwrap();
+    assert_eq!(plan.len(), 5);
+    for (step, output) in plan.iter().zip(answer["step_outputs"].as_array().unwrap()) {
+        let alone = client.json(step["tool"].as_str().unwrap(), step["params"].clone()).await;
+        assert_eq!(output["raw_result"], alone);
+    }
+    assert_eq!(answer["results"][0]["file_path"], "shop/mail.py");
+    assert_eq!(answer["intent_confidence"], Value::Null);
+}
+
+#[tokio::test]
 async fn cursors_lead_to_every_entry_once() {
     let project = Fixture::new("--- core.py\ndef hub(): pass\n");
     project.write(
@@ -275,9 +304,9 @@ async fn cursors_lead_to_every_entry_once() {
             (0..120).map(|n| format!("class Kind{n}_: pass\ndef make{n}_(): pass\n")),
         ),
     );
-    (0..60).for_each(|n| {
-        project.write(&format!("users/user{n}_.py"), "from core import hub\ndef use(): hub()\n")
-    });
+    for n in 0..60 {
+        project.write(&format!("users/user{n}_.py"), "from core import hub\ndef use(): hub()\n");
+    }
     let client = Client::of(&project).await;
     for (tool, arguments, stem, count) in [
         ("analyze_file", json!({ "path": "many.py" }), "make", 120),
@@ -287,9 +316,9 @@ async fn cursors_lead_to_every_entry_once() {
     ] {
         let pages = pages(&client, tool, arguments).await;
         assert!(pages.len() > 1, "{tool}");
-        (0..count).for_each(|n| {
-            assert_eq!(pages.concat().matches(&format!("{stem}{n}_")).count(), 1, "{tool} {n}")
-        });
+        for n in 0..count {
+            assert_eq!(pages.concat().matches(&format!("{stem}{n}_")).count(), 1, "{tool} {n}");
+        }
     }
 }
 

@@ -32,8 +32,8 @@ async fn an_edit_that_does_not_fit_writes_nothing_and_says_why() {
     let project = Fixture::new("");
     project.write("a.py", original);
     project.write("wide.py", b"a\0b\0");
-    let (client, edit) =
-        (Client::of(&project).await, |old| json!({ "old_text": old, "new_text": "x" }));
+    let client = Client::of(&project).await;
+    let edit = |old| json!({ "old_text": old, "new_text": "x" });
     for (mut arguments, expected) in [
         (edit("same"), "at lines 2, 3"),
         (edit("return "), "old_text_not_found"),
@@ -91,12 +91,10 @@ fn edits_of_one_file_from_many_servers_all_land() {
         for _ in 0..4 {
             scope.spawn(|| {
                 let mut wire = Wire::greeted(project.command(&["serve"]));
-                (0..10).for_each(|_| {
-                    _ = wire.call(
-                        "edit_replace",
-                        json!({ "path": "list.txt", "old_text": "end", "new_text": "x\nend" }),
-                    )
-                });
+                let edit = json!({ "path": "list.txt", "old_text": "end", "new_text": "x\nend" });
+                for _ in 0..10 {
+                    wire.call("edit_replace", edit.clone());
+                }
             });
         }
     });
@@ -170,9 +168,13 @@ mod unix {
             async |command: &str| client.text("exec_command", json!({ "command": command })).await;
         has(&run("seq 9").await, &["8 lines hidden by .codalog/filters.toml", "Output:\n9\n"]);
         has(&run("git diff").await, &["`git status` shows changes"]);
-        for command in
-            ["git diff > ../patch", "git add --dry-run shop", "git diff-tree HEAD", "seq 9 | cat"]
-        {
+        for command in [
+            "git diff > ../patch",
+            "git add --dry-run shop",
+            "git diff-tree HEAD",
+            "seq 9 | cat",
+            "for n in 9; do seq $n; done",
+        ] {
             assert!(!run(command).await.contains("filtered"), "{command}");
         }
     }
@@ -185,9 +187,10 @@ mod unix {
             wire.send(request(7, "tools/call", json!({ "name": "exec_command", "arguments": { "command": LINGERING }, "_meta": { "progressToken": 1 } })));
             assert_eq!(wire.receive()["method"], "notifications/progress");
             until(|| is_running(&project));
-            match is_cancelled {
-                true => wire.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 7 } })),
-                false => wire.hang_up(),
+            if is_cancelled {
+                wire.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 7 } }));
+            } else {
+                wire.hang_up();
             }
             until(|| !is_running(&project));
         }

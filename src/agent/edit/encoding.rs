@@ -1,5 +1,6 @@
 //! Reads a file's bytes as UTF-8 for an edit, and writes the result as the file was written.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -51,12 +52,16 @@ impl Content {
             return Self::after_bom(encoding, &bytes[length..]).map(Some);
         }
         if bytes.contains(&0) {
-            return match is_bare_utf16(bytes) {
-                true => Err("it seems to be UTF-16 without a byte order mark".to_owned()),
-                false => Ok(None),
-            };
+            if is_bare_utf16(bytes) {
+                return Err("it seems to be UTF-16 without a byte order mark".to_owned());
+            }
+            return Ok(None);
         }
-        let as_is = |stored| Ok(Some(Self { text: bytes.to_vec(), stored }));
+        Self::without_bom(file, bytes).map(Some)
+    }
+
+    fn without_bom(file: &str, bytes: &[u8]) -> Result<Self, String> {
+        let as_is = |stored| Ok(Self { text: bytes.to_vec(), stored });
         // ISO-2022-JP shifts into Japanese with these, and has only ASCII's bytes.
         let shifts = bytes.windows(3).any(|bytes| matches!(bytes, b"\x1b$B" | b"\x1b$@"));
         if bytes.is_ascii() && !shifts {
@@ -67,13 +72,14 @@ impl Content {
             let why = "it is not UTF-8, and declares no other encoding";
             return as_is(if is_utf8 { Stored::Utf8 } else { Stored::Unknown(why.to_owned()) });
         };
+        let label = &charset.label;
+        if is_utf8 {
+            return as_is(Stored::Unknown(format!("it declares {label}, but reads as UTF-8")));
+        }
         match charset.decode(bytes) {
-            _ if is_utf8 => {
-                as_is(Stored::Unknown(format!("it declares {}, but reads as UTF-8", charset.label)))
-            }
-            Some(text) => Ok(Some(Self { text: text.into(), stored: Stored::Declared(charset) })),
-            None if shifts => Err(format!("it cannot be written back as {}", charset.label)),
-            None => as_is(Stored::Unknown(format!("it cannot be read as {}", charset.label))),
+            Some(text) => Ok(Self { text: text.into(), stored: Stored::Declared(charset) }),
+            None if shifts => Err(format!("it cannot be written back as {label}")),
+            None => as_is(Stored::Unknown(format!("it cannot be read as {label}"))),
         }
     }
 
@@ -109,8 +115,14 @@ impl Content {
                 Ok(marked.encode_utf16().flat_map(order).collect())
             }
             Stored::Unknown(why) => {
-                match added.iter().flat_map(|text| text.chars()).find(|sign| !sign.is_ascii()) {
-                    Some(sign) => Err(format!("{why}, so its encoding of `{sign}` is not known")),
+                match added
+                    .iter()
+                    .flat_map(|text| text.chars())
+                    .find(|character| !character.is_ascii())
+                {
+                    Some(character) => {
+                        Err(format!("{why}, so its encoding of `{character}` is not known"))
+                    }
                     None => Ok(edited),
                 }
             }
@@ -171,30 +183,31 @@ impl Charset {
         let Some(encoding) = self.encoding else {
             return Err(format!("it declares the encoding {label}, which codalog cannot write"));
         };
-        let signs: std::collections::BTreeSet<char> =
-            text.chars().filter(|c| !c.is_ascii()).collect();
-        match signs.into_iter().find(|&sign| !self.has(encoding, sign)) {
-            Some(sign) => Err(format!("its encoding, {label}, has no `{sign}`")),
+        let characters: BTreeSet<char> = text.chars().filter(|c| !c.is_ascii()).collect();
+        match characters.into_iter().find(|&character| !self.has(encoding, character)) {
+            Some(character) => Err(format!("its encoding, {label}, has no `{character}`")),
             None => Ok(encoding.encode(text).0.into_owned()),
         }
     }
 
     /// The web reads ASCII and ISO 8859 as Windows' code pages, which have more; compilers do not.
-    fn has(&self, encoding: &'static Encoding, sign: char) -> bool {
+    fn has(&self, encoding: &'static Encoding, character: char) -> bool {
         let label = self.label.to_ascii_lowercase();
-        let sign = sign.to_string();
-        let (bytes, ..) = encoding.encode(&sign);
+        let character = character.to_string();
+        let (bytes, ..) = encoding.encode(&character);
         let is_iso =
             encoding.is_single_byte() && (label.contains("8859") || label.contains("latin"));
         let is_addition = label.contains("ascii") || (is_iso && (0x80..0xa0).contains(&bytes[0]));
-        !is_addition && encoding.decode_without_bom_handling(&bytes).0 == sign
+        !is_addition && encoding.decode_without_bom_handling(&bytes).0 == character
     }
 }
 
 fn is_bare_utf16(bytes: &[u8]) -> bool {
     [UTF_16LE, UTF_16BE].iter().any(|encoding| {
         let text = encoding.decode_without_bom_handling_and_without_replacement(bytes);
-        text.is_some_and(|text| text.chars().all(|sign| !sign.is_control() || sign.is_whitespace()))
+        text.is_some_and(|text| {
+            text.chars().all(|character| !character.is_control() || character.is_whitespace())
+        })
     })
 }
 

@@ -17,13 +17,29 @@ use super::{Call, Group, Reply, Run, Tool, tool, workflow};
 use crate::error::{Error, Result};
 use crate::source::{self, Place, Redaction, keys};
 use encoding::Content;
-use matching::Edit;
+use matching::{Edit, Edited, Fault};
 
 /// From this many failed matches in a row on, the agent is told to read the file again.
 const STALE_AFTER: u32 = 5;
 
 /// The failed matches since the last edit, by client and file.
-pub type Misses = Mutex<FxHashMap<(String, PathBuf), u32>>;
+#[derive(Default)]
+pub struct Misses(Mutex<FxHashMap<(String, PathBuf), u32>>);
+
+impl Misses {
+    /// Gives how many there now are in a row.
+    fn add(&self, client: &str, file: &Path) -> u32 {
+        let mut counts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = counts.entry((client.to_owned(), file.to_owned())).or_default();
+        *count += 1;
+        *count
+    }
+
+    fn clear(&self, client: &str) {
+        let mut counts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        counts.retain(|(other, _), _| other != client);
+    }
+}
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -48,8 +64,7 @@ fn claim(call: &Call, working_dir: Option<&str>, path: &str) -> Result<(Place, F
 
 fn write(call: &Call, place: &Place, bytes: &[u8]) -> Result<()> {
     source::write(&place.path, bytes)?;
-    let mut misses = call.toolbox.misses.lock().unwrap_or_else(PoisonError::into_inner);
-    misses.retain(|(client, _), _| *client != call.caller.client);
+    call.toolbox.misses.clear(&call.caller.client);
     call.shows(&place.shown());
     Ok(())
 }
@@ -96,9 +111,10 @@ impl Run for Overwrite {
         let old = Content::decode(&place.relative, &old).map_err(|why| refusal(&place, &why))?;
         let old = old.unwrap_or_else(Content::empty);
         refuse_lost_key(&place, &old.text, &self.content)?;
-        let text = match matching::has_crlf(&old.text, 0) && !self.content.contains('\r') {
-            true => self.content.replace('\n', "\r\n"),
-            false => self.content.clone(),
+        let text = if matching::has_crlf(&old.text, 0) && !self.content.contains('\r') {
+            self.content.replace('\n', "\r\n")
+        } else {
+            self.content.clone()
         };
         let bytes = old.encode(&place.relative, text.into(), &[&self.content]);
         let bytes = bytes.map_err(|why| refusal(&place, &why))?;
@@ -130,98 +146,114 @@ struct Replace {
 
 impl Run for Replace {
     fn run(self, call: &Call) -> Result<Reply> {
-        let is_batch = self.edits.is_some();
-        let edits = match (self.old_text, self.new_text, self.edits) {
-            (Some(old_text), Some(new_text), None) => {
-                vec![Edit { old_text, new_text, replace_all: self.replace_all }]
-            }
-            (None, None, Some(edits)) if !edits.is_empty() => {
-                Vec::from_iter(edits.into_iter().map(|edit| Edit {
-                    replace_all: edit.replace_all.or(self.replace_all),
-                    ..edit
-                }))
-            }
-            _ => {
-                return Err(Error::Argument(
-                    "give both `old_text` and `new_text`, or else a non-empty `edits`".into(),
-                ));
-            }
-        };
+        let edits = self.edits()?;
         let (place, _lock) = claim(call, self.working_dir.as_deref(), &self.path)?;
         let old = call.bounds.file(&place.shown())?.read_bytes()?;
-        let hash = blake3::hash(&old).to_string();
-        if let Some(expected) =
-            self.expected_content_hash.filter(|expected| !expected.eq_ignore_ascii_case(&hash))
-        {
-            return Err(Error::Argument(format!(
-                "{} has changed: its hash is {hash}, not {expected}\nhelp: read it again, then edit",
-                self.path
-            )));
-        }
-        let content =
-            Content::decode(&place.relative, &old).map_err(|why| refusal(&place, &why))?;
-        let content = content.ok_or_else(|| {
-            Error::Argument(format!("{} is binary, and an edit would damage it", place.shown()))
-        })?;
+        self.require_unchanged(&old)?;
+        let Some(content) =
+            Content::decode(&place.relative, &old).map_err(|why| refusal(&place, &why))?
+        else {
+            let why = format!("{} is binary, and an edit would damage it", place.shown());
+            return Err(Error::Argument(why));
+        };
         let given = Path::new(self.working_dir.as_deref().unwrap_or_default()).join(&self.path);
         let redaction = call.bounds.redaction(&given.to_string_lossy(), &place, &old);
         let screened = redaction.map(|_| source::screened(&content.text, redaction));
         let quotable = screened.as_ref().map_or(&content.text[..], String::as_bytes);
-        let edited = matching::apply(&content, quotable, &edits)
-            .map_err(|faults| miss(call, &place, &faults, is_batch, redaction))?;
+        let mut edited = matching::apply(&content, quotable, &edits)
+            .map_err(|faults| self.miss(call, &place, &faults, redaction))?;
         let added: Vec<&str> = edits.iter().map(|edit| edit.new_text.as_str()).collect();
-        let bytes = content.encode(&place.relative, edited.bytes, &added);
-        let bytes = bytes.map_err(|why| refusal(&place, &why))?;
-        write(call, &place, &bytes)?;
+        edited.bytes = content
+            .encode(&place.relative, edited.bytes, &added)
+            .map_err(|why| refusal(&place, &why))?;
+        write(call, &place, &edited.bytes)?;
+        Ok(self.success(old.len(), &edited, edits.len()))
+    }
+}
 
-        let before = old.len();
-        let after = bytes.len();
-        let hash = blake3::hash(&bytes).to_string();
-        let mut text = format!("Edited {}: {before} bytes -> {after} bytes", self.path);
-        text.extend(is_batch.then(|| format!(" ({} batch edits applied)", edits.len())));
-        text.extend(
-            edited.is_loose.then_some("\nTrailing whitespace was ignored to find the match."),
-        );
+impl Replace {
+    /// The single form is a batch of one.
+    fn edits(&self) -> Result<Vec<Edit>> {
+        let replace_all = self.replace_all;
+        match (self.old_text.clone(), self.new_text.clone(), self.edits.clone()) {
+            (Some(old_text), Some(new_text), None) => {
+                Ok(vec![Edit { old_text, new_text, replace_all }])
+            }
+            (None, None, Some(mut edits)) if !edits.is_empty() => {
+                for edit in &mut edits {
+                    edit.replace_all = edit.replace_all.or(replace_all);
+                }
+                Ok(edits)
+            }
+            _ => Err(Error::Argument(
+                "give both `old_text` and `new_text`, or else a non-empty `edits`".into(),
+            )),
+        }
+    }
+
+    fn require_unchanged(&self, bytes: &[u8]) -> Result<()> {
+        let Some(expected) = &self.expected_content_hash else { return Ok(()) };
+        let hash = blake3::hash(bytes).to_string();
+        if expected.eq_ignore_ascii_case(&hash) {
+            return Ok(());
+        }
+        Err(Error::Argument(format!(
+            "{} has changed: its hash is {hash}, not {expected}\nhelp: read it again, then edit",
+            self.path
+        )))
+    }
+
+    fn success(&self, bytes_before: usize, edited: &Edited, edit_count: usize) -> Reply {
+        let bytes_after = edited.bytes.len();
+        let hash = blake3::hash(&edited.bytes).to_string();
+        let mut text = format!("Edited {}: {bytes_before} bytes -> {bytes_after} bytes", self.path);
+        if self.edits.is_some() {
+            text += &format!(" ({edit_count} batch edits applied)");
+        }
+        if edited.is_loose {
+            text += "\nTrailing whitespace was ignored to find the match.";
+        }
         let structured = json!({
             "path": self.path,
-            "bytes_before": before,
-            "bytes_after": after,
+            "bytes_before": bytes_before,
+            "bytes_after": bytes_after,
             "occurrences_replaced": edited.count,
             "content_hash": hash,
             "ignored_trailing_whitespace": edited.is_loose,
         });
-        let measures = vec![("edit_count", edits.len().into())];
-        Ok(Reply {
+        Reply {
             structured: Some(structured),
             file_hash: Some(hash),
-            measures,
+            measures: vec![("edit_count", edit_count.into())],
             ..Reply::text(text)
-        })
+        }
     }
-}
 
-fn miss(
-    call: &Call,
-    place: &Place,
-    faults: &[(usize, String)],
-    is_batch: bool,
-    redaction: Option<Redaction>,
-) -> Error {
-    let mut misses = call.toolbox.misses.lock().unwrap_or_else(PoisonError::into_inner);
-    let count = misses.entry((call.caller.client.clone(), place.path.clone())).or_default();
-    *count += 1;
-    let mut text = match *count {
-        STALE_AFTER.. => format!(
-            "EDIT_STALE_CONTEXT: {count} edits in a row have not matched. Re-read the file first.\n"
-        ),
-        _ => String::new(),
-    };
-    text += &format!("nothing was written to {}", place.shown());
-    for (index, why) in faults {
-        text += &if is_batch { format!("\nedit {index}: {why}") } else { format!("\n{why}") };
+    fn miss(
+        &self,
+        call: &Call,
+        place: &Place,
+        faults: &[Fault],
+        redaction: Option<Redaction>,
+    ) -> Error {
+        let mut lines = Vec::new();
+        let count = call.toolbox.misses.add(&call.caller.client, &place.path);
+        if count >= STALE_AFTER {
+            lines.push(format!(
+                "EDIT_STALE_CONTEXT: {count} edits in a row have not matched. Re-read the file first."
+            ));
+        }
+        lines.push(format!("nothing was written to {}", place.shown()));
+        for Fault { edit, why } in faults {
+            lines.push(if self.edits.is_some() {
+                format!("edit {edit}: {why}")
+            } else {
+                why.clone()
+            });
+        }
+        if redaction == Some(Redaction::File) {
+            lines.push("it holds credentials, so its lines are left out".to_owned());
+        }
+        Error::Argument(lines.join("\n"))
     }
-    if redaction == Some(Redaction::File) {
-        text += "\nit holds credentials, so its lines are left out";
-    }
-    Error::Argument(text)
 }

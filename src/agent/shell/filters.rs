@@ -3,8 +3,8 @@
 use regex::{Regex, RegexSet};
 use serde::Deserialize;
 
-use super::syntax;
 use crate::error::warn;
+use crate::extract::shell::Command;
 use crate::source::Root;
 
 /// The later outranks the earlier.
@@ -47,7 +47,8 @@ pub fn load(root: &Root) -> Vec<Filter> {
     let mut filters = parse(include_str!("filters.toml"), None);
     for path in PROJECT_FILES {
         match root.read(path) {
-            Ok(text) => filters.extend(text.into_iter().flat_map(|text| parse(&text, Some(path)))),
+            Ok(Some(text)) => filters.extend(parse(&text, Some(path))),
+            Ok(None) => {}
             Err(why) => warn(&why.to_string()),
         }
     }
@@ -58,12 +59,64 @@ fn parse(text: &str, origin: Option<&'static str>) -> Vec<Filter> {
     let skip = |what: &str, why: &dyn std::fmt::Display| {
         warn(&format!("{}: {what} is not used: {why}", origin.unwrap_or_default()))
     };
-    let file = toml::from_str::<File>(text).inspect_err(|why| skip("the file", why)).ok();
-    let (known, other): (Vec<_>, Vec<_>) =
-        file.into_iter().partition(|file| file.schema_version == VERSION);
-    other.iter().for_each(|_| skip("the file", &format!("its schema_version is not {VERSION}")));
-    let compile = |written: Written| {
-        Ok::<_, regex::Error>(Filter {
+    let written = match toml::from_str::<File>(text) {
+        Ok(File { schema_version: VERSION, filters }) => filters,
+        Ok(_) => {
+            skip("the file", &format!("its schema_version is not {VERSION}"));
+            Vec::new()
+        }
+        Err(why) => {
+            skip("the file", &why);
+            Vec::new()
+        }
+    };
+    let mut filters = Vec::new();
+    for written in written {
+        match Filter::new(written, origin) {
+            Ok(filter) => filters.push(filter),
+            Err(why) => skip("a filter", &why),
+        }
+    }
+    filters
+}
+
+/// The filter for a script of one command, perhaps after a `cd`. Of several commands, none is filtered.
+pub fn choose<'f>(filters: &'f [Filter], commands: &[Command]) -> Option<&'f Filter> {
+    let command = match commands {
+        [only] => only,
+        [first, only] if first.words.first() == Some(&"cd") => only,
+        _ => return None,
+    };
+    if command.writes_file {
+        return None;
+    }
+    let line = command.words.join(" ");
+    let is_spared = wants_whole_output(&command.words);
+    filters
+        .iter()
+        .rfind(|filter| filter.command.is_match(&line) && !(is_spared && filter.is_built_in()))
+}
+
+/// Whoever asks git for a number of commits, or for a file at one, or for a dry run, wants it whole.
+fn wants_whole_output(words: &[&str]) -> bool {
+    match words {
+        ["git", "log", rest @ ..] => rest.iter().any(|word| is_count(word)),
+        ["git", "show", rest @ ..] => {
+            rest.iter().any(|it| it.contains(':') && !it.starts_with('-'))
+        }
+        ["git", rest @ ..] => rest.contains(&"--dry-run") || rest.contains(&"-n"),
+        _ => false,
+    }
+}
+
+fn is_count(word: &str) -> bool {
+    let flag = word.strip_prefix('-').unwrap_or_default();
+    flag.starts_with("-max-count") || flag.starts_with(|c: char| c == 'n' || c.is_ascii_digit())
+}
+
+impl Filter {
+    fn new(written: Written, origin: Option<&'static str>) -> Result<Self, regex::Error> {
+        Ok(Self {
             command: Regex::new(&written.match_command)?,
             name: written.description.unwrap_or(written.match_command),
             origin,
@@ -72,51 +125,19 @@ fn parse(text: &str, origin: Option<&'static str>) -> Vec<Filter> {
             max_lines: written.max_lines,
             on_empty: written.on_empty,
         })
-    };
-    let written = known.into_iter().flat_map(|file| file.filters);
-    written
-        .filter_map(|written| compile(written).inspect_err(|why| skip("a filter", why)).ok())
-        .collect()
-}
-
-/// The filter for a script of one command, perhaps after a `cd`. Of several commands, none is filtered.
-pub fn choose<'f>(filters: &'f [Filter], script: &str) -> Option<&'f Filter> {
-    let commands = syntax::commands(script);
-    let [only] = &commands[usize::from(commands.first()?.words.first() == Some(&"cd"))..] else {
-        return None;
-    };
-    let is_count = |word: &&str| {
-        word.starts_with("--max-count")
-            || word
-                .strip_prefix('-')
-                .is_some_and(|n| n.starts_with(|c: char| c == 'n' || c.is_ascii_digit()))
-    };
-    // Whoever asks for a number of commits, or for a file at one, or for a dry run, wants it whole.
-    let wants_all = match only.words[..] {
-        ["git", "log", ..] => only.words.iter().any(is_count),
-        ["git", "show", ..] => {
-            only.words.iter().any(|word| word.contains(':') && !word.starts_with('-'))
-        }
-        ["git", ..] => only.words.contains(&"--dry-run") || only.words.contains(&"-n"),
-        _ => false,
-    };
-    if only.writes_file {
-        return None;
     }
-    let command = only.words.join(" ");
-    filters.iter().rfind(|filter| {
-        filter.command.is_match(&command) && !(wants_all && filter.origin.is_none())
-    })
-}
 
-impl Filter {
-    /// The lines that stay, and how many do not.
-    pub fn apply(&self, text: &str) -> (String, usize) {
-        let stays = |line: &&str| {
-            !self.strip.is_match(line) && (self.keep.is_empty() || self.keep.is_match(line))
-        };
-        let kept: Vec<&str> =
-            text.lines().filter(stays).take(self.max_lines.unwrap_or(usize::MAX)).collect();
-        (kept.iter().flat_map(|line| [line, "\n"]).collect(), text.lines().count() - kept.len())
+    pub fn is_built_in(&self) -> bool {
+        self.origin.is_none()
+    }
+
+    /// The lines that stay.
+    pub fn apply(&self, text: &str) -> String {
+        text.lines()
+            .filter(|line| !self.strip.is_match(line))
+            .filter(|line| self.keep.is_empty() || self.keep.is_match(line))
+            .take(self.max_lines.unwrap_or(usize::MAX))
+            .flat_map(|line| [line, "\n"])
+            .collect()
     }
 }

@@ -1,9 +1,9 @@
 //! The tool that runs commands.
 
 mod filters;
+mod heredoc;
 mod output;
 mod process;
-mod syntax;
 
 use std::collections::VecDeque;
 use std::env;
@@ -19,20 +19,18 @@ use serde::Deserialize;
 use super::{Call, Group, Reply, Run, Tool, tool, workflow};
 use crate::analysis::Cancel;
 use crate::error::{Error, Result};
+use crate::extract::shell;
 use crate::settings;
 use crate::source::Root;
 use filters::Filter;
 use output::Output;
-use process::End;
+use process::{End, Finished, Streams};
 
 pub const OVERFLOW_PREFIXES: [&str; 2] = ["aptu-overflow://slot-", "codalog://overflow/slot-"];
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 const LOGIN_TIME_LIMIT: Duration = Duration::from_secs(5);
 const MAX_STDIN_BYTES: usize = 1 << 20;
-/// Each with the characters of its end that are shown.
-const STREAMS: [(&str, usize); 3] =
-    [("stdout", 30_000), ("stderr", 10_000), ("interleaved", 50_000)];
 /// The output of this many of the latest commands that were cut can still be read.
 const SLOTS: usize = 8;
 
@@ -43,7 +41,13 @@ pub fn tools() -> Vec<Tool> {
 #[derive(Default)]
 pub struct Shell {
     setup: OnceLock<Setup>,
-    captures: Mutex<VecDeque<(u64, [String; 3])>>,
+    captures: Mutex<VecDeque<Capture>>,
+}
+
+/// All that one command has printed.
+struct Capture {
+    call_number: u64,
+    streams: Streams<String>,
 }
 
 struct Setup {
@@ -62,20 +66,31 @@ impl Setup {
             .or_else(bash)
             .unwrap_or(if cfg!(windows) { "cmd" } else { "sh" }.into());
         // An editor starts its servers without the folders that the user's profile adds.
-        let mut login = Command::new(&program);
-        login.args(["-l", "-c", r#"printf '\n%s' "$PATH""#]);
-        let printed =
-            match process::run(login, Vec::new(), LOGIN_TIME_LIMIT, &Cancel::default(), &|_| {}) {
-                Ok((End::Exited(status), mut streams)) if status.success() && cfg!(unix) => {
-                    streams[0].text()
-                }
-                _ => String::new(),
-            };
-        let added = env::split_paths(printed.lines().last().unwrap_or_default());
-        let added: Vec<PathBuf> =
-            added.filter(|folder| folder.is_absolute() && !own.contains(folder)).collect();
+        let mut added = login_folders(&program);
+        added.retain(|folder| folder.is_absolute() && !own.contains(folder));
         let search_path = env::join_paths(own.iter().chain(&added)).unwrap_or_default();
         Self { program, search_path, filters: filters::load(root) }
+    }
+
+    fn run(&self, call: &Call, script: &str, folder: &Path, input: String) -> Result<Finished> {
+        let limit = TIME_LIMIT.as_secs() as usize;
+        let tick = |seconds| call.caller.report("running", seconds as usize, limit);
+        let command = self.command(script, folder);
+        process::run(command, input.into(), TIME_LIMIT, &call.caller.cancel, &tick)
+            .map_err(Error::io("run", &self.program))
+    }
+
+    /// What a filter shows in place of no output. An empty diff says nothing about staged or
+    /// untracked files, so the claim of a clean tree is checked.
+    fn substitute<'f>(&self, call: &Call, filter: &'f Filter, folder: &Path) -> Option<&'f str> {
+        let text = filter.on_empty.as_deref()?;
+        if text.contains("tree clean")
+            && let Ok(status) = self.run(call, "git status --porcelain", folder, String::new())
+            && status.streams.stdout.total > 0
+        {
+            return Some("ok (no differences, but `git status` shows changes)");
+        }
+        Some(text)
     }
 
     fn command(&self, script: &str, folder: &Path) -> Command {
@@ -88,24 +103,45 @@ impl Setup {
     }
 }
 
+/// The `PATH` of a login shell.
+fn login_folders(program: &Path) -> Vec<PathBuf> {
+    let mut login = Command::new(program);
+    login.args(["-l", "-c", r#"printf '\n%s' "$PATH""#]);
+    match process::run(login, Vec::new(), LOGIN_TIME_LIMIT, &Cancel::default(), &|_| {}) {
+        Ok(Finished { end: End::Exited(status), streams }) if status.success() && cfg!(unix) => {
+            env::split_paths(streams.stdout.text().lines().last().unwrap_or_default()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 impl Shell {
     /// `rest` is what follows the prefix of the resource's URI.
     pub fn capture(&self, rest: &str) -> Option<String> {
         let (number, stream) = rest.split_once('/')?;
         let captures = self.captures.lock().unwrap_or_else(PoisonError::into_inner);
-        let (_, texts) = captures.iter().find(|(own, _)| own.to_string() == number)?;
-        Some(texts[STREAMS.iter().position(|(name, _)| *name == stream)?].clone())
-            .filter(|text| !text.is_empty())
+        let capture = captures.iter().find(|it| it.call_number.to_string() == number)?;
+        let text = match stream {
+            "stdout" => &capture.streams.stdout,
+            "stderr" => &capture.streams.stderr,
+            "interleaved" => &capture.streams.interleaved,
+            _ => return None,
+        };
+        (!text.is_empty()).then(|| text.clone())
     }
 
     /// Gives the URI of each stream that has text.
-    fn keep(&self, number: u64, texts: [String; 3]) -> Vec<String> {
-        let named = STREAMS.iter().zip(&texts).filter(|(_, text)| !text.is_empty());
-        let links = named
-            .map(|((name, _), _)| format!("{}{number}/{name}", OVERFLOW_PREFIXES[0]))
-            .collect();
+    fn keep(&self, call_number: u64, streams: Streams<String>) -> Streams<Option<String>> {
+        let [prefix, _] = OVERFLOW_PREFIXES;
+        let link =
+            |name, text: &str| (!text.is_empty()).then(|| format!("{prefix}{call_number}/{name}"));
+        let links = Streams {
+            stdout: link("stdout", &streams.stdout),
+            stderr: link("stderr", &streams.stderr),
+            interleaved: link("interleaved", &streams.interleaved),
+        };
         let mut captures = self.captures.lock().unwrap_or_else(PoisonError::into_inner);
-        captures.push_front((number, texts));
+        captures.push_front(Capture { call_number, streams });
         captures.truncate(SLOTS);
         links
     }
@@ -125,60 +161,62 @@ struct Exec {
 impl Run for Exec {
     fn run(self, call: &Call) -> Result<Reply> {
         workflow::allow_running(call)?;
-        let refusal = match syntax::heredoc_refusal(&self.command, self.stdin.is_some()) {
-            _ if self.command.trim().is_empty() => Some("`command` is empty"),
-            _ if self.stdin.as_ref().is_some_and(|text| text.len() > MAX_STDIN_BYTES) => {
-                Some("`stdin` is over 1,048,576 bytes\nhelp: write it to a file, and redirect that")
-            }
-            refusal => refusal,
-        };
-        refusal.map_or(Ok(()), |why| Err(Error::Argument(why.to_owned())))?;
-        let entered =
-            self.command.split_once("&&").and_then(|(first, _)| first.trim().strip_prefix("cd "));
-        let entered = entered.map(|path| path.trim().trim_matches(['"', '\'']));
-        let entered = entered.filter(|path| {
-            Path::new(path).is_absolute() && !path.contains(['$', '`', '*', '\\', ';', '|'])
-        });
-        let folder =
-            call.bounds.folder(self.working_dir.as_deref().or(entered).unwrap_or("."))?.path;
+        let commands = shell::commands(&self.command);
+        if let Some(why) = self.refusal(&commands) {
+            return Err(Error::Argument(why.to_owned()));
+        }
+        let folder = self.working_dir.clone().or_else(|| self.entered_folder(&commands));
+        let folder = call.bounds.folder(folder.as_deref().unwrap_or("."))?.path;
 
         let shell = &call.toolbox.shell;
         let setup = shell.setup.get_or_init(|| Setup::new(call.toolbox.project.root()));
-        let filter = filters::choose(&setup.filters, &self.command);
-        let run = |script: &str, input: Option<String>| {
-            let tick = |seconds| {
-                call.caller.report("running", seconds as usize, TIME_LIMIT.as_secs() as usize)
-            };
-            let command = setup.command(script, &folder);
-            let input = input.unwrap_or_default().into();
-            process::run(command, input, TIME_LIMIT, &call.caller.cancel, &tick)
-                .map_err(Error::io("run", &setup.program))
-        };
-        let is_pull = self.command.starts_with("git pull")
-            && filter.is_some_and(|filter| filter.origin.is_none());
-        let script = match is_pull
-            && !["--stat", "--no-stat", "--verbose"].iter().any(|flag| self.command.contains(flag))
+        let filter = filters::choose(&setup.filters, &commands);
+        let script = self.script(filter);
+        let input = self.stdin.unwrap_or_default();
+        let mut output = Output::new(setup.run(call, &script, &folder, input)?);
+        if let Some(filter) = filter
+            && output.succeeded()
         {
-            true => self.command.replacen("git pull", "git pull --no-stat", 1),
-            false => self.command.clone(),
-        };
-        let (end, streams) = run(&script, self.stdin)?;
-        let mut output = Output::new(end, streams);
-        if let Some(filter) =
-            filter.filter(|_| matches!(end, End::Exited(status) if status.success()))
-        {
-            // An empty diff says nothing about staged or untracked files.
-            let is_dirty = || {
-                run("git status --porcelain", None).is_ok_and(|(_, streams)| streams[0].total > 0)
-            };
-            let substitute = filter.on_empty.as_deref().map(|text| {
-                match text.contains("tree clean") && is_dirty() {
-                    true => "ok (no differences, but `git status` shows changes)",
-                    false => text,
-                }
-            });
-            output.filter(filter, substitute);
+            output.filter(filter, setup.substitute(call, filter, &folder));
         }
-        Ok(output.reply(&self.command, |texts| shell.keep(call.caller.number, texts)))
+        let mut links = Streams::default();
+        if output.is_partial() {
+            links = shell.keep(call.caller.number, std::mem::take(&mut output.raw));
+        }
+        Ok(output.reply(&self.command, links))
+    }
+}
+
+impl Exec {
+    fn refusal(&self, commands: &[shell::Command]) -> Option<&'static str> {
+        if self.command.trim().is_empty() {
+            Some("`command` is empty")
+        } else if self.stdin.as_ref().is_some_and(|text| text.len() > MAX_STDIN_BYTES) {
+            Some("`stdin` is over 1,048,576 bytes\nhelp: write it to a file, and redirect that")
+        } else {
+            heredoc::refusal(commands, self.stdin.is_some())
+        }
+    }
+
+    /// The folder of a leading `cd FOLDER &&`, if it is absolute and the shell expands nothing in it.
+    fn entered_folder(&self, commands: &[shell::Command]) -> Option<String> {
+        let ["cd", word] = commands.first()?.words[..] else { return None };
+        let (_, rest) = self.command.split_once(word)?;
+        let folder = shlex::split(word)?.pop()?;
+        let is_literal = !word.contains(['$', '`', '*', '\\']);
+        (is_literal && rest.trim_start().starts_with("&&") && Path::new(&folder).is_absolute())
+            .then_some(folder)
+    }
+
+    /// `git pull` is spared the statistics that its built-in filter would hide.
+    fn script(&self, filter: Option<&Filter>) -> String {
+        let chooses =
+            ["--stat", "--no-stat", "--verbose"].iter().any(|it| self.command.contains(it));
+        match self.command.strip_prefix("git pull") {
+            Some(rest) if !chooses && filter.is_some_and(Filter::is_built_in) => {
+                format!("git pull --no-stat{rest}")
+            }
+            _ => self.command.clone(),
+        }
     }
 }

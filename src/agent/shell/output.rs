@@ -3,134 +3,204 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::TIME_LIMIT;
 use super::filters::Filter;
-use super::process::{End, Streams};
-use super::{STREAMS, TIME_LIMIT};
+use super::process::{End, Finished, Streams, Tail};
 use crate::agent::Reply;
 
-/// A stream with more lines than the first number shows only as many as the second.
-const LINE_CAP: (usize, usize) = (2000, 50);
+/// The characters of its end that each stream shows.
+const MAX_CHARS: Streams<usize> = Streams { stdout: 30_000, stderr: 10_000, interleaved: 50_000 };
+/// A stream with more lines than this shows only its last ones.
+const MAX_LINES: usize = 2000;
+const LAST_LINES: usize = 50;
 
 pub struct Output {
     end: End,
-    sizes: [usize; 2],
-    raw: [String; 3],
-    shown: [String; 3],
-    /// The filter's name, and what it did.
-    filtered: Option<(String, String)>,
+    byte_counts: Streams<usize>,
+    pub raw: Streams<String>,
+    shown: Streams<String>,
+    filtered: Option<Filtered>,
+}
+
+struct Filtered {
+    name: String,
+    effect: String,
 }
 
 impl Output {
-    pub fn new(end: End, streams: Streams) -> Self {
-        let sizes = [streams[0].total, streams[1].total];
-        let raw = streams.map(|mut stream| stream.text());
-        let shown = raw.each_ref().map(|text| without_escapes(text));
-        Self { end, sizes, raw, shown, filtered: None }
+    pub fn new(Finished { end, streams }: Finished) -> Self {
+        let raw = streams.map(Tail::text);
+        let shown = raw.map(|text| without_escapes(text));
+        Self { end, byte_counts: streams.map(|stream| stream.total), raw, shown, filtered: None }
     }
 
+    pub fn succeeded(&self) -> bool {
+        matches!(self.end, End::Exited(status) if status.success())
+    }
+
+    /// `substitute` is shown if no line is left.
     pub fn filter(&mut self, filter: &Filter, substitute: Option<&str>) {
-        let [(out, _), (err, _), (mut both, hidden)] =
-            self.shown.each_ref().map(|text| filter.apply(text));
-        let substitute = substitute.filter(|_| both.trim().is_empty());
-        if hidden > 0 || substitute.is_some() {
-            both = substitute.map_or(both, str::to_owned);
-            let origin = filter.origin.map(|path| format!(" by {path}")).unwrap_or_default();
-            let stand_in =
-                if substitute.is_some() { "; the text below is the filter's own" } else { "" };
-            self.filtered =
-                Some((filter.name.clone(), format!("{hidden} lines hidden{origin}{stand_in}")));
-            self.shown = [out, err, both];
+        let mut kept = self.shown.map(|text| filter.apply(text));
+        let hidden = self.shown.interleaved.lines().count() - kept.interleaved.lines().count();
+        let mut effect = format!("{hidden} lines hidden");
+        if let Some(path) = filter.origin {
+            effect += &format!(" by {path}");
         }
+        match substitute {
+            Some(substitute) if kept.interleaved.trim().is_empty() => {
+                kept.interleaved = substitute.to_owned();
+                effect += "; the text below is the filter's own";
+            }
+            _ if hidden == 0 => return,
+            _ => {}
+        }
+        self.filtered = Some(Filtered { name: filter.name.clone(), effect });
+        self.shown = kept;
     }
 
-    pub fn reply(self, command: &str, keep: impl FnOnce([String; 3]) -> Vec<String>) -> Reply {
-        let [out, err, both] = [0, 1, 2].map(|number| tail(&self.shown[number], STREAMS[number].1));
-        let is_cut = out.len() < self.shown[0].len() || err.len() < self.shown[1].len();
-        // One stream's flood must not push the other's end out.
-        let body = match (out.is_empty() || err.is_empty(), is_cut) {
-            (_, false) => format!("Output:\n{both}"),
-            (true, true) => format!("Output:\n{out}{err}"),
-            (false, true) => format!("Stdout:\n{}\nStderr:\n{err}", out.trim_end()),
-        };
-        let (status, trouble) = match self.end {
-            End::Exited(status) => {
-                (Some(status), status.code().is_none().then(|| format!("it was ended by {status}")))
-            }
-            End::Lingering(status) => (
-                None,
-                Some(format!(
-                    "it ended with {status}, but a background process still holds its output"
-                )),
-            ),
-            End::TimedOut => {
-                (None, Some(format!("it was killed after {} s", TIME_LIMIT.as_secs())))
-            }
-            End::Cancelled => (None, Some("it was cancelled, and killed".to_owned())),
-        };
-        let code = json!(status.and_then(|status| status.code()));
-        let is_lingering = matches!(self.end, End::Lingering(_));
-        let links = if is_cut || self.filtered.is_some() { keep(self.raw) } else { Vec::new() };
-        let mut text = format!(
-            "Command: {command}\nExit code: {code}\nOutput truncated: {}\n",
-            is_cut || is_lingering
-        );
-        text.extend(
-            self.filtered
-                .iter()
-                .map(|(name, effect)| format!("Output filtered: {name} ({effect})\n")),
-        );
-        text.extend(trouble.iter().map(|trouble| format!("Note: {trouble}\n")));
-        text.extend(links.last().map(|link| format!("The whole output is the resource {link}\n")));
-        text += &body;
+    /// Whether a reply leaves out some of what was printed.
+    pub fn is_partial(&self) -> bool {
+        self.is_cut() || self.filtered.is_some()
+    }
 
-        let mut measures = vec![
-            ("exit_code", code),
-            ("timed_out", (self.end == End::TimedOut).into()),
-            ("output_truncated", (is_cut || is_lingering).into()),
-        ];
-        let mut details: serde_json::Value = measures.iter().cloned().collect();
-        details["output_collection_error"] = trouble.clone().filter(|_| is_lingering).into();
-        details["cancelled"] = (self.end == End::Cancelled).into();
-        for (field, stream) in [("stdout_path", "stdout"), ("stderr_path", "stderr")] {
-            links
-                .iter()
-                .filter(|link| link.ends_with(stream))
-                .for_each(|link| details[field] = link.as_str().into());
-        }
-        if let Some((name, effect)) = &self.filtered {
-            (details["filter_applied"], details["filter_effect"]) =
-                (name.as_str().into(), effect.as_str().into());
-            measures.push(("filter_applied", name.as_str().into()));
-        }
-        details["text"] = text.as_str().into();
-        measures.extend([
-            ("stdout_bytes_raw", self.sizes[0].into()),
-            ("stderr_bytes_raw", self.sizes[1].into()),
-        ]);
+    /// `links` lead to the whole of each stream.
+    pub fn reply(&self, command: &str, links: Streams<Option<String>>) -> Reply {
+        let text = self.text(command, links.interleaved.as_deref());
+        let has_details = self.is_partial() || self.trouble().is_some();
         Reply {
-            structured: (is_cut || self.filtered.is_some() || trouble.is_some()).then_some(details),
-            is_error: !matches!(self.end, End::Exited(status) | End::Lingering(status) if status.success()),
-            links,
-            measures,
+            structured: has_details.then(|| self.details(&text, &links)),
+            is_error: !matches!(self.end, End::Exited(it) | End::Lingering(it) if it.success()),
+            links: [links.stdout, links.stderr, links.interleaved].into_iter().flatten().collect(),
+            measures: self.measures(),
             ..Reply::text(text)
         }
+    }
+
+    fn stdout(&self) -> &str {
+        tail(&self.shown.stdout, MAX_CHARS.stdout)
+    }
+
+    fn stderr(&self) -> &str {
+        tail(&self.shown.stderr, MAX_CHARS.stderr)
+    }
+
+    fn is_cut(&self) -> bool {
+        self.stdout().len() < self.shown.stdout.len()
+            || self.stderr().len() < self.shown.stderr.len()
+    }
+
+    fn is_lingering(&self) -> bool {
+        matches!(self.end, End::Lingering(_))
+    }
+
+    fn is_truncated(&self) -> bool {
+        self.is_cut() || self.is_lingering()
+    }
+
+    fn exit_code(&self) -> Value {
+        match self.end {
+            End::Exited(status) => status.code().into(),
+            End::Lingering(_) | End::TimedOut | End::Cancelled => Value::Null,
+        }
+    }
+
+    /// Why there is no exit code.
+    fn trouble(&self) -> Option<String> {
+        Some(match self.end {
+            End::Exited(status) if status.code().is_some() => return None,
+            End::Exited(status) => format!("it was ended by {status}"),
+            End::Lingering(status) => {
+                format!("it ended with {status}, but a background process still holds its output")
+            }
+            End::TimedOut => format!("it was killed after {} s", TIME_LIMIT.as_secs()),
+            End::Cancelled => "it was cancelled, and killed".to_owned(),
+        })
+    }
+
+    fn text(&self, command: &str, link: Option<&str>) -> String {
+        let mut text = format!(
+            "Command: {command}\nExit code: {}\nOutput truncated: {}\n",
+            self.exit_code(),
+            self.is_truncated()
+        );
+        if let Some(Filtered { name, effect }) = &self.filtered {
+            text += &format!("Output filtered: {name} ({effect})\n");
+        }
+        if let Some(trouble) = self.trouble() {
+            text += &format!("Note: {trouble}\n");
+        }
+        if let Some(link) = link {
+            text += &format!("The whole output is the resource {link}\n");
+        }
+        text + self.body().as_str()
+    }
+
+    fn body(&self) -> String {
+        let stdout = self.stdout();
+        let stderr = self.stderr();
+        if !self.is_cut() {
+            format!("Output:\n{}", tail(&self.shown.interleaved, MAX_CHARS.interleaved))
+        } else if stdout.is_empty() || stderr.is_empty() {
+            format!("Output:\n{stdout}{stderr}")
+        } else {
+            // One stream's flood must not push the other's end out.
+            format!("Stdout:\n{}\nStderr:\n{stderr}", stdout.trim_end())
+        }
+    }
+
+    fn details(&self, text: &str, links: &Streams<Option<String>>) -> Value {
+        let mut details = json!({
+            "exit_code": self.exit_code(),
+            "timed_out": self.end == End::TimedOut,
+            "output_truncated": self.is_truncated(),
+            "output_collection_error": self.trouble().filter(|_| self.is_lingering()),
+            "cancelled": self.end == End::Cancelled,
+        });
+        if let Some(link) = &links.stdout {
+            details["stdout_path"] = link.as_str().into();
+        }
+        if let Some(link) = &links.stderr {
+            details["stderr_path"] = link.as_str().into();
+        }
+        if let Some(Filtered { name, effect }) = &self.filtered {
+            details["filter_applied"] = name.as_str().into();
+            details["filter_effect"] = effect.as_str().into();
+        }
+        details["text"] = text.into();
+        details
+    }
+
+    fn measures(&self) -> Vec<(&'static str, Value)> {
+        let mut measures = vec![
+            ("exit_code", self.exit_code()),
+            ("timed_out", (self.end == End::TimedOut).into()),
+            ("output_truncated", self.is_truncated().into()),
+            ("stdout_bytes_raw", self.byte_counts.stdout.into()),
+            ("stderr_bytes_raw", self.byte_counts.stderr.into()),
+        ];
+        if let Some(filtered) = &self.filtered {
+            measures.push(("filter_applied", filtered.name.as_str().into()));
+        }
+        measures
     }
 }
 
 /// A terminal's parser would take all that follows an unfinished sequence for a part of it.
 fn without_escapes(text: &str) -> String {
-    static ESCAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[ -/]*[0-~])?").ok()
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[ -/]*[0-~])?")
+            .expect("the pattern is valid")
     });
-    ESCAPE.as_ref().map_or(text.into(), |escape| escape.replace_all(text, "")).into_owned()
+    ESCAPE.replace_all(text, "").into_owned()
 }
 
 fn tail(text: &str, max_chars: usize) -> &str {
-    let breaks = || text.trim_end_matches('\n').rmatch_indices('\n').map(|(at, _)| at + 1);
-    let by_size =
-        text.char_indices().nth_back(max_chars).map(|(at, character)| at + character.len_utf8());
-    let by_lines = || breaks().nth(LINE_CAP.0 - 1).and(breaks().nth(LINE_CAP.1 - 1));
-    &text[by_size.or_else(by_lines).unwrap_or(0)..]
+    if let Some((at, dropped)) = text.char_indices().nth_back(max_chars) {
+        return &text[at + dropped.len_utf8()..];
+    }
+    let line_starts: Vec<usize> =
+        text.trim_end_matches('\n').rmatch_indices('\n').map(|(at, _)| at + 1).collect();
+    if line_starts.len() < MAX_LINES { text } else { &text[line_starts[LAST_LINES - 1]..] }
 }

@@ -15,23 +15,28 @@ const MAX_KEPT_BYTES: usize = 8 << 20;
 const DRAIN: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(5);
 
+/// The end of one stream.
 #[derive(Default)]
-pub struct Stream {
-    tail: VecDeque<u8>,
+pub struct Tail {
+    bytes: VecDeque<u8>,
+    /// The bytes of the whole stream.
     pub total: usize,
 }
 
-impl Stream {
+impl Tail {
     fn push(&mut self, bytes: &[u8]) {
         self.total += bytes.len();
-        self.tail.extend(bytes);
-        self.tail.drain(..self.tail.len().saturating_sub(MAX_KEPT_BYTES));
+        self.bytes.extend(bytes);
+        self.bytes.drain(..self.bytes.len().saturating_sub(MAX_KEPT_BYTES));
     }
 
-    pub fn text(&mut self) -> String {
-        let lost = self.total - self.tail.len();
-        let notice = (lost > 0).then(|| format!("[the first {lost} bytes were not kept]\n"));
-        notice.unwrap_or_default() + &*String::from_utf8_lossy(self.tail.make_contiguous())
+    pub fn text(&self) -> String {
+        let (front, back) = self.bytes.as_slices();
+        let text = String::from_utf8_lossy(&[front, back].concat()).into_owned();
+        match self.total - self.bytes.len() {
+            0 => text,
+            lost => format!("[the first {lost} bytes were not kept]\n{text}"),
+        }
     }
 }
 
@@ -44,69 +49,113 @@ pub enum End {
     Cancelled,
 }
 
-/// Standard output, standard error, and both in the order of their arrival.
-pub type Streams = [Stream; 3];
+#[derive(Default)]
+pub struct Streams<T> {
+    pub stdout: T,
+    pub stderr: T,
+    /// Both, in the order of their arrival.
+    pub interleaved: T,
+}
+
+impl<T> Streams<T> {
+    pub fn map<U>(&self, each: impl Fn(&T) -> U) -> Streams<U> {
+        Streams {
+            stdout: each(&self.stdout),
+            stderr: each(&self.stderr),
+            interleaved: each(&self.interleaved),
+        }
+    }
+}
+
+pub struct Finished {
+    pub end: End,
+    pub streams: Streams<Tail>,
+}
+
+#[derive(Clone, Copy)]
+enum Pipe {
+    Stdout,
+    Stderr,
+}
 
 /// `tick` is told each second how many have passed.
 pub fn run(
-    mut command: Command,
+    command: Command,
     input: Vec<u8>,
     limit: Duration,
     cancel: &Cancel,
     tick: &dyn Fn(u64),
-) -> io::Result<(End, Streams)> {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+) -> io::Result<Finished> {
     let (sender, chunks) = mpsc::sync_channel(16);
-    let stdin = child.stdin.take();
-    thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
-    child.stdout.take().into_iter().for_each(|pipe| forward(0, pipe, sender.clone()));
-    child.stderr.take().into_iter().for_each(|pipe| forward(1, pipe, sender.clone()));
-    drop(sender);
-
+    let mut child = spawn(command, input, sender)?;
     let start = Instant::now();
-    let mut streams = Streams::default();
+    let mut streams = Streams::<Tail>::default();
     let mut exit = None;
     let mut seconds = 0;
-    loop {
+    let end = loop {
         let chunk = chunks.recv_timeout(POLL);
-        if let Ok((number, bytes)) = &chunk {
-            [*number, 2].into_iter().for_each(|number: usize| streams[number].push(bytes));
+        if let Ok((pipe, bytes)) = &chunk {
+            match pipe {
+                Pipe::Stdout => streams.stdout.push(bytes),
+                Pipe::Stderr => streams.stderr.push(bytes),
+            }
+            streams.interleaved.push(bytes);
         }
         let is_closed = matches!(chunk, Err(RecvTimeoutError::Disconnected));
         exit = exit.or(child.try_wait()?.map(|status| (status, Instant::now())));
-        let end = match exit {
-            Some((status, _)) if is_closed => Some(End::Exited(status)),
-            Some((status, at)) => (at.elapsed() > DRAIN).then_some(End::Lingering(status)),
-            None if cancel.check().is_err() => Some(End::Cancelled),
-            None => (start.elapsed() > limit).then_some(End::TimedOut),
-        };
-        if let Some(end) = end {
-            if exit.is_none() {
-                kill(&mut child)?;
-            }
-            return Ok((end, streams));
+        match exit {
+            Some((status, _)) if is_closed => break End::Exited(status),
+            Some((status, at)) if at.elapsed() > DRAIN => break End::Lingering(status),
+            None if cancel.check().is_err() => break End::Cancelled,
+            None if start.elapsed() > limit => break End::TimedOut,
+            _ => {}
         }
         if start.elapsed().as_secs() > seconds {
             seconds += 1;
             tick(seconds);
         }
-        thread::sleep(if is_closed { POLL } else { Duration::ZERO });
+        // A closed channel does not wait.
+        if is_closed {
+            thread::sleep(POLL);
+        }
+    };
+    if exit.is_none() {
+        kill(&mut child)?;
     }
+    Ok(Finished { end, streams })
+}
+
+fn spawn(
+    mut command: Command,
+    input: Vec<u8>,
+    sender: SyncSender<(Pipe, Vec<u8>)>,
+) -> io::Result<Child> {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    if let Some(mut stdin) = child.stdin.take() {
+        thread::spawn(move || stdin.write_all(&input));
+    }
+    if let Some(stdout) = child.stdout.take() {
+        forward(Pipe::Stdout, stdout, sender.clone());
+    }
+    if let Some(stderr) = child.stderr.take() {
+        forward(Pipe::Stderr, stderr, sender);
+    }
+    Ok(child)
 }
 
 /// Goes on reading when nobody listens, so that a program left in the background can still print.
 fn forward(
-    number: usize,
-    mut pipe: impl Read + Send + 'static,
-    sender: SyncSender<(usize, Vec<u8>)>,
+    pipe: Pipe,
+    mut reader: impl Read + Send + 'static,
+    sender: SyncSender<(Pipe, Vec<u8>)>,
 ) {
     thread::spawn(move || {
         let mut buffer = vec![0; 1 << 16];
-        while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-            sender.send((number, buffer[..length].to_vec())).ok();
+        while let Ok(length @ 1..) = reader.read(&mut buffer) {
+            sender.send((pipe, buffer[..length].to_vec())).ok();
         }
     });
 }
@@ -130,8 +179,8 @@ mod tests {
     fn a_time_out_keeps_what_was_printed() {
         let mut command = Command::new("sh");
         command.args(["-c", "echo begun; sleep 600"]);
-        let (end, mut streams) =
+        let Finished { end, streams } =
             run(command, Vec::new(), Duration::from_secs(2), &Cancel::default(), &|_| {}).unwrap();
-        assert_eq!((end, streams[0].text()), (End::TimedOut, "begun\n".to_owned()));
+        assert_eq!((end, streams.stdout.text()), (End::TimedOut, "begun\n".to_owned()));
     }
 }

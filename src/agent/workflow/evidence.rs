@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::machine::{REJECTED_BELOW, Refusal};
-use super::{Logged, Risk, Session};
+use super::guidance::call;
+use super::{CallStatus, Logged, Refusal, Session};
+use crate::source;
 
 /// The tools whose answers are facts about the code.
 pub const EXACT_TOOLS: [&str; 13] = [
@@ -25,8 +26,6 @@ pub const EXACT_TOOLS: [&str; 13] = [
     "analyze_file",
     "analyze_module",
 ];
-/// Those that show where something is, but not what it does.
-const LISTING_TOOLS: [&str; 3] = ["find_definitions", "get_symbols", "analyze_module"];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Definition {
@@ -52,8 +51,9 @@ pub trait World {
     fn definitions(&self, name: &str) -> Vec<Definition>;
     /// The one spelling of a file that exists.
     fn file(&self, path: &str) -> Option<String>;
-    /// How many symbols there are to claim, and how many files.
-    fn size(&self) -> (usize, usize);
+    /// How many there are to claim.
+    fn symbol_count(&self) -> usize;
+    fn file_count(&self) -> usize;
     /// The symbols that are approved for a feature among those that fit it best, if that can be told.
     fn related(&self, feature: &str) -> Option<Vec<Definition>>;
     /// There is none without the model.
@@ -84,278 +84,158 @@ pub struct Evidence {
 }
 
 /// The claims of an understanding that hold, each once.
+#[derive(Default)]
 pub(super) struct Checked {
     pub symbols: Vec<Definition>,
     pub files: BTreeSet<String>,
-    entry_points: usize,
-    inconsistencies: Vec<String>,
+    pub entry_points: usize,
+    pub patterns: usize,
+    pub inconsistencies: Vec<String>,
 }
 
-pub(super) fn call(tool: &str, arguments: Value) -> String {
-    format!("{tool} {arguments}")
+/// Of a name's definitions, one in the explored files is the one that is meant.
+pub(super) fn definition(
+    world: &dyn World,
+    name: &str,
+    files: &BTreeSet<String>,
+) -> Result<Definition, Refusal> {
+    let name = name.split('(').next().unwrap_or(name).trim();
+    let found = world.definitions(name).into_iter().min_by_key(|it| !files.contains(&it.file));
+    found.ok_or_else(|| {
+        Refusal::new(
+            format!("no symbol is named `{name}`; leave it out, or find its real name"),
+            call("find_definitions", json!({ "symbol": name })),
+        )
+    })
+}
+
+/// The one spelling of a file that one of `calls` has returned.
+fn seen_file(world: &dyn World, path: &str, calls: &[&Logged]) -> Result<String, Refusal> {
+    let Some(file) = world.file(path) else {
+        let next = call("find_definitions", json!({ "symbol": "…" }));
+        return Err(Refusal::new(format!("the project has no file {path}"), next));
+    };
+    if !calls.iter().any(|logged| logged.shown.files.contains(&file)) {
+        let next = call("analyze_file", json!({ "path": file }));
+        return Err(Refusal::new(format!("no call has returned {file}"), next));
+    }
+    Ok(file)
+}
+
+impl Checked {
+    fn add_symbols(&mut self, world: &dyn World, names: &[String]) -> Result<(), Refusal> {
+        for name in names {
+            let symbol = definition(world, name, &self.files)?;
+            if self.symbols.iter().any(|other| other.is(&symbol)) {
+                self.inconsistencies.push(format!("the symbol {name} is listed twice"));
+            } else {
+                self.symbols.push(symbol);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_entry_points(
+        &mut self,
+        world: &dyn World,
+        claims: &Understanding,
+    ) -> Result<(), Refusal> {
+        let mut labels = BTreeSet::new();
+        for entry in &claims.entry_points {
+            let entry_point = definition(world, entry, &self.files)?;
+            let base = entry.split(['.', '(']).next().unwrap_or(entry);
+            let is_alike = |name: &String| name.contains(base) || base.contains(name.as_str());
+            if !self.symbols.iter().any(|symbol| symbol.is(&entry_point))
+                && !claims.symbols_identified.iter().any(is_alike)
+            {
+                self.inconsistencies
+                    .push(format!("the entry point {entry} is not among the symbols"));
+            }
+            labels.insert(entry_point.label());
+        }
+        self.entry_points = labels.len();
+        Ok(())
+    }
+
+    fn add_patterns(&mut self, world: &dyn World, patterns: &[String]) {
+        let distinct: BTreeSet<&str> =
+            patterns.iter().map(|it| it.trim()).filter(|it| !it.is_empty()).collect();
+        self.patterns = distinct.len();
+        if !patterns.is_empty() && self.files.is_empty() && world.file_count() > 0 {
+            self.inconsistencies.push("there are patterns, but no files".to_owned());
+        }
+    }
 }
 
 impl Session {
-    /// Of a name's definitions, one in the explored files is the one that is meant.
-    pub(super) fn definition(
-        &self,
-        world: &dyn World,
-        name: &str,
-        files: &BTreeSet<String>,
-    ) -> Result<Definition, Refusal> {
-        let name = name.split('(').next().unwrap_or(name).trim();
-        let found = world
-            .definitions(name)
-            .into_iter()
-            .min_by_key(|definition| !files.contains(&definition.file));
-        found.ok_or_else(|| {
-            Refusal::new(
-                format!("no symbol is named `{name}`; leave it out, or find its real name"),
-                call("find_definitions", json!({ "symbol": name })),
-            )
-        })
-    }
-
-    fn seen_file(world: &dyn World, path: &str, calls: &[&Logged]) -> Result<String, Refusal> {
-        let absent = || {
-            Refusal::new(
-                format!("the project has no file {path}"),
-                call("find_definitions", json!({ "symbol": "…" })),
-            )
-        };
-        let file = world.file(path).ok_or_else(absent)?;
-        match calls.iter().any(|logged| logged.shown.files.contains(&file)) {
-            true => Ok(file),
-            false => Err(Refusal::new(
-                format!("no call has returned {file}"),
-                call("analyze_file", json!({ "path": file })),
-            )),
-        }
-    }
-
     pub(super) fn check(
         &self,
         world: &dyn World,
         claims: &Understanding,
     ) -> Result<Checked, Refusal> {
         let calls: Vec<&Logged> = self.calls.iter().collect();
-        let (mut files, mut symbols, mut inconsistencies) =
-            (BTreeSet::new(), Vec::<Definition>::new(), Vec::new());
+        let mut checked = Checked::default();
         for path in &claims.files_analyzed {
-            let is_new = files.insert(Self::seen_file(world, path, &calls)?);
-            inconsistencies.extend((!is_new).then(|| format!("the file {path} is listed twice")));
-        }
-        for name in &claims.symbols_identified {
-            let definition = self.definition(world, name, &files)?;
-            match symbols.iter().any(|other| other.is(&definition)) {
-                true => inconsistencies.push(format!("the symbol {name} is listed twice")),
-                false => symbols.push(definition),
+            if !checked.files.insert(seen_file(world, path, &calls)?) {
+                checked.inconsistencies.push(format!("the file {path} is listed twice"));
             }
         }
-        let mut entry_points = BTreeSet::new();
-        for entry in &claims.entry_points {
-            let (definition, base) = (
-                self.definition(world, entry, &files)?,
-                entry.split(['.', '(']).next().unwrap_or(entry),
-            );
-            let is_listed = symbols.iter().any(|symbol| symbol.is(&definition))
-                || claims
-                    .symbols_identified
-                    .iter()
-                    .any(|symbol| symbol.contains(base) || base.contains(symbol.as_str()));
-            inconsistencies.extend(
-                (!is_listed).then(|| format!("the entry point {entry} is not among the symbols")),
-            );
-            entry_points.insert(definition.label());
-        }
-        let has_bare_patterns =
-            !claims.existing_patterns.is_empty() && files.is_empty() && world.size().1 > 0;
-        inconsistencies
-            .extend(has_bare_patterns.then(|| "there are patterns, but no files".to_owned()));
-        Ok(Checked { symbols, files, entry_points: entry_points.len(), inconsistencies })
+        checked.add_symbols(world, &claims.symbols_identified)?;
+        checked.add_entry_points(world, claims)?;
+        checked.add_patterns(world, &claims.existing_patterns);
+        Ok(checked)
     }
 
-    /// A session that has not been framed is as risky as one whose frame is empty.
-    pub fn risk(&self) -> Risk {
-        self.state.risk.max(self.state.frame.clone().unwrap_or_default().risk(self.state.intent))
-    }
-
-    /// The symbols, entry points, files and patterns that it takes. No more is asked for than the
-    /// project has, or than it has on the subject, so that nobody needs to pad a list.
-    pub fn quota(&self, world: &dyn World) -> [usize; 4] {
-        let [symbols, entry_points, files, patterns] = match self.risk() {
-            _ if !self.state.intent.writes() => [1, 0, 1, 0],
-            Risk::High => [5, 2, 4, 2],
-            _ => [3, 1, 2, 1],
-        };
-        let (mut available, mut all_files) = world.size();
-        if let Some(related) = world.related(self.state.subject()) {
-            available = available.min(related.len().max(1));
-            all_files = all_files
-                .min(BTreeSet::from_iter(related.iter().map(|symbol| &symbol.file)).len().max(1));
-        }
-        [
-            available.min(symbols),
-            available.min(entry_points),
-            all_files.min(files),
-            all_files.min(patterns),
-        ]
-    }
-
-    pub(super) fn shortfall(&self, world: &dyn World, counts: [usize; 4]) -> Vec<String> {
-        let fields = ["symbols_identified", "entry_points", "files_analyzed", "existing_patterns"]
-            .into_iter()
-            .zip(counts);
-        let short = fields.zip(self.quota(world)).filter(|((_, have), need)| have < need);
-        short.map(|((field, have), need)| format!("{field}: {have}/{need}")).collect()
-    }
-
-    /// The calls that have yet to find one of `symbols`. Nothing can find uses where there are none.
-    pub(super) fn lookups_lacking(
-        &self,
-        world: &dyn World,
-        symbols: &[Definition],
-    ) -> Vec<(&'static str, String)> {
-        let used: Vec<&Definition> = symbols.iter().filter(|symbol| symbol.is_used).collect();
-        let has = |names: fn(&Logged) -> &BTreeSet<String>| {
-            self.calls
-                .iter()
-                .any(|logged| symbols.iter().any(|symbol| names(logged).contains(&symbol.name)))
-        };
-        let example =
-            used.first().copied().or(symbols.first()).map_or("…", |symbol| &symbol.name);
-        let lacks = [
-            ("find_definitions", world.size().0 > 0 && !has(|logged| &logged.shown.defined)),
-            (
-                "find_references",
-                (!used.is_empty() || (symbols.is_empty() && world.size().0 > 0))
-                    && !has(|logged| &logged.shown.used),
-            ),
-        ];
-        lacks
-            .into_iter()
-            .filter(|(_, lacks)| *lacks)
-            .map(|(tool, _)| (tool, call(tool, json!({ "symbol": example }))))
-            .collect()
-    }
-
-    /// What an understanding lacks, in the words of the spec.
-    pub(super) fn requirements(
-        &self,
-        world: &dyn World,
-        claims: &Understanding,
-        checked: &Checked,
-    ) -> Vec<String> {
-        let patterns = BTreeSet::from_iter(
-            claims
-                .existing_patterns
-                .iter()
-                .map(|pattern| pattern.trim())
-                .filter(|pattern| !pattern.is_empty()),
-        );
-        let mut missing = self.shortfall(
-            world,
-            [checked.symbols.len(), checked.entry_points, checked.files.len(), patterns.len()],
-        );
-        let tools: Vec<&str> = self
-            .lookups_lacking(world, &checked.symbols)
-            .into_iter()
-            .map(|(tool, _)| tool)
-            .collect();
-        missing.extend(
-            (!tools.is_empty()).then(|| format!("required_tools: missing {}", tools.join(", "))),
-        );
-        for (slot, from) in [("target_feature", Risk::Medium), ("observed_issue", Risk::High)] {
-            let is_filled =
-                self.state.frame.as_ref().is_some_and(|frame| frame.get(slot).is_some());
-            let is_evidence = |logged: &Logged| {
-                let tells = EXACT_TOOLS.contains(&&*logged.tool)
-                    && (from == Risk::Medium || !LISTING_TOOLS.contains(&&*logged.tool));
-                tells && !logged.shown.files.is_disjoint(&checked.files)
-            };
-            let is_due = is_filled
-                && self.state.intent.writes()
-                && self.risk() >= from
-                && world.size().1 > 0;
-            missing.extend(
-                (is_due && !self.calls.iter().any(is_evidence))
-                    .then(|| format!("slot_evidence: {slot} not evidenced")),
-            );
-        }
-        missing.extend(checked.inconsistencies.iter().map(|fault| format!("consistency: {fault}")));
-        missing.extend(self.irrelevance(world, &checked.symbols, &checked.files));
-        missing
-    }
-
-    /// Unless the project has nothing on the subject, an explored file must hold a symbol about it.
-    pub(super) fn irrelevance(
-        &self,
-        world: &dyn World,
-        symbols: &[Definition],
-        files: &BTreeSet<String>,
-    ) -> Option<String> {
-        let subject = self.state.subject();
-        let is_due = self.state.intent.writes() || self.state.feature().is_some();
-        let relates = |symbol: &Definition| {
-            files.contains(&symbol.file)
-                && world.similarity(subject, symbol).is_none_or(|value| value >= REJECTED_BELOW)
-        };
-        let lacks = is_due
-            && !symbols.iter().any(relates)
-            && world.related(subject).is_some_and(|related| !related.is_empty());
-        lacks.then(|| {
-            format!(
-                "nl_symbol_mapping: no listed symbol in the listed files relates to `{subject}`"
-            )
-        })
-    }
-
-    /// The logged calls that `evidence` cites, and the files that it claims from them.
-    pub(super) fn cited(
+    /// The files that `evidence` claims, if it cites a logged call that returned them.
+    pub(super) fn cited_files(
         &self,
         world: &dyn World,
         evidence: &Evidence,
         needs_hits: bool,
-    ) -> Result<(Vec<&Logged>, Vec<String>), Refusal> {
-        let Evidence { tool, target, result, files } = evidence;
-        let (target, example) =
-            (target.trim(), call("find_references", json!({ "symbol": target })));
-        if !EXACT_TOOLS.contains(&&**tool) || target.is_empty() || result.trim().is_empty() {
+    ) -> Result<Vec<String>, Refusal> {
+        let tool = evidence.tool.as_str();
+        let target = evidence.target.trim();
+        if !EXACT_TOOLS.contains(&tool) || target.is_empty() || evidence.result.trim().is_empty() {
             let why = "evidence needs a `target`, a `result` and one of `valid_tools`";
-            return Err(
-                Refusal::new(why.to_owned(), example).with("valid_tools", json!(EXACT_TOOLS))
-            );
+            let refusal = Refusal::new(why.to_owned(), search_for("find_references", target));
+            return Err(refusal.with("valid_tools", json!(EXACT_TOOLS)));
         }
-        let is_cited = |logged: &&Logged| {
-            let mut given = logged.params.values().filter_map(Value::as_str);
-            let is_about = given.any(|value| {
-                value.len() > 1 && crate::source::words(value, target).next().is_some()
-            }) || logged.shown.defined.contains(target);
-            logged.tool == *tool
-                && is_about
-                && (logged.status == "found" || (logged.status == "no_match" && !needs_hits))
-        };
-        let calls: Vec<&Logged> = self.calls.iter().filter(is_cited).collect();
+        let mut calls: Vec<&Logged> = self
+            .calls
+            .iter()
+            .filter(|logged| logged.tool == tool && logged.is_about(target))
+            .collect();
+        calls.retain(|logged| match logged.status {
+            CallStatus::Found => true,
+            CallStatus::NoMatch => !needs_hits,
+            CallStatus::Error => false,
+        });
         if calls.is_empty() {
             let hits = if needs_hits { " and found something" } else { "" };
-            let next = match &**tool {
-                "find_definitions" | "find_references" | "impact" => {
-                    call(tool, json!({ "symbol": target }))
-                }
-                "search_text" => call(tool, json!({ "pattern": target })),
-                _ => example,
-            };
-            return Err(Refusal::new(
-                format!("no call of {tool} in this session was given `{target}`{hits}"),
-                next,
-            ));
+            let why = format!("no call of {tool} in this session was given `{target}`{hits}");
+            return Err(Refusal::new(why, search_for(tool, target)));
         }
-        let files =
-            files.iter().map(|path| Self::seen_file(world, path, &calls)).collect::<Result<_, _>>();
-        let elsewhere = |refusal: Refusal| Refusal {
-            message: format!("{} for this evidence; cite only its own files", refusal.message),
-            ..refusal
-        };
-        Ok((calls.clone(), files.map_err(elsewhere)?))
+        let files = evidence.files.iter().map(|path| seen_file(world, path, &calls));
+        files.collect::<Result<_, _>>().map_err(|mut refusal: Refusal| {
+            refusal.message += " for this evidence; cite only its own files";
+            refusal
+        })
+    }
+}
+
+impl Logged {
+    fn is_about(&self, target: &str) -> bool {
+        let mut given = self.params.values().filter_map(Value::as_str);
+        self.shown.defined.contains(target)
+            || given.any(|text| text.len() > 1 && source::words(text, target).next().is_some())
+    }
+}
+
+/// The call that would be evidence about `target`, of `tool` if that takes a name.
+fn search_for(tool: &str, target: &str) -> String {
+    match tool {
+        "find_definitions" | "impact" => call(tool, json!({ "symbol": target })),
+        "search_text" => call(tool, json!({ "pattern": target })),
+        _ => call("find_references", json!({ "symbol": target })),
     }
 }

@@ -1,28 +1,51 @@
 //! What a request asks for, in four slots that must be quoted from it.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Intent;
 use crate::search::words;
+use crate::source;
 
-/// Each with the tools that help to fill it.
-pub const SLOTS: [(&str, &[&str]); 4] = [
-    ("target_feature", &["query", "get_symbols", "analyze_structure"]),
-    ("trigger_condition", &["search_text", "find_definitions"]),
-    ("observed_issue", &["search_text", "query"]),
-    ("desired_action", &["find_references", "analyze_structure"]),
-];
 const PARTICLES: &str = "がをにではのとも";
+/// Where the blocks of Chinese, Japanese and Korean start in Unicode.
+const FIRST_CJK: char = '\u{2e80}';
 /// A shorter description of an issue is vague.
 const MIN_ISSUE_CHARS: usize = 10;
+/// A quote of this many letters may be part of a longer word.
+const MIN_STEM_CHARS: usize = 4;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Quoted {
-    pub value: String,
-    pub quote: String,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Slot {
+    TargetFeature,
+    TriggerCondition,
+    ObservedIssue,
+    DesiredAction,
+}
+
+impl Slot {
+    pub const ALL: [Self; 4] =
+        [Self::TargetFeature, Self::TriggerCondition, Self::ObservedIssue, Self::DesiredAction];
+
+    /// Those that help to fill it.
+    pub fn tools(self) -> &'static [&'static str] {
+        match self {
+            Self::TargetFeature => &["query", "get_symbols", "analyze_structure"],
+            Self::TriggerCondition => &["search_text", "find_definitions"],
+            Self::ObservedIssue => &["search_text", "query"],
+            Self::DesiredAction => &["find_references", "analyze_structure"],
+        }
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -34,64 +57,86 @@ pub enum Risk {
     High,
 }
 
-/// In the order of [`SLOTS`].
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Frame(pub [Option<Quoted>; 4]);
+impl fmt::Display for Risk {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Quoted {
+    pub value: String,
+    pub quote: String,
+}
 
 impl Quoted {
     /// Why it is not taken from `request`, if it is not.
     pub fn fault(&self, request: &str) -> Option<&'static str> {
-        match () {
-            () if self.value.trim().is_empty() || self.quote.trim().is_empty() => {
-                Some("`value` and `quote` must not be empty")
-            }
-            () if !request.contains(&self.quote) => {
-                Some("`quote` is not in the request, letter for letter")
-            }
-            () if self.quote.is_ascii()
-                && (self.quote.trim().len() < 2
-                    || crate::source::words(request, &self.quote).next().is_none()
-                        && self.quote.len() < 4) =>
-            {
-                Some("`quote` must be whole words")
-            }
-            () if !agree(&self.value, &self.quote) => {
-                Some("`value` does not say what `quote` says; use the request's own words")
-            }
-            () => None,
+        if self.value.trim().is_empty() || self.quote.trim().is_empty() {
+            Some("`value` and `quote` must not be empty")
+        } else if !request.contains(&self.quote) {
+            Some("`quote` is not in the request, letter for letter")
+        } else if self.is_fragment_of(request) {
+            Some("`quote` must be whole words")
+        } else if !self.agrees() {
+            Some("`value` does not say what `quote` says; use the request's own words")
+        } else {
+            None
         }
     }
-}
 
-/// Single letters are shared by any two English texts, so only those of other scripts are compared.
-fn agree(value: &str, quote: &str) -> bool {
-    let signs = |text: &str| -> BTreeSet<char> {
-        text.chars()
-            .filter(|&c| c > '\u{2e80}' && c.is_alphanumeric() && !PARTICLES.contains(c))
-            .collect()
-    };
-    let (a, b) = (signs(value), signs(quote));
-    let fewest = a.len().min(b.len());
-    value.trim().to_lowercase() == quote.trim().to_lowercase()
-        || !words::terms(value).is_disjoint(&words::terms(quote))
-        || (fewest >= 2 && 2 * a.intersection(&b).count() >= fewest)
-}
-
-impl Frame {
-    pub fn get(&self, slot: &str) -> Option<&str> {
-        let position = SLOTS.iter().position(|(name, _)| *name == slot)?;
-        self.0[position].as_ref().map(|quoted| &*quoted.value)
+    fn is_fragment_of(&self, request: &str) -> bool {
+        let is_letter = self.quote.trim().len() == 1;
+        let is_word = source::words(request, &self.quote).next().is_some();
+        self.quote.is_ascii() && (is_letter || (!is_word && self.quote.len() < MIN_STEM_CHARS))
     }
 
-    pub fn missing(&self) -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
-        SLOTS.into_iter().filter(|(slot, _)| self.get(slot).is_none())
+    fn agrees(&self) -> bool {
+        let Self { value, quote } = self;
+        value.trim().to_lowercase() == quote.trim().to_lowercase()
+            || !words::terms(value).is_disjoint(&words::terms(quote))
+            || share_half(&cjk_characters(value), &cjk_characters(quote))
+    }
+}
+
+/// Single letters are shared by any two English texts, so only these are compared one by one.
+fn cjk_characters(text: &str) -> BTreeSet<char> {
+    text.chars()
+        .filter(|&c| c > FIRST_CJK && c.is_alphanumeric() && !PARTICLES.contains(c))
+        .collect()
+}
+
+fn share_half(a: &BTreeSet<char>, b: &BTreeSet<char>) -> bool {
+    let fewest = a.len().min(b.len());
+    fewest >= 2 && 2 * a.intersection(b).count() >= fewest
+}
+
+/// In the order of [`Slot::ALL`], which is how the journal stores it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Frame(pub [Option<Quoted>; 4]);
+
+impl Frame {
+    pub fn quoted(&self, slot: Slot) -> Option<&Quoted> {
+        self.0[slot as usize].as_ref()
+    }
+
+    pub fn value(&self, slot: Slot) -> Option<&str> {
+        Some(&self.quoted(slot)?.value)
+    }
+
+    pub fn has(&self, slot: Slot) -> bool {
+        self.quoted(slot).is_some()
+    }
+
+    pub fn missing(&self) -> Vec<Slot> {
+        Slot::ALL.into_iter().filter(|&slot| !self.has(slot)).collect()
     }
 
     pub fn risk(&self, intent: Intent) -> Risk {
-        match (self.get("observed_issue"), intent) {
-            (None, _) if self.get("desired_action").is_some() => Risk::High,
-            (_, Intent::Modify) if self.get("target_feature").is_none() => Risk::High,
-            (_, Intent::Implement) if self.missing().count() == SLOTS.len() => Risk::High,
+        match (self.value(Slot::ObservedIssue), intent) {
+            (None, _) if self.has(Slot::DesiredAction) => Risk::High,
+            (_, Intent::Modify) if !self.has(Slot::TargetFeature) => Risk::High,
+            (_, Intent::Implement) if self.missing() == Slot::ALL => Risk::High,
             (Some(issue), _) if issue.chars().count() < MIN_ISSUE_CHARS => Risk::Medium,
             _ => Risk::Low,
         }

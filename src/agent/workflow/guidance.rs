@@ -1,15 +1,53 @@
 //! What a session allows, and the call that leads on when it does not.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::evidence::call;
-use super::{Definition, Hypothesis, Phase, Refusal, Session, State, World};
+use super::{Definition, Hypothesis, Phase, Session, State, World};
 use crate::source::path;
 
 /// How many related symbols a suggested call names.
 const SUGGESTED: usize = 5;
 
+pub const START: &str = r#"start_session {"intent":"MODIFY","query":"the user's words"}"#;
+
+#[derive(Debug)]
+pub struct Refusal {
+    pub message: String,
+    /// The call that leads on.
+    pub next_call: String,
+    details: Map<String, Value>,
+}
+
+impl Refusal {
+    pub fn new(message: String, next_call: String) -> Self {
+        Self { message, next_call, details: Map::new() }
+    }
+
+    /// With another field for the answer.
+    pub(super) fn with(mut self, field: &str, value: Value) -> Self {
+        self.details.insert(field.to_owned(), value);
+        self
+    }
+
+    pub(super) fn into_answer(self) -> Value {
+        let mut answer = Value::Object(self.details);
+        answer["message"] = self.message.into();
+        answer["hint"] = format!("next call: {}", self.next_call).into();
+        answer["next_call"] = self.next_call.into();
+        answer
+    }
+}
+
+/// A call as it is suggested to an agent.
+pub(super) fn call(tool: &str, arguments: Value) -> String {
+    format!("{tool} {arguments}")
+}
+
 impl Session {
+    pub(super) fn refusal(&self, message: impl Into<String>) -> Refusal {
+        Refusal::new(message.into(), self.next_call())
+    }
+
     /// The call that leads on from here. A `…` is for the agent to fill in.
     pub fn next_call(&self) -> String {
         let State { phase, query, frame, intent, symbols, files, .. } = &self.state;
@@ -64,80 +102,68 @@ impl Session {
 
     /// The call that gives a short understanding what it lacks first.
     pub fn remedy(&self, world: &dyn World) -> String {
-        let State { symbols, query, .. } = &self.state;
-        if let Some((_, lookup)) =
-            self.lookups_lacking(world, symbols).into_iter().next().filter(|_| !symbols.is_empty())
-        {
-            return lookup;
+        if let Some(lookup) = self.next_lookup(world) {
+            return lookup.call;
         }
-        let related = world.related(self.state.subject()).unwrap_or_default().into_iter();
-        let new =
-            related.filter(|symbol| symbols.iter().all(|known| !known.is(symbol))).take(SUGGESTED);
-        let labels = Vec::from_iter(new.map(|symbol| symbol.label())).join(" ");
-        match labels.is_empty() {
-            true if world.related(self.state.subject()).is_none() => {
-                call("analyze_directory", json!({ "path": "." }))
-            }
-            true => call("explore", json!({ "query": query })),
-            false => call("explore", json!({ "query": labels })),
-        }
+        let Some(related) = world.related(self.state.subject()) else {
+            return call("analyze_directory", json!({ "path": "." }));
+        };
+        let unclaimed = related.iter().filter(|symbol| !self.state.has_symbol(symbol));
+        let labels: Vec<String> = unclaimed.take(SUGGESTED).map(Definition::label).collect();
+        let query = if labels.is_empty() { self.state.query.clone() } else { labels.join(" ") };
+        call("explore", json!({ "query": query }))
     }
 
     pub fn may_run(&self) -> Result<(), Refusal> {
-        match self.state.phase {
-            Phase::Ready if !self.state.intent.writes() => {
-                Err(self.refusal("a command could write, which this session's intent does not"))
-            }
-            Phase::Ready => Ok(()),
-            phase => {
-                Err(self
-                    .refusal(format!("commands wait for READY, and the session is in {}", phase)))
-            }
+        let State { phase, intent, .. } = self.state;
+        if phase != Phase::Ready {
+            Err(self.refusal(format!("commands wait for READY, and the session is in {phase}")))
+        } else if !intent.writes() {
+            Err(self.refusal("a command could write, which this session's intent does not"))
+        } else {
+            Ok(())
         }
     }
 
-    /// `anchor` is set for a file that does not exist: the nearest folder above it that holds files.
-    pub fn may_write(&self, file: &str, anchor: Option<&str>) -> Result<(), Refusal> {
-        let State { phase, intent, files, .. } = &self.state;
-        let is_explored = match anchor {
-            Some(folder) => {
-                files.is_empty()
-                    || files
-                        .iter()
-                        .chain(&self.state.created)
-                        .any(|known| path::folder(known) == folder)
-            }
-            None => files.contains(file) || self.state.created.contains(file),
-        };
-        let (why, look) = match anchor {
-            _ if *phase != Phase::Ready => {
-                return Err(self
-                    .refusal(format!("writing waits for READY, and the session is in {}", phase)));
-            }
-            _ if !intent.writes() => {
-                return Err(
-                    self.refusal(format!("a session with the intent {} does not write", intent))
-                );
-            }
-            _ if is_explored => return Ok(()),
-            Some(folder) => (
-                format!("no file beside {file} has been explored"),
-                call("analyze_directory", json!({ "path": format!("./{folder}"), "max_depth": 1 }))
-                    + ", then analyze_file on one of them",
-            ),
-            None => (
-                format!("{file} has not been explored"),
-                call("analyze_file", json!({ "path": file })),
-            ),
-        };
-        let add = call(
-            "submit_understanding",
-            json!({
-                "symbols_identified": [],
-                "entry_points": [],
-                "files_analyzed": [if anchor.is_some() { "THAT FILE" } else { file }],
-            }),
-        );
-        Err(Refusal::new(why, format!("{look}, then {add}")).with("explored_files", json!(files)))
+    /// For a file that exists.
+    pub fn may_change(&self, file: &str) -> Result<(), Refusal> {
+        self.may_write()?;
+        if self.state.files.contains(file) || self.state.created.contains(file) {
+            return Ok(());
+        }
+        let look = call("analyze_file", json!({ "path": file }));
+        Err(self.unexplored(format!("{file} has not been explored"), &look, file))
+    }
+
+    /// `folder` is the nearest above the new file that holds files.
+    pub fn may_create(&self, file: &str, folder: &str) -> Result<(), Refusal> {
+        self.may_write()?;
+        let State { files, created, .. } = &self.state;
+        if files.is_empty() || files.iter().chain(created).any(|it| path::folder(it) == folder) {
+            return Ok(());
+        }
+        let list =
+            call("analyze_directory", json!({ "path": format!("./{folder}"), "max_depth": 1 }));
+        let look = format!("{list}, then analyze_file on one of them");
+        Err(self.unexplored(format!("no file beside {file} has been explored"), &look, "THAT FILE"))
+    }
+
+    fn may_write(&self) -> Result<(), Refusal> {
+        let State { phase, intent, .. } = self.state;
+        if phase != Phase::Ready {
+            Err(self.refusal(format!("writing waits for READY, and the session is in {phase}")))
+        } else if !intent.writes() {
+            Err(self.refusal(format!("a session with the intent {intent} does not write")))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The way on is to `look` at a file, and then to claim it.
+    fn unexplored(&self, why: String, look: &str, file: &str) -> Refusal {
+        let claims =
+            json!({ "symbols_identified": [], "entry_points": [], "files_analyzed": [file] });
+        let next = format!("{look}, then {}", call("submit_understanding", claims));
+        Refusal::new(why, next).with("explored_files", json!(self.state.files))
     }
 }

@@ -1,10 +1,14 @@
-//! The phase gate: a pure machine that decides when an agent has understood enough to write, and
-//! the journal that keeps its sessions and what they have taught.
+//! The phase gate, which decides when an agent has understood enough to write.
+//!
+//! `machine` is pure, and sees the project only through [`World`]. `sessions` keeps its state in the
+//! journal, `tools` lets an agent make its moves, and `gate` holds the other tools to it.
 
 mod evidence;
 mod frame;
+mod gate;
 mod guidance;
 mod machine;
+mod requirements;
 mod session;
 mod sessions;
 #[cfg(test)]
@@ -12,12 +16,15 @@ mod tests;
 mod tools;
 mod world;
 
-pub use evidence::{Definition, Evidence, Understanding, World};
-pub use frame::{Frame, Quoted, Risk, SLOTS};
-pub use machine::{Refusal, Relevance};
-pub use session::{Hypothesis, Logged, Mapped, Session, Shown, State, Status};
+use evidence::{Definition, Evidence, Understanding, World};
+use frame::{Frame, Quoted};
+pub use frame::{Risk, Slot};
+pub use gate::{admit, allow_running, allow_writing, run};
+pub use guidance::Refusal;
+use session::{CallStatus, Grade, Hypothesis, Logged, Mapped};
+pub use session::{Session, Shown, State, Status};
 pub use sessions::sessions;
-pub use tools::{admit, allow_running, allow_writing, run, tools};
+pub use tools::tools;
 
 pub use crate::journal::{Intent, Phase};
 

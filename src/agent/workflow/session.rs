@@ -2,47 +2,46 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Definition, Frame, Risk, Understanding};
+use super::{Definition, Frame, Risk, Slot, Understanding};
 use crate::journal::{Confidence, Intent, Phase};
 use crate::search::words;
 
-/// The tools that phases hold back, with a letter for each phase that allows one. Others always run.
-const GATED: [(&str, &str); 14] = [
-    ("search_text", "EVSC"),
-    ("search_files", "EV"),
-    ("find_definitions", "EVSC"),
-    ("find_references", "EVSC"),
-    ("get_symbols", "EV"),
-    ("analyze_structure", "EVC"),
-    ("get_function_at_line", "EV"),
-    ("repo_pack", "EV"),
-    ("query", "EVC"),
-    ("devrag_search", "S"),
-    ("submit_understanding", "EVSC"),
-    ("validate_symbol_relevance", "V"),
-    ("submit_semantic", "S"),
-    ("submit_verification", "C"),
-];
+/// The tools that phases hold back, with the phases before READY that allow each. Others always run.
+const GATED: [(&str, &[Phase]); 14] = {
+    use Phase::{Exploration, Semantic, Validation, Verification};
+    [
+        ("search_text", &[Exploration, Validation, Semantic, Verification]),
+        ("search_files", &[Exploration, Validation]),
+        ("find_definitions", &[Exploration, Validation, Semantic, Verification]),
+        ("find_references", &[Exploration, Validation, Semantic, Verification]),
+        ("get_symbols", &[Exploration, Validation]),
+        ("analyze_structure", &[Exploration, Validation, Verification]),
+        ("get_function_at_line", &[Exploration, Validation]),
+        ("repo_pack", &[Exploration, Validation]),
+        ("query", &[Exploration, Validation, Verification]),
+        ("devrag_search", &[Semantic]),
+        ("submit_understanding", &[Exploration, Validation, Semantic, Verification]),
+        ("validate_symbol_relevance", &[Validation]),
+        ("submit_semantic", &[Semantic]),
+        ("submit_verification", &[Verification]),
+    ]
+};
 
 impl Phase {
     pub fn allowed_tools(self) -> Vec<&'static str> {
-        let letter = match self {
-            Self::Exploration => 'E',
-            Self::Validation => 'V',
-            Self::Semantic => 'S',
-            Self::Verification => 'C',
-            Self::Ready => return vec!["*"],
-        };
-        GATED.iter().filter(|(_, phases)| phases.contains(letter)).map(|(tool, _)| *tool).collect()
+        if self == Self::Ready {
+            return vec!["*"];
+        }
+        GATED.iter().filter(|(_, phases)| phases.contains(&self)).map(|(tool, _)| *tool).collect()
     }
 
     pub fn blocks(self, tool: &str) -> bool {
         self != Self::Ready
-            && GATED.iter().any(|(gated, _)| *gated == tool)
-            && !self.allowed_tools().contains(&tool)
+            && GATED.iter().any(|(gated, phases)| *gated == tool && !phases.contains(&self))
     }
 }
 
@@ -65,9 +64,16 @@ pub struct Logged {
     pub tool: String,
     pub params: Map<String, Value>,
     pub phase: Phase,
-    /// `found`, `no_match` or `error`.
-    pub status: String,
+    pub status: CallStatus,
     pub shown: Shown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallStatus {
+    Found,
+    NoMatch,
+    Error,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,15 +89,26 @@ pub enum Status {
 pub struct Mapped {
     pub definition: Definition,
     pub source: Status,
-    pub confidence: f64,
+    /// Its similarity to the subject. None if no model has judged it.
+    pub confidence: Option<f64>,
     pub evidence: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Hypothesis {
     pub text: String,
-    pub confidence: String,
+    pub confidence: Grade,
     pub status: Status,
+}
+
+/// How sure an agent says that it is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    High,
+    #[default]
+    Medium,
+    Low,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -127,12 +144,12 @@ pub struct Session {
 
 impl State {
     pub fn feature(&self) -> Option<&str> {
-        self.frame.as_ref()?.get("target_feature")
+        self.frame.as_ref()?.value(Slot::TargetFeature)
     }
 
     /// What symbols are judged against. It is the user's own words, so that the agent cannot choose it.
     pub fn subject(&self) -> &str {
-        match self.frame.as_ref().and_then(|frame| frame.0[0].as_ref()) {
+        match self.frame.as_ref().and_then(|frame| frame.quoted(Slot::TargetFeature)) {
             Some(feature) if words::terms(&feature.value).is_subset(&words::terms(&self.query)) => {
                 &feature.value
             }
@@ -147,6 +164,16 @@ impl State {
 
     pub fn open_hypotheses(&self) -> impl Iterator<Item = &Hypothesis> {
         self.hypotheses.iter().filter(|hypothesis| hypothesis.status == Status::Hypothesis)
+    }
+
+    pub(super) fn has_symbol(&self, symbol: &Definition) -> bool {
+        self.symbols.iter().any(|other| other.is(symbol))
+    }
+
+    pub(super) fn claim(&mut self, symbol: Definition) {
+        if !self.has_symbol(&symbol) {
+            self.symbols.push(symbol);
+        }
     }
 
     /// A repeated symbol gives way only to a fact, or to more confidence.

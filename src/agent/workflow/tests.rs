@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::json;
 
-use super::machine::REASONS;
+use super::machine::{Finding, REASONS, Verified};
 use super::*;
 
 const SYMBOLS: [&str; 8] = ["s0", "s1", "s2", "s3", "s4", "s5", "s6", "invented"];
@@ -27,8 +27,12 @@ impl World for Project {
         FILES[..6].contains(&path).then(|| path.to_owned())
     }
 
-    fn size(&self) -> (usize, usize) {
-        (7, 6)
+    fn symbol_count(&self) -> usize {
+        7
+    }
+
+    fn file_count(&self) -> usize {
+        6
     }
 
     fn related(&self, _: &str) -> Option<Vec<Definition>> {
@@ -81,14 +85,17 @@ fn step(session: &mut Session, rng: &mut Rng) -> Result<(), Refusal> {
                 tool: tool.to_owned(),
                 params,
                 phase: session.state.phase,
-                status: "found".to_owned(),
+                status: CallStatus::Found,
                 shown,
             };
-            session.calls.extend(Some(logged).filter(|_| !session.state.phase.blocks(tool)));
+            if !session.state.phase.blocks(tool) {
+                session.calls.push(logged);
+            }
             Ok(())
         }
         4 | 5 => {
-            let (symbols_identified, mut files_analyzed) = (some(rng, &SYMBOLS), some(rng, &FILES));
+            let symbols_identified = some(rng, &SYMBOLS);
+            let mut files_analyzed = some(rng, &FILES);
             files_analyzed.retain(|file| !["f4", "f5"].contains(&&**file) || rng.usize(..5) == 0);
             let entry_points = symbols_identified.iter().take(2).cloned().collect();
             let existing_patterns = some(rng, &["a", "b", "c", "d"]);
@@ -106,7 +113,7 @@ fn step(session: &mut Session, rng: &mut Rng) -> Result<(), Refusal> {
         6 => session.validate(&Project, &some(rng, &SYMBOLS)).map(drop),
         7 => {
             let hypothesis =
-                |text| Hypothesis { text, confidence: "low".to_owned(), status: Status::Fact };
+                |text| Hypothesis { text, confidence: Grade::Low, status: Status::Fact };
             let hypotheses = some(rng, &["it is s0", "it is s1", "it is invented"])
                 .into_iter()
                 .map(hypothesis)
@@ -123,12 +130,12 @@ fn step(session: &mut Session, rng: &mut Rng) -> Result<(), Refusal> {
                 result: "r".to_owned(),
                 files: Vec::new(),
             };
-            session.verify(
-                &Project,
-                &Vec::from_iter(
-                    open.into_iter().map(|text| (text, rng.usize(..4) > 0, evidence.clone())),
-                ),
-            )
+            let verdicts = open.into_iter().map(|hypothesis| Verified {
+                hypothesis,
+                status: if rng.usize(..4) > 0 { Finding::Confirmed } else { Finding::Rejected },
+                evidence: evidence.clone(),
+            });
+            session.verify(&Project, &Vec::from_iter(verdicts))
         }
     }
 }
@@ -137,10 +144,9 @@ fn step(session: &mut Session, rng: &mut Rng) -> Result<(), Refusal> {
 fn no_sequence_reaches_ready_with_an_open_hypothesis_or_an_invented_symbol() {
     let mut routes = [0, 0];
     for seed in 0..1500 {
-        let (mut rng, mut session) = (
-            Rng::with_seed(seed),
-            Session::start(String::new(), Intent::Modify, "login shows no error".to_owned()),
-        );
+        let mut rng = Rng::with_seed(seed);
+        let mut session =
+            Session::start(String::new(), Intent::Modify, "login shows no error".to_owned());
         for _ in 0..60 {
             let before = session.clone();
             if let Err(refusal) = step(&mut session, &mut rng) {
@@ -152,7 +158,7 @@ fn no_sequence_reaches_ready_with_an_open_hypothesis_or_an_invented_symbol() {
             let State { phase, symbols, files, mapped, risk, .. } = &session.state;
             assert!(*risk >= before.state.risk);
             assert_eq!(
-                session.may_write("f0", None).is_ok(),
+                session.may_change("f0").is_ok(),
                 *phase == Phase::Ready && files.contains("f0")
             );
             if *phase == Phase::Ready {
@@ -193,4 +199,32 @@ fn a_quote_must_say_what_its_value_says() {
         let fault = Quoted { value: value.to_owned(), quote: quote.to_owned() }.fault(request);
         assert_eq!(fault.is_none(), holds, "{value}: {fault:?}");
     }
+}
+
+#[test]
+fn a_session_that_an_earlier_release_stored_still_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = crate::source::Root::at(folder.path()).unwrap();
+    let definition = json!({ "name": "f", "qualified": "f", "file": "a.py", "is_used": true });
+    let state = json!({
+        "id": "session_1", "intent": "MODIFY", "phase": "VERIFICATION", "risk": "HIGH",
+        "frame": [{ "value": "login", "quote": "login" }, null, null, null],
+        "mapped": [{ "definition": definition, "source": "FACT", "confidence": 0.25, "evidence": "" }],
+        "hypotheses": [{ "text": "it is f", "confidence": "medium", "status": "HYPOTHESIS" }],
+    });
+    let call = json!({ "tool": "query", "params": {}, "phase": "SEMANTIC", "status": "no_match", "shown": {} });
+    let lines = format!(
+        "{}\n{}\n",
+        json!({ "v": 1, "at": 0, "state": state }),
+        json!({ "v": 1, "at": 0, "call": call })
+    );
+    let stored = folder.path().join(".codalog/state/sessions");
+    std::fs::create_dir_all(&stored).unwrap();
+    std::fs::write(stored.join("session_1.jsonl"), lines).unwrap();
+
+    let session = sessions(&root).unwrap().find("session_1").unwrap().unwrap();
+    assert_eq!(session.state.feature(), Some("login"));
+    assert_eq!(session.state.mapped[0].confidence, Some(0.25));
+    assert_eq!(session.state.hypotheses[0].confidence, Grade::Medium);
+    assert_eq!(session.calls[0].status, CallStatus::NoMatch);
 }

@@ -4,11 +4,11 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde::Deserialize;
 
+use super::{Definition, Session, World};
 use crate::agent::Call;
-use crate::agent::workflow::{Definition, Session, World};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Scope};
 use crate::error::Result;
 use crate::index::MODULE_NAME;
 use crate::query::naming::{self, Named};
@@ -22,17 +22,23 @@ const ON_THE_SUBJECT: f64 = 0.45;
 
 pub struct Project<'a> {
     call: &'a Call<'a>,
-    pub moment: Rc<Analysis>,
+    pub analysis: Rc<Analysis>,
     model: OnceCell<Result<Model, String>>,
-    size: OnceCell<(usize, usize)>,
+    size: OnceCell<Size>,
     related: RefCell<BTreeMap<String, Option<Vec<Definition>>>>,
+}
+
+#[derive(Clone, Copy)]
+struct Size {
+    symbols: usize,
+    files: usize,
 }
 
 impl<'a> Project<'a> {
     pub fn of(call: &'a Call) -> Result<Self> {
         Ok(Self {
             call,
-            moment: call.now()?,
+            analysis: call.now()?,
             model: OnceCell::new(),
             size: OnceCell::new(),
             related: RefCell::default(),
@@ -48,49 +54,53 @@ impl<'a> Project<'a> {
         Ok(project)
     }
 
-    /// A small project is judged whole, and a larger one by what a search finds.
-    fn find_related(&self, feature: &str) -> Option<Vec<Definition>> {
-        let has_model = self.model().is_ok();
-        let is_code = |kind: &str| !matches!(kind, "module" | "section" | "key");
+    fn size(&self) -> Size {
+        *self.size.get_or_init(|| {
+            let (symbols, files) = self.analysis.size();
+            Size { symbols, files }
+        })
+    }
+
+    /// The labels of the symbols to judge: all of a small project, or else what a search finds.
+    fn candidates(&self, feature: &str) -> Result<Vec<String>> {
         let mut labels = Vec::new();
-        if has_model && self.size().0 <= CANDIDATES {
-            let label = |[file, qualified, kind]: [crate::store::Cell; 3]| {
-                labels.extend(
-                    is_code(kind.text()).then(|| format!("{}:{}", file.text(), qualified.text())),
-                )
-            };
-            self.moment
-                .snapshot()
-                .scan("symbol", &[], ["file", "qualified", "kind"], label)
-                .ok()?;
+        let mut add = |file: &str, qualified: &str, kind: &str| {
+            if !matches!(kind, "module" | "section" | "key") {
+                labels.push(format!("{file}:{qualified}"));
+            }
+        };
+        if self.model().is_ok() && self.symbol_count() <= CANDIDATES {
+            let columns = ["file", "qualified", "kind"];
+            self.analysis.snapshot().scan("symbol", &[], columns, |[file, qualified, kind]| {
+                add(file.text(), qualified.text(), kind.text());
+            })?;
         } else {
-            let hits = self
-                .moment
-                .search(feature, CANDIDATES, &Default::default(), Need::IfPresent)
-                .ok()?
-                .hits;
-            labels.extend(
-                hits.iter()
-                    .filter(|hit| is_code(&hit.kind))
-                    .map(|hit| format!("{}:{}", hit.file, hit.qualified)),
-            );
+            let scope = Scope::default();
+            for hit in self.analysis.search(feature, CANDIDATES, &scope, Need::IfPresent)?.hits {
+                add(&hit.file, &hit.qualified, &hit.kind);
+            }
         }
+        Ok(labels)
+    }
+
+    fn find_related(&self, feature: &str) -> Option<Vec<Definition>> {
+        let labels = self.candidates(feature).ok()?;
         let mut found: Vec<Definition> =
             labels.iter().filter_map(|label| self.definitions(label).pop()).collect();
         found.retain(|symbol| {
             self.similarity(feature, symbol).is_none_or(|value| value >= ON_THE_SUBJECT)
         });
         // Words alone cannot tell that a project has nothing on a subject.
-        Some(found).filter(|found| has_model || !found.is_empty())
+        (self.model().is_ok() || !found.is_empty()).then_some(found)
     }
 
     /// The model, or why there is none.
     pub fn model(&self) -> &Result<Model, String> {
-        self.model.get_or_init(|| self.moment.model(Need::Fetch).map_err(|why| why.to_string()))
+        self.model.get_or_init(|| self.analysis.model(Need::Fetch).map_err(|why| why.to_string()))
     }
 
     fn named(&self, name: &str) -> Vec<Named> {
-        let mut found = naming::find(self.moment.snapshot(), name).unwrap_or_default();
+        let mut found = naming::find(self.analysis.snapshot(), name).unwrap_or_default();
         found.retain(|named| named.qualified != MODULE_NAME);
         found
     }
@@ -99,7 +109,7 @@ impl<'a> Project<'a> {
 impl World for Project<'_> {
     fn definitions(&self, name: &str) -> Vec<Definition> {
         let has = |relation, column, id: i64| {
-            self.moment
+            self.analysis
                 .snapshot()
                 .select(relation, &[(column, id.into())], [])
                 .is_ok_and(|rows| !rows.is_empty())
@@ -117,8 +127,12 @@ impl World for Project<'_> {
         self.call.bounds.file(path).ok().map(|place| place.shown())
     }
 
-    fn size(&self) -> (usize, usize) {
-        *self.size.get_or_init(|| self.moment.size())
+    fn symbol_count(&self) -> usize {
+        self.size().symbols
+    }
+
+    fn file_count(&self) -> usize {
+        self.size().files
     }
 
     fn related(&self, feature: &str) -> Option<Vec<Definition>> {
@@ -132,29 +146,43 @@ impl World for Project<'_> {
     fn similarity(&self, feature: &str, symbol: &Definition) -> Option<f64> {
         let model = self.model().as_ref().ok()?;
         let named = self.named(&symbol.label()).pop()?;
-        let taught = self.moment.learned_like(feature, Some(model)).unwrap_or_default().into_iter();
+        let taught =
+            self.analysis.learned_like(feature, Some(model)).unwrap_or_default().into_iter();
         let taught =
             taught.filter(|(_, other, _)| other.id == named.id).map(|(pair, ..)| pair.similarity);
-        Some(taught.fold(self.moment.similarity(model, feature, &named).ok()?, f64::max))
+        Some(taught.fold(self.analysis.similarity(model, feature, &named).ok()?, f64::max))
     }
+}
+
+/// A row of the saved query `callers`.
+#[derive(Deserialize)]
+struct CallSite {
+    file: String,
+    line: u32,
+    caller: String,
+    definition: String,
 }
 
 /// The calls of the session's symbols, or of those among them in one file, from files that it has
 /// not explored.
-pub fn unexplored_callers(call: &Call, session: &Session, file: Option<&str>) -> Result<Value> {
+pub fn unexplored_callers(
+    call: &Call,
+    session: &Session,
+    file: Option<&str>,
+) -> Result<Vec<String>> {
     let project = Project::of(call)?;
     let state = &session.state;
     let symbols = state.symbols.iter().filter(|symbol| file.is_none_or(|file| symbol.file == file));
     let ids: Vec<i64> =
         symbols.flat_map(|symbol| project.named(&symbol.label())).map(|named| named.id).collect();
-    let mut rows: Vec<Value> = project.moment.rows("callers", &[("symbol", ids.into())])?;
-    rows.retain(|row| row["file"].as_str().is_some_and(|file| !state.files.contains(file)));
-    let line = |row: &Value| {
-        let [file, line, caller, callee] = ["file", "line", "caller", "definition"]
-            .map(|field| crate::analysis::plain(&row[field]).into_owned());
-        format!("{file}:{line} {caller} calls {callee}")
-    };
-    let more = (rows.len() > MAX_CALLERS)
-        .then(|| format!("and {} more, which impact lists", rows.len() - MAX_CALLERS));
-    Ok(json!(Vec::from_iter(rows.iter().take(MAX_CALLERS).map(line).chain(more))))
+    let mut sites: Vec<CallSite> = project.analysis.rows("callers", &[("symbol", ids.into())])?;
+    sites.retain(|site| !state.files.contains(&site.file));
+    let mut lines = Vec::new();
+    for CallSite { file, line, caller, definition } in sites.iter().take(MAX_CALLERS) {
+        lines.push(format!("{file}:{line} {caller} calls {definition}"));
+    }
+    if sites.len() > MAX_CALLERS {
+        lines.push(format!("and {} more, which impact lists", sites.len() - MAX_CALLERS));
+    }
+    Ok(lines)
 }

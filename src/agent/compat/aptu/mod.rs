@@ -1,10 +1,9 @@
-//! The tools that show how directories, files and symbols are built.
+//! The tools of aptu-coder that show how directories, files and symbols are built.
 
 mod anchors;
 mod directory;
 mod file;
-mod focus;
-pub mod outline;
+pub mod library;
 mod paging;
 mod symbol;
 
@@ -18,10 +17,4 @@ pub fn tools() -> Vec<Tool> {
         tool::<symbol::AnalyzeSymbol>("analyze_symbol", Group::Structure),
         tool::<anchors::VerifyAnchors>("verify_anchors", Group::Structure),
     ]
-}
-
-/// `120L, 4F`, without what there is none of.
-fn counts(numbers: &[(usize, char)]) -> String {
-    let present = numbers.iter().filter(|&&(number, unit)| number > 0 || unit == 'L');
-    present.map(|(number, unit)| format!("{number}{unit}")).collect::<Vec<_>>().join(", ")
 }

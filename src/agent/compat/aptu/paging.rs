@@ -1,19 +1,46 @@
-//! The three forms of an analysis: whole, compact, or a page at a time.
+//! The three forms of an answer: whole, compact, or a page at a time.
+
+use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::agent::Reply;
 use crate::error::{Error, Result};
 
 const MAX_CHARS: usize = 50_000;
+const CHARS_PER_TOKEN: usize = 4;
 
-#[derive(Default, Serialize, Deserialize)]
+/// The list that is being paged.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum List {
+    Callers,
+    Callees,
+    DefUse,
+    /// The only one of its answer.
+    #[serde(other)]
+    Default,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Cursor {
-    /// The list that is being paged.
-    pub mode: String,
+    #[serde(rename = "mode")]
+    pub list: List,
     pub offset: usize,
+}
+
+impl Cursor {
+    fn decode(token: &str) -> Result<Self> {
+        let cursor =
+            STANDARD.decode(token).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        cursor.ok_or_else(|| {
+            let help = "pass NEXT_CURSOR back as it came";
+            Error::Argument(format!("`{token}` is not a cursor\nhelp: {help}"))
+        })
+    }
 }
 
 pub struct Paging {
@@ -22,44 +49,44 @@ pub struct Paging {
 }
 
 impl Paging {
-    pub fn new(summary: Option<bool>, cursor: Option<&str>) -> Result<Self> {
-        let decode = |text: &str| {
-            let cursor =
-                STANDARD.decode(text).ok().and_then(|json| serde_json::from_slice(&json).ok());
-            cursor.ok_or_else(|| {
-                Error::Argument(format!(
-                    "`{text}` is not a cursor\nhelp: pass NEXT_CURSOR back as it came"
-                ))
-            })
-        };
-        match cursor.filter(|text| !text.is_empty()).map(decode).transpose()? {
-            Some(_) if summary == Some(true) => Err(Error::Argument(
-                "a summary has no pages\nhelp: leave out `summary` or `cursor`".to_owned(),
-            )),
-            cursor => Ok(Self { summary, cursor }),
+    pub fn new(summary: Option<bool>, token: Option<&str>) -> Result<Self> {
+        let cursor = token.filter(|token| !token.is_empty()).map(Cursor::decode).transpose()?;
+        if cursor.is_some() && summary == Some(true) {
+            let why = "a summary has no pages\nhelp: leave out `summary` or `cursor`";
+            return Err(Error::Argument(why.to_owned()));
         }
+        Ok(Self { summary, cursor })
     }
 
     pub fn asks_for_pages(&self) -> bool {
         self.summary == Some(false) || self.cursor.is_some()
     }
 
+    pub fn is_first_page(&self) -> bool {
+        self.cursor.is_none()
+    }
+
     /// The positions on this page, among `total`.
-    pub fn range(&self, total: usize, size: usize) -> std::ops::Range<usize> {
-        let start = self.cursor.as_ref().map_or(0, |cursor| cursor.offset.min(total));
+    pub fn range(&self, total: usize, size: usize) -> Range<usize> {
+        let start = self.cursor.map_or(0, |cursor| cursor.offset.min(total));
         start..total.min(start + size)
     }
 
     /// The lines that end a page which is not the last.
-    pub fn next(&self, mode: &str, offset: usize) -> String {
-        let token = STANDARD.encode(
-            serde_json::to_vec(&Cursor { mode: mode.to_owned(), offset }).unwrap_or_default(),
-        );
-        let hint = self
-            .cursor
-            .is_none()
-            .then_some("There is more: repeat this call with the `cursor` below.\n");
-        format!("{}NEXT_CURSOR: {token}\n", hint.unwrap_or_default())
+    pub fn link_to(&self, next: Cursor) -> String {
+        let link = format!("NEXT_CURSOR: {}\n", STANDARD.encode(json!(next).to_string()));
+        if self.is_first_page() {
+            return format!("There is more: repeat this call with the `cursor` below.\n{link}");
+        }
+        link
+    }
+
+    /// The same for an answer of one list, or nothing after its last page.
+    pub fn link_after(&self, page: &Range<usize>, total: usize) -> String {
+        if page.end == total {
+            return String::new();
+        }
+        self.link_to(Cursor { list: List::Default, offset: page.end })
     }
 
     pub fn reply(
@@ -67,21 +94,24 @@ impl Paging {
         full: impl FnOnce() -> String,
         compact: impl FnOnce() -> String,
     ) -> Result<Reply> {
-        let full = (self.summary != Some(true)).then(full);
-        let size = full.as_ref().map_or(0, |text| text.chars().count());
-        if size > MAX_CHARS && self.asks_for_pages() {
-            return Err(Error::Argument(format!(
-                "the answer has {size} characters (about {} tokens), and the limit is \
-                 {MAX_CHARS}\nhelp: set `summary` to true, or ask for less",
-                size / 4
-            )));
-        }
-        let full = full.filter(|_| size <= MAX_CHARS);
+        let full = if self.summary == Some(true) { None } else { self.if_it_fits(full())? };
         let measures = vec![
             ("summary_mode", full.is_none().into()),
             ("is_paginated", self.cursor.is_some().into()),
         ];
         Ok(Reply { measures, ..Reply::text(full.unwrap_or_else(compact)) })
+    }
+
+    fn if_it_fits(&self, text: String) -> Result<Option<String>> {
+        let size = text.chars().count();
+        if size > MAX_CHARS && self.asks_for_pages() {
+            return Err(Error::Argument(format!(
+                "the answer has {size} characters (about {} tokens), and the limit is \
+                 {MAX_CHARS}\nhelp: set `summary` to true, or ask for less",
+                size / CHARS_PER_TOKEN
+            )));
+        }
+        Ok((size <= MAX_CHARS).then_some(text))
     }
 }
 

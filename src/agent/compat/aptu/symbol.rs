@@ -3,29 +3,24 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::directory::changed_since;
-use super::focus::{CHAINS_PER_PAGE, Focus};
-use super::paging::Paging;
-use crate::agent::compat::code_intel::uses::{self, Use};
+use super::paging::{Cursor, List, Paging};
 use crate::agent::{Call, Reply, Run};
 use crate::analysis::Analysis;
+use crate::analysis::area::Area;
+use crate::analysis::call_tree::{CallTree, Side};
+use crate::analysis::grep::FileTypes;
 use crate::error::{Error, Result};
-use crate::source::{self, Place, path};
+use crate::render::call_tree::{CallTreeText, DefUseText, section};
+use crate::render::outline::ordinals;
+use crate::source::Place;
 
 const MAX_DEPTH: u32 = 3;
 const MAX_CANDIDATES: usize = 20;
-const MAX_SNIPPET_CHARS: usize = 80;
+const ENTRIES_PER_PAGE: usize = 20;
 
-const NAMES: &str = "param prefix: String
-    ?[name] := *symbol{name, file}, starts_with(file, $prefix)
-    ?[name] := *call_site{name, file, callee: null}, starts_with(file, $prefix)";
-const IMPORTS: &str = "param symbol: String
-    ?[file, min(line)] := *import{file, line, module, name}, module == $symbol || name == $symbol";
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
-    #[default]
     CallGraph,
     ImportLookup,
     DefUse,
@@ -61,99 +56,104 @@ pub struct AnalyzeSymbol {
 
 impl Run for AnalyzeSymbol {
     fn run(self, call: &Call) -> Result<Reply> {
-        let mode = self.mode.unwrap_or_default();
-        let depth = self.max_depth.unwrap_or(1);
-        let refusal = match mode {
-            _ if self.symbol.trim().is_empty() || self.path.trim().is_empty() => {
-                "`symbol` and `path` must not be blank"
-            }
-            _ if depth > MAX_DEPTH => "`max_depth` is 3 at most",
-            Mode::ImportLookup
-                if self.match_mode.is_some()
-                    || self.max_depth.is_some()
-                    || self.impl_only.is_some() =>
-            {
-                "import_lookup takes no `match_mode`, `max_depth` or `impl_only`"
-            }
-            _ => "",
-        };
-        if !refusal.is_empty() {
-            return Err(Error::Argument(refusal.to_owned()));
+        if let Some(why) = self.fault() {
+            return Err(Error::Argument(why.to_owned()));
         }
         let paging = Paging::new(self.summary, self.cursor.as_deref())?;
-        let place = call.bounds.folder(&self.path)?;
-        let moment = call.now_at(&place)?;
-        let is_changed = changed_since(&place, self.git_ref.as_deref())?;
-        let is_in = |file: &str| place.holds(file) && is_changed(file);
-        if mode == Mode::ImportLookup {
-            let mut rows: Vec<(String, u32)> =
-                moment.select(IMPORTS, &[("symbol", self.symbol.as_str().into())])?;
-            rows.retain(|(file, _)| is_in(file));
-            rows.iter().for_each(|(file, _)| call.shows(&place.spell(file)));
-            let head = format!(
-                "IMPORT_LOOKUP: {}\nROOT: {}\nMATCHES: {}\n",
-                self.symbol,
-                place.shown(),
-                rows.len()
-            );
-            let lines = rows.iter().map(|(file, line)| format!("  {}:{line}\n", place.spell(file)));
-            return paging.reply(|| head.clone() + &*String::from_iter(lines), || head.clone());
+        let area = Area::new(call.bounds.folder(&self.path)?, self.git_ref.as_deref())?;
+        let analysis = call.now_at(&area.place)?;
+        if self.mode == Some(Mode::ImportLookup) {
+            self.import_lookup(call, &analysis, &area, &paging)
+        } else {
+            self.call_graph(call, &analysis, &area, &paging)
         }
-        let name = self.settled_name(&moment, &place)?;
-        let mut focus = Focus::new(&moment, &place, name, depth, &is_in)?;
-        let mut preface = String::from_iter(
-            (depth == MAX_DEPTH).then_some("WARNING: at depth 3 the answer can be very large.\n"),
-        );
-        if self.impl_only == Some(true) {
-            preface += &focus.keep_implementers(&moment, &is_in)?;
-        }
-        let uses =
-            (mode == Mode::DefUse).then(|| uses(call, &place, &focus.name, &is_in)).transpose()?;
-        if focus.definitions.is_empty()
-            && focus.links.is_empty()
-            && uses.as_ref().is_none_or(|(_, rows)| rows.is_empty())
-        {
-            return Err(no_match(&self.symbol, &place));
-        }
-        focus.files().keys().for_each(|file| call.shows(file));
-        focus.definitions.iter().take(1).for_each(|_| call.shows_definition(&focus.name));
-        focus.links.iter().take(1).for_each(|_| call.shows_uses(&focus.name));
-        let compact = || {
-            format!(
-                "{preface}{}{}",
-                focus.compact(),
-                uses.as_ref().map_or("", |(totals, _)| totals)
-            )
-        };
-        paging.reply(|| preface.clone() + focus.full(&paging, uses.clone()).as_str(), compact)
     }
 }
 
-fn no_match(symbol: &str, place: &Place) -> Error {
-    let help = "try `match_mode` insensitive, prefix or contains";
-    Error::Argument(format!("nothing under {} matches `{symbol}`\nhelp: {help}", place.shown()))
-}
-
 impl AnalyzeSymbol {
+    fn fault(&self) -> Option<&'static str> {
+        let has_graph_options =
+            self.match_mode.is_some() || self.max_depth.is_some() || self.impl_only.is_some();
+        if self.symbol.trim().is_empty() || self.path.trim().is_empty() {
+            Some("`symbol` and `path` must not be blank")
+        } else if self.max_depth > Some(MAX_DEPTH) {
+            Some("`max_depth` is 3 at most")
+        } else if self.mode == Some(Mode::ImportLookup) && has_graph_options {
+            Some("import_lookup takes no `match_mode`, `max_depth` or `impl_only`")
+        } else {
+            None
+        }
+    }
+
+    fn import_lookup(
+        &self,
+        call: &Call,
+        analysis: &Analysis,
+        area: &Area,
+        paging: &Paging,
+    ) -> Result<Reply> {
+        let imports = analysis.first_imports(area, &self.symbol)?;
+        let head = format!(
+            "IMPORT_LOOKUP: {}\nROOT: {}\nMATCHES: {}\n",
+            self.symbol,
+            area.place.shown(),
+            imports.len()
+        );
+        let mut full = head.clone();
+        for (file, line) in imports {
+            let file = area.place.spell(&file);
+            call.shows(&file);
+            full += &format!("  {file}:{line}\n");
+        }
+        paging.reply(|| full, || head)
+    }
+
+    fn call_graph(
+        &self,
+        call: &Call,
+        analysis: &Analysis,
+        area: &Area,
+        paging: &Paging,
+    ) -> Result<Reply> {
+        let place = &area.place;
+        let name = self.settled_name(analysis, place)?;
+        let mut tree = analysis.call_tree(area, name, self.max_depth.unwrap_or(1))?;
+        let mut preface = String::new();
+        if tree.depth == MAX_DEPTH {
+            preface += "WARNING: at depth 3 the answer can be very large.\n";
+        }
+        if self.impl_only == Some(true) {
+            preface += &keep_implementers(analysis, area, &mut tree)?;
+        }
+        let uses = match self.mode {
+            Some(Mode::DefUse) => def_use(call, analysis, area, &tree.name)?,
+            _ => DefUseText::default(),
+        };
+        if tree.definitions.is_empty() && !tree.has_links() && uses.rows.is_empty() {
+            return Err(self.no_match(place));
+        }
+        note_shown(call, &tree, place);
+        let text = CallTreeText { tree: &tree, place };
+        paging.reply(
+            || format!("{preface}{}", full(&text, &uses, paging)),
+            || format!("{preface}{}{}", text.summary(), uses.totals),
+        )
+    }
+
     /// The one name that a loose match means.
-    fn settled_name(&self, moment: &Analysis, place: &Place) -> Result<String> {
+    fn settled_name(&self, analysis: &Analysis, place: &Place) -> Result<String> {
         let fits: fn(&str, &str) -> bool = match self.match_mode {
             None | Some(Matching::Exact) => return Ok(self.symbol.trim().to_owned()),
             Some(Matching::Insensitive) => |name, typed| name == typed,
             Some(Matching::Prefix) => |name, typed| name.starts_with(typed),
             Some(Matching::Contains) => |name, typed| name.contains(typed),
         };
-        let names: Vec<(String,)> =
-            moment.select(NAMES, &[("prefix", path::prefix(&place.relative).as_str().into())])?;
         let typed = self.symbol.trim().to_lowercase();
-        let names: Vec<String> = names
-            .into_iter()
-            .map(|(name,)| name)
-            .filter(|name| fits(&name.to_lowercase(), &typed))
-            .collect();
+        let mut names = Vec::from_iter(analysis.names_at(place)?);
+        names.retain(|name| fits(&name.to_lowercase(), &typed));
         match names.len() {
-            0 => Err(no_match(&self.symbol, place)),
-            1 => Ok(names.concat()),
+            0 => Err(self.no_match(place)),
+            1 => Ok(names.remove(0)),
             count => Err(Error::Argument(format!(
                 "`{}` matches {count} names: {} ({} more)\n\
                  help: give one of them, with `match_mode` exact",
@@ -163,46 +163,111 @@ impl AnalyzeSymbol {
             ))),
         }
     }
+
+    fn no_match(&self, place: &Place) -> Error {
+        Error::Argument(format!(
+            "nothing under {} matches `{}`\nhelp: try `match_mode` insensitive, prefix or contains",
+            place.shown(),
+            self.symbol
+        ))
+    }
 }
 
-/// The line of totals, and a row for each site with the writes first.
-fn uses(
-    call: &Call,
-    place: &Place,
-    name: &str,
-    is_in: &dyn Fn(&str) -> bool,
-) -> Result<(String, Vec<String>)> {
-    let mut sites = uses::find(call, place, name, None)?;
-    sites.retain(|Use { file, at, .. }| is_in(file) && (at.is_write || at.is_read));
-    sites.sort_by_key(|site| !site.at.is_write);
-    let total = sites.len();
-    let writes = sites.iter().filter(|site| site.at.is_write).count();
-    let rows = sites.iter().enumerate().map(|(position, Use { file, at, text })| {
+/// Gives the lines that tell of the filter.
+fn keep_implementers(analysis: &Analysis, area: &Area, tree: &mut CallTree) -> Result<String> {
+    if !analysis.languages_at(&area.place)?.values().any(|language| language.name == "rust") {
+        let why = format!("`impl_only` is for Rust, and {} has no .rs file", area.place.shown());
+        return Err(Error::Argument(why));
+    }
+    let before = tree.direct_branches(Side::Caller).len();
+    tree.replace_callers(analysis.rust_implementers(area, tree)?);
+    let shown = tree.direct_branches(Side::Caller).len();
+    let mut text =
+        format!("FILTER: impl_only=true ({shown} of {} callers shown)\n", before.max(shown));
+    if shown == 0 {
+        text += &format!("NOTE: no type implements a trait `{}` here.\n", tree.name);
+    }
+    Ok(text)
+}
+
+fn def_use(call: &Call, analysis: &Analysis, area: &Area, name: &str) -> Result<DefUseText> {
+    let place = &area.place;
+    let mut uses = analysis.occurrences(place, &FileTypes::default(), &call.bounds.screen, name)?;
+    call.omits(place, &uses.redactions);
+    uses.sites.retain(|site| area.holds(&site.file) && (site.at.is_write || site.at.is_read));
+    for site in &uses.sites {
+        call.shows(&place.spell(&site.file));
+    }
+    Ok(DefUseText::new(name, uses.sites, place, ENTRIES_PER_PAGE))
+}
+
+fn note_shown(call: &Call, tree: &CallTree, place: &Place) {
+    for file in tree.files() {
         call.shows(&place.spell(file));
-        let starts_group = position == 0 || position == writes || position % CHAINS_PER_PAGE == 0;
-        let group = match (starts_group, at.is_write) {
-            (false, _) => "",
-            (true, true) => "  WRITES\n",
-            (true, false) => "  READS\n",
-        };
-        let scope = if at.scope.is_empty() {
-            crate::index::MODULE_NAME.to_owned()
-        } else {
-            format!("{}()", at.scope)
-        };
-        let tag = if at.is_write && at.is_read { " [write_read]" } else { "" };
-        format!(
-            "{group}    {}:{}  {scope}  {}{tag}\n",
-            place.spell(file),
-            at.line,
-            source::clipped(text, MAX_SNIPPET_CHARS)
-        )
-    });
-    Ok((
-        format!(
-            "DEF-USE SITES  {name}  ({total} total: {writes} writes, {} reads)\n",
-            total - writes
-        ),
-        rows.collect(),
-    ))
+    }
+    if !tree.definitions.is_empty() {
+        call.shows_definition(&tree.name);
+    }
+    if tree.has_links() {
+        call.shows_uses(&tree.name);
+    }
+}
+
+/// One list of the answer. A cursor runs through the callers, the callees and then the sites.
+struct Section<'a> {
+    list: List,
+    title: &'static str,
+    entries: &'a [String],
+}
+
+/// The whole answer if each list fits on one page, or else a page of one list.
+fn full(text: &CallTreeText, uses: &DefUseText, paging: &Paging) -> String {
+    let callers = text.chains(Side::Caller);
+    let callees = text.chains(Side::Callee);
+    let sections = [
+        Section { list: List::Callers, title: "CALLERS", entries: &callers },
+        Section { list: List::Callees, title: "CALLEES", entries: &callees },
+        Section { list: List::DefUse, title: "SITES", entries: &uses.rows },
+    ];
+    let is_long = sections.iter().any(|section| section.entries.len() > ENTRIES_PER_PAGE);
+    if is_long || !paging.is_first_page() {
+        return page(text, &sections, &uses.totals, paging);
+    }
+    [
+        text.head(),
+        section("CALLERS", &callers),
+        text.test_callers(),
+        section("CALLEES", &callees),
+        text.files(),
+        uses.totals.clone(),
+        uses.rows.concat(),
+        text.doubt(),
+    ]
+    .concat()
+}
+
+fn page(text: &CallTreeText, sections: &[Section], use_totals: &str, paging: &Paging) -> String {
+    let asked = paging.cursor.map(|cursor| cursor.list);
+    let current = sections
+        .iter()
+        .position(|section| Some(section.list) == asked)
+        .or_else(|| sections.iter().position(|section| !section.entries.is_empty()))
+        .unwrap_or(0);
+    let Section { list, title, entries } = sections[current];
+    let range = paging.range(entries.len(), ENTRIES_PER_PAGE);
+
+    let mut page = if paging.is_first_page() { text.head() } else { text.counts() };
+    let title = format!("{title} ({} of {})", ordinals(&range), entries.len());
+    page += &section(&title, &entries[range.clone()]);
+    for other in sections.iter().filter(|other| ![list, List::DefUse].contains(&other.list)) {
+        page += &format!("{}: {}\n", other.title, other.entries.len());
+    }
+    page += &format!("{}{use_totals}{}", text.test_callers(), text.doubt());
+
+    if range.end < entries.len() {
+        page += &paging.link_to(Cursor { list, offset: range.end });
+    } else if let Some(next) = sections[current + 1..].iter().find(|it| !it.entries.is_empty()) {
+        page += &paging.link_to(Cursor { list: next.list, offset: 0 });
+    }
+    page
 }

@@ -1,4 +1,4 @@
-//! The tools that find text, files and symbols. Each answers with one JSON object.
+//! The tools of code-intel that find text, files and symbols. Each answers with one JSON object.
 
 mod meaning;
 mod pack;
@@ -6,17 +6,16 @@ mod query;
 mod symbols;
 mod syntax;
 mod text;
-pub mod uses;
 
+use ignore::overrides::{Override, OverrideBuilder};
+use serde::Serialize;
 use serde_json::json;
 
-pub use query::Packed;
+pub use query::Visits;
 
-use crate::agent::{Call, Group, MAX_CHARS, Tool, tool};
-use crate::analysis::grep::FileTypes;
-use crate::error::Result;
-use crate::source::{self, Place};
-use crate::store::Value;
+use crate::agent::{Call, Group, MAX_CHARS, Reply, Tool, tool};
+use crate::error::{Error, Result};
+use crate::source::{self, Place, path};
 
 /// How many entries a list has, unless the call asks for another number.
 const DEFAULT_RESULTS: usize = 100;
@@ -37,12 +36,26 @@ pub fn tools() -> Vec<Tool> {
     ]
 }
 
+fn reply(answer: impl Serialize) -> Reply {
+    Reply::json(json!(answer))
+}
+
 fn here() -> String {
     ".".to_owned()
 }
 
 fn limit(asked: Option<usize>) -> usize {
     asked.unwrap_or(DEFAULT_RESULTS).min(MAX_RESULTS)
+}
+
+/// The `path` that an answer echoes.
+fn resolved(place: &Place) -> String {
+    place.path.to_string_lossy().into_owned()
+}
+
+/// The path of a file from a folder above it.
+fn below<'a>(place: &Place, file: &'a str) -> &'a str {
+    file.strip_prefix(&path::prefix(&place.relative)).unwrap_or(file)
 }
 
 /// Where a search of the files' text starts. One file that may not be shown is refused.
@@ -54,32 +67,50 @@ fn readable(call: &Call, path: &str) -> Result<Place> {
     Ok(place)
 }
 
-/// The files at a place that are of one type, if one is named.
-fn files(place: &Place, file_type: Option<&str>) -> Result<Vec<String>> {
-    let types = FileTypes::named(file_type)?;
-    let mut files = source::files(place)?;
-    files.retain(|file| types.has(file));
-    Ok(files)
+/// The fields by which an answer says that it is not whole.
+#[derive(Serialize)]
+struct Truncation {
+    truncated: bool,
+    note: String,
 }
 
-/// Adds a list and its count to an answer, and says so if some of the `total` are not in it.
-fn listing(
-    mut answer: Value,
-    [list, count]: [&str; 2],
-    mut entries: Vec<Value>,
-    total: usize,
-) -> Value {
-    let asked = entries.len();
-    let mut size = 0;
-    entries.retain(|entry| {
-        size += entry.to_string().len();
-        size <= MAX_CHARS
-    });
-    if entries.len() < total {
-        let mend = if entries.len() < asked { "" } else { ", or raise `max_results`" };
-        let note = format!("{} of {total} are listed; narrow the search{mend}", entries.len());
-        (answer["truncated"], answer["note"]) = (true.into(), note.into());
+impl Truncation {
+    fn new(note: String) -> Self {
+        Self { truncated: true, note }
     }
-    (answer[count], answer[list]) = (json!(total), entries.into());
-    answer
+
+    /// Cuts a list to the size that clients take, and tells if some of the `total` are not in it.
+    fn fit<T: Serialize>(entries: &mut Vec<T>, total: usize) -> Option<Self> {
+        let asked = entries.len();
+        let mut size = 0;
+        entries.retain(|entry| {
+            size += json!(entry).to_string().len();
+            size <= MAX_CHARS
+        });
+        let listed = entries.len();
+        let mend = if listed < asked { "" } else { ", or raise `max_results`" };
+        (listed < total)
+            .then(|| Self::new(format!("{listed} of {total} are listed; narrow the search{mend}")))
+    }
+}
+
+/// Patterns as a `.gitignore` has them.
+struct Globs(Override);
+
+impl Globs {
+    fn new(patterns: &[String]) -> Result<Self> {
+        let unusable = |why: ignore::Error| Error::Argument(why.to_string());
+        let mut builder = OverrideBuilder::new(".");
+        for pattern in patterns {
+            builder.add(pattern.trim_start_matches("./")).map_err(unusable)?;
+        }
+        builder.build().map(Self).map_err(unusable)
+    }
+
+    /// Whether one matches the file, or a folder that it lies in.
+    fn cover(&self, file: &str) -> bool {
+        let mut folders = path::ancestors(file).filter(|folder| !folder.is_empty());
+        self.0.matched(file, false).is_whitelist()
+            || folders.any(|folder| self.0.matched(folder, true).is_whitelist())
+    }
 }

@@ -1,42 +1,44 @@
 //! The tools that show the definitions and statements of one text.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
+use super::{Truncation, reply};
 use crate::agent::call::language_of;
 use crate::agent::{Call, Reply, Run};
 use crate::error::{Error, Result};
 use crate::extract::{self, Item, Sort};
 use crate::lang::{Language, Statement};
 use crate::source::{self, Opened, Place, path};
-use crate::store::Value;
 
 const MAX_ITEMS: usize = 1000;
-const LISTS: [(&str, Sort); 5] = [
-    ("functions", Sort::Function),
-    ("classes", Sort::Class),
-    ("imports", Sort::Statement(Statement::Import)),
-    ("exports", Sort::Statement(Statement::Export)),
-    ("other", Sort::Statement(Statement::Other)),
-];
 
-fn entry(item: &Item) -> Value {
-    let name = if item.name.is_empty() { "<anonymous>" } else { &item.name };
-    let mut entry = json!({
-        "name": name,
-        "type": item.node,
-        "start_line": item.start_line,
-        "end_line": item.end_line,
-    });
-    match item.sort {
-        Sort::Function => {
-            entry["parameters"] = item.parameters.iter().map(|(name, _)| name.as_str()).collect()
+#[derive(Serialize)]
+pub struct Entry {
+    pub name: String,
+    r#type: String,
+    pub start_line: u32,
+    pub end_line: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parameters: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    statement: Option<String>,
+}
+
+impl Entry {
+    fn new(item: &Item) -> Self {
+        let name = if item.name.is_empty() { "<anonymous>" } else { &item.name };
+        let parameters = item.parameters.iter().map(|(name, _)| name.clone());
+        let is_import = item.sort == Sort::Statement(Statement::Import);
+        Self {
+            name: name.to_owned(),
+            r#type: item.node.clone(),
+            start_line: item.start_line,
+            end_line: item.end_line,
+            parameters: (item.sort == Sort::Function).then(|| parameters.collect()),
+            statement: is_import.then(|| item.text.trim_end().to_owned()),
         }
-        Sort::Statement(Statement::Import) => entry["statement"] = item.text.trim_end().into(),
-        _ => {}
     }
-    entry
 }
 
 fn language_named(name: &str) -> Result<&'static Language> {
@@ -48,51 +50,112 @@ fn language_named(name: &str) -> Result<&'static Language> {
 }
 
 fn language_of_file(place: &Place, text: &str) -> Result<&'static Language> {
-    language_of(place, text)?.map_or_else(|| language_named(path::extension(&place.relative)), Ok)
+    match language_of(place, text)? {
+        Some(language) => Ok(language),
+        None => language_named(path::extension(&place.relative)),
+    }
 }
 
 /// The functions, classes, imports and exports of a file or of some code, nested ones too.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AnalyzeStructure {
-    file_path: Option<String>,
-    code: Option<String>,
+    pub file_path: Option<String>,
+    pub code: Option<String>,
     /// Default: by the file's extension
-    language: Option<String>,
+    pub language: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Structure {
+    language: &'static str,
+    pub file_path: Option<String>,
+    content_hash: Option<String>,
+    pub functions: Vec<Entry>,
+    pub classes: Vec<Entry>,
+    imports: Vec<Entry>,
+    exports: Vec<Entry>,
+    other: Vec<Entry>,
+    #[serde(flatten)]
+    truncation: Option<Truncation>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    total_lines: usize,
+    total_functions: usize,
+    total_classes: usize,
+    total_imports: usize,
+    total_exports: usize,
+    total_other: usize,
+}
+
+impl Structure {
+    fn of(language: &'static Language, text: &str) -> Result<Self> {
+        let (_, items) = extract::survey(language, text, None)?;
+        let of_sort = |sort| items.iter().filter(move |item| item.sort == sort);
+        let list = |sort| of_sort(sort).take(MAX_ITEMS).map(Entry::new).collect();
+        let count = |sort| of_sort(sort).count();
+        let [imports, exports, other] =
+            [Statement::Import, Statement::Export, Statement::Other].map(Sort::Statement);
+        let sorts = [Sort::Function, Sort::Class, imports, exports, other];
+        let is_cut = sorts.into_iter().any(|sort| count(sort) > MAX_ITEMS);
+        Ok(Self {
+            language: language.name,
+            file_path: None,
+            content_hash: None,
+            functions: list(Sort::Function),
+            classes: list(Sort::Class),
+            imports: list(imports),
+            exports: list(exports),
+            other: list(other),
+            truncation: is_cut
+                .then(|| Truncation::new(format!("each list has its first {MAX_ITEMS}"))),
+            summary: Summary {
+                total_lines: text.lines().count(),
+                total_functions: count(Sort::Function),
+                total_classes: count(Sort::Class),
+                total_imports: count(imports),
+                total_exports: count(exports),
+                total_other: count(other),
+            },
+        })
+    }
+}
+
+impl AnalyzeStructure {
+    pub fn answer(self, call: &Call) -> Result<Structure> {
+        match (&self.file_path, &self.code) {
+            (Some(path), _) => self.of_file(call, path),
+            (None, Some(code)) => {
+                let language = language_named(self.language.as_deref().unwrap_or_default())?;
+                Structure::of(language, &source::decode(code.as_bytes()))
+            }
+            (None, None) => Err(Error::Argument("give `file_path` or `code`".to_owned())),
+        }
+    }
+
+    fn of_file(&self, call: &Call, path: &str) -> Result<Structure> {
+        let Opened { place, text, hash, .. } = call.read(path)?;
+        let language = match &self.language {
+            Some(name) => language_named(name)?,
+            None => language_of_file(&place, &text)?,
+        };
+        let structure = Structure::of(language, &text)?;
+        call.shows(&place.shown());
+        Ok(Structure {
+            file_path: Some(place.shown()),
+            content_hash: Some(hash.to_hex()),
+            ..structure
+        })
+    }
 }
 
 impl Run for AnalyzeStructure {
     fn run(self, call: &Call) -> Result<Reply> {
-        let (place, text, hash) = match (&self.file_path, self.code) {
-            (Some(path), _) => {
-                let Opened { place, text, hash, .. } = call.read(path)?;
-                (Some(place), text, Some(hash.to_hex()))
-            }
-            (None, Some(code)) => (None, source::decode(code.as_bytes()), None),
-            (None, None) => return Err(Error::Argument("give `file_path` or `code`".to_owned())),
-        };
-        let mut summary = json!({ "total_lines": text.lines().count() });
-        let language = match (self.language.as_deref(), &place) {
-            (None, Some(place)) => language_of_file(place, &text)?,
-            (named, _) => language_named(named.unwrap_or_default())?,
-        };
-        let file = place.as_ref().map(Place::shown);
-        let (_, items) = extract::survey(language, &text, None)?;
-        let mut answer =
-            json!({ "language": language.name, "file_path": file, "content_hash": hash });
-        for (list, sort) in LISTS {
-            let entries = items.iter().filter(|item| item.sort == sort);
-            let total = entries.clone().count();
-            (answer[list], summary[format!("total_{list}")]) =
-                (entries.take(MAX_ITEMS).map(entry).collect(), total.into());
-            if total > MAX_ITEMS {
-                (answer["truncated"], answer["note"]) =
-                    (true.into(), format!("each list has its first {MAX_ITEMS}").into());
-            }
-        }
-        answer["summary"] = summary;
-        file.iter().for_each(|file| call.shows(file));
-        Ok(Reply { file_hash: hash, ..Reply::json(answer) })
+        let structure = self.answer(call)?;
+        Ok(Reply { file_hash: structure.content_hash.clone(), ..reply(structure) })
     }
 }
 
@@ -104,24 +167,27 @@ pub struct FunctionAtLine {
     line_number: u32,
 }
 
+#[derive(Serialize)]
+struct Function {
+    #[serde(flatten)]
+    entry: Entry,
+    content_hash: String,
+}
+
 impl Run for FunctionAtLine {
     fn run(self, call: &Call) -> Result<Reply> {
         let Opened { place, text, hash, .. } = call.read(&self.file_path)?;
         let (_, items) = extract::survey(language_of_file(&place, &text)?, &text, None)?;
-        let holds = |item: &&Item| {
-            item.sort == Sort::Function
-                && (item.start_line..=item.end_line).contains(&self.line_number)
+        let line = self.line_number;
+        let innermost = items.iter().rfind(|item| {
+            item.sort == Sort::Function && (item.start_line..=item.end_line).contains(&line)
+        });
+        let Some(item) = innermost else {
+            let why = format!("line {line} of {} is in no function", place.shown());
+            return Err(Error::Argument(why));
         };
-        let missing = || {
-            Error::Argument(format!(
-                "line {} of {} is in no function",
-                self.line_number,
-                place.shown()
-            ))
-        };
-        let mut answer = entry(items.iter().rfind(holds).ok_or_else(missing)?);
-        answer["content_hash"] = hash.to_hex().into();
         call.shows(&place.shown());
-        Ok(Reply { file_hash: Some(hash.to_hex()), ..Reply::json(answer) })
+        let function = Function { entry: Entry::new(item), content_hash: hash.to_hex() };
+        Ok(Reply { file_hash: Some(hash.to_hex()), ..reply(function) })
     }
 }

@@ -6,10 +6,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{merge, no_session, sessions};
+use super::{advance, merge, no_session};
+use crate::agent::workflow::machine::Relevance;
+use crate::agent::workflow::requirements::INCONSISTENCY;
 use crate::agent::workflow::world::{Project, unexplored_callers};
 use crate::agent::workflow::{
-    Frame, Intent, Mapped, Phase, Quoted, Relevance, SLOTS, Session, State, Understanding,
+    Frame, Intent, Mapped, Phase, Quoted, Session, Slot, State, Understanding, sessions,
 };
 use crate::agent::{Call, Reply, Run};
 use crate::error::{Error, Result};
@@ -77,7 +79,7 @@ pub struct SetFrame {
 
 fn frame_of(State { query, frame, mapped, .. }: &State) -> Value {
     let Some(frame) = frame else { return Value::Null };
-    let filled = || SLOTS.iter().map(|(slot, _)| *slot).filter(|slot| frame.get(slot).is_some());
+    let filled: Vec<Slot> = Slot::ALL.into_iter().filter(|&slot| frame.has(slot)).collect();
     let symbol = |Mapped { definition, source, confidence, evidence }: &Mapped| {
         json!({
             "name": definition.qualified,
@@ -89,19 +91,14 @@ fn frame_of(State { query, frame, mapped, .. }: &State) -> Value {
     };
     let mut answer = json!({
         "raw_query": query,
-        "validated_slots": filled().collect::<Value>(),
-        "slot_sources": filled().map(|slot| (slot, "FACT")).collect::<Value>(),
+        "validated_slots": filled,
+        "slot_sources": filled.iter().map(|slot| (slot.to_string(), "FACT")).collect::<Value>(),
         "mapped_symbols": mapped.iter().map(symbol).collect::<Value>(),
     });
-    merge(&mut answer, SLOTS.iter().map(|(slot, _)| (*slot, json!(frame.get(slot)))).collect());
+    for slot in Slot::ALL {
+        answer[slot.to_string()] = frame.value(slot).into();
+    }
     answer
-}
-
-fn quota_of(session: &Session, project: &Project) -> Value {
-    ["symbols_identified", "entry_points", "files_analyzed", "existing_patterns"]
-        .into_iter()
-        .zip(session.quota(project))
-        .collect()
 }
 
 impl Run for SetFrame {
@@ -112,44 +109,42 @@ impl Run for SetFrame {
             self.observed_issue,
             self.desired_action,
         ]);
-        let (missing, tools): (Vec<&str>, Vec<&[&str]>) = frame.missing().unzip();
-        let hint = |(slot, tools): (&&str, &&[&str])| {
-            json!({
-                "slot": slot,
-                "hint": format!("the request does not state its {slot}"),
-                "action": format!("use {}", tools.join(" or ")),
-            })
-        };
-        let hints: Value = missing.iter().zip(&tools).map(hint).collect();
-        call.advance(
-            |session| session.set_frame(frame),
-            |session, ()| {
-                Ok(json!({
-                    "query_frame": frame_of(&session.state),
-                    "risk_level": session.risk(),
-                    "missing_slots": missing,
-                    "investigation_guidance": {
-                        "missing_slots": missing,
-                        "hints": hints,
-                        "recommended_tools": BTreeSet::from_iter(tools.concat()),
-                    },
-                    "quota": quota_of(session, &Project::of(call)?),
-                    "message": "The frame is set. Explore until you can meet `quota`, then call \
-                        submit_understanding.",
-                }))
-            },
-        )
+        let missing = frame.missing();
+        let step = |session: &mut Session| session.set_frame(frame);
+        advance(call, step, |session, ()| {
+            Ok(json!({
+                "query_frame": frame_of(&session.state),
+                "risk_level": session.risk(),
+                "missing_slots": missing,
+                "investigation_guidance": guidance(&missing),
+                "quota": session.quota(&Project::of(call)?),
+                "message": "The frame is set. Explore until you can meet `quota`, then call \
+                    submit_understanding.",
+            }))
+        })
     }
+}
+
+fn guidance(missing: &[Slot]) -> Value {
+    let hint = |slot: &Slot| {
+        json!({
+            "slot": slot,
+            "hint": format!("the request does not state its {slot}"),
+            "action": format!("use {}", slot.tools().join(" or ")),
+        })
+    };
+    let tools: BTreeSet<_> = missing.iter().flat_map(|slot| slot.tools()).collect();
+    json!({
+        "missing_slots": missing,
+        "hints": missing.iter().map(hint).collect::<Value>(),
+        "recommended_tools": tools,
+    })
 }
 
 /// The session's phase, frame, risk and submissions, and the call that leads on.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Status {}
-
-fn confidence(state: &State) -> &'static str {
-    if state.missing.is_empty() { "high" } else { "low" }
-}
 
 impl Run for Status {
     fn run(self, call: &Call) -> Result<Reply> {
@@ -162,7 +157,7 @@ impl Run for Status {
             &mut exploration,
             json!({
                 "tools_used": tools,
-                "evaluated_confidence": confidence(state),
+                "evaluated_confidence": state.confidence(),
                 "missing_requirements": state.missing,
             }),
         );
@@ -195,61 +190,63 @@ pub struct Submit {
 impl Run for Submit {
     fn run(self, call: &Call) -> Result<Reply> {
         let project = Project::to_judge(call)?;
-        call.advance(|session| session.understand(&project, self.claims), |session, ()| {
-            let state = &session.state;
+        let step = |session: &mut Session| session.understand(&project, self.claims);
+        advance(call, step, |session, ()| {
             let mut answer = json!({
-                "evaluated_confidence": confidence(state),
+                "evaluated_confidence": session.state.confidence(),
                 "risk_level": session.risk(),
                 "message": "The understanding holds.",
             });
-            let faults = state.missing.iter().filter_map(|it| it.strip_prefix("consistency: "));
-            let faults = Vec::from_iter(faults);
-            merge(&mut answer, match state.phase {
-                Phase::Semantic => json!({
-                    "message": "Some requirements are not met.",
-                    "missing_requirements": state.missing,
-                    "hint": format!("Explore more and submit again, or else take the semantic \
-                        route: {}", session.next_call()),
-                    "next_call": session.remedy(&project),
-                }),
-                Phase::Validation => outlook(session, &project),
-                Phase::Ready => json!({
-                    "explored_files": state.files,
-                    "unexplored_callers": unexplored_callers(call, session, None)?,
-                }),
-                _ => json!({}),
-            });
-            if state.phase == Phase::Semantic && !faults.is_empty() {
-                merge(&mut answer, json!({
-                    "consistency_errors": faults,
-                    "consistency_hint": "list each symbol and file once, and each entry point \
-                        among the symbols",
-                }));
+            match session.state.phase {
+                Phase::Semantic => merge(&mut answer, shortfall(session, &project)),
+                Phase::Validation => merge(&mut answer, outlook(session, &project)),
+                Phase::Ready => {
+                    answer["explored_files"] = json!(session.state.files);
+                    answer["unexplored_callers"] = unexplored_callers(call, session, None)?.into();
+                }
+                Phase::Exploration | Phase::Verification => {}
             }
             Ok(answer)
         })
     }
 }
 
+fn shortfall(session: &Session, project: &Project) -> Value {
+    let missing = &session.state.missing;
+    let hint = format!(
+        "Explore more and submit again, or else take the semantic route: {}",
+        session.next_call()
+    );
+    let mut answer = json!({
+        "message": "Some requirements are not met.",
+        "missing_requirements": missing,
+        "hint": hint,
+        "next_call": session.remedy(project),
+    });
+    let faults: Vec<&str> =
+        missing.iter().filter_map(|it| it.strip_prefix(INCONSISTENCY)).collect();
+    if !faults.is_empty() {
+        answer["consistency_errors"] = faults.into();
+        answer["consistency_hint"] =
+            "list each symbol and file once, and each entry point among the symbols".into();
+    }
+    answer
+}
+
 /// What validation will say, so that no call is spent on finding out.
 fn outlook(session: &Session, project: &Project) -> Value {
-    let judge = |label: String| Relevance::of(session, project, session.state.subject(), &label);
-    let verdicts = session.state.symbols.iter().map(|symbol| judge(symbol.label()));
-    let (kept, unrelated): (Vec<Relevance>, Vec<Relevance>) =
-        verdicts.partition(Relevance::is_approved);
-    let [kept, unrelated] = [kept, unrelated]
-        .map(|verdicts| Vec::from_iter(verdicts.into_iter().map(|verdict| verdict.symbol)));
+    let labels = session.state.symbols.iter().map(|symbol| symbol.label());
+    let (kept, unrelated): (Vec<String>, Vec<String>) = labels.partition(|label| {
+        Relevance::of(session, project, session.state.subject(), label).is_approved()
+    });
     let mut trial = session.clone();
-    let passes = trial.validate(project, &kept).is_ok() && trial.state.phase == Phase::Ready;
-    let mut answer =
-        json!({ "unrelated_symbols": unrelated, "next_call": session.validation_of(kept) });
-    merge(
-        &mut answer,
-        json!((!passes).then(|| json!({
-            "message": "Validation will ask for more than this. Explore more, and submit again.",
-            "missing_after_validation": trial.state.missing,
-            "next_call": trial.remedy(project),
-        }))),
-    );
-    answer
+    if trial.validate(project, &kept).is_ok() && trial.state.phase == Phase::Ready {
+        return json!({ "unrelated_symbols": unrelated, "next_call": session.validation_of(kept) });
+    }
+    json!({
+        "unrelated_symbols": unrelated,
+        "message": "Validation will ask for more than this. Explore more, and submit again.",
+        "missing_after_validation": trial.state.missing,
+        "next_call": trial.remedy(project),
+    })
 }

@@ -14,6 +14,8 @@ use crate::journal::learning::{self, OUTCOMES, Outcome, Pair, Verdict};
 use crate::journal::{Confidence, FOLDER};
 
 const COUNTED: usize = 1000;
+/// What a pair weighs in a search if no model has judged it. It is too little to outvote one later.
+const UNJUDGED_WEIGHT: f64 = 0.25;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Account {
@@ -93,7 +95,7 @@ fn pairs(state: &State, timestamp: &str) -> Vec<Pair> {
         .map(|mapped| Pair {
             phrase: state.subject().to_owned(),
             symbol: mapped.definition.label(),
-            similarity: mapped.confidence,
+            similarity: mapped.confidence.unwrap_or(UNJUDGED_WEIGHT),
             learned_at: timestamp.to_owned(),
         })
         .collect()

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::merge;
+use super::{advance, merge};
+use crate::agent::workflow::machine::{Finding, Relevance, Verified};
 use crate::agent::workflow::world::{Project, unexplored_callers};
-use crate::agent::workflow::{Evidence, Hypothesis, Phase, Relevance, Session, Status};
+use crate::agent::workflow::{Grade, Hypothesis, Phase, Session, Status};
 use crate::agent::{Call, Reply, Run};
 use crate::error::Result;
 
@@ -27,80 +28,48 @@ impl Run for Validate {
         let project = Project::to_judge(call)?;
         let session = call.current_session()?.unwrap_or_default();
         if session.state.phase != Phase::Validation {
-            let judge =
-                |symbol: &String| Relevance::of(&session, &project, &self.target_feature, symbol);
-            let mut answer = report(
-                &project,
-                &self.target_feature,
-                &Vec::from_iter(self.symbols_identified.iter().map(judge)),
-            )?;
-            answer["action_required"] =
-                "This is advice: only a session in VALIDATION is moved by it.".into();
-            return Ok(Reply::json(answer));
+            return self.advice(&session, &project);
         }
-        call.advance(|session| session.validate(&project, &self.symbols_identified), |session, verdicts| {
+        let step = |session: &mut Session| session.validate(&project, &self.symbols_identified);
+        advance(call, step, |session, verdicts| {
             let mut answer = report(&project, session.state.subject(), &verdicts)?;
-            merge(&mut answer, json!({
-                "risk_level": session.risk(),
-                "missing_requirements": session.state.missing,
-            }));
-            merge(&mut answer, match session.state.phase {
-                Phase::Ready => json!({
-                    "action_required": "None: the explored files may be written.",
-                    "unexplored_callers": unexplored_callers(call, session, None)?,
-                }),
-                _ => json!({
-                    "action_required": "Explore more, then call submit_understanding without the \
-                        rejected symbols.",
-                    "next_call": session.remedy(&project),
-                }),
-            });
+            answer["risk_level"] = json!(session.risk());
+            answer["missing_requirements"] = json!(session.state.missing);
+            if session.state.phase == Phase::Ready {
+                answer["action_required"] = "None: the explored files may be written.".into();
+                answer["unexplored_callers"] = unexplored_callers(call, session, None)?.into();
+            } else {
+                answer["action_required"] =
+                    "Explore more, then call submit_understanding without the rejected symbols."
+                        .into();
+                answer["next_call"] = session.remedy(&project).into();
+            }
             Ok(answer)
         })
     }
 }
 
+impl Validate {
+    fn advice(&self, session: &Session, project: &Project) -> Result<Reply> {
+        let feature = &self.target_feature;
+        let symbols = self.symbols_identified.iter();
+        let verdicts: Vec<_> =
+            symbols.map(|it| Relevance::of(session, project, feature, it)).collect();
+        let mut answer = report(project, feature, &verdicts)?;
+        answer["action_required"] =
+            "This is advice: only a session in VALIDATION is moved by it.".into();
+        Ok(Reply::json(answer))
+    }
+}
+
 fn report(project: &Project, feature: &str, verdicts: &[Relevance]) -> Result<Value> {
-    let (approved, rejected): (Vec<&Relevance>, Vec<&Relevance>) =
-        verdicts.iter().partition(|verdict| verdict.is_approved());
-    let approval = |verdict: &&Relevance| {
-        let mut entry =
-            json!({ "symbol": verdict.symbol, "similarity": verdict.similarity, "status": "FACT" });
-        merge(
-            &mut entry,
-            json!(verdict.is_grey().then(
-                || json!({ "warning": "it is only loosely related, which raises the risk" })
-            )),
-        );
-        entry
-    };
-    let rejection = |Relevance { symbol, similarity, definition }: &&Relevance| {
-        let reason = if definition.is_some() {
-            format!("it is not related to `{feature}`")
-        } else {
-            "the project has no such symbol".to_owned()
-        };
-        let next = [
-            "search for other symbols with explore",
-            "check this one's uses with find_references",
-            "find code that proves the link",
-        ];
-        json!({
-            "symbol": symbol,
-            "similarity": similarity,
-            "status": "REJECTED",
-            "guidance": {
-                "reason": reason,
-                "next_actions": next,
-                "fallback": "the semantic route",
-            },
-        })
-    };
+    let approved = verdicts.iter().filter(|verdict| verdict.is_approved());
+    let rejected = verdicts.iter().filter(|verdict| !verdict.is_approved());
     let mut answer = json!({
         "target_feature": feature,
         "symbols_count": verdicts.len(),
-        "approved": approved.iter().map(approval).collect::<Value>(),
-        "rejected": rejected.iter().map(rejection).collect::<Value>(),
+        "approved": approved.map(approval).collect::<Value>(),
+        "rejected": rejected.map(|verdict| rejection(verdict, feature)).collect::<Value>(),
         "risk_adjustment": verdicts.iter().any(Relevance::is_grey).then_some("HIGH"),
         "validation_prompt": "Keep only the symbols that relate to the feature. A claim without \
             evidence from the code is void.",
@@ -110,37 +79,64 @@ fn report(project: &Project, feature: &str, verdicts: &[Relevance]) -> Result<Va
             "code_evidence": "string",
         },
     });
-    let mut ranked: Vec<(f64, &str)> = verdicts
-        .iter()
-        .filter_map(|verdict| Some((verdict.similarity?, &*verdict.symbol)))
-        .collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let ranked = (1..=SUGGESTIONS).zip(ranked).map(|(rank, (similarity, symbol))| {
-        json!({
-            "symbol": symbol,
-            "similarity": similarity,
-            "rank": rank,
-        })
-    });
-    merge(
-        &mut answer,
-        match project.model() {
-            Ok(_) => {
-                json!({
-                    "embedding_suggestions": ranked.collect::<Value>(),
-                    "embedding_note": "cosines of the feature with each name and its first line \
-                        of documentation",
-                })
-            }
-            Err(why) => {
-                json!({
-                    "embedding_status": format!("unavailable: {why}; each symbol that exists is \
-                        approved"),
-                })
-            }
+    merge(&mut answer, suggestions(project, verdicts));
+    let learned = learned_pairs(project, feature)?;
+    if !learned.is_empty() {
+        answer["cached_matches"] = learned.into();
+        answer["cache_note"] = "earlier sessions succeeded with these; prefer them".into();
+    }
+    Ok(answer)
+}
+
+fn approval(verdict: &Relevance) -> Value {
+    let mut entry = json!({ "symbol": verdict.symbol, "similarity": verdict.similarity, "status": Status::Fact });
+    if verdict.is_grey() {
+        entry["warning"] = "it is only loosely related, which raises the risk".into();
+    }
+    entry
+}
+
+fn rejection(verdict: &Relevance, feature: &str) -> Value {
+    let reason = match verdict.definition {
+        Some(_) => format!("it is not related to `{feature}`"),
+        None => "the project has no such symbol".to_owned(),
+    };
+    json!({
+        "symbol": verdict.symbol,
+        "similarity": verdict.similarity,
+        "status": Status::Rejected,
+        "guidance": {
+            "reason": reason,
+            "next_actions": [
+                "search for other symbols with explore",
+                "check this one's uses with find_references",
+                "find code that proves the link",
+            ],
+            "fallback": "the semantic route",
         },
-    );
-    let taught = project.moment.learned_like(feature, project.model().as_ref().ok())?;
+    })
+}
+
+/// The closest symbols, or why the model could not rank them.
+fn suggestions(project: &Project, verdicts: &[Relevance]) -> Value {
+    if let Err(why) = project.model() {
+        let status = format!("unavailable: {why}; each symbol that exists is approved");
+        return json!({ "embedding_status": status });
+    }
+    let mut judged: Vec<(f64, &str)> =
+        verdicts.iter().filter_map(|it| Some((it.similarity?, &*it.symbol))).collect();
+    judged.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let ranked = (1..=SUGGESTIONS).zip(judged).map(|(rank, (similarity, symbol))| {
+        json!({ "symbol": symbol, "similarity": similarity, "rank": rank })
+    });
+    json!({
+        "embedding_suggestions": ranked.collect::<Value>(),
+        "embedding_note": "cosines of the feature with each name and its first line of documentation",
+    })
+}
+
+fn learned_pairs(project: &Project, feature: &str) -> Result<Vec<Value>> {
+    let taught = project.analysis.learned_like(feature, project.model().as_ref().ok())?;
     let pairs = taught.iter().map(|(pair, named, _)| {
         json!({
             "nl_term": pair.phrase,
@@ -149,28 +145,14 @@ fn report(project: &Project, feature: &str, verdicts: &[Relevance]) -> Result<Va
             "similarity": pair.similarity,
         })
     });
-    let learned = json!({
-        "cached_matches": pairs.collect::<Value>(),
-        "cache_note": "earlier sessions succeeded with these; prefer them",
-    });
-    merge(&mut answer, json!((!taught.is_empty()).then_some(learned)));
-    Ok(answer)
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Confidence {
-    High,
-    #[default]
-    Medium,
-    Low,
+    Ok(pairs.collect())
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Graded {
     text: String,
     #[serde(default)]
-    confidence: Confidence,
+    confidence: Grade,
 }
 
 #[derive(Deserialize)]
@@ -199,13 +181,14 @@ pub struct Suppose {
 impl Run for Suppose {
     fn run(self, call: &Call) -> Result<Reply> {
         let graded = self.hypotheses.into_iter().map(|supposed| match supposed {
-            Supposed::Bare(text) => Graded { text, confidence: Confidence::default() },
+            Supposed::Bare(text) => Graded { text, confidence: Grade::default() },
             Supposed::Graded(graded) => graded,
         });
-        let (graded, project): (Vec<Graded>, _) = (graded.collect(), Project::to_judge(call)?);
+        let graded: Vec<Graded> = graded.collect();
+        let project = Project::to_judge(call)?;
         let hypothesis = |Graded { text, confidence }: &Graded| Hypothesis {
             text: text.clone(),
-            confidence: crate::analysis::plain(&json!(confidence)).into(),
+            confidence: *confidence,
             status: Status::Hypothesis,
         };
         let step = |session: &mut Session| {
@@ -221,27 +204,13 @@ impl Run for Suppose {
             }));
             Ok(())
         };
-        call.advance(step, |_, ()| {
+        advance(call, step, |_, ()| {
             Ok(json!({
                 "message": "Test each with an exact tool, then cite that call.",
                 "hypotheses_to_verify": graded,
             }))
         })
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Finding {
-    Confirmed,
-    Rejected,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-struct Verified {
-    hypothesis: String,
-    status: Finding,
-    evidence: Evidence,
 }
 
 /// Confirm or reject each hypothesis, citing a call of an exact tool that you made.
@@ -253,23 +222,16 @@ pub struct Verify {
 
 impl Run for Verify {
     fn run(self, call: &Call) -> Result<Reply> {
-        let verdict = |entry: &Verified| {
-            (entry.hypothesis.clone(), entry.status == Finding::Confirmed, entry.evidence.clone())
-        };
         let project = Project::to_judge(call)?;
-        let verdicts = Vec::from_iter(self.verified.iter().map(verdict));
-        let rejected: Vec<&String> = verdicts
-            .iter()
-            .filter(|(_, is_confirmed, _)| !is_confirmed)
-            .map(|(text, ..)| text)
-            .collect();
+        let rejected = self.verified.iter().filter(|entry| entry.status == Finding::Rejected);
+        let rejected: Vec<&str> = rejected.map(|entry| entry.hypothesis.as_str()).collect();
         let step = |session: &mut Session| {
-            session.verify(&project, &verdicts)?;
+            session.verify(&project, &self.verified)?;
             session.state.verification =
                 Some(json!({ "verified": self.verified, "all_confirmed": rejected.is_empty() }));
             Ok(())
         };
-        call.advance(step, |session, ()| {
+        advance(call, step, |session, ()| {
             let mut answer = match session.state.phase {
                 Phase::Ready => json!({
                     "message": "The explored files may be written.",
@@ -280,13 +242,10 @@ impl Run for Verify {
                         Search again, or explore more.",
                 }),
             };
-            merge(
-                &mut answer,
-                json!((!rejected.is_empty()).then(|| json!({
-                    "warning": "do not build on these",
-                    "rejected": rejected,
-                }))),
-            );
+            if !rejected.is_empty() {
+                answer["warning"] = "do not build on these".into();
+                answer["rejected"] = json!(rejected);
+            }
             Ok(answer)
         })
     }

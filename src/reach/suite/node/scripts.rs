@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value};
 
+use crate::extract::shell;
 use crate::reach::suite::Runner;
 use crate::source::path;
 
@@ -16,8 +17,6 @@ const FLAGS_WITH_VALUES: &str = "-r --require --import --loader --file -R --repo
     --ignore --exclude --global -n --node-option --spec -c --config --env --environment --project \
     --root --dir --pool --mode --maxWorkers --testTimeout --selectProjects --rootDir --reporters";
 
-static REDIRECTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[0-9&]?[<>]").expect("it is a valid regex"));
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)^([A-Za-z_][A-Za-z0-9_]*)=(.*)").expect("it is a valid regex")
 });
@@ -66,16 +65,14 @@ fn needs_shell(script: &str) -> bool {
 }
 
 fn parse(script: &str, exists: &dyn Fn(&str) -> bool) -> Vec<(Runner, Script)> {
-    let words = shlex::split(&script.replace("; ", " ; ")).unwrap_or_default();
-    let commands = words.split(|word| matches!(word.as_str(), "&&" | "||" | ";" | "|" | "&"));
-    let parse_command = |words: &[String]| {
-        let end = words.iter().position(|word| REDIRECTION.is_match(word)).unwrap_or(words.len());
+    let parse_command = |command: &shell::Command| {
+        let words = shlex::split(&command.words.join(" "))?;
         let mut script = Script::default();
-        let (runner, arguments) = script.read_program(&words[..end])?;
+        let (runner, arguments) = script.read_program(&words)?;
         script.read_arguments(runner, arguments, exists);
         Some((runner, script))
     };
-    commands.filter_map(parse_command).collect()
+    shell::commands(script).iter().filter_map(parse_command).collect()
 }
 
 /// A path counts only if it leads into a package.
