@@ -68,6 +68,13 @@ fn sources_matching(pattern: &str) -> Vec<String> {
 }
 
 #[test]
+fn the_only_queries_that_run_are_saved_ones_and_a_users() {
+    let mut parsers = sources_matching(r"\bQuery::parse\(");
+    parsers.retain(|file| !file.starts_with("query/") && !file.starts_with("cli/"));
+    assert_eq!(parsers, ["agent/graph.rs"], "a query of the program's own belongs in datalog/");
+}
+
+#[test]
 fn the_faces_read_no_relation() {
     let mut readers = sources_matching(r"\.snapshot\(\)|\.(rows|ask_saved)(::<.*>)?\(\x22");
     assert!(readers.iter().any(|file| file.starts_with("analysis/")));
