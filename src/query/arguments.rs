@@ -55,16 +55,18 @@ pub fn bind(
             return Err(Error::Argument(format!("the parameter `{name}` is given twice")));
         }
     }
-    let value = |param: &Param| {
-        let argument = given
-            .iter()
-            .find(|(name, _)| *name == param.name)
-            .map(|(_, argument)| argument.clone());
-        let missing = || Error::Argument(format!("the parameter `{param}` needs a value"));
-        let argument = argument.or_else(|| param.default.clone().map(Argument::Value));
-        convert(snapshot, param, argument.ok_or_else(missing)?)
-    };
-    query.params.iter().map(value).collect()
+    let mut values = Vec::new();
+    for param in &query.params {
+        let argument = match (given.iter().find(|(name, _)| *name == param.name), &param.default) {
+            (Some((_, argument)), _) => argument.clone(),
+            (None, Some(default)) => Argument::Value(default.clone()),
+            (None, None) => {
+                return Err(Error::Argument(format!("the parameter `{param}` needs a value")));
+            }
+        };
+        values.push(convert(snapshot, param, argument)?);
+    }
+    Ok(values)
 }
 
 fn convert(snapshot: &Snapshot, param: &Param, argument: Argument) -> Result<Argument> {
@@ -80,50 +82,57 @@ fn convert(snapshot: &Snapshot, param: &Param, argument: Argument) -> Result<Arg
     let mismatch = || Error::Argument(format!("the parameter `{param}` cannot be {value}"));
     match param.ty.accept(&value).ok_or_else(mismatch)? {
         Value::String(names) if param.ty == ParamType::Symbol => {
-            Ok(Vec::from_iter(naming::require(snapshot, &names)?.iter().map(|named| named.id))
-                .into())
+            let ids =
+                Vec::from_iter(naming::require(snapshot, &names)?.iter().map(|named| named.id));
+            Ok(ids.into())
         }
-        Value::String(path) if param.ty == ParamType::Path => {
-            let spelled = path.replace('\\', "/");
-            let prefix = if spelled == "." { "" } else { spelled.trim_start_matches("./") };
-            match naming::is_prefix(snapshot, prefix)? {
-                true => Ok(Argument::Value(prefix.into())),
-                false => Err(Error::Argument(format!(
-                    "`{path}` matches no file in the index\n\
-                     help: `{}` is a path from the project's root",
-                    param.name
-                ))),
-            }
-        }
+        Value::String(path) if param.ty == ParamType::Path => path_prefix(snapshot, param, &path),
         value => Ok(Argument::Value(value)),
     }
+}
+
+/// `path` as the index spells it. Some file's path must start with it.
+fn path_prefix(snapshot: &Snapshot, param: &Param, path: &str) -> Result<Argument> {
+    let spelled = path.replace('\\', "/");
+    let prefix = if spelled == "." { "" } else { spelled.trim_start_matches("./") };
+    if !naming::is_prefix(snapshot, prefix)? {
+        return Err(Error::Argument(format!(
+            "`{path}` matches no file in the index\nhelp: `{}` is a path from the project's root",
+            param.name
+        )));
+    }
+    Ok(Argument::Value(prefix.into()))
 }
 
 impl Query {
     /// A word is `NAME=VALUE`, or else the value of the next parameter that must have one.
     pub(crate) fn arguments(&self, words: &[String]) -> Result<Vec<(String, Argument)>> {
-        let name_in = |word: &str| {
-            let (name, _) = word.split_once('=')?;
-            self.params.iter().position(|param| param.name == name)
-        };
-        let named: Vec<usize> = words.iter().filter_map(|word| name_in(word)).collect();
-        let params = self.params.iter().enumerate();
-        let mut open =
-            params.filter(|(position, param)| param.default.is_none() && !named.contains(position));
-        let argument = |word: &String| {
-            let slot = name_in(word).is_none().then(|| open.next()).flatten();
-            let pair =
-                slot.map(|(_, param)| (&*param.name, &**word)).or_else(|| word.split_once('='));
-            let (name, value) = pair.ok_or_else(|| {
-                Error::Argument(match &*self.signature() {
-                    "" => format!("`{word}` is one word too many: the query has no parameters"),
-                    params => format!(
-                        "`{word}` needs a name, as in NAME=VALUE\nhelp: the parameters are {params}"
-                    ),
-                })
-            })?;
-            Ok((name.to_owned(), Argument::Text(value.to_owned())))
-        };
-        words.iter().map(argument).collect()
+        let mut positional = self.params.iter().filter(|param| {
+            param.default.is_none() && !words.iter().any(|word| assigns(word, param))
+        });
+        let mut arguments = Vec::new();
+        for word in words {
+            let is_named = self.params.iter().any(|param| assigns(word, param));
+            let (name, value) = if !is_named && let Some(param) = positional.next() {
+                (param.name.as_str(), word.as_str())
+            } else {
+                word.split_once('=').ok_or_else(|| self.stray_word(word))?
+            };
+            arguments.push((name.to_owned(), value.into()));
+        }
+        Ok(arguments)
     }
+
+    fn stray_word(&self, word: &str) -> Error {
+        Error::Argument(match &*self.signature() {
+            "" => format!("`{word}` is one word too many: the query has no parameters"),
+            params => format!(
+                "`{word}` needs a name, as in NAME=VALUE\nhelp: the parameters are {params}"
+            ),
+        })
+    }
+}
+
+fn assigns(word: &str, param: &Param) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| name == param.name)
 }

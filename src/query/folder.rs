@@ -35,7 +35,8 @@ pub fn stem_with<'a>(path: &'a Path, extension: &str) -> Option<&'a str> {
 impl QueryFolder {
     /// Leaves out what starts with a dot, and follows links that stay within the root.
     pub fn list(root: &Root, extension: &str) -> Result<Self> {
-        let mut listing = Listing { root, extension, found: Self::default(), seen: <_>::default() };
+        let mut listing =
+            Listing { root, extension, found: Self::default(), seen: FxHashSet::default() };
         match listing.folder(PROJECT_FOLDER) {
             Err(Error::Io { action: "list", source, .. })
                 if source.kind() == ErrorKind::NotFound =>

@@ -19,7 +19,9 @@ pub fn search_order(snapshot: &Snapshot, class: i64, file: &str) -> Result<Vec<i
     let Some(language) = language else { return Ok(hierarchy.by_depth) };
     // A mixin or a trait outranks the superclass, which is written first.
     if matches!(language.family, Family::Ruby | Family::Php) {
-        hierarchy.bases.values_mut().for_each(|bases| bases.reverse());
+        for bases in hierarchy.bases.values_mut() {
+            bases.reverse();
+        }
     }
     let mut order = match language.family {
         Family::Go => hierarchy.by_depth.clone(),
@@ -55,7 +57,9 @@ impl Hierarchy {
             }
             bases.insert(sub, direct);
             snapshot.scan("symbol", &[("id", sub.into())], ["kind"], |[kind]| {
-                interfaces.extend((kind.text() == "interface").then_some(sub));
+                if kind.text() == "interface" {
+                    interfaces.insert(sub);
+                }
             })?;
         }
         Ok(Self { by_depth, bases, interfaces })

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::inheritance::search_order;
 use crate::error::{Error, Result, near_matches};
 use crate::index::MODULE_NAME;
-use crate::store::{Cell, Snapshot, Value};
+use crate::store::{Cell, Snapshot};
 
 /// How many of the other files that define a name an error lists.
 const MAX_ELSEWHERE: usize = 5;
@@ -41,35 +41,27 @@ pub fn by_id(snapshot: &Snapshot, id: i64) -> Result<Option<Named>> {
 /// For each line of a file, the id of the innermost definition around it that is no variable.
 pub fn owners(snapshot: &Snapshot, file: &str) -> Result<Vec<i64>> {
     let mut owners = Vec::new();
-    snapshot.scan(
-        "symbol",
-        &[("file", file.into())],
-        ["id", "kind", "start_line", "end_line"],
-        |[id, kind, start, end]| {
-            owners.resize(owners.len().max(end.number() as usize), id.number());
-            if !matches!(kind.text(), "field" | "variable") {
-                owners
-                    .get_mut(start.number() as usize - 1..end.number() as usize)
-                    .into_iter()
-                    .for_each(|lines| lines.fill(id.number()));
-            }
-        },
-    )?;
+    let columns = ["id", "kind", "start_line", "end_line"];
+    snapshot.scan("symbol", &[("file", file.into())], columns, |[id, kind, start, end]| {
+        let lines = start.number() as usize - 1..end.number() as usize;
+        owners.resize(owners.len().max(lines.end), id.number());
+        if !matches!(kind.text(), "field" | "variable")
+            && let Some(owners) = owners.get_mut(lines)
+        {
+            owners.fill(id.number());
+        }
+    })?;
     Ok(owners)
 }
 
 /// Whether it is empty, or the path of some file starts with it.
 pub fn is_prefix(snapshot: &Snapshot, prefix: &str) -> Result<bool> {
-    let mut is_found = prefix.is_empty();
-    if !is_found {
-        snapshot
-            .scan("file", &[], ["path"], |[path]| is_found |= path.text().starts_with(prefix))?;
+    if prefix.is_empty() {
+        return Ok(true);
     }
+    let mut is_found = false;
+    snapshot.scan("file", &[], ["path"], |[path]| is_found |= path.text().starts_with(prefix))?;
     Ok(is_found)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 /// Whether `whole` is `tail`, or ends with `separator` and `tail`.
@@ -79,33 +71,33 @@ fn ends_with(whole: &str, separator: char, tail: &str) -> bool {
 }
 
 fn symbols(snapshot: &Snapshot, column: &str, value: Cell) -> Result<Vec<Named>> {
+    let mut found = Vec::new();
     let wanted = ["file", "qualified", "parent", "id", "line", "start_line", "end_line"];
-    let named = |[file, qualified, parent, numbers @ ..]: [Value; 7]| {
-        let [id, line, start_line, end_line] =
-            numbers.map(|number| number.as_i64().unwrap_or_default());
-        Named {
-            file: text(&file).into(),
-            line,
-            qualified: text(&qualified).into(),
-            id,
-            start_line,
-            end_line,
-            parent: parent.as_i64(),
-        }
-    };
-    Ok(snapshot.select("symbol", &[(column, value)], wanted)?.into_iter().map(named).collect())
+    snapshot.scan("symbol", &[(column, value)], wanted, |row| {
+        let [file, qualified, parent, id, line, start_line, end_line] = row;
+        found.push(Named {
+            file: file.text().to_owned(),
+            line: line.number(),
+            qualified: qualified.text().to_owned(),
+            id: id.number(),
+            start_line: start_line.number(),
+            end_line: end_line.number(),
+            parent: parent.as_number(),
+        });
+    })?;
+    Ok(found)
 }
 
 /// The file at `path`, or else the files whose paths end with it.
 fn files(snapshot: &Snapshot, path: &str) -> Result<Vec<String>> {
     let path = path.replace('\\', "/");
     let path = path.trim_start_matches("./");
-    let mut found = snapshot.select("file", &[("path", path.into())], ["path"])?;
+    let mut found = snapshot.texts("file", &[("path", path.into())], "path")?;
     if found.is_empty() && !path.is_empty() {
-        found = snapshot.select("file", &[], ["path"])?;
-        found.retain(|[known]| ends_with(text(known), '/', path));
+        found = snapshot.texts("file", &[], "path")?;
+        found.retain(|known| ends_with(known, '/', path));
     }
-    Ok(found.iter().map(|[path]| text(path).to_owned()).collect())
+    Ok(found)
 }
 
 /// A dot in a heading or a selector is no separator, so each tail is tried as the name.
@@ -119,22 +111,36 @@ fn by_name(snapshot: &Snapshot, name: &str) -> Result<Vec<Named>> {
     Ok(found)
 }
 
-/// The best of the ways in which `name` can pick symbols of one file.
+/// How a name or a line number picks a symbol of one file, the best way first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    QualifiedName,
+    OnLine,
+    AroundLine { is_module: bool, lines: i64 },
+    EndOfName,
+}
+
+impl Match {
+    fn of(symbol: &Named, dotted: &str) -> Option<Self> {
+        let is_module = symbol.qualified == MODULE_NAME;
+        match dotted.parse::<i64>() {
+            _ if symbol.qualified == dotted => Some(Self::QualifiedName),
+            Ok(line) if line == symbol.line && !is_module => Some(Self::OnLine),
+            Ok(line) if (symbol.start_line..=symbol.end_line).contains(&line) => {
+                Some(Self::AroundLine { is_module, lines: symbol.end_line - symbol.start_line })
+            }
+            _ => ends_with(&symbol.qualified, '.', dotted).then_some(Self::EndOfName),
+        }
+    }
+}
+
+/// The symbols of one file that `name` matches best.
 fn in_file(snapshot: &Snapshot, file: &str, name: &str) -> Result<Vec<Named>> {
-    let all = symbols(snapshot, "file", file.into())?;
+    let mut all = symbols(snapshot, "file", file.into())?;
     let dotted = name.replace("::", ".");
-    let line = name.parse::<i64>().ok();
-    let rank = |symbol: &Named| match line {
-        _ if symbol.qualified == dotted => Some((0, 0)),
-        Some(line) if line == symbol.line && symbol.qualified != MODULE_NAME => Some((1, 0)),
-        Some(line) if (symbol.start_line..=symbol.end_line).contains(&line) => Some((
-            2 + u8::from(symbol.qualified == MODULE_NAME),
-            symbol.end_line - symbol.start_line,
-        )),
-        _ => ends_with(&symbol.qualified, '.', &dotted).then_some((4, 0)),
-    };
-    let best = all.iter().filter_map(rank).min();
-    Ok(all.into_iter().filter(|symbol| best.is_some() && rank(symbol) == best).collect())
+    let best = all.iter().filter_map(|symbol| Match::of(symbol, &dotted)).min();
+    all.retain(|symbol| best.is_some() && Match::of(symbol, &dotted) == best);
+    Ok(all)
 }
 
 /// Every definition that `name` means, in the order of files and lines.
@@ -201,9 +207,9 @@ fn in_any_case(snapshot: &Snapshot, whole: &str) -> Result<Vec<Named>> {
     let (path, name) = dotted.rsplit_once(':').unwrap_or(("", &dotted));
     let name = name.to_lowercase();
     let mut found = Vec::new();
-    for [file] in snapshot.select("file", &[("language", "fortran".into())], ["path"])? {
-        if path.is_empty() || ends_with(text(&file), '/', path) {
-            found.extend(symbols(snapshot, "file", text(&file).into())?);
+    for file in snapshot.texts("file", &[("language", "fortran".into())], "path")? {
+        if path.is_empty() || ends_with(&file, '/', path) {
+            found.extend(symbols(snapshot, "file", file.as_str().into())?);
         }
     }
     found.retain(|symbol| ends_with(&symbol.qualified.to_lowercase(), '.', &name));
@@ -230,28 +236,25 @@ fn unknown(snapshot: &Snapshot, whole: &str) -> Result<Error> {
     let (path, name) = dotted.rsplit_once(':').unwrap_or(("", &dotted));
     let last = name.rsplit('.').next().unwrap_or(name);
     let elsewhere = BTreeSet::from_iter(symbols(snapshot, "name", last.into())?);
-    let help = if !path.is_empty() && files(snapshot, path)?.is_empty() && elsewhere.is_empty() {
+    let help = if !elsewhere.is_empty() {
+        let mut labels = Vec::from_iter(elsewhere.iter().map(Named::label));
+        labels.sort_by_key(|label| distance_to_end(&dotted, label));
+        labels.truncate(MAX_ELSEWHERE);
+        format!("did you mean {}?", labels.join(", "))
+    } else if !path.is_empty() && files(snapshot, path)?.is_empty() {
         format!("no file in the index ends with `{path}`")
-    } else if !elsewhere.is_empty() {
-        let spelled =
-            elsewhere.iter().map(|symbol| format!("{}:{}", symbol.file, symbol.qualified));
-        let spelled: Vec<String> = spelled.collect();
-        let mut spelled: Vec<&str> = spelled.iter().map(String::as_str).collect();
-        spelled.sort_by_key(|candidate| {
-            strsim::osa_distance(
-                &dotted,
-                &candidate
-                    [candidate.ceil_char_boundary(candidate.len().saturating_sub(dotted.len()))..],
-            )
-        });
-        spelled.truncate(MAX_ELSEWHERE);
-        format!("did you mean {}?", spelled.join(", "))
     } else {
-        let names = snapshot.select("symbol", &[], ["name"])?;
-        match &near_matches(last, names.iter().map(|[name]| text(name)))[..] {
+        let names = snapshot.texts("symbol", &[], "name")?;
+        match &near_matches(last, names.iter().map(String::as_str))[..] {
             [] => "no symbol has a name like it".to_owned(),
             near => format!("did you mean {}?", near.join(", ")),
         }
     };
     Ok(Error::Argument(format!("no symbol is named `{whole}`\nhelp: {help}")))
+}
+
+/// The edit distance from `name` to the end of `label` that is as long.
+fn distance_to_end(name: &str, label: &str) -> usize {
+    let start = label.ceil_char_boundary(label.len().saturating_sub(name.len()));
+    strsim::osa_distance(name, &label[start..])
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::syntax::{Atom, Expr, Shape};
+use super::library::Saved;
+use super::syntax::{Application, Atom, Expr, Shape};
 use super::{Argument, Library, Query};
 use crate::error::Result;
 
@@ -22,7 +23,7 @@ type Texts = BTreeMap<String, String>;
 fn text_of(expr: &Expr, texts: &Texts) -> Option<String> {
     match &expr.shape {
         Shape::Constant(value) => value.as_str().map(str::to_owned),
-        Shape::Parameter => texts.get(&expr.place.text()[1..]).cloned(),
+        Shape::Parameter => texts.get(&expr.span.text()[1..]).cloned(),
         _ => None,
     }
 }
@@ -51,39 +52,44 @@ impl Query {
                 continue;
             }
             for atom in query.atoms() {
-                match atom {
-                    Atom::Relation { name, .. } => {
-                        needs.relations.insert(name.text().to_owned());
+                if let Atom::Relation { name, .. } = atom {
+                    needs.relations.insert(name.text().to_owned());
+                } else if let Atom::Application(application) = atom
+                    && let Some(saved) = query.saved_rule(library, application.name.text())
+                    && let Ok(used) = saved.query()
+                {
+                    if saved.is_built_in() {
+                        needs.inputs.extend(input_of(application, &texts)?);
                     }
-                    Atom::Application(application)
-                        if let name = application.name.text()
-                            && query.definitions.iter().all(|own| own.name.text() != name)
-                            && let Some(saved) = library.used_by(query, name)
-                            && let Ok(used) = saved.query() =>
-                    {
-                        if saved.is_built_in()
-                            && WITH_INPUT.contains(&name)
-                            && let Some(first) = application.columns.first()
-                        {
-                            let cause = || {
-                                first
-                                    .place
-                                    .error(format!("`{name}` takes a text or a parameter first"))
-                            };
-                            needs.inputs.insert((
-                                name.to_owned(),
-                                text_of(first, &texts).ok_or_else(cause)?,
-                            ));
-                        }
-                        let passed = application.arguments.iter().filter_map(|(name, value)| {
-                            Some((name.text().to_owned(), text_of(value, &texts)?))
-                        });
-                        pending.push((used, passed.collect()));
-                    }
-                    _ => {}
+                    pending.push((used, passed_texts(application, &texts)));
                 }
             }
         }
         Ok(needs)
     }
+
+    /// The saved query that `name` means here, unless a rule of this query hides it.
+    fn saved_rule<'l>(&self, library: &'l Library, name: &str) -> Option<&'l Saved> {
+        let is_own = self.definitions.iter().any(|own| own.name.text() == name);
+        if is_own { None } else { library.used_by(self, name) }
+    }
+}
+
+/// The rule's name and the text that it is given, if it is one that takes an input.
+fn input_of(application: &Application, texts: &Texts) -> Result<Option<(String, String)>> {
+    let name = application.name.text();
+    let Some(first) = application.columns.first().filter(|_| WITH_INPUT.contains(&name)) else {
+        return Ok(None);
+    };
+    match text_of(first, texts) {
+        Some(text) => Ok(Some((name.to_owned(), text))),
+        None => Err(first.span.error(format!("`{name}` takes a text or a parameter first"))),
+    }
+}
+
+fn passed_texts(application: &Application, texts: &Texts) -> Texts {
+    let arguments = application.arguments.iter();
+    arguments
+        .filter_map(|(name, value)| Some((name.text().to_owned(), text_of(value, texts)?)))
+        .collect()
 }

@@ -1,7 +1,7 @@
-//! The rows that one file contributes to all relations, as bytes that are read in place.
+//! The rows that one file contributes to all relations, as bytes that are read in offset.
 //!
 //! A block is the row count of each relation, then the rows, then a heap. Every cell is four
-//! bytes: a small value itself, or the place in the heap of a text or an id, each kept once.
+//! bytes: a small value itself, or the offset in the heap of a text or an id, each kept once.
 
 use std::hash::{Hash, Hasher};
 
@@ -29,16 +29,24 @@ pub enum Cell<'a> {
 impl<'a> Cell<'a> {
     /// Empty if it is no text.
     pub fn text(self) -> &'a str {
-        if let Self::Text(text) = self { text } else { "" }
+        self.as_text().unwrap_or_default()
     }
 
     pub fn is_true(self) -> bool {
         self == Self::Bool(true)
     }
 
+    pub fn as_text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_number(self) -> Option<i64> {
+        if let Self::Int(number) = self { Some(number) } else { None }
+    }
+
     /// Zero if it is no integer.
     pub fn number(self) -> i64 {
-        if let Self::Int(number) = self { number } else { 0 }
+        self.as_number().unwrap_or_default()
     }
 }
 
@@ -123,35 +131,15 @@ pub struct Block {
 
 impl Block {
     /// Rows that are computed for one query. Each is an array, in the order of the schema.
-    pub fn of_rows(relation: &str, rows: &[Value]) -> Self {
-        let name = relation;
-        let relation = schema::relation(relation);
-        let bytes = |value: &Value| {
-            value
-                .as_array()
-                .into_iter()
-                .flatten()
-                .flat_map(|x| (x.as_f64().unwrap_or(0.0) as f32).to_le_bytes())
-                .collect()
-        };
+    pub fn of_rows(name: &str, rows: &[Value]) -> Self {
+        let relation = schema::relation(name);
         let values = rows.iter().filter_map(Value::as_array).flatten();
-        let values: Vec<(&Value, Vec<u8>)> = values.map(|value| (value, bytes(value))).collect();
+        let values = Vec::from_iter(values.map(|value| (value, vector_bytes(value))));
         let mut block = BlockBuilder::default();
         for row in values.chunks(relation.columns.len()) {
-            let cells = relation.columns.iter().zip(row).map(|(column, (value, bytes))| {
-                (
-                    column.name,
-                    match column.kind {
-                        Kind::Text => value.as_str().into(),
-                        Kind::Int | Kind::Id => value.as_i64().into(),
-                        Kind::Bool => value.as_bool().into(),
-                        Kind::Float => {
-                            value.as_f64().map_or(Cell::Null, |float| Cell::Float(float.to_bits()))
-                        }
-                        Kind::Vector => Cell::Vector(bytes),
-                    },
-                )
-            });
+            let cells = relation.columns.iter().zip(row);
+            let cells = cells
+                .map(|(column, (value, bytes))| (column.name, as_cell(column.kind, value, bytes)));
             block.push(relation, &Vec::from_iter(cells));
         }
         // No file has such a path.
@@ -159,10 +147,26 @@ impl Block {
     }
 }
 
+/// Empty unless `value` is an array.
+fn vector_bytes(value: &Value) -> Vec<u8> {
+    let items = value.as_array().into_iter().flatten();
+    items.flat_map(|item| (item.as_f64().unwrap_or(0.0) as f32).to_le_bytes()).collect()
+}
+
+fn as_cell<'a>(kind: Kind, value: &'a Value, vector_bytes: &'a [u8]) -> Cell<'a> {
+    match kind {
+        Kind::Text => value.as_str().into(),
+        Kind::Int | Kind::Id => value.as_i64().into(),
+        Kind::Bool => value.as_bool().into(),
+        Kind::Float => value.as_f64().map_or(Cell::Null, |float| Cell::Float(float.to_bits())),
+        Kind::Vector => Cell::Vector(vector_bytes),
+    }
+}
+
 pub struct BlockBuilder<'a> {
     cells: Vec<Vec<u32>>,
     heap: Vec<u8>,
-    places: FxHashMap<Cell<'a>, u32>,
+    offsets: FxHashMap<Cell<'a>, u32>,
 }
 
 impl Default for BlockBuilder<'_> {
@@ -170,7 +174,7 @@ impl Default for BlockBuilder<'_> {
         Self {
             cells: vec![Vec::new(); schema::all().len()],
             heap: Vec::new(),
-            places: FxHashMap::default(),
+            offsets: FxHashMap::default(),
         }
     }
 }
@@ -189,15 +193,16 @@ impl<'a> BlockBuilder<'a> {
                 Cell::Null => NULL,
                 Cell::Bool(flag) => flag.into(),
                 Cell::Int(number) if column.kind == Kind::Int => number as u32,
-                _ => self.place(cell),
+                _ => self.intern(cell),
             };
             self.cells[relation.number].push(word);
         }
     }
 
-    fn place(&mut self, cell: Cell<'a>) -> u32 {
-        *self.places.entry(cell).or_insert_with(|| {
-            let place = self.heap.len() as u32;
+    /// The offset of a value in the heap.
+    fn intern(&mut self, cell: Cell<'a>) -> u32 {
+        *self.offsets.entry(cell).or_insert_with(|| {
+            let offset = self.heap.len() as u32;
             let mut sized = |bytes: &[u8]| {
                 self.heap.extend((bytes.len() as u32).to_le_bytes());
                 self.heap.extend(bytes);
@@ -209,7 +214,7 @@ impl<'a> BlockBuilder<'a> {
                 Cell::Vector(bytes) => sized(bytes),
                 Cell::Null | Cell::Bool(_) => {}
             }
-            place
+            offset
         })
     }
 
@@ -268,13 +273,13 @@ impl<'a> Rows<'a> {
         let Some(word) = word_at(self.cells, at).filter(|&word| word != NULL) else {
             return Cell::Null;
         };
-        let place = word as usize;
-        let sized = || self.heap.get(place + WORD..)?.get(..word_at(self.heap, place)? as usize);
+        let offset = word as usize;
+        let sized = || self.heap.get(offset + WORD..)?.get(..word_at(self.heap, offset)? as usize);
         match self.relation.columns[column].kind {
             Kind::Bool => Cell::Bool(word != 0),
             Kind::Int => word.into(),
-            Kind::Id => bytes_at(self.heap, place).map(i64::from_le_bytes).into(),
-            Kind::Float => bytes_at(self.heap, place).map(f64::from_le_bytes).into(),
+            Kind::Id => bytes_at(self.heap, offset).map(i64::from_le_bytes).into(),
+            Kind::Float => bytes_at(self.heap, offset).map(f64::from_le_bytes).into(),
             Kind::Text => sized().and_then(|bytes| str::from_utf8(bytes).ok()).into(),
             Kind::Vector => sized().map_or(Cell::Null, Cell::Vector),
         }

@@ -1,6 +1,7 @@
 //! Values that are dear to compute, kept under a hash of their input for all roots together.
 
 use std::io::ErrorKind;
+use std::iter::Peekable;
 use std::path::Path;
 
 use super::lmdb::Environment;
@@ -46,28 +47,12 @@ impl Cache {
         if entries.peek().is_none() {
             return Ok(());
         }
-        let write = |Environment { env, map }: &Environment| {
-            env.clear_stale_readers()?;
-            // A transaction keeps all that it writes in memory.
-            while entries.peek().is_some() {
-                let mut transaction = env.write_txn()?;
-                let mut size = 0;
-                while let Some((key, value)) = entries.next_if(|_| size < BATCH_BYTES) {
-                    size += value.as_ref().map_or(0, Vec::len);
-                    match value {
-                        Some(value) => map.put(&mut transaction, key.as_bytes(), &value)?,
-                        None => _ = map.delete(&mut transaction, key.as_bytes())?,
-                    }
-                }
-                transaction.commit()?;
-            }
-            Ok(())
-        };
-        let key = self.sealed.lock()?;
-        let written = match key.open() {
+        let write = |environment: &Environment| write_in_batches(environment, entries);
+        let lock = self.sealed.lock()?;
+        let written = match lock.open() {
             Err(_) => return Ok(()),
-            Ok(State::Sound(environment)) if !starts_anew => key.change(&environment, write),
-            Ok(_) => key.replace(write).map(drop),
+            Ok(State::Sound(environment)) if !starts_anew => lock.change(&environment, write),
+            Ok(_) => lock.replace(write).map(drop),
         };
         match written {
             // Under a limit on address space, what does not fit is computed again next time.
@@ -75,4 +60,28 @@ impl Cache {
             written => written,
         }
     }
+}
+
+/// A transaction keeps all that it writes in memory.
+fn write_in_batches(
+    Environment { env, map }: &Environment,
+    mut entries: Peekable<impl Iterator<Item = (blake3::Hash, Option<Vec<u8>>)>>,
+) -> Result<()> {
+    env.clear_stale_readers()?;
+    while entries.peek().is_some() {
+        let mut transaction = env.write_txn()?;
+        let mut size = 0;
+        while size < BATCH_BYTES
+            && let Some((key, value)) = entries.next()
+        {
+            if let Some(value) = value {
+                map.put(&mut transaction, key.as_bytes(), &value)?;
+                size += value.len();
+            } else {
+                map.delete(&mut transaction, key.as_bytes())?;
+            }
+        }
+        transaction.commit()?;
+    }
+    Ok(())
 }

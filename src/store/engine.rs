@@ -76,7 +76,9 @@ impl Table {
     pub(crate) fn remove(&mut self, title: &str) {
         if let Some(position) = self.columns.iter().position(|column| column == title) {
             self.columns.remove(position);
-            self.rows.iter_mut().for_each(|row| drop(row.remove(position)));
+            for row in &mut self.rows {
+                row.remove(position);
+            }
         }
     }
 }
@@ -103,36 +105,51 @@ impl From<miette::Report> for EngineError {
 
 impl Snapshot {
     pub fn run(&self, script: &Script) -> Result<Table, EngineError> {
-        let widths = Vec::from_iter(script.views.iter().map(|view| view.columns.len()));
-        let catalogs = || CATALOGS.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = catalogs().get(&widths).cloned();
-        let is_new = known.is_none();
-        let readers = script.views.iter().cloned().map(Reader::new).collect();
-        let views = Views(Arc::new(Shared {
-            snapshot: self.clone(),
-            readers,
-            catalog: known.unwrap_or_default().into(),
-        }));
-        let db = Db::new(views.clone())?;
-        db.initialize()?;
-        db.set_query_factorization(false);
+        let db = self.database(&script.views)?;
         if let Some(operators) = &self.operators {
             register(&db, operators)?;
-        }
-        if is_new {
-            for (number, width) in widths.iter().enumerate() {
-                let columns: String = (0..*width).map(|n| format!("c{n}, ")).collect();
-                let create = format!(":create v{number} {{{columns}row}}");
-                db.run_script(&create, BTreeMap::new(), ScriptMutability::Mutable)?;
-            }
-            catalogs().insert(widths, views.catalog().clone());
         }
         let params = script.params.iter().enumerate();
         let params = params.map(|(number, value)| (format!("p{number}"), value.into()));
         let NamedRows { headers, mut rows, .. } = evaluate(&db, &script.text, &params.collect())?;
-        rows.iter_mut().flatten().for_each(numbers::normalize_value);
+        for value in rows.iter_mut().flatten() {
+            numbers::normalize_value(value);
+        }
         Ok(Table { columns: headers, rows: converted(rows) })
     }
+
+    /// An engine whose stored relations are these views.
+    fn database(&self, views: &[View]) -> miette::Result<Db<Views>> {
+        let widths = Vec::from_iter(views.iter().map(|view| view.columns.len()));
+        let known = catalogs().get(&widths).cloned();
+        let is_new = known.is_none();
+        let storage = Views(Arc::new(Shared {
+            snapshot: self.clone(),
+            readers: views.iter().cloned().map(Reader::new).collect(),
+            catalog: known.unwrap_or_default().into(),
+        }));
+        let db = Db::new(storage.clone())?;
+        db.initialize()?;
+        db.set_query_factorization(false);
+        if is_new {
+            declare_views(&db, &widths)?;
+            catalogs().insert(widths, storage.catalog().clone());
+        }
+        Ok(db)
+    }
+}
+
+fn catalogs() -> MutexGuard<'static, BTreeMap<Vec<usize>, Catalog>> {
+    CATALOGS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn declare_views(db: &Db<Views>, widths: &[usize]) -> miette::Result<()> {
+    for (number, &width) in widths.iter().enumerate() {
+        let columns: String = (0..width).map(|column| format!("c{column}, ")).collect();
+        let create = format!(":create v{number} {{{columns}row}}");
+        db.run_script(&create, BTreeMap::new(), ScriptMutability::Mutable)?;
+    }
+    Ok(())
 }
 
 fn evaluate(

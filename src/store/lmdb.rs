@@ -26,7 +26,14 @@ pub const LOCK_FILE: &str = "lock.mdb";
 /// Room for LMDB's table of readers.
 pub const LOCK_BYTES: usize = 1 << 16;
 
-static OPEN: Mutex<Vec<(PathBuf, u64, Environment)>> = Mutex::new(Vec::new());
+static OPEN: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+
+struct Opened {
+    folder: PathBuf,
+    /// Of the data file. Another file in its place is not the one that is mapped.
+    inode: u64,
+    environment: Environment,
+}
 
 /// One ordered map from bytes to bytes, in a folder of its own.
 #[derive(Clone)]
@@ -112,13 +119,24 @@ pub fn create(folder: &Path) -> Result<Environment> {
 
 pub fn open(folder: &Path) -> Result<Environment> {
     let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-    open.retain(|(folder, ..)| folder.join(DATA_FILE).try_exists().unwrap_or(true));
-    let file = source::inode(&folder.join(DATA_FILE));
-    match open.iter().find(|(known, ..)| known == folder) {
-        Some((_, own, environment)) if *own == file => return Ok(environment.clone()),
-        Some(_) => return Err(Error::Store("it has been replaced by a copy".to_owned())),
-        None => {}
+    open.retain(|known| known.folder.join(DATA_FILE).try_exists().unwrap_or(true));
+    let data = folder.join(DATA_FILE);
+    if let Some(known) = open.iter().find(|known| known.folder == folder) {
+        if known.inode != source::inode(&data) {
+            return Err(Error::Store("it has been replaced by a copy".to_owned()));
+        }
+        return Ok(known.environment.clone());
     }
+    let environment = map_into_memory(folder)?;
+    open.push(Opened {
+        folder: folder.to_owned(),
+        inode: source::inode(&data),
+        environment: environment.clone(),
+    });
+    Ok(environment)
+}
+
+fn map_into_memory(folder: &Path) -> Result<Environment> {
     let mut options = EnvOpenOptions::new().read_txn_without_tls();
     // SAFETY: the files are written through LMDB alone, under its own lock, and are never
     // truncated: a rebuild makes a new folder.
@@ -132,13 +150,13 @@ pub fn open(folder: &Path) -> Result<Environment> {
     let map = env.open_database(&transaction, None)?;
     transaction.commit()?;
     let map = map.ok_or_else(|| Error::Store(format!("{} is empty", folder.display())))?;
-    let environment = Environment { env, map };
-    open.push((folder.to_owned(), source::inode(&folder.join(DATA_FILE)), environment.clone()));
-    Ok(environment)
+    Ok(Environment { env, map })
 }
 
 /// Keeps an environment open for good, since closing it would touch a lock file that has been cut short.
 pub fn abandon(folder: &Path) {
     let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-    open.extract_if(.., |(known, ..)| known == folder).for_each(std::mem::forget);
+    for opened in open.extract_if(.., |known| known.folder == folder) {
+        std::mem::forget(opened);
+    }
 }

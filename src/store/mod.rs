@@ -27,7 +27,7 @@ pub use tables::{Record, RecordKey, Update};
 pub use view::View;
 
 use crate::error::{Error, Result};
-use sealed::{Key, SealedEnv, State};
+use sealed::{SealedEnv, State, WriteLock};
 use tables::Tables;
 
 /// A value in a query's parameters or in its answer.
@@ -38,7 +38,7 @@ pub type Value = serde_json::Value;
 pub struct Store(SealedEnv);
 
 /// The right to change a store.
-pub struct Writer<'a>(Key<'a>);
+pub struct Writer<'a>(WriteLock<'a>);
 
 pub enum Stored {
     Absent,

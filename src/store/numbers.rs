@@ -39,7 +39,11 @@ pub fn normalize_value(value: &mut DataValue) {
                 *value = integer.into();
             }
         }
-        DataValue::List(items) => items.iter_mut().for_each(normalize_value),
+        DataValue::List(items) => {
+            for item in items {
+                normalize_value(item);
+            }
+        }
         _ => {}
     }
 }

@@ -81,6 +81,32 @@ impl Column {
     }
 }
 
+impl Kind {
+    fn parse(type_name: &str) -> Self {
+        match type_name.trim_end_matches('?') {
+            "String" => Self::Text,
+            "Int" => Self::Int,
+            "Bool" => Self::Bool,
+            "Float" => Self::Float,
+            "Vector" => Self::Vector,
+            _ => Self::Id,
+        }
+    }
+}
+
+impl Access {
+    /// `words` follow a column's type.
+    fn parse(words: &[&str]) -> Self {
+        match words {
+            ["key"] => Self::Key,
+            ["indexed"] => Self::Indexed,
+            ["home"] => Self::Home,
+            ["joined"] => Self::Joined,
+            _ => Self::Scan,
+        }
+    }
+}
+
 fn parse(source: &'static str) -> Vec<Relation> {
     let mut relations: Vec<Relation> = Vec::new();
     let mut doc = "";
@@ -97,21 +123,8 @@ fn parse(source: &'static str) -> Vec<Relation> {
             (&[name, type_name, ref access @ ..], Some(columns)) => columns.push(Column {
                 name,
                 type_name,
-                kind: match type_name.trim_end_matches('?') {
-                    "String" => Kind::Text,
-                    "Int" => Kind::Int,
-                    "Bool" => Kind::Bool,
-                    "Float" => Kind::Float,
-                    "Vector" => Kind::Vector,
-                    _ => Kind::Id,
-                },
-                access: match access {
-                    ["key"] => Access::Key,
-                    ["indexed"] => Access::Indexed,
-                    ["home"] => Access::Home,
-                    ["joined"] => Access::Joined,
-                    _ => Access::Scan,
-                },
+                kind: Kind::parse(type_name),
+                access: Access::parse(access),
                 doc: comment.to_owned(),
             }),
             ([], Some(columns)) => {

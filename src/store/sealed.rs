@@ -28,7 +28,7 @@ pub enum State {
 }
 
 /// The right to change a sealed environment. It ends with its process, so a crash leaves nothing locked.
-pub struct Key<'a> {
+pub struct WriteLock<'a> {
     sealed: &'a SealedEnv,
     _lock: File,
 }
@@ -56,8 +56,8 @@ impl SealedEnv {
         }
     }
 
-    pub fn lock(&self) -> Result<Key<'_>> {
-        Ok(Key { sealed: self, _lock: source::lock(&self.0.join("lock"))? })
+    pub fn lock(&self) -> Result<WriteLock<'_>> {
+        Ok(WriteLock { sealed: self, _lock: source::lock(&self.0.join("lock"))? })
     }
 
     fn inspect(&self) -> Result<State> {
@@ -95,7 +95,7 @@ impl SealedEnv {
     }
 }
 
-impl Key<'_> {
+impl WriteLock<'_> {
     pub fn open(&self) -> Result<State> {
         self.sealed.inspect()
     }
@@ -118,10 +118,8 @@ impl Key<'_> {
             .map_err(Error::io("write to", home))?;
         let environment = lmdb::create(folder.path())?;
         self.change(&environment, fill)?;
-        source::write(
-            &home.join(CURRENT),
-            folder.path().file_name().unwrap_or_default().as_encoded_bytes(),
-        )?;
+        let name = folder.path().file_name().unwrap_or_default();
+        source::write(&home.join(CURRENT), name.as_encoded_bytes())?;
         let folder = folder.keep();
         let entries = fs::read_dir(home).map_err(Error::io("list", home))?;
         for old in entries.flatten().filter(|entry| entry.path() != folder && entry.path().is_dir())

@@ -15,7 +15,7 @@ pub(super) type Filter<'a> = [(usize, Cell<'a>)];
 
 /// Some rows of one block. Without numbers it is all of them.
 #[derive(Debug, Clone)]
-pub(super) struct Place {
+pub(super) struct BlockRows {
     pub block: BlockKey,
     pub rows: Option<Vec<u32>>,
 }
@@ -87,7 +87,7 @@ impl Snapshot {
     #[cfg(test)]
     pub fn dump(&self) -> Result<Vec<String>> {
         let mut lines = Vec::new();
-        let places = self.everywhere()?;
+        let places = self.all_blocks()?;
         for relation in schema::all() {
             lines.push(format!("{} has {} rows", relation.name, self.count(relation)));
             for place in &places {
@@ -97,7 +97,7 @@ impl Snapshot {
                 })?;
             }
         }
-        let postings = self.places(&tables::postings_prefix(0)[..1], row_numbers)?;
+        let postings = self.under_prefix(&tables::postings_prefix(0)[..1], row_numbers)?;
         lines.push(format!("postings {}", blake3::hash(format!("{postings:?}").as_bytes())));
         Ok(lines)
     }
@@ -114,7 +114,19 @@ impl Snapshot {
         Ok(found)
     }
 
-    /// The same rows, read in place. `each` must not use the snapshot.
+    /// One column of texts from those rows.
+    pub(crate) fn texts(
+        &self,
+        relation: &str,
+        known: &[(&str, Cell)],
+        column: &str,
+    ) -> Result<Vec<String>> {
+        let mut found = Vec::new();
+        self.scan(relation, known, [column], |[cell]| found.push(cell.text().to_owned()))?;
+        Ok(found)
+    }
+
+    /// Any columns of those rows, read in place. `each` must not use the snapshot.
     pub(crate) fn scan<const N: usize>(
         &self,
         relation: &str,
@@ -127,7 +139,7 @@ impl Snapshot {
             known.iter().map(|&(name, cell)| (relation.column(name), cell)).collect();
         let wanted = wanted.map(|name| relation.column(name));
         let places = self.seek(relation, &filter)?;
-        for place in places.map_or_else(|| self.everywhere(), Ok)? {
+        for place in places.map_or_else(|| self.all_blocks(), Ok)? {
             self.visit(relation, &place, &filter, |rows, row| {
                 each(wanted.map(|column| rows.cell(row, column)))
             })?;
@@ -140,7 +152,7 @@ impl Snapshot {
         &self,
         relation: &'static Relation,
         filter: &Filter,
-    ) -> Result<Option<Vec<Place>>> {
+    ) -> Result<Option<Vec<BlockRows>>> {
         let usable = filter.iter().filter(|(_, cell)| *cell != Cell::Null);
         let ways = usable.map(|&(column, cell)| (relation.columns[column].access, column, cell));
         let home = ways.clone().find_map(|(access, _, cell)| match cell {
@@ -151,28 +163,32 @@ impl Snapshot {
         let Some((Access::Key | Access::Indexed, column, cell)) =
             ways.min_by_key(|&(access, _, cell)| (access, matches!(cell, Cell::Text(_))))
         else {
-            return Ok(home.map(|block| vec![Place { block, rows: None }]));
+            return Ok(home.map(|block| vec![BlockRows { block, rows: None }]));
         };
         let mut prefix = tables::postings_prefix(block::term(relation, column, cell)).to_vec();
         prefix.extend(home.iter().flat_map(|block| block.0));
-        self.places(&prefix, row_numbers).map(Some)
+        self.under_prefix(&prefix, row_numbers).map(Some)
     }
 
-    pub(super) fn everywhere(&self) -> Result<Vec<Place>> {
-        let mut places = self.places(&[tables::BLOCKS], |_| None)?;
-        places.extend(self.supplied.iter().map(|block| Place { block: block.key, rows: None }));
+    pub(super) fn all_blocks(&self) -> Result<Vec<BlockRows>> {
+        let mut places = self.under_prefix(&[tables::BLOCKS], |_| None)?;
+        places.extend(self.supplied.iter().map(|block| BlockRows { block: block.key, rows: None }));
         Ok(places)
     }
 
     /// The keys of both blocks and postings end with the key of a block.
-    fn places(&self, prefix: &[u8], rows: fn(&[u8]) -> Option<Vec<u32>>) -> Result<Vec<Place>> {
+    fn under_prefix(
+        &self,
+        prefix: &[u8],
+        rows: fn(&[u8]) -> Option<Vec<u32>>,
+    ) -> Result<Vec<BlockRows>> {
         let transaction = self.transaction();
         let mut places = Vec::new();
         for entry in self.stored.tables.0.map.prefix_iter(&transaction, prefix)? {
             let (key, value) = entry?;
-            places.extend(
-                key.last_chunk().map(|&key| Place { block: BlockKey(key), rows: rows(value) }),
-            );
+            if let Some(&block) = key.last_chunk() {
+                places.push(BlockRows { block: BlockKey(block), rows: rows(value) });
+            }
         }
         Ok(places)
     }
@@ -181,7 +197,7 @@ impl Snapshot {
     pub(super) fn visit(
         &self,
         relation: &'static Relation,
-        place: &Place,
+        place: &BlockRows,
         filter: &Filter,
         mut each: impl FnMut(Rows, u32),
     ) -> Result<()> {
@@ -192,14 +208,14 @@ impl Snapshot {
         };
         let Some(block) = block else { return Ok(()) };
         let rows = Rows::of(block, relation);
-        let offer = |row| {
+        let visit_row = |row| {
             if filter.iter().all(|&(column, cell)| rows.cell(row, column) == cell) {
                 each(rows, row);
             }
         };
         match &place.rows {
-            Some(numbers) => numbers.iter().copied().for_each(offer),
-            None => (0..rows.count()).for_each(offer),
+            Some(numbers) => numbers.iter().copied().for_each(visit_row),
+            None => (0..rows.count()).for_each(visit_row),
         }
         Ok(())
     }

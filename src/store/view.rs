@@ -1,4 +1,4 @@
-//! One atom's sight of a relation: the columns that it uses, with those that it knows first.
+//! A relation as one atom of a query sees it: the columns that it uses, with those that it knows first.
 
 use std::collections::hash_map::Entry;
 use std::hash::{Hash, Hasher};
@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use super::block::Cell;
 use super::schema::Relation;
-use super::snapshot::{Filter, Place, Snapshot};
+use super::snapshot::{BlockRows, Filter, Snapshot};
 use crate::error::Result;
 
 /// After the work of this many scans for values that no postings lead to, the view indexes them itself.
@@ -23,20 +23,22 @@ pub struct View {
     pub columns: Vec<usize>,
 }
 
-type Index = FxHashMap<u64, Vec<Place>>;
+type Index = FxHashMap<u64, Vec<BlockRows>>;
 
 /// A view while a query runs.
 pub(super) struct Reader {
     view: View,
     /// How many rows have had to be looked at.
-    offered: AtomicU64,
+    rows_read: AtomicU64,
     /// By the number of leading columns that are known.
     indexes: Mutex<FxHashMap<usize, Index>>,
 }
 
 fn digest<'a>(cells: impl Iterator<Item = Cell<'a>>) -> u64 {
     let mut hasher = FxHasher::default();
-    cells.for_each(|cell| cell.hash(&mut hasher));
+    for cell in cells {
+        cell.hash(&mut hasher);
+    }
     hasher.finish()
 }
 
@@ -67,7 +69,7 @@ fn as_value(cell: Cell) -> DataValue {
 
 impl Reader {
     pub fn new(view: View) -> Self {
-        Self { view, offered: AtomicU64::new(0), indexes: Mutex::default() }
+        Self { view, rows_read: AtomicU64::new(0), indexes: Mutex::default() }
     }
 
     fn filter<'a>(&self, known: &'a [DataValue]) -> Option<Vec<(usize, Cell<'a>)>> {
@@ -76,30 +78,34 @@ impl Reader {
     }
 
     /// Where the rows that start with `known` may be.
-    pub fn places(&self, snapshot: &Snapshot, known: &[DataValue]) -> Result<Vec<Place>> {
+    pub fn places(&self, snapshot: &Snapshot, known: &[DataValue]) -> Result<Vec<BlockRows>> {
         let Some(filter) = self.filter(known) else {
             return Ok(Vec::new());
         };
         // Postings that lead to many rows of which few fit cost as much in the end as a scan.
         let all = snapshot.count(self.view.relation);
-        if filter.is_empty() || self.offered.load(Ordering::Relaxed) <= SCANS_BEFORE_INDEXING * all
-        {
-            let (places, rows) = match snapshot.seek(self.view.relation, &filter)? {
-                Some(places) if filter.len() == 1 => return Ok(places),
-                Some(places) => {
-                    let rows =
-                        places.iter().flat_map(|place| &place.rows).map(Vec::len).sum::<usize>();
-                    (places, rows as u64)
-                }
-                None => (snapshot.everywhere()?, all + 1),
-            };
-            self.offered.fetch_add(rows, Ordering::Relaxed);
-            return Ok(places);
+        let is_worth_indexing =
+            self.rows_read.load(Ordering::Relaxed) > SCANS_BEFORE_INDEXING * all;
+        if is_worth_indexing && !filter.is_empty() {
+            return self.look_up(snapshot, &filter);
         }
+        let Some(places) = snapshot.seek(self.view.relation, &filter)? else {
+            self.rows_read.fetch_add(all + 1, Ordering::Relaxed);
+            return snapshot.all_blocks();
+        };
+        if filter.len() > 1 {
+            let rows: usize = places.iter().flat_map(|place| &place.rows).map(Vec::len).sum();
+            self.rows_read.fetch_add(rows as u64, Ordering::Relaxed);
+        }
+        Ok(places)
+    }
+
+    /// Seeks in the view's own index, which is built when it is first needed.
+    fn look_up(&self, snapshot: &Snapshot, filter: &Filter) -> Result<Vec<BlockRows>> {
         let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
         let index = match indexes.entry(filter.len()) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(self.index(snapshot, &filter)?),
+            Entry::Vacant(entry) => entry.insert(self.index(snapshot, filter)?),
         };
         let places = index.get(&digest(filter.iter().map(|&(_, cell)| cell)));
         Ok(places.cloned().unwrap_or_default())
@@ -107,15 +113,15 @@ impl Reader {
 
     fn index(&self, snapshot: &Snapshot, by: &Filter) -> Result<Index> {
         let mut index = Index::default();
-        for place in snapshot.everywhere()? {
+        for place in snapshot.all_blocks()? {
             snapshot.visit(self.view.relation, &place, &[], |rows, row| {
                 let key = digest(by.iter().map(|&(column, _)| rows.cell(row, column)));
                 let places = index.entry(key).or_default();
                 match places.last_mut() {
-                    Some(Place { block, rows: Some(rows) }) if *block == place.block => {
+                    Some(BlockRows { block, rows: Some(rows) }) if *block == place.block => {
                         rows.push(row)
                     }
-                    _ => places.push(Place { block: place.block, rows: Some(vec![row]) }),
+                    _ => places.push(BlockRows { block: place.block, rows: Some(vec![row]) }),
                 }
             })?;
         }
@@ -127,7 +133,7 @@ impl Reader {
     pub fn tuples(
         &self,
         snapshot: &Snapshot,
-        place: &Place,
+        place: &BlockRows,
         known: &[DataValue],
     ) -> Result<Vec<Vec<DataValue>>> {
         let mut tuples = Vec::new();

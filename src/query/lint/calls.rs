@@ -1,10 +1,9 @@
 //! Refuses a call of something that is no function, which most often is a rule in round brackets.
 
 use crate::error::{Error, Result, near_matches};
-use crate::query::hints;
 use crate::query::library::Library;
-use crate::query::place::Place;
-use crate::query::syntax::{Expr, Query, Shape};
+use crate::query::syntax::hints;
+use crate::query::syntax::{Expr, Query, Shape, Span};
 use crate::store::{is_function, schema};
 
 pub fn check(library: &Library, query: &Query) -> Result<()> {
@@ -19,21 +18,21 @@ pub fn check(library: &Library, query: &Query) -> Result<()> {
     Ok(())
 }
 
-fn refusal(library: &Library, query: &Query, place: &Place, arguments: &[Expr]) -> Error {
-    let name = place.text();
-    let arguments = Vec::from_iter(arguments.iter().map(|argument| argument.place.text()));
+fn refusal(library: &Library, query: &Query, span: &Span, arguments: &[Expr]) -> Error {
+    let name = span.text();
+    let arguments = Vec::from_iter(arguments.iter().map(|argument| argument.span.text()));
     let arguments = arguments.join(", ");
     let own = query.definitions.iter().map(|definition| definition.name.text());
     let rules = Vec::from_iter(own.chain(library.rule_names()));
     if rules.contains(&name) {
-        return place.error_with_help(
+        return span.error_with_help(
             format!("`{name}` is a rule, not a function"),
             format!("a rule's columns go in square brackets: {name}[{arguments}]"),
         );
     }
     if let Some(relation) = schema::find(name) {
         let column = relation.columns[0].name;
-        return place.error_with_help(
+        return span.error_with_help(
             format!("`{name}` is a relation, not a function"),
             format!("it takes a star, and its columns are named, in braces: *{name}{{{column}}}"),
         );
@@ -45,5 +44,5 @@ fn refusal(library: &Library, query: &Query, place: &Place, arguments: &[Expr]) 
         }
         _ => hints::near_function(name),
     };
-    place.error_with_help(format!("no function is named `{name}`"), help)
+    span.error_with_help(format!("no function is named `{name}`"), help)
 }

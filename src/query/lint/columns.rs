@@ -3,10 +3,10 @@
 use super::sources::Literal;
 use super::symbols::how_to_name;
 use crate::error::{Result, suggest};
-use crate::query::link::Linker;
-use crate::query::lower::Variables;
 use crate::query::naming;
-use crate::query::program::{Goal, Var};
+use crate::query::plan::link::Linker;
+use crate::query::plan::lower::Variables;
+use crate::query::plan::program::{Goal, Var};
 use crate::query::syntax::{Expr, Shape};
 use crate::store::Value;
 use crate::store::schema::{Access, Column, Kind, Relation};
@@ -54,17 +54,17 @@ impl<'a> Linker<'a> {
         };
         match (constant.and_then(Value::as_str), column.choices()) {
             (Some(text), _) if column.kind == Kind::Id => {
-                let help = how_to_name(Literal { text, place: &value.place });
-                Err(value.place.error_with_help(cause(), help))
+                let help = how_to_name(Literal { text, span: &value.span });
+                Err(value.span.error_with_help(cause(), help))
             }
             (None, _) if !fits && constant.is_none() => {
                 let help =
-                    format!("a symbol is an id: join with *symbol{{id: {}}}", value.place.text());
-                Err(value.place.error_with_help(cause(), help))
+                    format!("a symbol is an id: join with *symbol{{id: {}}}", value.span.text());
+                Err(value.span.error_with_help(cause(), help))
             }
-            _ if !fits => Err(value.place.error(cause())),
+            _ if !fits => Err(value.span.error(cause())),
             (Some(text), Some(choices)) if !choices.contains(&text) => {
-                Err(value.place.error_with_help(
+                Err(value.span.error_with_help(
                     format!("`{}` is never `{text}`", column.name),
                     suggest(text, choices),
                 ))
@@ -86,7 +86,7 @@ impl<'a> Linker<'a> {
             return Ok(());
         };
         if matches!(subject.shape, Shape::Variable)
-            && holds_files(goals, variables.get(&mut self.program, &subject.place))
+            && holds_files(goals, variables.get(&mut self.program, &subject.span))
             && let Some(Value::String(prefix)) = self.constant(variables, prefix)?
         {
             return self.check_path(prefix, condition);
@@ -95,12 +95,12 @@ impl<'a> Linker<'a> {
     }
 
     fn check_path(&self, prefix: &str, written: &Expr) -> Result<()> {
-        match self.is_check() && !naming::is_prefix(self.snapshot, prefix)? {
-            true => Err(written.place.error_with_help(
-                format!("`{prefix}` matches no file, so this check could find nothing"),
-                "if it has been renamed, put the new path here",
-            )),
-            false => Ok(()),
+        if !self.is_check() || naming::is_prefix(self.snapshot, prefix)? {
+            return Ok(());
         }
+        Err(written.span.error_with_help(
+            format!("`{prefix}` matches no file, so this check could find nothing"),
+            "if it has been renamed, put the new path here",
+        ))
     }
 }

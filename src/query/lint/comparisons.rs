@@ -2,8 +2,8 @@
 
 use super::sources::{Literal, Source, Sources};
 use crate::query::arguments::Argument;
-use crate::query::place::Place;
-use crate::query::syntax::{Atom, Expr, Shape};
+use crate::query::plan::lower::Conjunct;
+use crate::query::syntax::{Atom, Expr, Shape, Span};
 use crate::store::Value;
 
 /// The functions that give a text whatever they get.
@@ -43,13 +43,13 @@ pub enum Side<'a> {
 /// Values that each come from one of `sources`. Nulls are left out.
 #[derive(Clone)]
 pub struct Values<'a> {
-    pub place: &'a Place,
+    pub span: &'a Span,
     pub sources: Vec<Source<'a>>,
 }
 
 impl<'a> Side<'a> {
-    pub fn of(place: &'a Place, source: Source<'a>) -> Self {
-        Self::Values(Values { place, sources: vec![source] })
+    pub fn of(span: &'a Span, source: Source<'a>) -> Self {
+        Self::Values(Values { span, sources: vec![source] })
     }
 
     /// The values that it is, or for a variable all those that `comparisons` join it with.
@@ -92,10 +92,10 @@ impl<'a> Sources<'a> {
     pub fn comparisons(
         &self,
         instance: usize,
-        conjunction: &[(&'a Atom, bool)],
+        conjunction: &[Conjunct<'a>],
     ) -> Vec<Comparison<'a>> {
         let mut found = Vec::new();
-        for &(atom, _) in conjunction.iter().filter(|(_, holds)| *holds) {
+        for &Conjunct { atom, .. } in conjunction.iter().filter(|conjunct| conjunct.holds) {
             found.extend(self.joins(instance, atom));
             for expr in atom.exprs().into_iter().flat_map(Expr::descendants) {
                 found.extend(self.test(instance, expr));
@@ -110,7 +110,7 @@ impl<'a> Sources<'a> {
             Atom::Relation { .. } | Atom::Application(_) => {
                 let mut joins = Vec::new();
                 for (position, value) in atom.exprs().into_iter().enumerate() {
-                    let column = Side::of(&value.place, self.of_column(instance, atom, position));
+                    let column = Side::of(&value.span, self.of_column(instance, atom, position));
                     joins.push(join(column, self.side(instance, value)));
                 }
                 joins
@@ -143,8 +143,8 @@ impl<'a> Sources<'a> {
 
     fn side(&self, instance: usize, expr: &'a Expr) -> Side<'a> {
         match expr.shape {
-            Shape::Variable => Side::Variable(expr.place.text()),
-            _ => Side::Values(Values { place: &expr.place, sources: self.of_expr(instance, expr) }),
+            Shape::Variable => Side::Variable(expr.span.text()),
+            _ => Side::Values(Values { span: &expr.span, sources: self.of_expr(instance, expr) }),
         }
     }
 
@@ -156,13 +156,13 @@ impl<'a> Sources<'a> {
             Shape::Parameter => self.of_expr(instance, list),
             _ => vec![Source::Unknown],
         };
-        Side::Values(Values { place: &list.place, sources })
+        Side::Values(Values { span: &list.span, sources })
     }
 
     pub fn of_expr(&self, instance: usize, expr: &'a Expr) -> Vec<Source<'a>> {
         let value = match &expr.shape {
             Shape::Constant(value) => value,
-            Shape::Parameter => match self.linker.param(instance, &expr.place) {
+            Shape::Parameter => match self.linker.param(instance, &expr.span) {
                 Ok((_, Argument::Value(value))) => value,
                 Ok((_, Argument::Symbols(_))) => return vec![Source::Symbols],
                 _ => return vec![Source::Unknown],
@@ -173,7 +173,7 @@ impl<'a> Sources<'a> {
         match value {
             Value::Null => Vec::new(),
             Value::String(_) if self.linker.instances[instance].is_built_in => vec![Source::Text],
-            Value::String(text) => vec![Source::Literal(Literal { text, place: &expr.place })],
+            Value::String(text) => vec![Source::Literal(Literal { text, span: &expr.span })],
             _ => vec![Source::Unknown],
         }
     }

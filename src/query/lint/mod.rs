@@ -8,8 +8,8 @@ mod names;
 mod sources;
 mod symbols;
 
-use super::link::Linker;
-use super::lower::conjunctions;
+use super::plan::Linker;
+use super::plan::lower::{Conjunct, conjunctions};
 use super::syntax::{Atom, Body};
 use crate::error::Result;
 use comparisons::{Comparison, Test};
@@ -49,7 +49,7 @@ impl<'a> Lint<'a> {
             let mut comparisons = outer.to_vec();
             comparisons.extend(self.sources.comparisons(instance, &conjunction));
             self.judge(&comparisons, outer.len())?;
-            for (atom, holds) in conjunction {
+            for Conjunct { atom, holds } in conjunction {
                 if !holds {
                     self.scope(instance, atom, &comparisons)?;
                 }

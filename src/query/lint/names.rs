@@ -9,8 +9,8 @@ use super::columns::is_file;
 use super::comparisons::Values;
 use super::sources::{Literal, Source};
 use crate::error::{Result, near_matches, suggest};
-use crate::query::link::Linker;
 use crate::query::naming;
+use crate::query::plan::link::Linker;
 use crate::store::schema::Column;
 use crate::store::{Cell, Snapshot};
 
@@ -116,8 +116,8 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    fn is_to_be_explained(&mut self, Literal { text, place }: Literal<'a>) -> bool {
-        if !self.reported.insert((&place.source.origin, text)) {
+    fn is_to_be_explained(&mut self, Literal { text, span }: Literal<'a>) -> bool {
+        if !self.reported.insert((&span.source.origin, text)) {
             return false;
         }
         if self.explained.len() >= MAX_EXPLAINED {
@@ -128,7 +128,7 @@ impl<'a> Names<'a> {
     }
 
     fn explain(&mut self, literal: Literal, cause: String, help: String) {
-        self.explained.push(literal.place.error_with_help(cause, help).to_string());
+        self.explained.push(literal.span.error_with_help(cause, help).to_string());
     }
 
     fn is_expected(

@@ -3,10 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparisons::{Comparison, Side, Test, Values};
-use crate::query::link::Linker;
-use crate::query::lower::conjunctions;
-use crate::query::place::Place;
-use crate::query::syntax::{Atom, Body, Definition, ENTRY, Expr, HeadItem, Shape};
+use crate::query::plan::link::Linker;
+use crate::query::plan::lower::conjunctions;
+use crate::query::syntax::{Atom, Body, Definition, ENTRY, Expr, HeadItem, Shape, Span};
 use crate::store::schema::{self, Column, Relation};
 
 #[derive(Clone, Copy)]
@@ -25,7 +24,7 @@ pub enum Source<'a> {
 #[derive(Clone, Copy)]
 pub struct Literal<'a> {
     pub text: &'a str,
-    pub place: &'a Place,
+    pub span: &'a Span,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -67,7 +66,7 @@ impl<'a> Sources<'a> {
             next += 1;
         }
         all.retain(|source| !matches!(source, Source::Rule(_)));
-        Values { place: values.place, sources: all }
+        Values { span: values.span, sources: all }
     }
 
     /// The column that the expression at `position` of a relation or an application stands in.
@@ -146,7 +145,7 @@ impl<'a> Sources<'a> {
     pub fn of_inputs(
         &self,
         instance: usize,
-        algorithm: &'a Place,
+        algorithm: &'a Span,
         inputs: &'a [Atom],
     ) -> Vec<Comparison<'a>> {
         let [first, later @ ..] = inputs else { return Vec::new() };
@@ -180,7 +179,7 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn stored(relation: &Place, column: &Place) -> Option<Source<'static>> {
+fn stored(relation: &Span, column: &Span) -> Option<Source<'static>> {
     let relation = schema::find(relation.text())?;
     Some(Source::Stored(relation, &relation.columns[relation.find(column.text())?]))
 }

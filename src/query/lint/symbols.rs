@@ -13,8 +13,8 @@ pub fn check(symbols: &Values, texts: &Values) -> Result<()> {
     }
     let cause = "a text is compared with a symbol, which is an id and never equal to one";
     Err(match first {
-        Source::Literal(literal) => texts.place.error_with_help(cause, how_to_name(*literal)),
-        _ => texts.place.error_with_help(
+        Source::Literal(literal) => texts.span.error_with_help(cause, how_to_name(*literal)),
+        _ => texts.span.error_with_help(
             cause,
             "*symbol{id, name, qualified, file} leads from a symbol to its texts, and back",
         ),
@@ -22,8 +22,8 @@ pub fn check(symbols: &Values, texts: &Values) -> Result<()> {
 }
 
 /// What to write in place of a text that is to mean a symbol.
-pub fn how_to_name(Literal { text, place }: Literal) -> String {
-    match place.text().strip_prefix('$') {
+pub fn how_to_name(Literal { text, span }: Literal) -> String {
+    match span.text().strip_prefix('$') {
         Some(param) => format!("declare the parameter as a symbol: param {param}: Symbol"),
         None => format!(
             "name a symbol through a parameter: declare `param target: Symbol = {text:?}`, and \

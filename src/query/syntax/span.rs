@@ -1,4 +1,4 @@
-//! Places in a query's text, and errors that point at them.
+//! Ranges of a query's text, and errors that point at them.
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::error::Error;
 
-/// Of a longer line, an error shows this many characters on each side of the place.
+/// Of a longer line, an error shows this many characters on each side of the fault.
 const CONTEXT_CHARS: usize = 100;
 
 #[derive(Debug)]
@@ -18,14 +18,20 @@ pub struct Source {
     pub text: String,
 }
 
-/// A range of a query's text. A name is its own place.
+/// A range of a query's text. It also stands for the name that is written there.
 #[derive(Debug, Clone)]
-pub struct Place {
+pub struct Span {
     pub source: Arc<Source>,
     pub range: Range<usize>,
 }
 
-impl Place {
+impl Source {
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        Span { source: self.clone(), range }
+    }
+}
+
+impl Span {
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }

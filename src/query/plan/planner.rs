@@ -5,8 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cost::{Estimate, Route, Unbound};
 use super::factor;
-use super::order::{Estimate, Route, Step, Unbound};
+use super::order::Step;
 use super::program::{Clause, Goal, Meaning, Program, RuleId, Var};
 use crate::error::{Error, Result};
 use crate::store::Snapshot;
@@ -37,25 +38,41 @@ struct Demand<'a> {
 /// The program with the planned rules added, and the one that gives the answer.
 pub fn plan(snapshot: &Snapshot, mut program: Program, entry: RuleId) -> Result<(Program, RuleId)> {
     factor::factor_closures(&mut program);
-    let (estimates, counts, uses, wholes) = Default::default();
-    let mut planner = Planner { snapshot, program, estimates, counts, uses, wholes };
-    (0..planner.program.rules.len()).for_each(|rule| planner.note_uses(RuleId(rule)));
+    let mut planner = Planner::new(snapshot, program);
     let mut answer = planner.copy(entry, None)?;
     // No rule can refer to the engine's answer.
-    if planner.uses[&entry].contains(&entry) {
-        let old: Vec<Var> =
-            planner.program[answer].head().iter().map(|column| column.var).collect();
-        let vars: Vec<Var> = old.into_iter().map(|var| planner.program.var_like(var)).collect();
-        answer =
-            planner.finished(entry, Clause::new(&vars, vec![Goal::Apply(answer, vars.clone())]));
+    if planner.leads_to(entry, entry) {
+        answer = planner.alias(answer);
     }
     Ok((planner.program, answer))
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    fn new(snapshot: &'a Snapshot, program: Program) -> Self {
+        let mut planner = Self {
+            snapshot,
+            program,
+            estimates: FxHashMap::default(),
+            counts: FxHashMap::default(),
+            uses: FxHashMap::default(),
+            wholes: FxHashMap::default(),
+        };
+        for rule in 0..planner.program.rules.len() {
+            planner.note_uses(RuleId(rule));
+        }
+        planner
+    }
+
+    /// A new rule with the rows of a planned one.
+    fn alias(&mut self, rule: RuleId) -> RuleId {
+        let head = self.program[rule].head().to_vec();
+        let vars = Vec::from_iter(head.iter().map(|column| self.program.var_like(column.var)));
+        self.finished(rule, Clause::new(&vars, vec![Goal::Apply(rule, vars.clone())]))
+    }
+
     fn note_uses(&mut self, rule: RuleId) {
-        self.uses
-            .insert(rule, self.program.reachable(self.program[rule].uses()).into_iter().collect());
+        let used = self.program.reachable(self.program[rule].uses());
+        self.uses.insert(rule, used.into_iter().collect());
     }
 
     /// Whether `goal`, in a clause of `rule`, leads back to that rule.
@@ -75,7 +92,7 @@ impl Planner<'_> {
         clause.body.iter().any(|goal| self.recurs(rule, goal))
     }
 
-    pub fn is_crowded(&self) -> bool {
+    pub fn has_too_many_copies(&self) -> bool {
         self.program.rules.len() > MAX_COPIES
     }
 
@@ -100,24 +117,25 @@ impl Planner<'_> {
     }
 
     fn unbound(&self, Unbound(var): Unbound) -> Error {
-        let place = &self.program.vars[var.0];
+        let span = &self.program.vars[var.0];
         let help =
             "a variable gets its values from a relation, a rule, `=` or `in`, outside any `not`";
-        place.error_with_help(format!("nothing gives `{}` a value", place.text()), help)
+        span.error_with_help(format!("nothing gives `{}` a value", span.text()), help)
     }
 
     /// A rule of one clause that needs no more planning.
     fn finished(&mut self, named_after: RuleId, clause: Clause) -> RuleId {
-        let rule = self.program.add(&self.program[named_after].name.clone(), vec![clause]);
+        let rule = self.program.add_like(named_after, vec![clause]);
         self.wholes.insert(rule, rule);
         rule
     }
 
+    /// The planned copy of `rule`: all of it, or the part that `demand` asks for.
     fn copy(&mut self, rule: RuleId, demand: Option<Demand>) -> Result<RuleId> {
         if let Some(&whole) = self.wholes.get(&rule).filter(|_| demand.is_none()) {
             return Ok(whole);
         }
-        let copy = self.program.add(&self.program[rule].name.clone(), Vec::new());
+        let copy = self.program.add_like(rule, Vec::new());
         if demand.is_none() {
             self.wholes.insert(rule, copy);
         }
@@ -130,27 +148,33 @@ impl Planner<'_> {
                 }
             }
             Meaning::Clauses(clauses) => {
-                for mut clause in std::mem::take(clauses) {
-                    if self.is_recursive(rule, &clause) {
-                        for clause in self.inlined(clause) {
-                            clauses.push(self.clause(rule, copy, &clause, 0)?);
-                        }
-                        continue;
-                    }
-                    if let Some(demand) = &demand {
-                        clause.body.insert(0, self.demand_goal(demand, &clause));
-                    }
-                    clauses.push(self.clause(
-                        rule,
-                        copy,
-                        &clause,
-                        usize::from(demand.is_some()),
-                    )?);
+                for clause in std::mem::take(clauses) {
+                    clauses.extend(self.copy_clause(rule, copy, clause, demand.as_ref())?);
                 }
             }
         }
         self.program[copy].meaning = meaning;
         Ok(copy)
+    }
+
+    /// A recursive clause needs no demand of its own: it grows only from rows that met one.
+    fn copy_clause(
+        &mut self,
+        rule: RuleId,
+        copy: RuleId,
+        mut clause: Clause,
+        demand: Option<&Demand>,
+    ) -> Result<Vec<Clause>> {
+        if self.is_recursive(rule, &clause) {
+            let inlined = self.inlined(clause);
+            return inlined.iter().map(|clause| self.clause(rule, copy, clause, 0)).collect();
+        }
+        let mut fixed = 0;
+        if let Some(demand) = demand {
+            clause.body.insert(0, self.demand_goal(demand, &clause));
+            fixed = 1;
+        }
+        Ok(vec![self.clause(rule, copy, &clause, fixed)?])
     }
 
     fn demand_goal(&mut self, demand: &Demand, clause: &Clause) -> Goal {
@@ -237,17 +261,9 @@ impl Planner<'_> {
         let mut pending = vec![clause];
         while let Some(mut clause) = pending.pop() {
             let room = MAX_INLINED.saturating_sub(done.len() + pending.len());
-            let is_plain = |&rule: &RuleId| {
-                let count = self.program[rule].clauses().len();
-                (1..=room).contains(&count)
-                    && !self.program[rule].aggregates()
-                    && !self.program[rule].is_shared
-                    && !self.leads_to(rule, rule)
-            };
             let is_short = clause.body.len() < MAX_INLINED;
-            let position = clause.body.iter().position(
-                |goal| matches!(goal, Goal::Apply(rule, _) if is_short && is_plain(rule)),
-            );
+            let position =
+                clause.body.iter().position(|goal| is_short && self.can_inline(goal, room));
             let Some(Goal::Apply(rule, args)) =
                 position.map(|position| clause.body.remove(position))
             else {
@@ -263,13 +279,25 @@ impl Planner<'_> {
         done
     }
 
+    /// Whether `goal` applies a plain rule of at most `room` clauses.
+    fn can_inline(&self, goal: &Goal, room: usize) -> bool {
+        let &Goal::Apply(id, _) = goal else { return false };
+        let rule = &self.program[id];
+        (1..=room).contains(&rule.clauses().len())
+            && !rule.aggregates()
+            && !rule.is_shared
+            && !self.leads_to(id, id)
+    }
+
     /// The body of `clause` with `args` for its head, and new variables for the rest.
     fn applied_to(&mut self, Clause { head, mut body }: Clause, args: &[Var]) -> Vec<Goal> {
         let mut names = FxHashMap::default();
         let mut repeats = Vec::new();
         for (column, &arg) in head.iter().zip(args) {
             let first = *names.entry(column.var).or_insert(arg);
-            repeats.extend((first != arg).then_some(Goal::Same(arg, first)));
+            if first != arg {
+                repeats.push(Goal::Same(arg, first));
+            }
         }
         for goal in &mut body {
             goal.rename(&mut |var| *names.entry(var).or_insert_with(|| self.program.var_like(var)));

@@ -3,12 +3,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arguments::Argument;
 use super::link::Linker;
-use super::place::Place;
 use super::program::{Clause, Goal, Piece, Program, Term, Var};
-use super::syntax::{Application, Atom, Equality, Expr, HeadItem, Shape};
 use crate::error::{Result, suggest};
+use crate::query::arguments::Argument;
+use crate::query::syntax::{Application, Atom, Equality, Expr, HeadItem, Shape, Span};
 use crate::store::Value;
 use crate::store::schema;
 
@@ -26,7 +25,7 @@ impl<'a> Variables<'a> {
         Self { instance, by_name: FxHashMap::default() }
     }
 
-    pub fn get(&mut self, program: &mut Program, name: &'a Place) -> Var {
+    pub fn get(&mut self, program: &mut Program, name: &'a Span) -> Var {
         match name.text() {
             "_" => program.var(name),
             text => *self.by_name.entry(text).or_insert_with(|| program.var(name)),
@@ -35,32 +34,64 @@ impl<'a> Variables<'a> {
 }
 
 /// An atom that must hold, or must not.
-type Literal<'a> = (&'a Atom, bool);
-
-/// There is no result if there are too many.
-pub fn conjunctions(atom: &Atom, holds: bool) -> Option<Vec<Vec<Literal<'_>>>> {
-    let parts = |atoms| <[Atom]>::iter(atoms).map(|atom| conjunctions(atom, holds));
-    let found = match (atom, holds) {
-        (Atom::Not(inner), _) => conjunctions(inner, !holds)?,
-        (Atom::Any(atoms), true) => parts(atoms).collect::<Option<Vec<_>>>()?.concat(),
-        (Atom::All(atoms), true) | (Atom::Any(atoms), false) => {
-            parts(atoms).try_fold(vec![Vec::new()], |left, right| {
-                let right = right.filter(|right| left.len() * right.len() <= MAX_ALTERNATIVES)?;
-                Some(
-                    left.iter()
-                        .flat_map(|a| right.iter().map(move |b| [&a[..], b].concat()))
-                        .collect(),
-                )
-            })?
-        }
-        _ => vec![vec![(atom, holds)]],
-    };
-    Some(found).filter(|found| found.len() <= MAX_ALTERNATIVES)
+#[derive(Clone, Copy)]
+pub struct Conjunct<'a> {
+    pub atom: &'a Atom,
+    pub holds: bool,
 }
 
-fn negated(parts: impl IntoIterator<Item = Piece>) -> Goal {
-    let pieces = [Piece::Added("!(")].into_iter().chain(parts);
-    Goal::Filter(Term(pieces.chain([Piece::Added(")")]).collect()))
+impl Conjunct<'_> {
+    /// Whether it says that there are no rows. Any other `not` negates an expression.
+    fn is_anti_join(self) -> bool {
+        !self.holds
+            && matches!(self.atom, Atom::All(_) | Atom::Relation { .. } | Atom::Application(_))
+    }
+}
+
+/// The disjunctive normal form of `atom`, or of its negation. There is none if it is too large.
+pub fn conjunctions(atom: &Atom, holds: bool) -> Option<Vec<Vec<Conjunct<'_>>>> {
+    let mut found = Vec::new();
+    match (atom, holds) {
+        (Atom::Not(inner), _) => return conjunctions(inner, !holds),
+        (Atom::Any(atoms), true) => {
+            for atom in atoms {
+                found.extend(conjunctions(atom, holds)?);
+            }
+        }
+        (Atom::All(atoms), true) | (Atom::Any(atoms), false) => {
+            found.push(Vec::new());
+            for atom in atoms {
+                found = product(&found, &conjunctions(atom, holds)?)?;
+            }
+        }
+        _ => found.push(vec![Conjunct { atom, holds }]),
+    }
+    (found.len() <= MAX_ALTERNATIVES).then_some(found)
+}
+
+/// Each conjunction of `left` joined with each of `right`, unless that makes too many.
+fn product<'a>(
+    left: &[Vec<Conjunct<'a>>],
+    right: &[Vec<Conjunct<'a>>],
+) -> Option<Vec<Vec<Conjunct<'a>>>> {
+    let pairs = left.iter().flat_map(|a| right.iter().map(move |b| [&a[..], b].concat()));
+    (left.len() * right.len() <= MAX_ALTERNATIVES).then(|| pairs.collect())
+}
+
+/// The filter that holds where a goal of expressions does not.
+fn negated(goal: Goal) -> Goal {
+    let call = |start, var, Term(argument)| {
+        let opening = vec![Piece::Added(start), Piece::Var(var), Piece::Added(", (")];
+        [opening, argument, vec![Piece::Added("))")]].concat()
+    };
+    let test = match goal {
+        Goal::Bind(var, term) => call("eq(", var, term),
+        Goal::Each(var, term) => call("is_in(", var, term),
+        Goal::Same(a, b) => call("eq(", a, Term(vec![Piece::Var(b)])),
+        Goal::Filter(Term(pieces)) => pieces,
+        Goal::Scan(..) | Goal::Apply(..) | Goal::Not(..) => return goal,
+    };
+    Goal::Filter(Term([vec![Piece::Added("!(")], test, vec![Piece::Added(")")]].concat()))
 }
 
 impl<'a> Linker<'a> {
@@ -68,7 +99,7 @@ impl<'a> Linker<'a> {
     pub fn bodies(
         &mut self,
         variables: &mut Variables<'a>,
-        rule: &Place,
+        rule: &Span,
         atom: &'a Atom,
         outer: &[Var],
     ) -> Result<Vec<Vec<Goal>>> {
@@ -79,40 +110,38 @@ impl<'a> Linker<'a> {
                 rule.error_with_help(cause, "give each group of alternatives a rule of its own")
             );
         };
-        let body = |literals: Vec<Literal<'a>>| {
-            let mut goals = Vec::new();
-            for &(atom, holds) in &literals {
-                if holds
-                    || matches!(
-                        atom,
-                        Atom::Condition(_) | Atom::Unification(..) | Atom::Membership(..)
-                    )
-                {
-                    self.add_goals(variables, atom, holds, &mut goals)?;
-                }
+        alternatives.iter().map(|conjuncts| self.body(variables, rule, conjuncts, outer)).collect()
+    }
+
+    /// Anti-joins come last, when it is known which of their variables the rest binds.
+    fn body(
+        &mut self,
+        variables: &mut Variables<'a>,
+        rule: &Span,
+        conjuncts: &[Conjunct<'a>],
+        outer: &[Var],
+    ) -> Result<Vec<Goal>> {
+        let mut goals = Vec::new();
+        for &conjunct in conjuncts.iter().filter(|conjunct| !conjunct.is_anti_join()) {
+            self.add_goals(variables, conjunct, &mut goals)?;
+        }
+        let bound = Vec::from_iter(goals.iter().flat_map(Goal::binds).chain(outer.iter().copied()));
+        for conjunct in conjuncts {
+            if conjunct.is_anti_join() {
+                self.add_negation(variables, rule, conjunct.atom, &bound, &mut goals)?;
+            } else if conjunct.holds
+                && let Atom::Condition(condition) = conjunct.atom
+            {
+                self.check_prefix(variables, condition, &goals)?;
             }
-            let bound: Vec<Var> =
-                goals.iter().flat_map(Goal::binds).chain(outer.iter().copied()).collect();
-            for (atom, holds) in literals {
-                if let (Atom::Condition(condition), true) = (atom, holds) {
-                    self.check_prefix(variables, condition, &goals)?;
-                }
-                if !holds
-                    && matches!(atom, Atom::All(_) | Atom::Relation { .. } | Atom::Application(_))
-                {
-                    self.add_negation(variables, rule, atom, &bound, &mut goals)?;
-                }
-            }
-            Ok(goals)
-        };
-        alternatives.into_iter().map(body).collect()
+        }
+        Ok(goals)
     }
 
     fn add_goals(
         &mut self,
         variables: &mut Variables<'a>,
-        atom: &'a Atom,
-        holds: bool,
+        Conjunct { atom, holds }: Conjunct<'a>,
         goals: &mut Vec<Goal>,
     ) -> Result<()> {
         let goal = match atom {
@@ -128,26 +157,14 @@ impl<'a> Linker<'a> {
             Atom::Condition(condition) => self.condition(variables, condition, goals)?,
             Atom::All(_) | Atom::Any(_) | Atom::Not(..) => return Ok(()),
         };
-        let open = Piece::Added(", (");
-        let close = Piece::Added("))");
-        let call = |name, var, term: Term| {
-            [vec![Piece::Added(name), Piece::Var(var), open], term.0, vec![close]].concat()
-        };
-        goals.push(match goal {
-            _ if holds => goal,
-            Goal::Bind(var, term) => negated(call("eq(", var, term)),
-            Goal::Each(var, term) => negated(call("is_in(", var, term)),
-            Goal::Same(a, b) => negated(call("eq(", a, Term(vec![Piece::Var(b)]))),
-            Goal::Filter(term) => negated(term.0),
-            _ => goal,
-        });
+        goals.push(if holds { goal } else { negated(goal) });
         Ok(())
     }
 
     /// A symbol parameter equals each id that its name means.
     fn equate(&mut self, variables: &mut Variables<'a>, var: Var, value: &'a Expr) -> Result<Goal> {
         Ok(match value.shape {
-            Shape::Variable => Goal::Same(var, variables.get(&mut self.program, &value.place)),
+            Shape::Variable => Goal::Same(var, variables.get(&mut self.program, &value.span)),
             Shape::Parameter if self.constant(variables, value)?.is_none() => {
                 Goal::Each(var, self.term(variables, value)?)
             }
@@ -163,7 +180,7 @@ impl<'a> Linker<'a> {
     ) -> Result<Option<&'s Value>> {
         Ok(match &expr.shape {
             Shape::Constant(value) => Some(value),
-            Shape::Parameter => match self.param(variables.instance, &expr.place)?.1 {
+            Shape::Parameter => match self.param(variables.instance, &expr.span)?.1 {
                 Argument::Value(value) => Some(value),
                 _ => None,
             },
@@ -186,12 +203,12 @@ impl<'a> Linker<'a> {
         };
         for [name, value] in [[left, right], [right, left]] {
             let Shape::Variable = name.shape else { continue };
-            let var = variables.get(&mut self.program, &name.place);
+            let var = variables.get(&mut self.program, &name.span);
             let is_identity = match (self.constant(variables, value)?, &value.shape) {
                 (Some(Value::Number(_)), _) => is_stored(var),
                 (Some(_), _) | (None, Shape::Parameter) => true,
                 (None, Shape::Variable) => {
-                    is_stored(var) && is_stored(variables.get(&mut self.program, &value.place))
+                    is_stored(var) && is_stored(variables.get(&mut self.program, &value.span))
                 }
                 _ => false,
             };
@@ -211,12 +228,12 @@ impl<'a> Linker<'a> {
         goals: &mut Vec<Goal>,
     ) -> Result<Var> {
         if let Shape::Variable = value.shape
-            && let var = variables.get(&mut self.program, &value.place)
+            && let var = variables.get(&mut self.program, &value.span)
             && !taken.contains(&var)
         {
             return Ok(var);
         }
-        let var = self.program.var(&value.place);
+        let var = self.program.var(&value.span);
         goals.push(self.equate(variables, var, value)?);
         Ok(var)
     }
@@ -224,8 +241,8 @@ impl<'a> Linker<'a> {
     fn scan(
         &mut self,
         variables: &mut Variables<'a>,
-        name: &Place,
-        columns: &'a [(Place, Expr)],
+        name: &Span,
+        columns: &'a [(Span, Expr)],
         goals: &mut Vec<Goal>,
     ) -> Result<Goal> {
         let Some(relation) = schema::find(name.text()) else {
@@ -283,7 +300,7 @@ impl<'a> Linker<'a> {
     fn add_negation(
         &mut self,
         variables: &mut Variables<'a>,
-        rule: &Place,
+        rule: &Span,
         atom: &'a Atom,
         bound: &[Var],
         goals: &mut Vec<Goal>,

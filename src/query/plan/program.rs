@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::place::Place;
+use crate::query::syntax::Span;
 use crate::store::Value;
 use crate::store::schema::Relation;
 
@@ -16,13 +16,13 @@ pub struct RuleId(pub usize);
 pub struct Program {
     pub rules: Vec<Rule>,
     /// Where each variable is first written. No two clauses of the query share one.
-    pub vars: Vec<Place>,
+    pub vars: Vec<Span>,
     pub params: Vec<Value>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Rule {
-    pub name: Place,
+    pub name: Span,
     pub meaning: Meaning,
     /// A closure grows at its second column. This is the same closure growing at its first.
     pub mirror: Option<RuleId>,
@@ -39,9 +39,9 @@ pub enum Meaning {
     },
     Algorithm {
         head: Vec<Column>,
-        name: Place,
+        name: Span,
         inputs: Vec<(RuleId, Vec<Var>)>,
-        settings: Vec<(Place, Term)>,
+        settings: Vec<(Span, Term)>,
     },
 }
 
@@ -54,7 +54,7 @@ pub struct Clause {
 #[derive(Debug, Clone)]
 pub struct Column {
     pub var: Var,
-    pub aggregate: Option<(Place, Vec<Term>)>,
+    pub aggregate: Option<(Span, Vec<Term>)>,
 }
 
 /// One conjunct of a clause. No variable stands twice in a `Scan` or an `Apply`.
@@ -72,21 +72,27 @@ pub enum Goal {
     Not(Box<Goal>, Vec<Var>),
 }
 
+/// `:limit`, `:offset` or `:timeout`.
+pub struct Bound {
+    pub keyword: Span,
+    pub value: Term,
+}
+
 /// An expression for the engine.
 #[derive(Debug, Clone)]
 pub struct Term(pub Vec<Piece>);
 
 #[derive(Debug, Clone)]
 pub enum Piece {
-    Written(Place),
+    Written(Span),
     Added(&'static str),
     Var(Var),
     Param(usize),
 }
 
 impl Program {
-    pub fn var(&mut self, place: &Place) -> Var {
-        self.vars.push(place.clone());
+    pub fn var(&mut self, span: &Span) -> Var {
+        self.vars.push(span.clone());
         Var(self.vars.len() - 1)
     }
 
@@ -95,7 +101,12 @@ impl Program {
         self.var(&self.vars[var.0].clone())
     }
 
-    pub fn add(&mut self, name: &Place, clauses: Vec<Clause>) -> RuleId {
+    /// Adds a rule that errors call by the name of `model`.
+    pub fn add_like(&mut self, model: RuleId, clauses: Vec<Clause>) -> RuleId {
+        self.add(&self[model].name.clone(), clauses)
+    }
+
+    pub fn add(&mut self, name: &Span, clauses: Vec<Clause>) -> RuleId {
         self.rules.push(Rule {
             name: name.clone(),
             meaning: Meaning::Clauses(clauses),
@@ -109,8 +120,8 @@ impl Program {
     pub fn text_of<'a>(&'a self, term: &'a Term) -> Option<&'a str> {
         match &term.0[..] {
             [Piece::Param(param)] => self.params[*param].as_str(),
-            [Piece::Written(place)] => {
-                place.text().strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
+            [Piece::Written(span)] => {
+                span.text().strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
             }
             _ => None,
         }
@@ -161,6 +172,10 @@ impl Rule {
         }
     }
 
+    pub fn is_closure(&self) -> bool {
+        self.mirror.is_some()
+    }
+
     pub fn aggregates(&self) -> bool {
         self.head().iter().any(|column| column.aggregate.is_some())
     }
@@ -194,6 +209,14 @@ impl Term {
             Piece::Var(var) => Some(*var),
             _ => None,
         })
+    }
+
+    fn rename(&mut self, to: &mut dyn FnMut(Var) -> Var) {
+        for piece in &mut self.0 {
+            if let Piece::Var(var) = piece {
+                *var = to(*var);
+            }
+        }
     }
 }
 
@@ -240,21 +263,31 @@ impl Goal {
     }
 
     pub fn rename(&mut self, to: &mut dyn FnMut(Var) -> Var) {
-        let (vars, term): (Vec<&mut Var>, _) = match self {
-            Self::Scan(_, columns) => (columns.iter_mut().map(|(_, var)| var).collect(), None),
-            Self::Apply(_, args) => (args.iter_mut().collect(), None),
-            Self::Bind(var, term) | Self::Each(var, term) => (vec![var], Some(term)),
-            Self::Same(a, b) => (vec![a, b], None),
-            Self::Filter(term) => (Vec::new(), Some(term)),
+        match self {
+            Self::Scan(_, columns) => {
+                for (_, var) in columns {
+                    *var = to(*var);
+                }
+            }
+            Self::Apply(_, args) => {
+                for var in args {
+                    *var = to(*var);
+                }
+            }
+            Self::Bind(var, term) | Self::Each(var, term) => {
+                *var = to(*var);
+                term.rename(to);
+            }
+            Self::Same(a, b) => {
+                *a = to(*a);
+                *b = to(*b);
+            }
+            Self::Filter(term) => term.rename(to),
             Self::Not(goal, needs) => {
                 goal.rename(to);
-                (needs.iter_mut().collect(), None)
-            }
-        };
-        vars.into_iter().for_each(|var| *var = to(*var));
-        for piece in term.into_iter().flat_map(|term| &mut term.0) {
-            if let Piece::Var(var) = piece {
-                *var = to(*var);
+                for var in needs {
+                    *var = to(*var);
+                }
             }
         }
     }

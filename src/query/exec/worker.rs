@@ -6,8 +6,8 @@
 
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{self, Command, Stdio};
-use std::sync::mpsc::RecvTimeoutError;
+use std::process::{self, Child, Command, Output, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
@@ -15,10 +15,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::library::SavedText;
-use super::{Answer, Argument, Library, Query, memory};
+use super::{Answer, memory};
 use crate::error::{Error, Result};
 use crate::index::Head;
+use crate::query::library::SavedText;
+use crate::query::{Argument, Library, Query};
 use crate::reach::{LazyReach, SharedReach};
 use crate::source::Root;
 use crate::store::{Block, Snapshot, Store, Stored};
@@ -122,61 +123,78 @@ impl Worker {
     }
 
     fn ask(&self, job: &Job, task: &Task, store: &Path) -> Result<Reply> {
-        let mut command = Command::new(&self.program);
-        command.arg("-C").arg(task.root.path()).arg(COMMAND).arg(store);
-        let child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let output = child.and_then(|mut child| {
-            // It stays open until the child has ended. A child that ends early says why by its status.
-            let mut input = child.stdin.take().map(BufWriter::new);
-            if let Some(input) = &mut input {
-                serde_json::to_writer(&mut *input, job).ok();
-                input.write_all(b"\n").and_then(|()| input.flush()).ok();
-            }
-            let is_cancelled = task.is_cancelled;
-            let (done, waiting) = std::sync::mpsc::channel::<()>();
-            thread::scope(|scope| {
-                scope.spawn(move || {
-                    while !is_cancelled()
-                        && waiting.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout)
-                    {
-                    }
-                    drop(input);
-                });
-                let output = child.wait_with_output();
-                drop(done);
-                output
-            })
-        });
+        let child = self.spawn(task.root, store);
+        let output = child.and_then(|child| supervise(child, job, task.is_cancelled));
         if (task.is_cancelled)() {
             return Err(Error::Cancelled);
         }
-        let output = output.map_err(Error::io("run", &self.program))?;
-        let stopped = |cause: String, flag: &str| {
-            Error::Query(format!(
-                "the query was stopped {cause}\nhelp: narrow it, or allow more with {flag}"
-            ))
-        };
-        match (output.status.code(), serde_json::from_slice(&output.stdout)) {
-            (Some(OUT_OF_TIME), _) => {
-                Err(stopped(format!("after {} s", self.seconds), "--timeout"))
+        self.reply_in(&output.map_err(Error::io("run", &self.program))?)
+    }
+
+    fn spawn(&self, root: &Root, store: &Path) -> io::Result<Child> {
+        let mut command = Command::new(&self.program);
+        command.arg("-C").arg(root.path()).arg(COMMAND).arg(store);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+    }
+
+    fn reply_in(&self, output: &Output) -> Result<Reply> {
+        match output.status.code() {
+            Some(OUT_OF_TIME) => Err(stopped(&format!("after {} s", self.seconds), "--timeout")),
+            Some(memory::EXHAUSTED) => {
+                Err(stopped(&format!("at {} MB of memory", self.megabytes), "--memory"))
             }
-            (Some(memory::EXHAUSTED), _) => {
-                Err(stopped(format!("at {} MB of memory", self.megabytes), "--memory"))
-            }
-            (_, Ok(reply)) => Ok(reply),
-            (_, Err(_)) => {
-                let said = String::from_utf8_lossy(&output.stderr);
-                let said: Vec<&str> =
-                    said.lines().filter(|line| !line.is_empty()).take(2).collect();
-                Err(Error::Query(format!(
-                    "the engine gave up on the query ({}): {}",
-                    output.status,
-                    said.join(" ")
-                )))
-            }
+            _ => serde_json::from_slice(&output.stdout).map_err(|_| crashed(output)),
         }
     }
+}
+
+/// Sends the job and waits for the child. Closing its input is what tells it to stop.
+fn supervise(
+    mut child: Child,
+    job: &Job,
+    is_cancelled: &(dyn Fn() -> bool + Sync),
+) -> io::Result<Output> {
+    let mut input = child.stdin.take().map(BufWriter::new);
+    if let Some(input) = &mut input {
+        // A child that ends early says why by its status.
+        send(job, input).ok();
+    }
+    let (running, ended) = mpsc::channel();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            wait_for_either(&ended, is_cancelled);
+            drop(input);
+        });
+        let output = child.wait_with_output();
+        drop(running);
+        output
+    })
+}
+
+fn send(job: &Job, input: &mut impl Write) -> io::Result<()> {
+    serde_json::to_writer(&mut *input, job)?;
+    input.write_all(b"\n")?;
+    input.flush()
+}
+
+fn wait_for_either(ended: &Receiver<()>, is_cancelled: &dyn Fn() -> bool) {
+    while !is_cancelled() {
+        if ended.recv_timeout(POLL) != Err(RecvTimeoutError::Timeout) {
+            return;
+        }
+    }
+}
+
+fn stopped(when: &str, flag: &str) -> Error {
+    Error::Query(format!(
+        "the query was stopped {when}\nhelp: narrow it, or allow more with {flag}"
+    ))
+}
+
+fn crashed(output: &Output) -> Error {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let start = Vec::from_iter(stderr.lines().filter(|line| !line.is_empty()).take(2)).join(" ");
+    Error::Query(format!("the engine gave up on the query ({}): {start}", output.status))
 }
 
 /// The child's side: reads one job from standard input, and writes its outcome.
@@ -219,9 +237,11 @@ impl Job {
         let snapshot = snapshot.with(self.supplied).with_operators(Arc::new(reach));
         let query = Query::parse(&self.origin, &self.text)?;
         let library = Library::with(self.saved);
-        Ok(Reply::Done(match self.explains {
-            true => Outcome::Explained(query.explain(&snapshot, &library, &self.arguments)?),
-            false => Outcome::Answered(query.run(&snapshot, &library, &self.arguments)?),
-        }))
+        let outcome = if self.explains {
+            Outcome::Explained(query.explain(&snapshot, &library, &self.arguments)?)
+        } else {
+            Outcome::Answered(query.run(&snapshot, &library, &self.arguments)?)
+        };
+        Ok(Reply::Done(outcome))
     }
 }

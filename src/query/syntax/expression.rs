@@ -1,7 +1,7 @@
 //! Reads an expression, and groups its operands by the precedence of the operators.
 
 use super::parse::{Pair, Reader, Rule, children, constant};
-use super::syntax::{Expr, Shape};
+use super::{Expr, Shape};
 
 /// The binary operators, the loosest first.
 const LEVELS: [&[&str]; 9] = [
@@ -37,10 +37,10 @@ impl Reader<'_> {
 
     /// `parts` are operands, with the operators before and between them.
     pub fn operation(&self, parts: &[Pair]) -> Expr {
-        let mut place = self.place(&parts[0]);
-        place.range.end = self.place(&parts[parts.len() - 1]).range.end;
+        let mut span = self.span(&parts[0]);
+        span.range.end = self.span(&parts[parts.len() - 1]).range.end;
         if let Some(value) = constant(parts) {
-            return Expr { place, shape: Shape::Constant(value) };
+            return Expr { span, shape: Shape::Constant(value) };
         }
         let prefixes = parts.iter().take_while(|part| is_prefix(part)).count();
         let shape = match parts.iter().filter_map(level).min() {
@@ -51,14 +51,14 @@ impl Reader<'_> {
             _ if parts[0].as_rule() == Rule::group => return self.exprs(&parts[0]).remove(0),
             _ => self.operand(&parts[0]),
         };
-        Expr { place, shape }
+        Expr { span, shape }
     }
 
     fn chain(&self, parts: &[Pair], loosest: usize) -> Shape {
         let is_link = |part: &Pair| level(part) == Some(loosest);
         let operators = parts.iter().filter(|part| is_link(part));
         Shape::Chain {
-            operators: operators.map(|operator| self.place(operator)).collect(),
+            operators: operators.map(|operator| self.span(operator)).collect(),
             operands: parts.split(is_link).map(|operand| self.operation(operand)).collect(),
         }
     }
@@ -67,7 +67,7 @@ impl Reader<'_> {
         match pair.as_rule() {
             Rule::variable => Shape::Variable,
             Rule::parameter => Shape::Parameter,
-            Rule::call => Shape::Call(self.place(&children(pair.clone())[0]), self.exprs(pair)),
+            Rule::call => Shape::Call(self.span(&children(pair.clone())[0]), self.exprs(pair)),
             Rule::list => Shape::List(self.exprs(pair)),
             Rule::object => Shape::Object(self.exprs(pair)),
             _ => Shape::Unreadable,

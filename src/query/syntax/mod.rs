@@ -1,8 +1,14 @@
-//! A query as it is written.
+//! A query as it is written: its syntax tree, and the parser that makes one.
+
+mod expression;
+pub mod hints;
+mod parse;
+mod span;
+
+pub use span::Span;
 
 use std::fmt;
 
-use super::place::Place;
 use crate::store::{Value, as_integer};
 
 /// The name of the rule whose rows are the answer.
@@ -15,11 +21,11 @@ pub struct Query {
     pub(crate) params: Vec<Param>,
     /// Set if every row is a finding.
     pub(crate) check: Option<Severity>,
-    pub(super) definitions: Vec<Definition>,
+    pub(in crate::query) definitions: Vec<Definition>,
     /// The rules that `:once` names.
-    pub(super) once: Vec<Place>,
-    pub(super) options: Vec<Setting>,
-    pub(super) whole: Place,
+    pub(in crate::query) once: Vec<Span>,
+    pub(in crate::query) options: Vec<Setting>,
+    pub(in crate::query) whole: Span,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,7 +64,7 @@ pub enum ParamType {
 }
 
 impl ParamType {
-    pub(super) const ALL: [Self; 6] =
+    pub(in crate::query) const ALL: [Self; 6] =
         [Self::String, Self::Int, Self::Float, Self::Bool, Self::Symbol, Self::Path];
 
     pub fn as_str(self) -> &'static str {
@@ -73,7 +79,7 @@ impl ParamType {
     }
 
     /// `value` as this type, if it is one. A symbol is given by its name.
-    pub(super) fn accept(self, value: &Value) -> Option<Value> {
+    pub(in crate::query) fn accept(self, value: &Value) -> Option<Value> {
         match self {
             Self::String | Self::Symbol | Self::Path => value.as_str().map(Value::from),
             Self::Int => value.as_i64().or_else(|| as_integer(value.as_f64()?)).map(Value::from),
@@ -86,7 +92,10 @@ impl ParamType {
 impl fmt::Display for Param {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.name, self.ty.as_str())?;
-        self.default.iter().try_for_each(|default| write!(f, " = {default}"))
+        if let Some(default) = &self.default {
+            write!(f, " = {default}")?;
+        }
+        Ok(())
     }
 }
 
@@ -99,14 +108,21 @@ impl Query {
         &self.whole.source.origin
     }
 
+    /// The first definition of `name`, which is a rule that the query defines.
+    pub(in crate::query) fn definition(&self, name: &str) -> &Definition {
+        let found = self.definitions.iter().find(|definition| definition.name.text() == name);
+        found.unwrap_or(&self.definitions[0])
+    }
+
     /// Every atom of every rule, at any depth.
-    pub(super) fn atoms(&self) -> Vec<&Atom> {
+    pub(in crate::query) fn atoms(&self) -> Vec<&Atom> {
         let bodies = self.definitions.iter().flat_map(|definition| match &definition.body {
             Body::Atom(atom) => std::slice::from_ref(atom),
             Body::Algorithm { inputs, .. } => inputs,
             Body::Constant(_) => &[],
         });
-        let (mut atoms, mut next): (Vec<&Atom>, _) = (bodies.collect(), 0);
+        let mut atoms: Vec<&Atom> = bodies.collect();
+        let mut next = 0;
         while let Some(&atom) = atoms.get(next) {
             match atom {
                 Atom::All(parts) | Atom::Any(parts) => atoms.extend(parts),
@@ -127,16 +143,16 @@ impl Query {
 
 #[derive(Debug)]
 pub struct Definition {
-    pub name: Place,
+    pub name: Span,
     pub head: Vec<HeadItem>,
     pub body: Body,
 }
 
 #[derive(Debug)]
 pub struct HeadItem {
-    pub variable: Place,
+    pub variable: Span,
     /// The aggregate's name and its further arguments.
-    pub aggregate: Option<(Place, Vec<Expr>)>,
+    pub aggregate: Option<(Span, Vec<Expr>)>,
 }
 
 impl HeadItem {
@@ -154,7 +170,7 @@ pub fn title(aggregate: Option<&str>, variable: &str) -> String {
 pub enum Body {
     Atom(Atom),
     Constant(Expr),
-    Algorithm { name: Place, inputs: Vec<Atom>, settings: Vec<(Place, Expr)> },
+    Algorithm { name: Span, inputs: Vec<Atom>, settings: Vec<(Span, Expr)> },
 }
 
 #[derive(Debug)]
@@ -162,18 +178,18 @@ pub enum Atom {
     All(Vec<Atom>),
     Any(Vec<Atom>),
     Not(Box<Atom>),
-    Relation { name: Place, columns: Vec<(Place, Expr)> },
+    Relation { name: Span, columns: Vec<(Span, Expr)> },
     Application(Application),
-    Unification(Place, Expr),
-    Membership(Place, Expr),
+    Unification(Span, Expr),
+    Membership(Span, Expr),
     Condition(Expr),
 }
 
 #[derive(Debug)]
 pub struct Application {
-    pub name: Place,
+    pub name: Span,
     /// Each is a constant or a parameter.
-    pub arguments: Vec<(Place, Expr)>,
+    pub arguments: Vec<(Span, Expr)>,
     pub is_closure: bool,
     pub columns: Vec<Expr>,
 }
@@ -195,7 +211,7 @@ impl Atom {
 /// Round brackets around an expression are no part of it.
 #[derive(Debug)]
 pub struct Expr {
-    pub place: Place,
+    pub span: Span,
     pub shape: Shape,
 }
 
@@ -208,12 +224,12 @@ pub enum Shape {
     Unreadable,
     /// Operands with operators of one precedence between them.
     Chain {
-        operators: Vec<Place>,
+        operators: Vec<Span>,
         operands: Vec<Expr>,
     },
     /// An operand after one or more of `-` and `!`.
     Prefixed(Box<Expr>),
-    Call(Place, Vec<Expr>),
+    Call(Span, Vec<Expr>),
     List(Vec<Expr>),
     /// Keys and values in turn.
     Object(Vec<Expr>),
@@ -266,13 +282,13 @@ impl Expr {
 pub enum Setting {
     Order(Vec<SortKey>),
     /// `:limit`, `:offset` or `:timeout`, and its value.
-    Bound(Place, Expr),
-    Assertion(Place),
+    Bound(Span, Expr),
+    Assertion(Span),
 }
 
 #[derive(Debug)]
 pub struct SortKey {
-    pub place: Place,
+    pub span: Span,
     pub title: String,
     pub is_descending: bool,
 }

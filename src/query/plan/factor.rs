@@ -14,9 +14,8 @@ pub fn factor_closures(program: &mut Program) {
         }
         let mut clauses = program[rule].clauses().to_vec();
         for clause in &mut clauses {
-            while let Some((end, body, rest)) = split(program, clause) {
-                let part =
-                    program.add(&program[rule].name.clone(), vec![Clause::new(&[end], body)]);
+            while let Some(Split { end, seeded, rest }) = split(program, clause) {
+                let part = program.add_like(rule, vec![Clause::new(&[end], seeded)]);
                 clause.body = [vec![Goal::Apply(part, vec![end])], rest].concat();
             }
         }
@@ -24,22 +23,36 @@ pub fn factor_closures(program: &mut Program) {
     }
 }
 
-/// The end that is looked at, the closure with the goals at its other end, and the other goals.
-fn split(program: &Program, clause: &Clause) -> Option<(Var, Vec<Goal>, Vec<Goal>)> {
-    let closures = clause.body.iter().enumerate().filter_map(|(position, goal)| match goal {
-        Goal::Apply(rule, ends) if program[*rule].mirror.is_some() => Some((position, ends)),
+/// A clause's body in two parts, which share one variable.
+struct Split {
+    /// The end of the closure that is looked at.
+    end: Var,
+    /// The goals at its other end, and then the closure.
+    seeded: Vec<Goal>,
+    rest: Vec<Goal>,
+}
+
+fn split(program: &Program, clause: &Clause) -> Option<Split> {
+    clause.body.iter().enumerate().find_map(|(position, goal)| match goal {
+        Goal::Apply(rule, ends) if program[*rule].is_closure() => {
+            split_at(clause, position, ends[0], ends[1])
+                .or_else(|| split_at(clause, position, ends[1], ends[0]))
+        }
         _ => None,
-    });
-    let mut ways = closures.flat_map(|(at, ends)| [(at, ends[0], ends[1]), (at, ends[1], ends[0])]);
-    ways.find_map(|(position, hidden, end)| {
-        let mut others = clause.body.clone();
-        let closure = others.remove(position);
-        let group = linked(&others, &[hidden]);
-        let (seeds, rest): (Vec<Goal>, Vec<Goal>) =
-            others.into_iter().partition(|goal| touches(goal, &group));
-        let is_seen = group.contains(&end) || clause.head.iter().any(|c| group.contains(&c.var));
-        (!is_seen && !rest.is_empty()).then(|| (end, [seeds, vec![closure]].concat(), rest))
     })
+}
+
+/// The goal at `position` is a closure between `start` and `end`.
+fn split_at(clause: &Clause, position: usize, start: Var, end: Var) -> Option<Split> {
+    let mut others = clause.body.clone();
+    let closure = others.remove(position);
+    let group = linked(&others, &[start]);
+    let (mut seeded, rest): (Vec<Goal>, Vec<Goal>) =
+        others.into_iter().partition(|goal| touches(goal, &group));
+    seeded.push(closure);
+    let is_start_seen =
+        group.contains(&end) || clause.head.iter().any(|column| group.contains(&column.var));
+    (!is_start_seen && !rest.is_empty()).then_some(Split { end, seeded, rest })
 }
 
 pub fn touches(goal: &Goal, vars: &FxHashSet<Var>) -> bool {

@@ -4,8 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::place::{Place, Source};
+use super::span::Source;
 use crate::error::{Error, near_matches};
+use crate::source::clipped;
 use crate::store::EngineError;
 
 /// Habits from other languages: a pattern for the text up to a little past the fault, and advice.
@@ -50,8 +51,6 @@ const HABITS: [(&str, &str); 14] = [
 
 const LIST_BRACKETS: &str = r#"a list is written in square brackets: name in ["a", "b"]"#;
 
-pub const ENDS_EARLY: &str = "the query ends too early";
-
 /// How far past the fault the patterns see.
 const LOOKAHEAD_CHARS: usize = 3;
 
@@ -59,29 +58,41 @@ const LOOKAHEAD_CHARS: usize = 3;
 const LANDMARKS: [&str; 10] = [",", ":", ":=", "[", "]", "{", "}", ")", "\"", "'"];
 
 /// `at` is the first byte that no rule could read, and `expected` what could have stood there.
-pub fn syntax_error(source: Arc<Source>, at: usize, expected: &[String]) -> Error {
-    static PATTERNS: LazyLock<Vec<Option<Regex>>> =
-        LazyLock::new(|| HABITS.iter().map(|(pattern, _)| Regex::new(pattern).ok()).collect());
-    let text = &source.text;
-    let at = text.floor_char_boundary(at);
-    let ahead: usize = text[at..].chars().take(LOOKAHEAD_CHARS).map(char::len_utf8).sum();
-    let seen = text[..at + ahead].trim_end();
-    let mut habits = PATTERNS.iter().zip(HABITS);
-    let habit = habits.find(|(pattern, _)| pattern.as_ref().is_some_and(|p| p.is_match(seen)));
-    let landmarks = LANDMARKS.iter().filter(|token| expected.iter().any(|e| e == *token));
-    let landmarks: Vec<String> = landmarks.map(|token| format!("`{token}`")).collect();
-    let help = match habit {
-        Some((_, (_, advice))) => advice.to_owned(),
-        None if landmarks.is_empty() => "a query looks like ?[name] := *symbol{name}".to_owned(),
-        None => format!("what can come here: {}", landmarks.join(" ")),
-    };
-    let word = text[at..].split(|c: char| !c.is_alphanumeric() && c != '_').next();
-    let length = word.map_or(0, str::len).max(text[at..].chars().next().map_or(0, char::len_utf8));
-    let (range, cause) = match text[at..].trim() {
-        "" => (seen.len()..seen.len(), ENDS_EARLY.to_owned()),
-        _ => (at..at + length, format!("unexpected `{}`", text[at..at + length].escape_debug())),
-    };
-    Place { source, range }.error_with_help(cause, help)
+pub fn syntax_error(source: &Arc<Source>, at: usize, expected: &[String]) -> Error {
+    let rest = &source.text[at..];
+    let seen = source.text[..at + clipped(rest, LOOKAHEAD_CHARS).len()].trim_end();
+    let help = advice_on_habit(seen).map_or_else(|| what_can_come(expected), str::to_owned);
+    if rest.trim().is_empty() {
+        let end = source.span(seen.len()..seen.len());
+        return end.error_with_help("the query ends too early", help);
+    }
+    let token = first_token(rest);
+    let cause = format!("unexpected `{}`", token.escape_debug());
+    source.span(at..at + token.len()).error_with_help(cause, help)
+}
+
+fn advice_on_habit(seen: &str) -> Option<&'static str> {
+    static COMPILED: LazyLock<[(Regex, &str); HABITS.len()]> = LazyLock::new(|| {
+        HABITS.map(|(pattern, advice)| (Regex::new(pattern).expect("it is a valid regex"), advice))
+    });
+    COMPILED.iter().find(|(pattern, _)| pattern.is_match(seen)).map(|&(_, advice)| advice)
+}
+
+fn what_can_come(expected: &[String]) -> String {
+    let landmarks =
+        LANDMARKS.iter().filter(|landmark| expected.iter().any(|token| token == *landmark));
+    let landmarks = Vec::from_iter(landmarks.map(|token| format!("`{token}`")));
+    if landmarks.is_empty() {
+        "a query looks like ?[name] := *symbol{name}".to_owned()
+    } else {
+        format!("what can come here: {}", landmarks.join(" "))
+    }
+}
+
+/// The word that `text` starts with, or else its first character.
+fn first_token(text: &str) -> &str {
+    let word = text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+    word.filter(|word| !word.is_empty()).unwrap_or(clipped(text, 1))
 }
 
 /// The engine's functions and aggregates that queries about code most often use.
@@ -136,19 +147,20 @@ pub fn engine_help(error: &EngineError, at: &str) -> Option<String> {
 
 /// The first bracket that is nested deeper than `limit`, outside strings and line comments.
 pub fn too_deep(text: &str, limit: usize) -> Option<usize> {
-    static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?s)_+".*?"_|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|#[^\n]*|/\*|\*/|[\[\](){}]"#)
-            .ok()
+            .expect("it is a valid regex")
     });
     let mut depth = 0_usize;
-    let mut tokens = TOKEN.as_ref()?.find_iter(text);
-    let deepest = tokens.find(|token| {
+    for token in TOKEN.find_iter(text) {
         match token.as_str() {
             "(" | "[" | "{" | "/*" => depth += 1,
             ")" | "]" | "}" | "*/" => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth > limit
-    });
-    deepest.map(|token| token.start())
+        if depth > limit {
+            return Some(token.start());
+        }
+    }
+    None
 }

@@ -6,8 +6,8 @@ use pest::Parser;
 use pest::error::InputLocation;
 
 use super::hints;
-use super::place::{Place, Source};
-use super::syntax::{
+use super::span::{Source, Span};
+use super::{
     Application, Atom, Body, Definition, ENTRY, Expr, HeadItem, Param, ParamType, Query, Setting,
     Severity, Shape, SortKey, title,
 };
@@ -19,7 +19,18 @@ const MAX_QUERY_BYTES: usize = 1_000_000;
 /// The engine's parser takes twice as long for each further level.
 const MAX_NESTING: usize = 16;
 
-const NO_ENTRY: &str = "the query has no rule named `?`";
+/// Why a text is no query.
+struct Failure {
+    error: Error,
+    /// More lines could make it one.
+    is_unfinished: bool,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, is_unfinished: false }
+    }
+}
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/query.pest"]
@@ -30,34 +41,36 @@ pub type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 impl Query {
     /// `origin` is what errors call the text.
     pub fn parse(origin: &str, text: &str) -> Result<Self> {
-        if text.len() > MAX_QUERY_BYTES {
-            return Err(Error::Query(format!("{origin} is longer than {MAX_QUERY_BYTES} bytes")));
-        }
-        let source = Arc::new(Source { origin: origin.to_owned(), text: decode(text.as_bytes()) });
-        if let Some(at) = hints::too_deep(&source.text, MAX_NESTING) {
-            let cause = format!("brackets are nested more than {MAX_NESTING} deep");
-            return Err(Place { source, range: at..at + 1 }.error(cause));
-        }
-        match Grammar::parse(Rule::query, &source.text) {
-            Ok(pairs) => Reader(&source).query(pairs.flat_map(Pair::into_inner)),
-            Err(_) => Err(explain(&source)),
-        }
+        read(origin, text).map_err(|failure| failure.error)
+    }
+    /// Whether more lines could make `text` a query, as they are typed at a prompt.
+    pub(crate) fn is_unfinished(text: &str) -> bool {
+        text.trim_end().ends_with(',') || read("", text).is_err_and(|failure| failure.is_unfinished)
     }
 }
 
-impl Query {
-    /// Whether more lines could make `text` a query, as they are typed at a prompt.
-    pub(crate) fn is_unfinished(text: &str) -> bool {
-        let error = Self::parse("", text).err().map(|error| error.to_string());
-        text.trim_end().ends_with(',')
-            || error.is_some_and(|error| {
-                error.starts_with(hints::ENDS_EARLY) || error.starts_with(NO_ENTRY)
-            })
+fn read(origin: &str, text: &str) -> Result<Query, Failure> {
+    if text.len() > MAX_QUERY_BYTES {
+        return Err(Error::Query(format!("{origin} is longer than {MAX_QUERY_BYTES} bytes")).into());
     }
+    let source = Arc::new(Source { origin: origin.to_owned(), text: decode(text.as_bytes()) });
+    if let Some(at) = hints::too_deep(&source.text, MAX_NESTING) {
+        let cause = format!("brackets are nested more than {MAX_NESTING} deep");
+        return Err(source.span(at..at + 1).error(cause).into());
+    }
+    let pairs = Grammar::parse(Rule::query, &source.text).map_err(|_| explain(&source))?;
+    let query = Reader(&source).query(pairs.flat_map(Pair::into_inner))?;
+    if query.definitions.iter().all(|definition| definition.name.text() != ENTRY) {
+        let last = query.definitions.last().map_or(&query.whole, |definition| &definition.name);
+        let help = "the rule named `?` gives the answer: ?[name] := *symbol{name}";
+        let error = last.error_with_help("the query has no rule named `?`", help);
+        return Err(Failure { error, is_unfinished: true });
+    }
+    Ok(query)
 }
 
 /// Parses again, this time keeping track of each token that was tried.
-fn explain(source: &Arc<Source>) -> Error {
+fn explain(source: &Arc<Source>) -> Failure {
     pest::set_error_detail(true);
     let error = Grammar::parse(Rule::query, &source.text).err();
     let start = error.as_ref().map_or(0, |error| match error.location {
@@ -66,7 +79,12 @@ fn explain(source: &Arc<Source>) -> Error {
     let attempts = error.and_then(|error| error.parse_attempts());
     let expected = attempts.iter().flat_map(|attempts| attempts.expected_tokens());
     let expected: Vec<String> = expected.map(|token| token.to_string()).collect();
-    hints::syntax_error(source.clone(), attempts.map_or(start, |a| a.max_position), &expected)
+    let at =
+        source.text.floor_char_boundary(attempts.map_or(start, |attempts| attempts.max_position));
+    Failure {
+        error: hints::syntax_error(source, at, &expected),
+        is_unfinished: source.text[at..].trim().is_empty(),
+    }
 }
 
 pub fn children(pair: Pair) -> Vec<Pair> {
@@ -84,7 +102,8 @@ fn unquoted(literal: &str) -> Option<String> {
     let mut chars = inner.chars();
     let mut text = String::new();
     while let Some(next) = chars.next() {
-        text.push(match (next == '\\').then(|| chars.next()).flatten() {
+        let escaped = if next == '\\' { chars.next() } else { None };
+        text.push(match escaped {
             None => next,
             Some('b') => '\u{8}',
             Some('f') => '\u{c}',
@@ -128,47 +147,48 @@ pub fn constant(parts: &[Pair]) -> Option<Value> {
 pub struct Reader<'a>(&'a Arc<Source>);
 
 impl Reader<'_> {
-    pub fn place(&self, pair: &Pair) -> Place {
+    pub fn span(&self, pair: &Pair) -> Span {
         let start = pair.as_span().start();
-        Place { source: self.0.clone(), range: start..start + pair.as_str().trim_end().len() }
+        self.0.span(start..start + pair.as_str().trim_end().len())
     }
 
     fn query<'i>(&self, pairs: impl Iterator<Item = Pair<'i>>) -> Result<Query> {
-        let whole = Place { source: self.0.clone(), range: 0..self.0.text.len() };
         let (docs, rest): (Vec<_>, Vec<_>) = pairs.partition(|pair| pair.as_rule() == Rule::doc);
         let docs: Vec<&str> = docs.iter().map(|doc| doc.as_str()[2..].trim()).collect();
-        let (params, definitions, once, options) = Default::default();
-        let mut query =
-            Query { doc: docs.join("\n"), params, check: None, definitions, once, options, whole };
+        let mut query = Query {
+            doc: docs.join("\n"),
+            params: Vec::new(),
+            check: None,
+            definitions: Vec::new(),
+            once: Vec::new(),
+            options: Vec::new(),
+            whole: self.0.span(0..self.0.text.len()),
+        };
         for pair in rest.into_iter().flat_map(Pair::into_inner) {
             let rule = pair.as_rule();
-            let place = self.place(&pair);
+            let span = self.span(&pair);
             let parts = children(pair);
             match rule {
                 Rule::param => query.params.push(self.param(&parts, &query.params)?),
                 Rule::check => query.check = Some(self.severity(&parts[0])?),
                 Rule::definition => query.definitions.push(self.definition(&parts[0], &parts[1])),
-                Rule::once => query.once.extend(parts.iter().map(|name| self.place(name))),
-                Rule::order => query
-                    .options
-                    .push(Setting::Order(parts.iter().map(|key| self.sort_key(key)).collect())),
-                Rule::bound => {
-                    query.options.push(Setting::Bound(self.place(&parts[0]), self.expr(&parts[1])))
+                Rule::once => query.once.extend(parts.iter().map(|name| self.span(name))),
+                Rule::order => {
+                    let keys = parts.iter().map(|key| self.sort_key(key));
+                    query.options.push(Setting::Order(keys.collect()));
                 }
-                _ => query.options.push(Setting::Assertion(place)),
+                Rule::bound => {
+                    query.options.push(Setting::Bound(self.span(&parts[0]), self.expr(&parts[1])))
+                }
+                _ => query.options.push(Setting::Assertion(span)),
             }
-        }
-        if !query.definitions.iter().any(|definition| definition.name.text() == ENTRY) {
-            let last = query.definitions.last().map_or(&query.whole, |definition| &definition.name);
-            let help = "the rule named `?` gives the answer: ?[name] := *symbol{name}";
-            return Err(last.error_with_help(NO_ENTRY, help));
         }
         Ok(query)
     }
 
     fn param(&self, parts: &[Pair], earlier: &[Param]) -> Result<Param> {
-        let name = self.place(&parts[0]);
-        let type_name = self.place(&parts[1]);
+        let name = self.span(&parts[0]);
+        let type_name = self.span(&parts[1]);
         if earlier.iter().any(|param| param.name == name.text()) {
             return Err(name.error(format!("the parameter `{}` is declared twice", name.text())));
         }
@@ -181,10 +201,10 @@ impl Reader<'_> {
         let default = |pair: &Pair| {
             let value = constant(&children(pair.clone())).and_then(|value| ty.accept(&value));
             value.ok_or_else(|| {
-                self.place(pair).error(format!("this default is not of the type {}", ty.as_str()))
+                self.span(pair).error(format!("this default is not of the type {}", ty.as_str()))
             })
         };
-        let end = parts.last().map_or(0, |last| self.place(last).range.end);
+        let end = parts.last().map_or(0, |last| self.span(last).range.end);
         let rest = self.0.text[end..].lines().next().unwrap_or_default();
         Ok(Param {
             doc: rest.trim().strip_prefix('#').unwrap_or_default().trim().to_owned(),
@@ -198,7 +218,7 @@ impl Reader<'_> {
         match word.as_str() {
             "error" => Ok(Severity::Error),
             "warning" => Ok(Severity::Warning),
-            _ => Err(self.place(word).error("a check is `check error` or `check warning`")),
+            _ => Err(self.span(word).error("a check is `check error` or `check warning`")),
         }
     }
 
@@ -210,39 +230,45 @@ impl Reader<'_> {
             [aggregate, variable] => title(Some(aggregate.as_str()), variable.as_str()),
             _ => title(None, names[0].as_str()),
         };
-        SortKey { place: self.place(&names[0]), title, is_descending }
+        SortKey { span: self.span(&names[0]), title, is_descending }
     }
 
     fn definition(&self, head: &Pair, body: &Pair) -> Definition {
         let head = children(head.clone());
-        let item = |pair: &Pair| match &children(pair.clone())[..] {
-            [name, variable, extras @ ..] => HeadItem {
-                variable: self.place(variable),
-                aggregate: Some((self.place(name), extras.iter().map(|e| self.expr(e)).collect())),
+        Definition {
+            name: self.span(&head[0]),
+            head: head[1..].iter().map(|item| self.head_item(item)).collect(),
+            body: match body.as_rule() {
+                Rule::expr => Body::Constant(self.expr(body)),
+                Rule::algorithm => self.algorithm(body),
+                _ => Body::Atom(self.atom(body)),
             },
-            _ => HeadItem { variable: self.place(pair), aggregate: None },
+        }
+    }
+
+    fn head_item(&self, pair: &Pair) -> HeadItem {
+        let [name, variable, extras @ ..] = &children(pair.clone())[..] else {
+            return HeadItem { variable: self.span(pair), aggregate: None };
         };
-        let body = match body.as_rule() {
-            Rule::expr => Body::Constant(self.expr(body)),
-            Rule::algorithm => {
-                let parts = children(body.clone());
-                let is_setting = |pair: &&Pair| pair.as_rule() == Rule::setting;
-                let (settings, inputs): (Vec<_>, Vec<_>) = parts[1..].iter().partition(is_setting);
-                Body::Algorithm {
-                    name: self.place(&parts[0]),
-                    inputs: inputs.into_iter().map(|input| self.atom(input)).collect(),
-                    settings: settings.into_iter().map(|setting| self.named(setting)).collect(),
-                }
-            }
-            _ => Body::Atom(self.atom(body)),
-        };
-        Definition { name: self.place(&head[0]), head: head[1..].iter().map(item).collect(), body }
+        let extras = extras.iter().map(|extra| self.expr(extra)).collect();
+        HeadItem { variable: self.span(variable), aggregate: Some((self.span(name), extras)) }
+    }
+
+    fn algorithm(&self, pair: &Pair) -> Body {
+        let parts = children(pair.clone());
+        let (settings, inputs): (Vec<_>, Vec<_>) =
+            parts[1..].iter().partition(|part| part.as_rule() == Rule::setting);
+        Body::Algorithm {
+            name: self.span(&parts[0]),
+            inputs: inputs.into_iter().map(|input| self.atom(input)).collect(),
+            settings: settings.into_iter().map(|setting| self.named(setting)).collect(),
+        }
     }
 
     fn atom(&self, pair: &Pair) -> Atom {
         let parts = children(pair.clone());
         let atoms = || parts.iter().map(|part| self.atom(part)).collect();
-        let first = self.place(&parts[0]);
+        let first = self.span(&parts[0]);
         match pair.as_rule() {
             Rule::body | Rule::alternatives if parts.len() == 1 => self.atom(&parts[0]),
             Rule::body => Atom::All(atoms()),
@@ -271,13 +297,13 @@ impl Reader<'_> {
     }
 
     /// `name: value`, or a bare name that is its own value.
-    fn named(&self, pair: &Pair) -> (Place, Expr) {
+    fn named(&self, pair: &Pair) -> (Span, Expr) {
         let parts = children(pair.clone());
-        let name = self.place(&parts[0]);
+        let name = self.span(&parts[0]);
         let value = match parts.get(1) {
             Some(value) if value.as_rule() == Rule::parameter => self.operation(&parts[1..]),
             Some(value) => self.expr(value),
-            None => Expr { place: name.clone(), shape: Shape::Variable },
+            None => Expr { span: name.clone(), shape: Shape::Variable },
         };
         (name, value)
     }

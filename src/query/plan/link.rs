@@ -3,14 +3,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arguments::{self, Argument};
-use super::library::Library;
 use super::lower::Variables;
-use super::place::Place;
-use super::program::{Clause, Column, Goal, Meaning, Piece, Program, RuleId, Term, Var};
-use super::syntax::{Application, Atom, Body, Definition, ENTRY, Expr, HeadItem, Query, Shape};
+use super::program::{Bound, Clause, Column, Goal, Meaning, Piece, Program, RuleId, Term, Var};
 use crate::error::{Error, Result, suggest};
-use crate::store::Snapshot;
+use crate::query::arguments::{self, Argument};
+use crate::query::library::Library;
+use crate::query::syntax::{
+    Application, Atom, Body, Definition, ENTRY, Expr, HeadItem, Query, Setting, Shape, Span,
+};
+use crate::store::{Snapshot, schema};
 
 /// The engine's algorithms that compute from rows alone.
 const ALGORITHMS: &str = "BetweennessCentrality BFS BreadthFirstSearch ClosenessCentrality \
@@ -24,6 +25,9 @@ const FLOAT_ALGORITHMS: &str = "BetweennessCentrality ClosenessCentrality Cluste
     KShortestPathYen MinimumSpanningForestKruskal MinimumSpanningTreePrim PageRank \
     ShortestPathAStar ShortestPathDijkstra";
 const FLOAT_AGGREGATES: [&str; 5] = ["mean", "product", "std_dev", "sum", "variance"];
+
+/// The position of the query that is run. The other instances are of saved queries that it uses.
+const MAIN: usize = 0;
 
 /// A query with values for its parameters.
 pub struct Instance<'a> {
@@ -39,7 +43,7 @@ pub struct Instance<'a> {
 
 impl Instance<'_> {
     /// The instance of the saved query that is applied by the name at this place.
-    pub fn applied(&self, name: &Place) -> Option<usize> {
+    pub fn applied(&self, name: &Span) -> Option<usize> {
         self.saved.get(&name.range.start).copied()
     }
 }
@@ -67,13 +71,42 @@ impl<'a> Linker<'a> {
     }
 
     pub fn is_check(&self) -> bool {
-        self.instances[0].query.check.is_some()
+        self.instances[MAIN].query.check.is_some()
     }
 
     /// Adds the rules of `query`, and gives the one named `?`.
     pub fn link(&mut self, query: &'a Query, given: &[(String, Argument)]) -> Result<RuleId> {
         let instance = self.instantiate(query, given)?;
         Ok(self.instances[instance].rules[ENTRY])
+    }
+
+    /// The value of each of the query's own parameters.
+    pub fn named_arguments(&self) -> Vec<(String, Argument)> {
+        let Instance { query, arguments, .. } = &self.instances[MAIN];
+        query.params.iter().map(|param| param.name.clone()).zip(arguments.clone()).collect()
+    }
+
+    /// The symbols that the parameters of any instance name.
+    pub fn subjects(&self) -> Vec<i64> {
+        let mut subjects = Vec::new();
+        for argument in self.instances.iter().flat_map(|instance| &instance.arguments) {
+            if let Argument::Symbols(ids) = argument {
+                subjects.extend(ids);
+            }
+        }
+        subjects
+    }
+
+    pub fn bounds(&mut self) -> Result<Vec<Bound>> {
+        let query = self.instances[MAIN].query;
+        let mut bounds = Vec::new();
+        for option in &query.options {
+            if let Setting::Bound(keyword, value) = option {
+                let value = self.term(&mut Variables::of(MAIN), value)?;
+                bounds.push(Bound { keyword: keyword.clone(), value });
+            }
+        }
+        Ok(bounds)
     }
 
     fn instantiate(&mut self, query: &'a Query, given: &[(String, Argument)]) -> Result<usize> {
@@ -114,7 +147,7 @@ impl<'a> Linker<'a> {
 
     fn define(&mut self, instance: usize, definition: &'a Definition) -> Result<()> {
         let Definition { name, head, body } = definition;
-        check_agreement(first_definition(self.instances[instance].query, name.text()), definition)?;
+        check_agreement(self.instances[instance].query.definition(name.text()), definition)?;
         let rule = self.instances[instance].rules[name.text()];
         let mut variables = Variables::of(instance);
         let head = head
@@ -123,39 +156,35 @@ impl<'a> Linker<'a> {
             .collect::<Result<Vec<_>>>()?;
         self.program[rule].meaning = match body {
             Body::Atom(atom) => {
-                let bodies = self.bodies(&mut variables, name, atom, &[])?;
-                let clauses = bodies.into_iter().map(|body| Clause { head: head.clone(), body });
-                Meaning::Clauses(
-                    self.program[rule].clauses().iter().cloned().chain(clauses).collect(),
-                )
+                let mut clauses = self.program[rule].clauses().to_vec();
+                for body in self.bodies(&mut variables, name, atom, &[])? {
+                    clauses.push(Clause { head: head.clone(), body });
+                }
+                Meaning::Clauses(clauses)
             }
             Body::Constant(rows) => {
                 Meaning::Constant { head, rows: self.term(&mut variables, rows)? }
             }
             Body::Algorithm { name, inputs, settings } => {
-                let own = crate::reach::ALGORITHMS.map(|(name, _)| name);
-                let mut known = ALGORITHMS.split(' ').chain(own);
-                if !known.clone().any(|known| known == name.text()) {
-                    let help = suggest(name.text(), &mut known);
-                    return Err(name.error_with_help(
-                        format!("no algorithm is named `{}`", name.text()),
-                        help,
-                    ));
-                }
+                check_algorithm(name)?;
                 let inputs = inputs.iter().map(|input| self.input(&mut variables, name, input));
                 let inputs = inputs.collect::<Result<_>>()?;
-                let settings = settings
-                    .iter()
-                    .map(|(name, value)| Ok((name.clone(), self.term(&mut variables, value)?)));
-                Meaning::Algorithm {
-                    head,
-                    name: name.clone(),
-                    inputs,
-                    settings: settings.collect::<Result<_>>()?,
-                }
+                let settings = self.settings(&mut variables, settings)?;
+                Meaning::Algorithm { head, name: name.clone(), inputs, settings }
             }
         };
         Ok(())
+    }
+
+    fn settings(
+        &mut self,
+        variables: &mut Variables<'a>,
+        written: &'a [(Span, Expr)],
+    ) -> Result<Vec<(Span, Term)>> {
+        written
+            .iter()
+            .map(|(name, value)| Ok((name.clone(), self.term(variables, value)?)))
+            .collect()
     }
 
     fn column(&mut self, variables: &mut Variables<'a>, item: &'a HeadItem) -> Result<Column> {
@@ -171,13 +200,13 @@ impl<'a> Linker<'a> {
     fn input(
         &mut self,
         variables: &mut Variables<'a>,
-        name: &Place,
+        name: &Span,
         input: &'a Atom,
     ) -> Result<(RuleId, Vec<Var>)> {
         let columns = input.exprs();
         let named = columns.iter().filter(|column| matches!(column.shape, Shape::Variable));
         let vars: Vec<Var> =
-            named.map(|column| variables.get(&mut self.program, &column.place)).collect();
+            named.map(|column| variables.get(&mut self.program, &column.span)).collect();
         if let Atom::Application(application) = input
             && vars.len() == columns.len()
         {
@@ -189,7 +218,7 @@ impl<'a> Linker<'a> {
     }
 
     /// The position in the program of the parameter that is written `$name`, and its value.
-    pub fn param(&self, instance: usize, written: &Place) -> Result<(usize, &Argument)> {
+    pub fn param(&self, instance: usize, written: &Span) -> Result<(usize, &Argument)> {
         let Instance { query, arguments, first_param, .. } = &self.instances[instance];
         let name = &written.text()[1..];
         match query.params.iter().position(|param| param.name == name) {
@@ -207,47 +236,55 @@ impl<'a> Linker<'a> {
         instance: usize,
         application: &'a Application,
     ) -> Result<(RuleId, &'a [HeadItem])> {
+        let (rule, definition) = self.look_up(instance, application)?;
+        let head = &definition.head;
+        let width = if head.is_empty() { application.columns.len() } else { head.len() };
+        let rule = self.normalized(rule, definition, width);
+        if !application.is_closure {
+            return Ok((rule, head));
+        }
+        let name = &application.name;
+        if !matches!(head.len(), 0 | 2) {
+            return Err(name.error(format!("`{}+` needs a rule with two columns", name.text())));
+        }
+        Ok((self.closure(name, rule), head))
+    }
+
+    /// The query's own rules hide the saved queries.
+    fn look_up(
+        &mut self,
+        instance: usize,
+        application: &'a Application,
+    ) -> Result<(RuleId, &'a Definition)> {
         let name = &application.name;
         let own = &self.instances[instance];
-        let saved = self.library.used_by(own.query, name.text());
-        let (rule, definition) = match (own.rules.get(name.text()), saved) {
-            (Some(_), _) if !application.arguments.is_empty() => {
+        if let Some(&rule) = own.rules.get(name.text()) {
+            if !application.arguments.is_empty() {
                 return Err(name.error("only a saved query takes parameters"));
             }
-            (Some(&rule), _) => (rule, first_definition(own.query, name.text())),
-            (None, Some(saved)) => {
-                let query = saved.query()?;
-                let linked = self.link_saved(instance, query, application)?;
-                self.instances[instance].saved.insert(name.range.start, linked);
-                (self.instances[linked].rules[ENTRY], first_definition(query, ENTRY))
-            }
-            (None, None) => {
-                let own = own.rules.keys().copied().filter(|&rule| rule != ENTRY);
-                let help = match crate::store::schema::find(name.text()) {
-                    Some(relation) => format!(
-                        "the relation is written *{}{{{}}}",
-                        relation.name, relation.columns[0].name
-                    ),
-                    None => suggest(name.text(), own.chain(self.library.rule_names())),
-                };
-                return Err(
-                    name.error_with_help(format!("no rule is named `{}`", name.text()), help)
-                );
-            }
-        };
-        let width = if definition.head.is_empty() {
-            application.columns.len()
-        } else {
-            definition.head.len()
-        };
-        let rule = self.normalized(rule, definition, width);
-        match application.is_closure {
-            false => Ok((rule, &definition.head)),
-            true if matches!(definition.head.len(), 0 | 2) => {
-                Ok((self.closure(name, rule), &definition.head))
-            }
-            true => Err(name.error(format!("`{}+` needs a rule with two columns", name.text()))),
+            return Ok((rule, own.query.definition(name.text())));
         }
+        let Some(saved) = self.library.used_by(own.query, name.text()) else {
+            return Err(self.unknown_rule(own, name));
+        };
+        let query = saved.query()?;
+        let linked = self.link_saved(instance, query, application)?;
+        self.instances[instance].saved.insert(name.range.start, linked);
+        Ok((self.instances[linked].rules[ENTRY], query.definition(ENTRY)))
+    }
+
+    fn unknown_rule(&self, instance: &Instance, name: &Span) -> Error {
+        let own = instance.rules.keys().copied().filter(|&rule| rule != ENTRY);
+        let help = match schema::find(name.text()) {
+            Some(relation) => {
+                format!(
+                    "the relation is written *{}{{{}}}",
+                    relation.name, relation.columns[0].name
+                )
+            }
+            None => suggest(name.text(), own.chain(self.library.rule_names())),
+        };
+        name.error_with_help(format!("no rule is named `{}`", name.text()), help)
     }
 
     fn link_saved(
@@ -256,11 +293,11 @@ impl<'a> Linker<'a> {
         query: &'a Query,
         application: &Application,
     ) -> Result<usize> {
-        let argument = |(name, value): &(Place, Expr)| {
+        let argument = |(name, value): &(Span, Expr)| {
             let value = match &value.shape {
                 Shape::Constant(value) => Argument::Value(value.clone()),
-                Shape::Parameter => self.param(instance, &value.place)?.1.clone(),
-                _ => return Err(value.place.error("this value is out of range")),
+                Shape::Parameter => self.param(instance, &value.span)?.1.clone(),
+                _ => return Err(value.span.error("this value is out of range")),
             };
             Ok((name.text().to_owned(), value))
         };
@@ -286,24 +323,14 @@ impl<'a> Linker<'a> {
             let mut head = given.clone();
             let mut body = vec![Goal::Apply(rule, given.clone())];
             for column in floats {
-                let float = Piece::Var(given[column]);
-                let term = Term(vec![
-                    Piece::Added("if(is_float("),
-                    float.clone(),
-                    Piece::Added("), "),
-                    float.clone(),
-                    Piece::Added(" + 0, "),
-                    float,
-                    Piece::Added(")"),
-                ]);
                 head[column] = self.program.var(&definition.name);
-                body.push(Goal::Bind(head[column], term));
+                body.push(Goal::Bind(head[column], through_arithmetic(given[column])));
             }
             self.program.add(&definition.name, vec![Clause::new(&head, body)])
         })
     }
 
-    fn closure(&mut self, name: &Place, step: RuleId) -> RuleId {
+    fn closure(&mut self, name: &Span, step: RuleId) -> RuleId {
         *self.closures.entry(step).or_insert_with(|| {
             let [a, b, c] = [(); 3].map(|()| self.program.var(name));
             let [forward, backward] = [(); 2].map(|()| self.program.add(name, Vec::new()));
@@ -319,18 +346,35 @@ impl<'a> Linker<'a> {
     }
 }
 
+/// `if(is_float(x), x + 0, x)`
+fn through_arithmetic(var: Var) -> Term {
+    Term(vec![
+        Piece::Added("if(is_float("),
+        Piece::Var(var),
+        Piece::Added("), "),
+        Piece::Var(var),
+        Piece::Added(" + 0, "),
+        Piece::Var(var),
+        Piece::Added(")"),
+    ])
+}
+
+fn check_algorithm(name: &Span) -> Result<()> {
+    let own = crate::reach::ALGORITHMS.map(|(name, _)| name);
+    let known = Vec::from_iter(ALGORITHMS.split(' ').chain(own));
+    if known.contains(&name.text()) {
+        return Ok(());
+    }
+    let cause = format!("no algorithm is named `{}`", name.text());
+    Err(name.error_with_help(cause, suggest(name.text(), known)))
+}
+
 fn gives_floats(definition: &Definition, column: usize) -> bool {
     if let Body::Algorithm { name, .. } = &definition.body {
         return column > 0 && FLOAT_ALGORITHMS.split(' ').any(|known| known == name.text());
     }
     let aggregate = definition.head.get(column).and_then(|item| item.aggregate.as_ref());
     aggregate.is_some_and(|(name, _)| FLOAT_AGGREGATES.contains(&name.text()))
-}
-
-/// `name` is one that the query defines.
-pub fn first_definition<'a>(query: &'a Query, name: &str) -> &'a Definition {
-    let found = query.definitions.iter().find(|definition| definition.name.text() == name);
-    found.unwrap_or(&query.definitions[0])
 }
 
 fn check_agreement(first: &Definition, later: &Definition) -> Result<()> {

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use super::arguments::Argument;
 use super::link::Linker;
 use super::lower::Variables;
-use super::place::Place;
 use super::program::{Piece, Term};
-use super::syntax::{Expr, Shape};
 use crate::error::Result;
+use crate::query::arguments::Argument;
+use crate::query::syntax::{Expr, Shape, Span};
 use crate::store::Value;
 
 impl<'a> Linker<'a> {
@@ -24,10 +23,10 @@ impl<'a> Linker<'a> {
         expr: &'a Expr,
         pieces: &mut Vec<Piece>,
     ) -> Result<()> {
-        let place = &expr.place;
+        let span = &expr.span;
         match expr.shape {
-            Shape::Variable => pieces.push(Piece::Var(variables.get(&mut self.program, place))),
-            Shape::Parameter => pieces.push(Piece::Param(self.param(variables.instance, place)?.0)),
+            Shape::Variable => pieces.push(Piece::Var(variables.get(&mut self.program, span))),
+            Shape::Parameter => pieces.push(Piece::Param(self.param(variables.instance, span)?.0)),
             _ => match self.symbol_test(variables, expr)? {
                 Some(test) => pieces.extend(test),
                 None => self.add_as_written(variables, expr, pieces)?,
@@ -45,17 +44,23 @@ impl<'a> Linker<'a> {
     ) -> Result<()> {
         let remainders = inner_remainders(expr);
         pieces.extend(remainders.iter().map(|_| Piece::Added("(")));
-        let mut written_up_to = expr.place.range.start;
+        let mut written_up_to = expr.span.range.start;
         for (position, part) in expr.parts().iter().enumerate() {
-            pieces.extend(written(&expr.place, written_up_to..part.place.range.start));
+            pieces.extend(written(&expr.span, written_up_to..part.span.range.start));
             let needs_brackets = (expr.has_operator() && part.has_operator()) || is_true(part);
-            pieces.extend(needs_brackets.then_some(Piece::Added("(")));
-            self.add_pieces(variables, part, pieces)?;
-            pieces.extend(needs_brackets.then_some(Piece::Added(")")));
-            pieces.extend(remainders.binary_search(&position).is_ok().then_some(Piece::Added(")")));
-            written_up_to = part.place.range.end;
+            if needs_brackets {
+                pieces.push(Piece::Added("("));
+                self.add_pieces(variables, part, pieces)?;
+                pieces.push(Piece::Added(")"));
+            } else {
+                self.add_pieces(variables, part, pieces)?;
+            }
+            if remainders.binary_search(&position).is_ok() {
+                pieces.push(Piece::Added(")"));
+            }
+            written_up_to = part.span.range.end;
         }
-        pieces.extend(written(&expr.place, written_up_to..expr.place.range.end));
+        pieces.extend(written(&expr.span, written_up_to..expr.span.range.end));
         Ok(())
     }
 
@@ -72,13 +77,12 @@ impl<'a> Linker<'a> {
             (Shape::Parameter, Shape::Variable) => (right, left),
             _ => return Ok(None),
         };
-        let (param, Argument::Symbols(_)) = self.param(variables.instance, &parameter.place)?
-        else {
+        let (param, Argument::Symbols(_)) = self.param(variables.instance, &parameter.span)? else {
             return Ok(None);
         };
         Ok(Some([
             Piece::Added(if equality.holds { "is_in(" } else { "!is_in(" }),
-            Piece::Var(variables.get(&mut self.program, &variable.place)),
+            Piece::Var(variables.get(&mut self.program, &variable.span)),
             Piece::Added(", "),
             Piece::Param(param),
             Piece::Added(")"),
@@ -98,6 +102,6 @@ fn inner_remainders(expr: &Expr) -> Vec<usize> {
     (1..operators.len()).filter(|&position| operators[position - 1].text() == "%").collect()
 }
 
-fn written(within: &Place, range: Range<usize>) -> Option<Piece> {
-    (!range.is_empty()).then(|| Piece::Written(Place { source: within.source.clone(), range }))
+fn written(within: &Span, range: Range<usize>) -> Option<Piece> {
+    (!range.is_empty()).then(|| Piece::Written(Span { source: within.source.clone(), range }))
 }
