@@ -16,45 +16,72 @@ use crate::settings;
 /// The gate's thresholds hold for this model and no other.
 const SOURCE: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2/resolve/\
     e8f8c211226b894fcb81acc59f3b34ba3efd5f42";
-pub const NAMES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-const CHECKSUMS: [&str; 3] = [
-    "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
-    "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
-    "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-];
+pub const CONFIG: Asset = Asset {
+    name: "config.json",
+    checksum: "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
+};
+pub const TOKENIZER: Asset = Asset {
+    name: "tokenizer.json",
+    checksum: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+};
+pub const WEIGHTS: Asset = Asset {
+    name: "model.safetensors",
+    checksum: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+};
 const DOWNLOADS: &str = "downloads";
 /// An attempt that gets at least a chunk further than any before it is not counted.
 const ATTEMPTS: u32 = 3;
 /// How long the hub may be silent. A call waits meanwhile, and to start again loses nothing.
-const PATIENCE_SECONDS: u32 = 15;
+const IDLE_TIMEOUT_SECONDS: u32 = 15;
 const MAX_BYTES: u64 = 1 << 30;
 const CHUNK_BYTES: u64 = 1 << 20;
 
-/// In the order of `NAMES`.
-pub type Files = [PathBuf; 3];
+/// One of the model's files.
+pub struct Asset {
+    pub name: &'static str,
+    /// SHA-256.
+    checksum: &'static str,
+}
+
+/// Where each is on disk.
+pub struct Files {
+    pub config: PathBuf,
+    pub tokenizer: PathBuf,
+    pub weights: PathBuf,
+}
 
 pub fn files(folder: &Path, listener: Listener) -> Result<Files> {
-    let get = |number: usize| {
-        let name = NAMES[number];
-        let checksum = CHECKSUMS[number];
-        let own = folder.join(name);
-        let path = folder.join(DOWNLOADS).join(name);
-        match (own.exists(), settings::HUB_OFFLINE.is_on()) {
-            (true, _) if has_checksum(&own, checksum) => Ok(own),
-            (true, _) => Err(Error::Model(format!(
-                "{} is not the file of {SOURCE}: its checksum differs",
-                own.display()
-            ))),
-            _ if has_checksum(&path, checksum) => Ok(path),
-            (_, true) => Err(Error::Model(format!(
-                "{} is set, and {} is missing",
-                settings::HUB_OFFLINE.name(),
-                own.display()
-            ))),
-            _ => download(name, checksum, &path, listener).map(|()| path),
+    Ok(Files {
+        config: get(CONFIG, folder, listener)?,
+        tokenizer: get(TOKENIZER, folder, listener)?,
+        weights: get(WEIGHTS, folder, listener)?,
+    })
+}
+
+fn get(Asset { name, checksum }: Asset, folder: &Path, listener: Listener) -> Result<PathBuf> {
+    let provided = folder.join(name);
+    if provided.exists() {
+        if !has_checksum(&provided, checksum) {
+            let file = provided.display();
+            return Err(Error::Model(format!(
+                "{file} is not the file of {SOURCE}: its checksum differs"
+            )));
         }
-    };
-    Ok([get(0)?, get(1)?, get(2)?])
+        return Ok(provided);
+    }
+    let downloaded = folder.join(DOWNLOADS).join(name);
+    if has_checksum(&downloaded, checksum) {
+        return Ok(downloaded);
+    }
+    if settings::HUB_OFFLINE.is_on() {
+        let variable = settings::HUB_OFFLINE.name();
+        return Err(Error::Model(format!(
+            "{variable} is set, and {} is missing",
+            provided.display()
+        )));
+    }
+    download(name, checksum, &downloaded, listener)?;
+    Ok(downloaded)
 }
 
 pub fn discard(folder: &Path) {
@@ -75,7 +102,7 @@ fn size(path: &Path) -> u64 {
 fn download(name: &str, checksum: &str, path: &Path, listener: Listener) -> Result<()> {
     let hub = settings::HUB_ENDPOINT.text().unwrap_or("https://huggingface.co".to_owned());
     let url = format!("{}/{SOURCE}/{name}", hub.trim_end_matches('/'));
-    let seconds = settings::DOWNLOAD_TIMEOUT.parse()?.map_or(PATIENCE_SECONDS, NonZeroU32::get);
+    let seconds = settings::DOWNLOAD_TIMEOUT.parse()?.map_or(IDLE_TIMEOUT_SECONDS, NonZeroU32::get);
     let agent = crate::web::agent(Duration::from_secs(seconds.into()), None);
     let progress = |done, total| listener(&format!("downloading {name}"), done, total);
     let mut furthest = size(path);

@@ -2,18 +2,20 @@
 //!
 //! Nothing here runs until a question needs it, so an index never waits for the model.
 
+mod bm25;
 mod corpus;
 mod download;
 mod model;
 mod pooling;
-mod search;
+mod rank;
+mod synonyms;
 pub mod words;
 
 use std::sync::Mutex;
 
 pub use corpus::Prose;
 pub use model::{Model, Need, Vector, claim_folder, cosine, restore_environment};
-pub use search::{Found, Hit, Request, describe};
+pub use rank::{Found, Hit, Request, describe};
 
 /// Is told what is being done, how much of it has been, and how much there is.
 pub type Listener<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);

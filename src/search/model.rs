@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use candle_core::{DType, Device};
@@ -24,22 +25,39 @@ const PREPARED: &str = "codalog/multilingual-minilm-mean-1";
 const MAX_TOKENS: usize = 64;
 const TEXTS_PER_TASK: usize = 64;
 /// A process does not try again this soon after a download has failed.
-const PATIENCE: Duration = Duration::from_secs(60);
+const RETRY_DELAY: Duration = Duration::from_secs(60);
 
-/// The folder, and the value that the variable had before.
-static CLAIMED: OnceLock<(PathBuf, Option<OsString>)> = OnceLock::new();
+static CLAIMED: OnceLock<Claim> = OnceLock::new();
 static ENCODER: Mutex<Option<Arc<BertTextEmbedding>>> = Mutex::new(None);
-static FAILURE: Mutex<Option<(Instant, String)>> = Mutex::new(None);
-static VECTORS: Mutex<Option<FxHashMap<String, Vector>>> = Mutex::new(None);
+static FAILURE: Mutex<Option<FailedFetch>> = Mutex::new(None);
+static VECTORS: LazyLock<Mutex<FxHashMap<String, Vector>>> = LazyLock::new(Mutex::default);
+
+struct Claim {
+    folder: PathBuf,
+    /// The value that the user had given the variable.
+    replaced: Option<OsString>,
+}
+
+struct FailedFetch {
+    at: Instant,
+    why: String,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Of length 1.
 pub type Vector = Arc<[f32]>;
 
 pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     // Separate sums can be added in parallel.
-    let mut sums = [0.0; 16];
-    for (a, b) in a.chunks(16).zip(b.chunks(16)) {
-        sums.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum += a * b);
+    const LANES: usize = 16;
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.chunks(LANES).zip(b.chunks(LANES)) {
+        for (sum, (a, b)) in sums.iter_mut().zip(a.iter().zip(b)) {
+            *sum += a * b;
+        }
     }
     sums.iter().sum()
 }
@@ -53,17 +71,18 @@ pub unsafe fn claim_folder() {
     let folder =
         settings::MODEL_DIR.path().or_else(|| Some(dirs::data_dir()?.join("codalog/models")));
     if let Some(folder) = folder.and_then(|folder| std::path::absolute(folder).ok()) {
-        CLAIMED.get_or_init(|| (folder.clone(), std::env::var_os(FOLDER_VARIABLE)));
+        let replaced = std::env::var_os(FOLDER_VARIABLE);
+        CLAIMED.get_or_init(|| Claim { folder: folder.clone(), replaced });
         unsafe { std::env::set_var(FOLDER_VARIABLE, folder) };
     }
 }
 
 /// Gives a command the environment that the user had.
 pub fn restore_environment(command: &mut Command) {
-    match CLAIMED.get() {
-        Some((_, Some(before))) => command.env(FOLDER_VARIABLE, before),
-        Some((_, None)) => command.env_remove(FOLDER_VARIABLE),
-        None => command,
+    let Some(claim) = CLAIMED.get() else { return };
+    match &claim.replaced {
+        Some(value) => command.env(FOLDER_VARIABLE, value),
+        None => command.env_remove(FOLDER_VARIABLE),
     };
 }
 
@@ -84,9 +103,10 @@ fn failed(why: impl std::fmt::Display) -> Error {
 
 impl Model {
     pub fn folder() -> Result<&'static Path> {
-        let claimed = CLAIMED.get().map(|(folder, _)| folder.as_path());
-        claimed
-            .ok_or_else(|| failed(format!("it has no folder; set {}", settings::MODEL_DIR.name())))
+        match CLAIMED.get() {
+            Some(claim) => Ok(&claim.folder),
+            None => Err(failed(format!("it has no folder; set {}", settings::MODEL_DIR.name()))),
+        }
     }
 
     pub fn is_present() -> bool {
@@ -110,21 +130,21 @@ impl Model {
 
     /// Its vectors are kept in `cache`.
     pub fn open(cache: Cache, need: Need, listener: Listener) -> Result<Self> {
-        if !Self::is_present() {
-            let failure = || FAILURE.lock().unwrap_or_else(PoisonError::into_inner);
-            let recent = failure().clone().filter(|(at, _)| at.elapsed() < PATIENCE);
-            match (need, recent) {
-                (_, Some((_, why))) => return Err(Error::Model(why)),
-                (Need::IfPresent, _) => {
-                    return Err(failed("it has not been fetched; `codalog model fetch` gets it"));
-                }
-                (Need::Fetch, None) => Self::fetch(listener).inspect_err(|error| {
-                    let why =
-                        if let Error::Model(why) = error { why.clone() } else { error.to_string() };
-                    *failure() = Some((Instant::now(), why));
-                })?,
-            }
+        if Self::is_present() {
+            return Ok(Self { cache });
         }
+        if let Some(failure) = &*lock(&FAILURE)
+            && failure.at.elapsed() < RETRY_DELAY
+        {
+            return Err(failed(&failure.why));
+        }
+        if need == Need::IfPresent {
+            return Err(failed("it has not been fetched; `codalog model fetch` gets it"));
+        }
+        Self::fetch(listener).inspect_err(|error| {
+            let why = if let Error::Model(why) = error { why.clone() } else { error.to_string() };
+            *lock(&FAILURE) = Some(FailedFetch { at: Instant::now(), why });
+        })?;
         Ok(Self { cache })
     }
 
@@ -134,73 +154,68 @@ impl Model {
 
     /// The vector of a text that has been embedded before.
     pub fn known(&self, text: &str) -> Result<Option<Vector>> {
-        let mut vectors = VECTORS.lock().unwrap_or_else(PoisonError::into_inner);
-        let vectors = vectors.get_or_insert_default();
+        let mut vectors = lock(&VECTORS);
         if let Some(vector) = vectors.get(text) {
             return Ok(Some(vector.clone()));
         }
-        let decode = |bytes: &[u8]| {
-            Some(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect::<Vector>())
-        };
-        let stored = self.cache.get(&Self::key(text), decode)?;
-        vectors.extend(stored.clone().map(|vector| (text.to_owned(), vector)));
+        let stored = self.cache.get(&Self::key(text), |bytes| Some(from_bytes(bytes)))?;
+        if let Some(vector) = &stored {
+            vectors.insert(text.to_owned(), vector.clone());
+        }
         Ok(stored)
     }
 
+    /// A vector for each text, in their order.
     pub fn embed(&self, texts: &[impl AsRef<str>], listener: Listener) -> Result<Vec<Vector>> {
-        let mut vectors =
-            texts.iter().map(|text| self.known(text.as_ref())).collect::<Result<Vec<_>>>()?;
-        let mut missing: Vec<(&str, &mut Option<Vector>)> =
-            texts.iter().map(AsRef::as_ref).zip(&mut vectors).collect();
-        missing.retain(|(_, vector)| vector.is_none());
+        let mut missing = Vec::new();
+        for text in texts.iter().map(AsRef::as_ref) {
+            if self.known(text)?.is_none() {
+                missing.push(text);
+            }
+        }
         if !missing.is_empty() {
             // Texts of one length need no padding.
-            missing.sort_by_key(|(text, _)| text.len());
-            let encoder = encoder(listener)?;
-            let done = std::sync::atomic::AtomicUsize::new(0);
-            let total = missing.len();
-            let size = total.div_ceil(2 * rayon::current_num_threads()).min(TEXTS_PER_TASK);
-            missing.par_chunks_mut(size).with_max_len(1).try_for_each(|chunk| {
-                let fresh = encoder
-                    .embed(&Vec::from_iter(chunk.iter().map(|(text, _)| *text)))
-                    .map_err(failed)?;
-                chunk
-                    .iter_mut()
-                    .zip(fresh)
-                    .for_each(|((_, slot), vector)| **slot = Some(vector.into()));
-                listener(
-                    "embedding",
-                    chunk.len() + done.fetch_add(chunk.len(), std::sync::atomic::Ordering::Relaxed),
-                    total,
-                );
-                Ok::<_, Error>(())
-            })?;
-            let bytes = |vector: &Option<Vector>| {
-                vector
-                    .iter()
-                    .flat_map(|vector| vector.iter())
-                    .flat_map(|x| x.to_le_bytes())
-                    .collect()
-            };
-            self.cache.put(
-                missing.iter().map(|(text, vector)| (Self::key(text), Some(bytes(vector)))),
-                false,
-            )?;
-            let fresh = missing
-                .iter()
-                .filter_map(|(text, vector)| Some(((*text).to_owned(), (**vector).clone()?)));
-            VECTORS
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .get_or_insert_default()
-                .extend(fresh);
+            missing.sort_by_key(|text| text.len());
+            self.remember(&missing, encode(&missing, listener)?)?;
         }
-        Ok(vectors.into_iter().flatten().collect())
+        let vectors = lock(&VECTORS);
+        Ok(texts.iter().map(|text| vectors[text.as_ref()].clone()).collect())
+    }
+
+    fn remember(&self, texts: &[&str], vectors: Vec<Vector>) -> Result<()> {
+        let entries = texts.iter().zip(&vectors);
+        self.cache
+            .put(entries.map(|(text, vector)| (Self::key(text), Some(to_bytes(vector)))), false)?;
+        lock(&VECTORS).extend(texts.iter().map(|&text| text.to_owned()).zip(vectors));
+        Ok(())
     }
 }
 
+fn to_bytes(vector: &[f32]) -> Vec<u8> {
+    vector.iter().flat_map(|float| float.to_le_bytes()).collect()
+}
+
+fn from_bytes(bytes: &[u8]) -> Vector {
+    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+}
+
+/// Runs the model on all cores. `texts` is not empty.
+fn encode(texts: &[&str], listener: Listener) -> Result<Vec<Vector>> {
+    let encoder = encoder(listener)?;
+    let done = AtomicUsize::new(0);
+    let size = texts.len().div_ceil(2 * rayon::current_num_threads()).min(TEXTS_PER_TASK);
+    let batches = texts.par_chunks(size).with_max_len(1).map(|batch| {
+        let vectors = encoder.embed(batch).map_err(failed)?;
+        let before = done.fetch_add(batch.len(), Ordering::Relaxed);
+        listener("embedding", before + batch.len(), texts.len());
+        Ok(vectors)
+    });
+    let batches: Vec<_> = batches.collect::<Result<_>>()?;
+    Ok(batches.into_iter().flatten().map(Vector::from).collect())
+}
+
 fn encoder(listener: Listener) -> Result<Arc<BertTextEmbedding>> {
-    let mut loaded = ENCODER.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut loaded = lock(&ENCODER);
     if let Some(encoder) = &*loaded {
         return Ok(encoder.clone());
     }

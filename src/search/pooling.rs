@@ -10,13 +10,14 @@
 //!
 //! `tests/suite/meaning.rs` holds the result to cosines from a reference implementation.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use candle_core::{DType, Device, Error, Result, Tensor, safetensors};
 use serde_json::Value;
 
-use super::download::Files;
+use super::download::{CONFIG, Files, TOKENIZER, WEIGHTS};
 
 const GAIN: f64 = 1e4;
 const REVISION: &str = "prepared";
@@ -28,41 +29,45 @@ fn repository(folder: &Path, name: &str) -> PathBuf {
 
 pub fn is_prepared(folder: &Path, name: &str) -> bool {
     let home = repository(folder, name);
-    let parts =
-        super::download::NAMES.iter().map(|file| home.join("snapshots").join(REVISION).join(file));
-    parts.chain([home.join("refs/main")]).all(|path| path.is_file())
+    let snapshot = home.join("snapshots").join(REVISION);
+    [CONFIG, TOKENIZER, WEIGHTS].iter().all(|asset| snapshot.join(asset.name).is_file())
+        && home.join("refs/main").is_file()
 }
 
-pub fn prepare([config, tokenizer, weights]: &Files, folder: &Path, name: &str) -> Result<()> {
+pub fn prepare(files: &Files, folder: &Path, name: &str) -> Result<()> {
     let home = repository(folder, name);
     let target = home.join("snapshots").join(REVISION);
     fs::remove_dir_all(&home).ok();
     fs::create_dir_all(&target)?;
 
-    let mut settings: Value = serde_json::from_slice(&fs::read(config)?).map_err(Error::wrap)?;
+    let mut settings: Value =
+        serde_json::from_slice(&fs::read(&files.config)?).map_err(Error::wrap)?;
     let [layers, width, inner] = ["num_hidden_layers", "hidden_size", "intermediate_size"]
         .map(|key| settings[key].as_u64().unwrap_or_default() as usize);
-    // SAFETY: the file is only written under the lock that the caller holds.
-    let stored = unsafe { safetensors::MmapedSafetensors::new(weights) }?;
-    let mut tensors = std::collections::HashMap::new();
-    for (name, _) in stored.tensors() {
-        tensors.insert(name.clone(), stored.load(&name, &Device::Cpu)?);
-    }
-    drop(stored);
+    let mut tensors = load(&files.weights)?;
     for (part, weight) in mean_layer(width, inner)? {
         let bias = Tensor::zeros(weight.dim(0)?, DType::F32, &Device::Cpu)?;
-        tensors.extend(
-            [("weight", weight), ("bias", bias)]
-                .map(|(end, tensor)| (format!("encoder.layer.{layers}.{part}.{end}"), tensor)),
-        );
+        tensors.insert(format!("encoder.layer.{layers}.{part}.weight"), weight);
+        tensors.insert(format!("encoder.layer.{layers}.{part}.bias"), bias);
     }
     settings["num_hidden_layers"] = (layers + 1).into();
 
-    safetensors::save(&tensors, target.join("model.safetensors"))?;
-    fs::write(target.join("config.json"), settings.to_string())?;
-    fs::copy(tokenizer, target.join("tokenizer.json"))?;
+    safetensors::save(&tensors, target.join(WEIGHTS.name))?;
+    fs::write(target.join(CONFIG.name), settings.to_string())?;
+    fs::copy(&files.tokenizer, target.join(TOKENIZER.name))?;
     // Only now does the model count as present.
     crate::source::write(&home.join("refs/main"), REVISION.as_bytes()).map_err(Error::wrap)
+}
+
+fn load(weights: &Path) -> Result<HashMap<String, Tensor>> {
+    // SAFETY: the file is only written under the lock that the caller of `prepare` holds.
+    let stored = unsafe { safetensors::MmapedSafetensors::new(weights) }?;
+    let mut tensors = HashMap::new();
+    for (name, _) in stored.tensors() {
+        let tensor = stored.load(&name, &Device::Cpu)?;
+        tensors.insert(name, tensor);
+    }
+    Ok(tensors)
 }
 
 fn mean_layer(width: usize, inner: usize) -> Result<[(&'static str, Tensor); 8]> {

@@ -49,28 +49,30 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|character| script(character) == Script::None);
-        let mut scripts =
-            rest.char_indices().map(|(at, character)| (at, script(character))).peekable();
-        let mut previous = scripts.next()?.1;
-        let mut end = rest.len();
-        while let Some((at, current)) = scripts.next() {
-            let goes_on = match (previous, current) {
-                (Script::Upper, Script::Upper) => {
-                    scripts.peek().is_none_or(|&(_, next)| next != Script::Lower)
-                }
-                pair => pair == (Script::Upper, Script::Lower) || previous == current,
-            };
-            if !goes_on {
-                end = at;
-                break;
-            }
-            previous = current;
-        }
-        rest.split_at_checked(end).map(|(word, after)| {
-            rest = after;
-            word
-        })
+        let (word, after) = rest.split_at(first_word_end(rest)?);
+        rest = after;
+        Some(word)
     })
+}
+
+fn first_word_end(text: &str) -> Option<usize> {
+    let mut scripts = text.char_indices().map(|(at, character)| (at, script(character))).peekable();
+    let (_, mut previous) = scripts.next()?;
+    while let Some((at, current)) = scripts.next() {
+        let goes_on = match (previous, current) {
+            // The last capital of a run starts the next word.
+            (Script::Upper, Script::Upper) => {
+                scripts.peek().is_none_or(|&(_, next)| next != Script::Lower)
+            }
+            (Script::Upper, Script::Lower) => true,
+            _ => previous == current,
+        };
+        if !goes_on {
+            return Some(at);
+        }
+        previous = current;
+    }
+    Some(text.len())
 }
 
 /// An identifier as the model reads it best.
@@ -89,9 +91,10 @@ pub fn telling(text: &str) -> impl Iterator<Item = String> {
 pub fn terms_of(word: &str) -> Vec<Term> {
     let hash = |text: &str| (FxBuildHasher.hash_one(text) >> 16) as Term;
     let characters: Vec<char> = word.chars().collect();
-    match is_unspaced(word) && characters.len() > 2 {
-        true => characters.windows(2).map(|pair| hash(&String::from_iter(pair))).collect(),
-        false => vec![hash(&Stemmer::create(Algorithm::English).stem(word))],
+    if is_unspaced(word) && characters.len() > 2 {
+        characters.windows(2).map(|pair| hash(&String::from_iter(pair))).collect()
+    } else {
+        vec![hash(&Stemmer::create(Algorithm::English).stem(word))]
     }
 }
 
