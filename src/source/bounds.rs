@@ -139,13 +139,19 @@ impl Bounds {
     }
 
     pub fn folder(&self, given: &str) -> Result<Place> {
-        let place = Some(self.existing(given)?).filter(|place| place.path.is_dir());
-        place.ok_or_else(|| Error::Argument(format!("{given} is a file\nhelp: give a directory")))
+        let place = self.existing(given)?;
+        if !place.path.is_dir() {
+            return Err(Error::Argument(format!("{given} is a file\nhelp: give a directory")));
+        }
+        Ok(place)
     }
 
     pub fn file(&self, given: &str) -> Result<Place> {
-        let place = Some(self.existing(given)?).filter(|place| !place.path.is_dir());
-        place.ok_or_else(|| Error::Argument(format!("`{given}` is a directory\nhelp: give a file")))
+        let place = self.existing(given)?;
+        if place.path.is_dir() {
+            return Err(Error::Argument(format!("`{given}` is a directory\nhelp: give a file")));
+        }
+        Ok(place)
     }
 }
 

@@ -148,10 +148,8 @@ fn is_public(name: &str) -> bool {
     let words: Vec<&str> = name.split(['.', '-', '_']).collect();
     let is_placeholder = |word: &&str| PLACEHOLDER_WORDS.contains(word);
     let (_, extension) = split_extension(name);
-    let candidates = match EXTENSIONS.contains(&extension) {
-        true => &[],
-        false => &words[words.len().saturating_sub(2)..],
-    };
+    let candidates =
+        if EXTENSIONS.contains(&extension) { &[] } else { &words[words.len().saturating_sub(2)..] };
     candidates.iter().any(is_placeholder)
         || [".pub", ".md", ".d.ts"].iter().any(|suffix| name.ends_with(suffix))
 }

@@ -6,14 +6,13 @@ use std::path::PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exclusions::{self, Exclusions};
-use super::git::{self, Tracked};
+use super::git::{self, GitError, Tracked};
 use super::{GapReason, Omission, Root, path};
-use crate::error::{Error, Result};
 
 /// What git tracks in one folder.
 pub struct Repository {
     folder: String,
-    entries: Result<Vec<Tracked>>,
+    entries: Result<Vec<Tracked>, GitError>,
 }
 
 impl Repository {
@@ -154,12 +153,10 @@ impl Search<'_> {
     }
 }
 
-fn failure(folder: &str, why: &Error) -> Omission {
-    let why = why.to_string();
-    let cause = why.lines().next().unwrap_or_default();
-    let cause = cause.split_once("says: ").map_or(cause, |(_, said)| said);
+fn failure(folder: &str, why: &GitError) -> Omission {
     Omission {
-        detail: cause.to_owned(),
-        ..Omission::new(&path::child(folder, ".git"), GapReason::GitFailed)
+        path: path::child(folder, ".git"),
+        reason: GapReason::GitFailed,
+        detail: why.summary(),
     }
 }

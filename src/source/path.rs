@@ -61,7 +61,8 @@ pub fn join(base: &str, relative: &str) -> Option<String> {
             "" | "." => {}
             ".." if joined.is_empty() => return None,
             ".." => joined.truncate(folder(&joined).len()),
-            _ => joined.extend([if joined.is_empty() { "" } else { "/" }, part]),
+            _ if joined.is_empty() => joined.push_str(part),
+            _ => joined.extend(["/", part]),
         }
     }
     Some(joined)

@@ -77,7 +77,9 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 pub fn has_invalid_bytes(path: &Path) -> bool {
-    read_bytes(path).is_ok_and(|bytes| encoding_rs::UTF_8.decode(&bytes).2)
+    let Ok(bytes) = read_bytes(path) else { return false };
+    let (_, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
+    had_errors
 }
 
 /// The bytes of a regular file.

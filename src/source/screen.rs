@@ -72,7 +72,9 @@ pub struct Redactions(std::collections::BTreeSet<(Redaction, String)>);
 
 impl Redactions {
     pub fn add(&mut self, file: &str, redaction: Option<Redaction>) {
-        self.0.extend(redaction.map(|redaction| (redaction, file.to_owned())));
+        if let Some(redaction) = redaction {
+            self.0.insert((redaction, file.to_owned()));
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Redaction, &str)> {

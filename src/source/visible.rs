@@ -96,11 +96,13 @@ impl Filter {
         if name.starts_with('.') || self.exclusions.has_entry(path, is_folder) {
             return false;
         }
-        let passed_over = if !is_folder {
+        if !is_folder {
             return true;
-        } else if exclusions::is_dependency_folder(&name) {
+        }
+        if exclusions::is_dependency_folder(&name) {
             return false;
-        } else if exclusions::is_marked(path) {
+        }
+        let passed_over = if exclusions::is_marked(path) {
             Found::Marked(path.into())
         } else if self.intact.contains(path) {
             Found::Kept(path.into())
@@ -140,9 +142,11 @@ fn unsafe_rules(root: &Path, folder: &Path) -> Option<PathBuf> {
 
 /// A wanted file near the top of `root`, whether or not it is ignored.
 pub fn hidden_source(root: &Root, is_wanted: fn(&str) -> bool) -> Option<String> {
+    const MAX_DEPTH: usize = 4;
+    const MAX_ENTRIES: usize = 10_000;
     let mut walker = WalkBuilder::new(root.path());
-    walker.standard_filters(false).hidden(true).max_depth(Some(4));
-    let mut entries = walker.build().flatten().take(10_000);
+    walker.standard_filters(false).hidden(true).max_depth(Some(MAX_DEPTH));
+    let mut entries = walker.build().flatten().take(MAX_ENTRIES);
     let found = entries.find(|entry| is_wanted(&entry.file_name().to_string_lossy()))?;
     Some(root.relative(found.path()))
 }

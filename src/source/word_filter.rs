@@ -14,6 +14,7 @@ use crate::error::Result;
 
 /// With one slot for this much text, few files pass that lack the word.
 const BYTES_PER_SLOT: usize = 48;
+const BITS_PER_WORD: u32 = 5;
 
 /// A root's files of any type, and their words.
 #[derive(Debug, Default)]
@@ -83,21 +84,23 @@ impl Filter {
     fn of(text: &str) -> Self {
         let mut slots = vec![0; text.len() / BYTES_PER_SLOT + 1];
         for word in hashes(text) {
-            let (slot, bits) = place(word, slots.len());
+            let (slot, bits) = slot_and_bits(word, slots.len());
             slots[slot] |= bits;
         }
         Self(slots.into())
     }
 
     fn may_have(&self, word: u64) -> bool {
-        let (slot, bits) = place(word, self.0.len());
+        let (slot, bits) = slot_and_bits(word, self.0.len());
         self.0[slot] & bits == bits
     }
 }
 
-fn place(word: u64, slots: usize) -> (usize, u64) {
-    let bits = (0..5).fold(0, |bits, part| bits | 1 << ((word >> (6 * part)) % 64));
-    ((((word >> 32) * slots as u64) >> 32) as usize, bits)
+/// The high half of a word's hash picks its slot, and groups of six low bits pick its bits there.
+fn slot_and_bits(word: u64, slots: usize) -> (usize, u64) {
+    let slot = ((word >> 32) * slots as u64) >> 32;
+    let bits = (0..BITS_PER_WORD).fold(0, |bits, group| bits | 1 << ((word >> (6 * group)) % 64));
+    (slot as usize, bits)
 }
 
 /// Of each run of ASCII letters, digits and `_`. Where a name stands as a word, its runs are whole

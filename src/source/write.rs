@@ -1,34 +1,42 @@
 //! Replaces a file so that a reader, or a crash, finds either the old content or the new.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
 
 /// Keeps the owner and permissions of a file that exists, and makes the folders of one that does not.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let replace = || {
-        let (folder, old) = (path.parent().unwrap_or(path), path.metadata().ok());
-        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-            return Err(std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        fs::create_dir_all(folder)?;
-        // Unlike a temporary file's, these permissions are those of any new file.
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        // This needs root, as in a container that works on a user's files.
-        #[cfg(unix)]
-        if let Some(old) = &old {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            fchown(draft.as_file(), Some(old.uid()), Some(old.gid())).ok();
-        }
-        old.iter().try_for_each(|old| draft.as_file().set_permissions(old.permissions()))?;
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    replace().map_err(Error::io("write", path))
+    replace(path, bytes).map_err(Error::io("write", path))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = path.metadata().ok();
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    // Unlike a temporary file's, these permissions are those of any new file.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(old) = &old {
+        copy_access(old, draft.as_file())?;
+    }
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn copy_access(from: &fs::Metadata, to: &fs::File) -> io::Result<()> {
+    // This needs root, as in a container that works on a user's files.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        fchown(to, Some(from.uid()), Some(from.gid())).ok();
+    }
+    to.set_permissions(from.permissions())
 }
 
 /// Waits until no other process or thread holds the lock at `path`. It ends with the file's handle.

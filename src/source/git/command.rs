@@ -1,13 +1,13 @@
 //! Runs git so that a repository's own settings cannot make it start another program.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::source::decode;
 
 /// The name of a variable that is empty. It gives a setting a value whatever its key looks like.
@@ -39,6 +39,34 @@ static HARMLESS_SETTING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("it is a valid regex")
 });
 
+/// Why a git command gave no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("cannot run git in {}: {source}", folder.display())]
+    NotStarted { folder: PathBuf, source: io::Error },
+    #[error("changes are known from git, which says: {stderr}")]
+    Failed { stderr: String },
+}
+
+impl GitError {
+    /// The cause on one line, in git's own words if it has run.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::NotStarted { .. } => self.to_string(),
+            Self::Failed { stderr } => stderr.lines().next().unwrap_or_default().to_owned(),
+        }
+    }
+}
+
+impl From<GitError> for Error {
+    fn from(error: GitError) -> Self {
+        match error {
+            GitError::NotStarted { folder, source } => Self::io("run git in", &folder)(source),
+            GitError::Failed { .. } => Self::Argument(error.to_string()),
+        }
+    }
+}
+
 /// git, as it is run in one folder.
 pub struct Git {
     folder: PathBuf,
@@ -55,7 +83,7 @@ impl Git {
     }
 
     /// For any command. Outside a repository, the error is git's own explanation.
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub fn open(folder: &Path) -> Result<Self, GitError> {
         let mut git = Self::at(folder);
         git.run(&["rev-parse", "--git-dir"])?;
         let listed = git.text(&["config", "--list", "--show-scope", "--name-only", "-z"])?;
@@ -76,20 +104,20 @@ impl Git {
         &self.folder
     }
 
-    pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+    pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
         self.run_with_input(arguments, "")
     }
 
-    pub fn text(&self, arguments: &[&str]) -> Result<String> {
+    pub fn text(&self, arguments: &[&str]) -> Result<String, GitError> {
         Ok(String::from_utf8_lossy(&self.run(arguments)?).into_owned())
     }
 
     /// For a command that prints one line.
-    pub fn line(&self, arguments: &[&str]) -> Result<String> {
+    pub fn line(&self, arguments: &[&str]) -> Result<String, GitError> {
         Ok(self.text(arguments)?.trim().to_owned())
     }
 
-    pub fn run_with_input(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>> {
+    pub fn run_with_input(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, GitError> {
         let output = self.command(arguments).spawn().and_then(|mut child| {
             let stdin = child.stdin.take();
             // git answers while it reads, so the two must not wait for each other.
@@ -98,15 +126,12 @@ impl Git {
                 child.wait_with_output()
             })
         });
-        let output = output.map_err(Error::io("run git in", &self.folder))?;
+        let output = output
+            .map_err(|source| GitError::NotStarted { folder: self.folder.clone(), source })?;
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let complaint = decode(&output.stderr);
-        Err(Error::Argument(format!(
-            "changes are known from git, which says: {}",
-            complaint.trim()
-        )))
+        Err(GitError::Failed { stderr: decode(&output.stderr).trim().to_owned() })
     }
 
     fn command(&self, arguments: &[&str]) -> Command {

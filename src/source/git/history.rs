@@ -98,7 +98,7 @@ fn merge_base(git: &Git, since: &str) -> Result<Option<String>> {
 }
 
 fn empty_tree(git: &Git) -> Result<String> {
-    git.line(&["hash-object", "-t", "tree", "--stdin"])
+    Ok(git.line(&["hash-object", "-t", "tree", "--stdin"])?)
 }
 
 fn is_shallow(git: &Git) -> bool {
@@ -125,9 +125,10 @@ fn unknown_commit(git: &Git, since: &str) -> Error {
 }
 
 fn unrelated(git: &Git, since: &str) -> Error {
-    let help = match is_shallow(git) {
-        true => DEEPEN,
-        false => "help: name, or fetch, the branch that HEAD has started from",
+    let help = if is_shallow(git) {
+        DEEPEN
+    } else {
+        "help: name, or fetch, the branch that HEAD has started from"
     };
     Error::Argument(format!(
         "`{since}` and HEAD have no common commit in {}, so the changes are not known\n{help}",
@@ -186,7 +187,8 @@ impl Comparison {
         if path.is_symlink() || !path.join(".git").exists() {
             return Ok(None);
         }
-        Git::open(&root.inside(&format!("{}{folder}", self.prefix))?).map(Some)
+        let top = root.inside(&format!("{}{folder}", self.prefix))?;
+        Ok(Some(Git::open(&top)?))
     }
 
     /// A submodule that is checked out is compared with the commit that the base has for it. Any
@@ -224,8 +226,11 @@ impl Comparison {
             }
             let Some(git) = self.inner(root, &folder)? else { continue };
             let is_name = !since.contains(['~', '^', '@']);
-            let shared = is_name.then(|| merge_base(&git, since).ok().flatten()).flatten();
-            let base = if shared.is_some() { shared } else { merge_base(&git, "HEAD")? };
+            let base = if is_name && let Ok(Some(shared)) = merge_base(&git, since) {
+                Some(shared)
+            } else {
+                merge_base(&git, "HEAD")?
+            };
             if let Some(base) = base {
                 nested.push(Self::new(git, format!("{}{folder}", self.prefix), base)?);
             }
@@ -248,12 +253,11 @@ impl Comparison {
         let mut rest = &batch[..];
         let mut former = Former::new();
         for (path, existed) in wanted {
-            let text = match existed {
-                true => {
-                    let object = next_object(&mut rest).ok_or_else(|| self.lacks(&path, ""))?;
-                    Some(keys::redacted(&decode(object)).into_owned())
-                }
-                false => None,
+            let text = if existed {
+                let object = next_object(&mut rest).ok_or_else(|| self.lacks(&path, ""))?;
+                Some(keys::redacted(&decode(object)).into_owned())
+            } else {
+                None
             };
             former.insert(path, text);
         }

@@ -8,6 +8,7 @@ mod tracked;
 
 use std::path::{Path, PathBuf};
 
+pub(super) use command::GitError;
 pub use history::{Former, changed, former};
 pub(super) use tracked::{Tracked, tracked};
 

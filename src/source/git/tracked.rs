@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::command::Git;
-use crate::error::Result;
+use super::command::{Git, GitError};
 
 pub const SUBMODULE_MODE: &str = "160000";
 
@@ -36,7 +35,7 @@ impl Tracked {
 }
 
 /// What the repository at or above `folder` tracks within it.
-pub fn tracked(folder: &Path) -> Result<Vec<Tracked>> {
+pub fn tracked(folder: &Path) -> Result<Vec<Tracked>, GitError> {
     let listed = Git::at(folder).text(&["ls-files", "-z", "--stage", "-v"])?;
     Ok(listed.split_terminator('\0').filter_map(Tracked::parse).collect())
 }
