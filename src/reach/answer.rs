@@ -4,7 +4,7 @@ use super::Reach;
 use super::assets::Trace;
 use super::changes::Targets;
 use super::graph::Node;
-use super::search::Search;
+use super::search::{Search, Step};
 use super::selection::{Distance, Selected};
 use super::suite::{Invocation, Pick, Runner};
 use crate::error::{Error, Result};
@@ -46,7 +46,29 @@ pub struct Selection<'r> {
     files: Vec<Selected>,
 }
 
+impl Test {
+    /// Whether `name` is its id, its file, or the end of `file:qualified`.
+    fn goes_by(&self, name: &str) -> bool {
+        let label = format!("{}:{}", self.file, self.qualified);
+        let is_end = label
+            .strip_suffix(name)
+            .is_some_and(|head| head.is_empty() || head.ends_with([':', '.', '/']));
+        self.id == name || self.file == name || is_end
+    }
+}
+
+impl Link {
+    fn at_top_of(file: &str, qualified: &str, reason: String) -> Self {
+        Self { file: file.to_owned(), line: 1, qualified: qualified.to_owned(), reason }
+    }
+}
+
 impl Selected {
+    fn nearest_first(&self) -> Vec<(usize, Distance)> {
+        let mut cases = self.cases.clone();
+        cases.sort_by_key(|&(_, distance)| distance);
+        cases
+    }
     fn nearest(&self) -> Option<Distance> {
         self.cases.iter().map(|&(_, distance)| distance).chain(self.whole).min()
     }
@@ -62,9 +84,12 @@ impl Reach {
     pub(super) fn all_tests(&self) -> Vec<Test> {
         let mut tests = Vec::new();
         for (position, file) in self.suite.files.iter().enumerate() {
-            let whole = file.cases.is_empty().then_some(None);
-            let cases = (0..file.cases.len()).map(Some).chain(whole);
-            tests.extend(cases.map(|case| self.test(position, case, Distance::NEAREST)));
+            if file.cases.is_empty() {
+                tests.push(self.test(position, None, Distance::NEAREST));
+            }
+            for case in 0..file.cases.len() {
+                tests.push(self.test(position, Some(case), Distance::NEAREST));
+            }
         }
         tests
     }
@@ -93,9 +118,12 @@ impl<'r> Selection<'r> {
     pub fn tests(&self) -> Vec<Test> {
         let mut tests = Vec::new();
         for Selected { file, whole, cases } in &self.files {
-            let cases = cases.iter().map(|&(case, distance)| (Some(case), distance));
-            let all = cases.chain(whole.map(|distance| (None, distance)));
-            tests.extend(all.map(|(case, distance)| self.reach.test(*file, case, distance)));
+            for &(case, distance) in cases {
+                tests.push(self.reach.test(*file, Some(case), distance));
+            }
+            if let Some(distance) = *whole {
+                tests.push(self.reach.test(*file, None, distance));
+            }
         }
         tests.sort_by(|a, b| {
             let rank = |test: &Test| if test.is_resolved { test.depth } else { u32::MAX };
@@ -124,8 +152,7 @@ impl<'r> Selection<'r> {
     fn picks(&self) -> Vec<Pick<'r>> {
         let pick = |selected: &Selected| {
             let file = &self.reach.suite.files[selected.file];
-            let mut cases = selected.cases.clone();
-            cases.sort_by_key(|&(_, distance)| distance);
+            let cases = selected.nearest_first();
             let is_vague = cases.iter().any(|(_, distance)| distance.is_only_possible);
             let is_whole = selected.whole.is_some()
                 || (is_vague && cases.len() > 1 && 2 * cases.len() > file.cases.len());
@@ -185,33 +212,34 @@ impl<'r> Selection<'r> {
 
     /// The chain that selects a test, which is named by its id, its own name or its file.
     pub fn why(&self, name: &str) -> Result<Vec<Link>> {
-        let reach = self.reach;
-        let is_meant = |test: &Test| {
-            let label = format!("{}:{}", test.file, test.qualified);
-            let ends =
-                |separator| label.strip_suffix(name).is_some_and(|head| head.ends_with(separator));
-            test.id == name || test.file == name || label == name || ends([':', '.', '/'])
-        };
-        for Selected { file, whole, cases } in &self.files {
-            let is_named = |case| is_meant(&reach.test(*file, case, Distance::NEAREST));
-            let mut nearest_first = cases.clone();
-            nearest_first.sort_by_key(|&(_, distance)| distance);
-            let all = &reach.suite.files[*file].cases;
-            let roots = match nearest_first.iter().find(|&&(case, _)| is_named(Some(case))) {
-                Some(&(case, _)) => reach.case_roots(&all[case]).collect(),
-                None if whole.is_some() && (0..all.len()).map(Some).chain([None]).any(is_named) => {
-                    vec![reach.setup_node(*file)]
-                }
-                None => continue,
-            };
-            return Ok(self.chain(*file, &roots));
+        for selected in &self.files {
+            if let Some(roots) = self.roots_named(selected, name) {
+                return Ok(self.chain(selected.file, &roots));
+            }
         }
-        Err(Error::Argument(match reach.all_tests().iter().any(is_meant) {
-            true => format!("`{name}` is not selected: nothing that it may run has changed"),
-            false => format!(
+        let exists = self.reach.all_tests().iter().any(|test| test.goes_by(name));
+        Err(Error::Argument(if exists {
+            format!("`{name}` is not selected: nothing that it may run has changed")
+        } else {
+            format!(
                 "no test is named `{name}`\nhelp: give its name, its file, or a line of `impact -q`"
-            ),
+            )
         }))
+    }
+
+    /// Where the chain starts, if `name` means a selected test of this file.
+    fn roots_named(&self, selected: &Selected, name: &str) -> Option<Vec<Node>> {
+        let reach = self.reach;
+        let all = &reach.suite.files[selected.file].cases;
+        let is_named = |case| reach.test(selected.file, case, Distance::NEAREST).goes_by(name);
+        for (case, _) in selected.nearest_first() {
+            if is_named(Some(case)) {
+                return Some(reach.case_roots(&all[case]).collect());
+            }
+        }
+        let is_in_whole =
+            selected.whole.is_some() && (is_named(None) || (0..all.len()).map(Some).any(is_named));
+        is_in_whole.then(|| vec![reach.setup_node(selected.file)])
     }
 
     fn chain(&self, file: usize, roots: &[Node]) -> Vec<Link> {
@@ -221,30 +249,28 @@ impl<'r> Selection<'r> {
         let targets: rustc_hash::FxHashSet<&Node> = self.targets.nodes.iter().collect();
         let end = search.order.iter().find(|node| targets.contains(node));
         let steps = end.map(|&end| search.chain(end)).unwrap_or_default();
-        let mut links: Vec<Link> = steps
-            .iter()
-            .map(|step| Link {
-                file: reach.code.file_of(step.symbol).path.clone(),
-                line: reach.code[step.symbol].line,
-                qualified: reach.code[step.symbol].qualified.to_string(),
-                reason: reach.reason(step),
-            })
-            .collect();
+        let mut links = Vec::from_iter(steps.iter().map(|step| self.link(step)));
+
         let test = &reach.suite.files[file].path;
         if links.first().is_none_or(|first| first.file != *test) {
-            let reason = "it starts here".to_owned();
-            links.insert(
-                0,
-                Link { file: test.clone(), line: 1, qualified: MODULE_NAME.to_owned(), reason },
-            );
+            links.insert(0, Link::at_top_of(test, MODULE_NAME, "it starts here".to_owned()));
         }
         let is_cause = |trace: &Trace| end.is_some_and(|end| reach.targets_of(trace).contains(end));
         if let Some((changed, trace)) =
             self.targets.traces.iter().find(|(_, trace)| is_cause(trace))
         {
-            let reason = self.describe(trace);
-            links.push(Link { file: changed.clone(), line: 1, qualified: String::new(), reason });
+            links.push(Link::at_top_of(changed, "", self.describe(trace)));
         }
         links
+    }
+
+    fn link(&self, step: &Step) -> Link {
+        let code = &self.reach.code;
+        Link {
+            file: code.file_of(step.symbol).path.clone(),
+            line: code[step.symbol].line,
+            qualified: code[step.symbol].qualified.to_string(),
+            reason: self.reach.reason(step),
+        }
     }
 }

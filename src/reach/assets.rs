@@ -51,7 +51,7 @@ struct Mention {
 }
 
 /// The strings that name a file, or a template that includes it.
-struct Namers<'t> {
+struct Mentions<'t> {
     found: Vec<&'t Mention>,
     /// Unset if nothing names one of those files. A library then finds it by convention.
     is_complete: bool,
@@ -70,23 +70,12 @@ impl<'r> Tracer<'r> {
     pub fn new(reach: &'r Reach, snapshot: &Snapshot) -> Result<Self> {
         let code = &reach.code;
         let mut tracer = Self { reach, mentions: Default::default(), globs: Vec::new() };
-        snapshot.scan(
-            "literal",
-            &[("kind", "string".into())],
-            ["source", "text"],
-            |[source, text]| {
-                let Some(source) = code.at(source) else { return };
-                tracer.add(source, text.text());
-                if text.text().contains(' ') {
-                    // A command line, an embed directive or an inline template may hold a path.
-                    let is_embed = text.text().starts_with("//go:embed");
-                    let parts = text.text().split([' ', '\n', '"', '\'']);
-                    for part in parts.filter(|part| is_embed || part.contains(['.', '/'])) {
-                        tracer.add(source, part.trim_start_matches("all:"));
-                    }
-                }
-            },
-        )?;
+        let strings = [("kind", "string".into())];
+        snapshot.scan("literal", &strings, ["source", "text"], |[source, text]| {
+            if let Some(source) = code.at(source) {
+                tracer.add_string(source, text.text());
+            }
+        })?;
         for import in code.file_ids().flat_map(|file| &code[file].imports) {
             match &import.target {
                 Imported::Data(file) => tracer.add(import.source, file),
@@ -97,6 +86,20 @@ impl<'r> Tracer<'r> {
             }
         }
         Ok(tracer)
+    }
+
+    fn add_string(&mut self, source: SymbolId, text: &str) {
+        self.add(source, text);
+        if !text.contains(' ') {
+            return;
+        }
+        // A command line, an embed directive or an inline template may hold a path.
+        let is_embed = text.starts_with("//go:embed");
+        for part in text.split([' ', '\n', '"', '\'']) {
+            if is_embed || part.contains(['.', '/']) {
+                self.add(source, part.trim_start_matches("all:"));
+            }
+        }
     }
 
     fn add(&mut self, source: SymbolId, text: &str) {
@@ -132,11 +135,11 @@ impl<'r> Tracer<'r> {
         if let Some(test) = reach.test_of_input(file) {
             return Trace::Test(test);
         }
-        let Namers { found: named, is_complete } = self.namers_through_templates(file);
+        let Mentions { found: named, is_complete } = self.mentions_through_templates(file);
         let globbing =
             self.globs.iter().filter(|(pattern, _)| fits(pattern, path::file_name(file)));
         let globbing: Vec<&Mention> = globbing.map(|(_, mention)| mention).collect();
-        let of_folders = self.folder_namers(file);
+        let of_folders = self.mentions_of_folders(file);
         if self.is_prose(file) {
             // A test that runs the examples in the docs finds them by a glob or by their folder.
             let wide =
@@ -148,7 +151,7 @@ impl<'r> Tracer<'r> {
         if !self.has_known_reader(file, if is_complete { &named } else { &[] }, &globbing) {
             return reach.governed_by_unknown(file);
         }
-        let of_stem = self.namers(without_extension(file));
+        let of_stem = self.mentions_of(without_extension(file));
         Trace::Read(sources(named.into_iter().chain(globbing).chain(of_folders).chain(of_stem)))
     }
 
@@ -166,7 +169,7 @@ impl<'r> Tracer<'r> {
     /// The tests that name a folder around a source file, and may take it for data.
     pub fn trace_as_data(&self, file: &str) -> Option<Trace> {
         let is_test = |mention: &&Mention| self.reach.code[mention.source].is_test;
-        let readers = sources(self.folder_namers(file).filter(is_test));
+        let readers = sources(self.mentions_of_folders(file).filter(is_test));
         (!readers.is_empty()).then_some(Trace::Read(readers))
     }
 
@@ -177,55 +180,49 @@ impl<'r> Tracer<'r> {
         let is_test_data = path::is_test(file) || is_in(TEST_DATA_FOLDERS, file);
         let counts = |mention: &Mention| is_test_data || !code[mention.source].is_test;
         let is_near = |mention: &Mention, folder: &str| {
-            let namer = &code.file_of(mention.source).path;
+            let mentioning_file = &code.file_of(mention.source).path;
             counts(mention)
-                && path::file_name(namer) != "setup.py"
-                && (path::is_within(namer, folder) || known_tail(&mention.text).contains('/'))
+                && path::file_name(mentioning_file) != "setup.py"
+                && (path::is_within(mentioning_file, folder)
+                    || known_tail(&mention.text).contains('/'))
         };
         let folders = path::ancestors(file).take_while(|dir| self.is_data_folder(dir, |_| true));
-        named.iter().any(|mention| counts(mention))
-            || match folders.last() {
-                Some(top) => self.namers(top).any(|mention| is_near(mention, path::folder(top))),
-                None => globbing
-                    .iter()
-                    .any(|glob| glob.text.contains('*') && is_near(glob, path::folder(file))),
-            }
+        if named.iter().any(|mention| counts(mention)) {
+            return true;
+        }
+        if let Some(top) = folders.last() {
+            return self.mentions_of(top).any(|mention| is_near(mention, path::folder(top)));
+        }
+        globbing.iter().any(|glob| glob.text.contains('*') && is_near(glob, path::folder(file)))
     }
 
     /// The strings that name a folder around a file, up to one that holds a part of the program.
-    fn folder_namers<'s>(&'s self, file: &'s str) -> impl Iterator<Item = &'s Mention> {
+    fn mentions_of_folders<'s>(&'s self, file: &'s str) -> impl Iterator<Item = &'s Mention> {
         let is_part = |file: &File| file.is_imported || !file.runtime().imports_run;
         let folders =
             path::ancestors(file).take_while(move |dir| self.is_data_folder(dir, is_part));
-        folders.flat_map(|folder| self.namers(folder))
+        folders.flat_map(|folder| self.mentions_of(folder))
     }
 
     /// The strings that spell the end of a path.
-    fn namers<'s>(&'s self, whole: &str) -> impl Iterator<Item = &'s Mention> {
+    fn mentions_of<'s>(&'s self, whole: &str) -> impl Iterator<Item = &'s Mention> {
         let namesakes = self.mentions.get(path::file_name(whole)).into_iter().flatten();
         namesakes.filter(move |mention| ends_with(whole, known_tail(&mention.text)))
     }
 
     /// Whatever names a template also reads the files that this extends or includes.
-    fn namers_through_templates(&self, file: &str) -> Namers<'_> {
+    fn mentions_through_templates(&self, file: &str) -> Mentions<'_> {
         let mut is_complete = true;
         let mut files = vec![file];
         let mut found = Vec::new();
         let mut done = 0;
         while let Some(&included) = files.get(done) {
             let before = found.len();
-            found.extend(self.namers(included));
+            found.extend(self.mentions_of(included));
             if is_in("templates views", included) {
-                found.extend(self.namers(without_extension(included)));
+                found.extend(self.mentions_of(without_extension(included)));
             }
-            let templates = self.reach.outside.templates.iter();
-            // Some engines leave the ending out, as in `fragments/layout`.
-            let bare = without_extension(included);
-            let including = templates.filter(|outer| {
-                outer.text.contains(path::file_name(included))
-                    || (bare.contains('/') && outer.text.contains(last_two_parts(bare)))
-            });
-            let including: Vec<&str> = including.map(|outer| &*outer.path).collect();
+            let including = self.templates_including(included);
             is_complete &= !including.is_empty() || found.len() > before;
             for outer in including {
                 if !files.contains(&outer) {
@@ -234,7 +231,17 @@ impl<'r> Tracer<'r> {
             }
             done += 1;
         }
-        Namers { found, is_complete }
+        Mentions { found, is_complete }
+    }
+
+    fn templates_including(&self, file: &str) -> Vec<&str> {
+        // Some engines leave the ending out, as in `fragments/layout`.
+        let bare = without_extension(file);
+        let including = self.reach.outside.templates.iter().filter(|outer| {
+            outer.text.contains(path::file_name(file))
+                || (bare.contains('/') && outer.text.contains(last_two_parts(bare)))
+        });
+        including.map(|outer| &*outer.path).collect()
     }
 
     fn is_data_folder(&self, folder: &str, is_code: fn(&File) -> bool) -> bool {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Reach;
 use super::assets::{Trace, Tracer};
-use super::code::SymbolId;
+use super::code::{FileId, SymbolId};
 use super::graph::Node;
 use crate::error::Result;
 use crate::extract::facts::Kind;
@@ -107,9 +107,7 @@ impl Reach {
     fn files_to_trace(&self, snapshot: &Snapshot, change: &Change) -> Result<Vec<String>> {
         let mut files: Vec<String> = change.files.keys().cloned().collect();
         for &id in change.symbols.iter().filter(|&&id| self.code.symbol(id).is_none()) {
-            snapshot.scan("symbol", &[("id", id.into())], ["file"], |[file]| {
-                files.push(file.text().to_owned());
-            })?;
+            files.extend(snapshot.texts("symbol", &[("id", id.into())], "file")?);
         }
         files.sort_unstable();
         files.dedup();
@@ -141,22 +139,31 @@ impl Reach {
 
     /// The classes and modules whose meaning changes though their own lines do not.
     fn holders(&self, file: &str, change: &FileChange) -> Vec<Node> {
+        let Some(file) = self.code.file(file) else { return Vec::new() };
+        let mut holders = Vec::new();
+        for qualified in &change.withdrawn {
+            holders.extend(self.holders_of(file, qualified));
+        }
+        if !change.has_symbols {
+            holders.push(self.code[file].module);
+        }
+        holders.into_iter().map(Node::named).collect()
+    }
+
+    /// What may have held a definition of `file` that had this qualified name.
+    fn holders_of(&self, file: FileId, qualified: &str) -> Vec<SymbolId> {
         let code = &self.code;
-        let Some(file) = code.file(file).map(|id| &code[id]) else { return Vec::new() };
-        let holder = |qualified: &String| {
-            let outer = qualified.rsplit_once('.').map_or("", |(outer, _)| outer);
-            let name = outer.rsplit('.').next().and_then(|name| code.name(file, name));
-            // A Go or Rust method may stand in another file than its type.
-            let namesakes = name.into_iter().flat_map(|name| &code[name].symbols);
-            let holders: Vec<SymbolId> =
-                namesakes.copied().filter(|&symbol| &*code[symbol].qualified == outer).collect();
-            match holders.iter().find(|&&holder| code.file_of(holder).path == file.path) {
-                Some(&in_file) => vec![in_file],
-                None => holders.into_iter().chain([file.module]).collect(),
-            }
-        };
-        let whole = (!change.has_symbols).then_some(file.module);
-        change.withdrawn.iter().flat_map(holder).chain(whole).map(Node::named).collect()
+        let outer = qualified.rsplit_once('.').map_or("", |(outer, _)| outer);
+        let name = outer.rsplit('.').next().and_then(|name| code.name(&code[file], name));
+        let namesakes = name.into_iter().flat_map(|name| &code[name].symbols).copied();
+        let mut holders =
+            Vec::from_iter(namesakes.filter(|&symbol| &*code[symbol].qualified == outer));
+        if let Some(&in_file) = holders.iter().find(|&&holder| code[holder].file == file) {
+            return vec![in_file];
+        }
+        // A Go or Rust method may stand in another file than its type.
+        holders.push(code[file].module);
+        holders
     }
 
     fn is_gone_code(&self, file: &str, change: &Change) -> bool {

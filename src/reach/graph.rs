@@ -171,13 +171,13 @@ impl Adjacency {
     }
 
     fn of(&self, node: Node) -> &[Edge] {
-        &self.edges
-            [self.starts[node.position()] as usize..self.starts[node.position() + 1] as usize]
+        let start = self.starts[node.position()] as usize;
+        let end = self.starts[node.position() + 1] as usize;
+        &self.edges[start..end]
     }
 }
 
 pub struct Graph {
-    symbol_nodes: usize,
     hubs: Hubs,
     outgoing: Adjacency,
     incoming: Adjacency,
@@ -226,19 +226,19 @@ impl Graph {
             || Adjacency::new(count, edges, |edge| Some(edge.to)),
         );
         let guarded = Adjacency::new(count, edges, |edge| edge.guard);
-        Self { symbol_nodes: hubs.first, hubs, outgoing, incoming, guarded }
+        Self { hubs, outgoing, incoming, guarded }
     }
 
     pub fn node_count(&self) -> usize {
-        self.symbol_nodes + self.hubs.listed.len()
+        self.hubs.first + self.hubs.listed.len()
     }
 
     pub fn symbol_at(&self, node: Node) -> Option<SymbolId> {
-        (node.position() < self.symbol_nodes).then_some(SymbolId(node.0 / 2))
+        (node.position() < self.hubs.first).then_some(SymbolId(node.0 / 2))
     }
 
     pub fn hub_at(&self, node: Node) -> Option<&Hub> {
-        self.hubs.listed.get(node.position().checked_sub(self.symbol_nodes)?)
+        self.hubs.listed.get(node.position().checked_sub(self.hubs.first)?)
     }
 
     /// A hub that nothing leads to may have no node.

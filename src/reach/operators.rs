@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::code::SymbolId;
 use super::graph::{Hub, Node};
-use super::search::{Search, Step};
-use super::{Change, LazyReach, Reach};
+use super::search::{Search, Step, Via};
+use super::{Change, LazyReach, Reach, Test};
 use crate::error::{Error, Result};
 use crate::extract::facts::Kind;
 use crate::store::{Operators, Snapshot, Value};
@@ -59,7 +59,8 @@ impl Reach {
                 rows.push(self.row(&first, true));
             }
             for step in search.steps_to(node) {
-                let is_within = |(via, _)| code.outward(via).any(|outer| outer == step.symbol);
+                let is_within =
+                    |via: Via| code.outward(via.symbol).any(|outer| outer == step.symbol);
                 if !ways.contains(&(step.symbol, step.how())) && !step.via.is_some_and(is_within) {
                     ways.insert((step.symbol, step.how()));
                     rows.push(self.row(&step, false));
@@ -73,7 +74,7 @@ impl Reach {
         let step = &Step { via: step.via.or_else(|| self.program_behind(step)), ..*step };
         vec![
             self.code[step.symbol].id.into(),
-            step.via.map(|(via, _)| self.code[via].id).into(),
+            step.via.map(|via| self.code[via.symbol].id).into(),
             step.how().map_or("root", |how| how.as_str()).into(),
             self.reason(step).into(),
             is_first.into(),
@@ -81,31 +82,28 @@ impl Reach {
     }
 
     /// The module and the line of a use that runs only when its file is the program.
-    fn program_behind(&self, step: &Step) -> Option<(SymbolId, u32)> {
+    fn program_behind(&self, step: &Step) -> Option<Via> {
         let edge = step.edge?;
         let &Hub::Main(file) = self.graph.hub_at(edge.from)? else { return None };
-        Some((self.code[file].module, edge.line)).filter(|&(module, _)| module != step.symbol)
+        let module = self.code[file].module;
+        (module != step.symbol).then_some(Via { symbol: module, line: edge.line })
     }
 
     /// A file is run as a program, and a method may be any override of it.
     fn root_nodes(&self, root: SymbolId) -> Vec<Node> {
         let code = &self.code;
-        let hubs = match code[root].kind {
-            Kind::Module => {
-                vec![Hub::Main(code[root].file), Hub::Container(code.file_of(root).family())]
-            }
-            _ => vec![Hub::Overrides(root)],
-        };
-        let start = if code[root].kind == Kind::Module {
-            Node::named(root)
+        let is_module = code[root].kind == Kind::Module;
+        let mut nodes = vec![if is_module { Node::named(root) } else { Node::used(code, root) }];
+        if let Some(class) = code.class_of(root) {
+            nodes.push(Node::used(code, class));
+        }
+        let hubs = if is_module {
+            vec![Hub::Main(code[root].file), Hub::Container(code.file_of(root).family())]
         } else {
-            Node::used(code, root)
+            vec![Hub::Overrides(root)]
         };
-        let class = code.class_of(root).map(|class| Node::used(code, class));
-        std::iter::once(start)
-            .chain(class)
-            .chain(hubs.iter().filter_map(|hub| self.graph.hub(hub)))
-            .collect()
+        nodes.extend(hubs.iter().filter_map(|hub| self.graph.hub(hub)));
+        nodes
     }
 
     /// Rows of `[group, depth, is_resolved, file, line, qualified, id]`.
@@ -133,28 +131,30 @@ impl Reach {
 
     /// The rows of one of [`RELATIONS`], each an array.
     pub fn relation(&self, name: &str) -> Vec<Value> {
-        let code = &self.code;
         match name {
-            "test" => {
-                let tests = self.all_tests().into_iter();
-                tests
-                    .map(|it| {
-                        json!([it.symbol, it.qualified, it.file, it.line, it.runner.as_str()])
-                    })
-                    .collect()
-            }
-            "tested" => {
-                let is_tested = self.tested_nodes();
-                let tested =
-                    code.symbol_ids().filter(|&symbol| is_tested[Node::named(symbol).position()]);
-                tested.map(|symbol| json!([code[symbol].id])).collect()
-            }
-            _ => {
-                let documented = self.outside.documented(&self.root, code);
-                let uses = self.outside.uses.iter().chain(&documented);
-                uses.map(|found| json!([code[found.symbol].id, found.file, found.kind.as_str()]))
-                    .collect()
-            }
+            "test" => self.test_rows(),
+            "tested" => self.tested_rows(),
+            _ => self.outside_use_rows(),
         }
+    }
+
+    fn test_rows(&self) -> Vec<Value> {
+        let row = |test: &Test| {
+            json!([test.symbol, test.qualified, test.file, test.line, test.runner.as_str()])
+        };
+        self.all_tests().iter().map(row).collect()
+    }
+
+    fn tested_rows(&self) -> Vec<Value> {
+        let is_tested = self.tested_nodes();
+        let tested =
+            self.code.symbol_ids().filter(|&symbol| is_tested[Node::named(symbol).position()]);
+        tested.map(|symbol| json!([self.code[symbol].id])).collect()
+    }
+
+    fn outside_use_rows(&self) -> Vec<Value> {
+        let documented = self.outside.documented(&self.root, &self.code);
+        let uses = self.outside.uses.iter().chain(&documented);
+        uses.map(|it| json!([self.code[it.symbol].id, it.file, it.kind.as_str()])).collect()
     }
 }

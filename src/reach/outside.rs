@@ -88,7 +88,7 @@ pub struct OutsideUse {
     pub key: Option<String>,
 }
 
-pub struct Template {
+pub struct TextFile {
     pub path: String,
     pub text: String,
 }
@@ -96,7 +96,7 @@ pub struct Template {
 pub struct Outside {
     /// Every file that is not ignored and is no code, sorted.
     pub files: Vec<String>,
-    pub templates: Vec<Template>,
+    pub templates: Vec<TextFile>,
     /// Sorted, with one file for each symbol and kind. Those in docs are not among them.
     pub uses: Vec<OutsideUse>,
 }
@@ -126,8 +126,11 @@ fn is_config(file: &str) -> bool {
         || path::folder(file).ends_with("META-INF/services")
 }
 
-fn read_all(root: &Root, files: &[String], is_wanted: fn(&str) -> bool) -> Vec<(String, String)> {
-    let read = |file: &String| Some((file.clone(), source::read(&root.path().join(file)).ok()?.0));
+fn read_all(root: &Root, files: &[String], is_wanted: fn(&str) -> bool) -> Vec<TextFile> {
+    let read = |file: &String| {
+        let (text, _) = source::read(&root.path().join(file)).ok()?;
+        Some(TextFile { path: file.clone(), text })
+    };
     files.par_iter().filter(|file| is_wanted(file)).filter_map(read).collect()
 }
 
@@ -144,9 +147,8 @@ fn uses_of(symbols: impl Iterator<Item = SymbolId>, kind: UseKind, file: &str) -
 /// What is read from the disk, before it is known what the code defines.
 pub struct Texts {
     files: Vec<String>,
-    templates: Vec<Template>,
-    /// Each path with its text.
-    configs: Vec<(String, String)>,
+    templates: Vec<TextFile>,
+    configs: Vec<TextFile>,
 }
 
 impl Texts {
@@ -154,8 +156,7 @@ impl Texts {
         let mut files = source::files(&root.place())?;
         files.retain(|file| !Language::of(file).is_some_and(Language::is_code));
         files.sort_unstable();
-        let templates = read_all(root, &files, is_template).into_iter();
-        let templates = templates.map(|(path, text)| Template { path, text }).collect();
+        let templates = read_all(root, &files, is_template);
         let configs = read_all(root, &files, is_config);
         Ok(Self { files, templates, configs })
     }
@@ -165,7 +166,7 @@ impl Outside {
     pub fn new(Texts { files, templates, configs }: Texts, code: &Code) -> Self {
         let mut uses = in_templates(code, &templates);
         uses.extend(by_convention(code));
-        for (file, text) in &configs {
+        for TextFile { path: file, text } in &configs {
             if path::file_name(file) == "package.json" {
                 uses.extend(in_package(code, file, text));
             } else if text.len() <= MAX_CONFIG_BYTES {
@@ -178,14 +179,13 @@ impl Outside {
     /// Docs run nothing, so they are read only for those who ask.
     pub fn documented(&self, root: &Root, code: &Code) -> Vec<OutsideUse> {
         let mut uses = Vec::new();
-        for (file, text) in read_all(root, &self.files, |file| has_extension(file, "rst txt md")) {
+        for TextFile { path, text } in
+            read_all(root, &self.files, |file| has_extension(file, "rst txt md"))
+        {
             let directives = DIRECTIVE.captures_iter(&text).filter_map(|found| found.get(1));
             let names = directives.filter_map(|dotted| dotted.as_str().rsplit('.').next());
-            uses.extend(uses_of(
-                names.flat_map(|name| code.symbols_named(name)),
-                UseKind::Docs,
-                &file,
-            ));
+            let symbols = names.flat_map(|name| code.symbols_named(name));
+            uses.extend(uses_of(symbols, UseKind::Docs, &path));
         }
         tidy(uses)
     }
@@ -201,13 +201,14 @@ impl Outside {
     }
 }
 
-fn in_templates(code: &Code, templates: &[Template]) -> Vec<OutsideUse> {
+fn in_templates(code: &Code, templates: &[TextFile]) -> Vec<OutsideUse> {
     let mut seen = rustc_hash::FxHashSet::default();
     let mut uses = Vec::new();
-    for Template { path, text } in templates {
-        let embedded: Vec<&str> = match is_component(path) {
-            true => vec![text],
-            false => EMBEDDED.find_iter(text).map(|found| found.as_str()).collect(),
+    for TextFile { path, text } in templates {
+        let embedded: Vec<&str> = if is_component(path) {
+            vec![text]
+        } else {
+            EMBEDDED.find_iter(text).map(|found| found.as_str()).collect()
         };
         let names = embedded.into_iter().flat_map(words::all);
         let names = names.filter(|&name| seen.insert((name, is_component(path))));
@@ -260,12 +261,12 @@ fn in_config(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
         }
         let key = words::all(line).next().filter(|_| kind == UseKind::Plugin);
         for dotted in DOTTED_NAME.find_iter(&line.replace(" import ", ":")) {
-            let named = definitions(code, dotted.as_str()).into_iter();
-            let found =
-                uses_of(named.filter(|&symbol| !code.file_of(symbol).is_native()), kind, file);
-            uses.extend(
-                found.into_iter().map(|found| OutsideUse { key: key.map(str::to_owned), ..found }),
-            );
+            for symbol in definitions(code, dotted.as_str()) {
+                if !code.file_of(symbol).is_native() {
+                    let key = key.map(str::to_owned);
+                    uses.push(OutsideUse { symbol, kind, file: file.to_owned(), key });
+                }
+            }
         }
     }
     uses
@@ -296,11 +297,13 @@ fn in_package(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
     let paths = Paths::new(code);
     let mut sources = Vec::new();
     for program in programs.into_iter().filter_map(|program| program.as_str()) {
-        let exact = path::join(path::folder(file), program).and_then(|whole| code.file(&whole));
-        let namesakes = paths.named(path::file_name(module_path(program)));
-        let built =
-            namesakes.filter(|&other| path::is_within(&code[other].path, path::folder(file)));
-        sources.extend(exact.map_or_else(|| built.collect(), |source| vec![source]));
+        let folder = path::folder(file);
+        if let Some(exact) = path::join(folder, program).and_then(|whole| code.file(&whole)) {
+            sources.push(exact);
+        } else {
+            let namesakes = paths.named(path::file_name(module_path(program)));
+            sources.extend(namesakes.filter(|&other| path::is_within(&code[other].path, folder)));
+        }
     }
     uses_of(sources.into_iter().map(|source| code[source].module), UseKind::Script, file)
 }

@@ -17,9 +17,10 @@ pub struct Paths<'c> {
 
 /// A path without its extension, or the folder that it stands for.
 pub fn module_path(file: &str) -> &str {
-    match INDEX_STEMS.contains(&path::stem(file)) {
-        true => path::folder(file),
-        false => file.rsplit_once('.').map_or(file, |(bare, _)| bare),
+    if INDEX_STEMS.contains(&path::stem(file)) {
+        path::folder(file)
+    } else {
+        file.rsplit_once('.').map_or(file, |(bare, _)| bare)
     }
 }
 

@@ -4,14 +4,16 @@ use super::Reach;
 use super::code::SymbolId;
 use super::graph::{Edge, How, Hub};
 use super::outside::UseKind;
-use super::search::Step;
+use super::search::{Step, Via};
 
 impl Reach {
     /// A clause about the symbol that the step arrives at.
     pub(super) fn reason(&self, step: &Step) -> String {
         let Some(edge) = step.edge else { return "it starts here".to_owned() };
         let at = match step.via {
-            Some((via, line @ 1..)) => format!(" at {}:{line}", self.code.file_of(via).path),
+            Some(Via { symbol, line: line @ 1.. }) => {
+                format!(" at {}:{line}", self.code.file_of(symbol).path)
+            }
             _ => String::new(),
         };
         let named_by = |kind| self.outside.file_naming(step.symbol, kind).unwrap_or("a file");

@@ -5,12 +5,20 @@ use std::collections::VecDeque;
 use super::code::SymbolId;
 use super::graph::{Edge, Graph, How, Node};
 
+/// The symbol from which a step is taken.
+#[derive(Debug, Clone, Copy)]
+pub struct Via {
+    pub symbol: SymbolId,
+    /// Of the use in it, or 0.
+    pub line: u32,
+}
+
 /// One link of a chain.
 #[derive(Debug, Clone, Copy)]
 pub struct Step {
     pub symbol: SymbolId,
-    /// The symbol before it, and the line of the use there, or 0. A hub may be the root instead.
-    pub via: Option<(SymbolId, u32)>,
+    /// There is none at a root, which may also be a hub.
+    pub via: Option<Via>,
     /// The last edge on the way from there. A root has none.
     pub edge: Option<Edge>,
 }
@@ -69,32 +77,36 @@ impl<'g> Search<'g> {
         {
             edge = self.arrivals[inner.from.position()];
         }
-        Some(Step {
-            symbol,
-            via: edge.and_then(|edge| self.source(edge)).map(|(_, via)| via),
-            edge,
-        })
+        Some(Step { symbol, via: edge.and_then(|edge| self.via(edge)), edge })
     }
 
     /// The steps by all edges that hold and end at a node.
     pub fn steps_to(&self, node: Node) -> impl Iterator<Item = Step> {
         let holding = self.graph.incoming(node).iter();
         holding.filter(|edge| self.has(edge.from) && self.allows(edge)).filter_map(move |&edge| {
-            let via = self.source(edge).map(|(_, via)| via);
-            Some(Step { symbol: self.graph.symbol_at(node)?, via, edge: Some(edge) })
+            Some(Step {
+                symbol: self.graph.symbol_at(node)?,
+                via: self.via(edge),
+                edge: Some(edge),
+            })
         })
     }
 
-    /// The nearest symbol behind an edge: its node, and the line by which it is left.
-    fn source(&self, last: Edge) -> Option<(Node, (SymbolId, u32))> {
+    /// The nearest edge that leaves a symbol and not a hub, from `last` backward.
+    fn departure(&self, last: Edge) -> Option<Edge> {
         let mut behind =
             std::iter::successors(Some(last), |edge| self.arrivals[edge.from.position()]);
-        behind.find_map(|edge| Some((edge.from, (self.graph.symbol_at(edge.from)?, edge.line))))
+        behind.find(|edge| self.graph.symbol_at(edge.from).is_some())
+    }
+
+    fn via(&self, last: Edge) -> Option<Via> {
+        let edge = self.departure(last)?;
+        Some(Via { symbol: self.graph.symbol_at(edge.from)?, line: edge.line })
     }
 
     /// From a root to a live node.
     pub fn chain(&self, end: Node) -> Vec<Step> {
-        let before = |step: &Step| self.first_step(self.source(step.edge?)?.0);
+        let before = |step: &Step| self.first_step(self.departure(step.edge?)?.from);
         let mut steps: Vec<Step> = std::iter::successors(self.first_step(end), before).collect();
         steps.reverse();
         steps

@@ -147,9 +147,11 @@ fn depths(graph: &Graph, targets: &[Node], follows: fn(&Edge) -> bool) -> Vec<Op
                 continue;
             }
             let is_setup = matches!(graph.hub_at(edge.from), Some(Hub::Setup(_)));
-            match symbol.is_none() || symbol == graph.symbol_at(edge.from) || is_setup {
-                true => pending.push_front((edge.from, depth)),
-                false => pending.push_back((edge.from, depth + 1)),
+            let is_same_symbol = symbol.is_none() || symbol == graph.symbol_at(edge.from);
+            if is_same_symbol || is_setup {
+                pending.push_front((edge.from, depth));
+            } else {
+                pending.push_back((edge.from, depth + 1));
             }
         }
     }
@@ -266,12 +268,14 @@ impl Reach {
         distance: impl Fn(Node) -> Option<Distance>,
     ) -> Option<Selected> {
         let whole = distance(self.setup_node(file));
-        let cases =
-            self.suite.files[file].cases.iter().enumerate().filter_map(|(position, case)| {
-                let nearest = self.case_roots(case).filter_map(&distance).min()?;
-                (whole.is_none() || !nearest.is_only_possible).then_some((position, nearest))
-            });
-        let cases: Vec<_> = cases.collect();
+        let mut cases = Vec::new();
+        for (position, case) in self.suite.files[file].cases.iter().enumerate() {
+            if let Some(nearest) = self.case_roots(case).filter_map(&distance).min()
+                && (whole.is_none() || !nearest.is_only_possible)
+            {
+                cases.push((position, nearest));
+            }
+        }
         (whole.is_some() || !cases.is_empty()).then_some(Selected { file, whole, cases })
     }
 }

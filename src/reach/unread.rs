@@ -16,7 +16,7 @@ use crate::source::{GapReason, SkipReason, path};
 use crate::store::Snapshot;
 
 /// The languages that are not read, by the family whose code they call and are called by.
-const KINDRED: [(Family, &str); 8] = [
+const UNREAD_EXTENSIONS: [(Family, &str); 8] = [
     (Family::Python, "pyx pxi mako"),
     (Family::JavaScript, "vue svelte coffee marko res"),
     (Family::Jvm, "scala groovy clj jsp"),
@@ -75,15 +75,18 @@ fn unread_code(snapshot: &Snapshot) -> Result<Vec<(String, Family)>> {
         let file = file.text();
         let is_its = |extensions: &str| extensions.split(' ').any(|it| it == path::extension(file));
         let family = match GapReason::parse(reason.text()) {
-            Some(GapReason::UnreadLanguage) => {
-                KINDRED.iter().find(|(_, extensions)| is_its(extensions)).map(|&(family, _)| family)
-            }
+            Some(GapReason::UnreadLanguage) => UNREAD_EXTENSIONS
+                .iter()
+                .find(|(_, extensions)| is_its(extensions))
+                .map(|&(family, _)| family),
             Some(GapReason::Skipped(why)) if why != SkipReason::Minified => {
                 Language::of(file).map(|language| language.family)
             }
             _ => None,
         };
-        files.extend(family.map(|family| (file.to_owned(), family)));
+        if let Some(family) = family {
+            files.push((file.to_owned(), family));
+        }
     })?;
     files.sort_unstable();
     Ok(files)

@@ -2,7 +2,7 @@
 
 mod read;
 
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
@@ -156,7 +156,13 @@ impl Code {
         columns: [&str; 2],
     ) -> Result<Vec<(SymbolId, SymbolId)>> {
         let mut pairs = Vec::new();
-        snapshot.scan(relation, &[], columns, |[a, b]| pairs.extend(self.at(a).zip(self.at(b))))?;
+        snapshot.scan(relation, &[], columns, |[a, b]| {
+            if let Some(a) = self.at(a)
+                && let Some(b) = self.at(b)
+            {
+                pairs.push((a, b));
+            }
+        })?;
         Ok(pairs)
     }
 
@@ -198,14 +204,15 @@ impl Code {
 
     /// The symbol that a cell names, unless it is null or no code.
     pub fn at(&self, cell: Cell) -> Option<SymbolId> {
-        if let Cell::Int(id) = cell { self.symbol(id) } else { None }
+        self.symbol(cell.as_number()?)
     }
 
     /// The name as `file` would mean it, if anything has it.
     pub fn name(&self, file: &File, text: &str) -> Option<NameId> {
-        match file.rules.ignores_case() {
-            true => self.name_in(file.family(), &text.to_lowercase()),
-            false => self.name_in(file.family(), text),
+        if file.rules.ignores_case() {
+            self.name_in(file.family(), &text.to_lowercase())
+        } else {
+            self.name_in(file.family(), text)
         }
     }
 
@@ -280,6 +287,12 @@ impl Index<FileId> for Code {
     }
 }
 
+impl IndexMut<FileId> for Code {
+    fn index_mut(&mut self, file: FileId) -> &mut File {
+        &mut self.files[file.0 as usize]
+    }
+}
+
 impl Index<SymbolId> for Code {
     type Output = Symbol;
 
@@ -288,10 +301,22 @@ impl Index<SymbolId> for Code {
     }
 }
 
+impl IndexMut<SymbolId> for Code {
+    fn index_mut(&mut self, symbol: SymbolId) -> &mut Symbol {
+        &mut self.symbols[symbol.0 as usize]
+    }
+}
+
 impl Index<NameId> for Code {
     type Output = Namesakes;
 
     fn index(&self, name: NameId) -> &Namesakes {
         &self.namesakes[name.0 as usize]
+    }
+}
+
+impl IndexMut<NameId> for Code {
+    fn index_mut(&mut self, name: NameId) -> &mut Namesakes {
+        &mut self.namesakes[name.0 as usize]
     }
 }

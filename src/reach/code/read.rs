@@ -20,23 +20,15 @@ impl Code {
 
     fn read_files(&mut self, snapshot: &Snapshot) -> Result<()> {
         let mut listed = Vec::new();
-        snapshot.scan(
-            "file",
-            &[],
-            ["path", "language", "is_test"],
-            |[path, language, is_test]| {
-                listed.push((
-                    path.text().to_owned(),
-                    Language::named(language.text()),
-                    is_test.is_true(),
-                ));
-            },
-        )?;
-        listed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        snapshot.scan("file", &[], ["path", "language", "is_test"], |[path, name, is_test]| {
+            if let Some(language) = Language::named(name.text())
+                && language.is_code()
+            {
+                listed.push((path.text().to_owned(), language, is_test.is_true()));
+            }
+        })?;
+        listed.sort_unstable_by(|(a, ..), (b, ..)| a.cmp(b));
         for (path, language, is_test) in listed {
-            let Some(language) = language.filter(|language| language.is_code()) else {
-                continue;
-            };
             self.by_path.insert(path.clone(), FileId(self.files.len() as u32));
             self.files.push(File {
                 path,
@@ -93,14 +85,14 @@ impl Code {
                 let added = self.add(symbol);
                 match parent {
                     Cell::Int(parent) => parents.push((added, parent)),
-                    _ => self.files[file.0 as usize].module = added,
+                    _ => self[file].module = added,
                 }
             })?;
         }
         for (child, parent) in parents {
             let parent = self.symbol(parent).unwrap_or(self.file_of(child).module);
-            self.symbols[child.0 as usize].parent = Some(parent);
-            self.symbols[parent.0 as usize].children.push(child);
+            self[child].parent = Some(parent);
+            self[parent].children.push(child);
         }
         Ok(())
     }
@@ -108,8 +100,8 @@ impl Code {
     fn add(&mut self, symbol: Symbol) -> SymbolId {
         let id = SymbolId(self.symbols.len() as u32);
         self.by_id.insert(symbol.id, id);
-        self.files[symbol.file.0 as usize].symbols.push(id);
-        self.namesakes[symbol.name_id.0 as usize].symbols.push(id);
+        self[symbol.file].symbols.push(id);
+        self[symbol.name_id].symbols.push(id);
         self.symbols.push(symbol);
         id
     }
@@ -128,13 +120,13 @@ impl Code {
 
     fn read_hierarchy(&mut self, snapshot: &Snapshot) -> Result<()> {
         for (sub, base) in self.pairs(snapshot, "extends", ["sub", "base"])? {
-            self.symbols[sub.0 as usize].bases.push(base);
-            self.symbols[base.0 as usize].subtypes.push(sub);
+            self[sub].bases.push(base);
+            self[base].subtypes.push(sub);
         }
         for (relation, column) in [("extends_external", "sub"), ("overrides_external", "method")] {
             snapshot.scan(relation, &[], [column, "base"], |[symbol, base]| {
                 if let Some(symbol) = self.at(symbol) {
-                    self.symbols[symbol.0 as usize].external_bases.push(base.text().to_owned());
+                    self[symbol].external_bases.push(base.text().to_owned());
                 }
             })?;
         }
@@ -148,25 +140,27 @@ impl Code {
             let decorator = Decorator {
                 name: name.text().to_owned(),
                 target: self.at(target),
-                site: (site != Cell::Null).then(|| site.number()),
+                site: site.as_number(),
                 registers: registers.is_true(),
             };
-            if let Some(target) = decorator
-                .target
-                .filter(|&target| self[target].is_function() && !decorator.registers)
+            if let Some(target) = decorator.target
+                && self[target].is_function()
+                && !decorator.registers
             {
-                // In `@retry(3)` it is a function within `retry` that receives the decorated one.
-                let inner = if text.text().contains('(') {
-                    self[target].children.clone()
-                } else {
-                    Vec::new()
-                };
-                for function in inner.into_iter().chain([target]) {
-                    self.symbols[function.0 as usize].only_wraps = true;
-                }
+                self.mark_wrapper(target, text.text().contains('('));
             }
-            self.symbols[symbol.0 as usize].decorators.push(decorator);
+            self[symbol].decorators.push(decorator);
         })
+    }
+
+    /// In `@retry(3)` it is a function within `retry` that receives the decorated one.
+    fn mark_wrapper(&mut self, decorator: SymbolId, has_arguments: bool) {
+        self[decorator].only_wraps = true;
+        if has_arguments {
+            for inner in self[decorator].children.clone() {
+                self[inner].only_wraps = true;
+            }
+        }
     }
 
     fn read_imports(&mut self, snapshot: &Snapshot) -> Result<()> {
@@ -183,15 +177,15 @@ impl Code {
             let importer = self[source].file;
             if let Imported::Code(file) = target {
                 let is_by_product = !self[importer].is_test;
-                self.files[file.0 as usize].is_imported = true;
-                self.files[file.0 as usize].is_imported_by_product |= is_by_product;
+                self[file].is_imported = true;
+                self[file].is_imported_by_product |= is_by_product;
             }
-            self.files[importer.0 as usize].imports.push(Import {
+            self[importer].imports.push(Import {
                 source,
                 timing: Timing::parse(timing.text()),
                 line: line.number() as u32,
                 module: module.text().to_owned(),
-                name: (name != Cell::Null).then(|| name.text().to_owned()),
+                name: name.as_text().map(str::to_owned),
                 target,
             });
         })
@@ -201,8 +195,8 @@ impl Code {
         snapshot.scan("export", &[], ["file", "name", "symbol"], |[path, name, symbol]| {
             if let Some((file, symbol)) = self.file(path.text()).zip(self.at(symbol)) {
                 let name = self.intern(file, name.text());
-                self.namesakes[name.0 as usize].exports.push((file, symbol));
-                self.files[file.0 as usize].exports.push(symbol);
+                self[name].exports.push((file, symbol));
+                self[file].exports.push(symbol);
             }
         })
     }

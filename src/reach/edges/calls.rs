@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
-use super::uses::{OWN_RECEIVERS, Use, grouped, optional};
+use super::uses::{OWN_RECEIVERS, Use, grouped};
 use crate::error::Result;
 use crate::extract::facts::Timing;
 use crate::lang::Family;
@@ -81,7 +81,7 @@ impl Builder<'_> {
         let call = Use {
             site,
             name: name.text(),
-            receiver: optional(receiver),
+            receiver: receiver.as_text(),
             receiver_target: code.at(holder),
         };
         Some(CallRow {
@@ -91,7 +91,7 @@ impl Builder<'_> {
             callee: code.at(callee).filter(|_| certainty.text() != "guess"),
             certainty: certainty.text(),
             is_dynamic: dispatch.text() == "dynamic",
-            external: optional(external),
+            external: external.as_text(),
         })
     }
 
@@ -111,8 +111,9 @@ impl Builder<'_> {
         if call.name == "defineProperty" {
             self.definers.insert(site.source);
         }
-        if let Some(callee) =
-            callee.filter(|_| code.is_file(site.source) && timing == Timing::Direct)
+        if let Some(callee) = callee
+            && code.is_file(site.source)
+            && timing == Timing::Direct
         {
             self.top_level_callees.insert((site.source, site.line), callee);
         }
@@ -145,63 +146,69 @@ impl Builder<'_> {
     fn classes_handed_to_libraries(&self) -> Result<FxHashMap<i64, Vec<Hub>>> {
         let code = self.code;
         let mut handed: FxHashMap<i64, Vec<Hub>> = FxHashMap::default();
-        self.snapshot.scan(
-            "argument",
-            &[],
-            ["site", "class", "kind", "text"],
-            |[site, class, kind, text]| {
-                let Some(class) = code.at(class) else { return };
-                // An object that passes itself or a part of itself mostly passes a sender or a context.
-                let head = text.text().split('.').next().unwrap_or_default();
-                let is_self = kind.text() == "name" && OWN_RECEIVERS.contains(&head);
-                let hub = if is_self && code.file_of(class).runtime().duck_typed {
-                    Hub::Unnamed(class)
-                } else {
-                    Hub::Exposed(class)
-                };
-                handed.entry(site.number()).or_default().push(hub);
-            },
-        )?;
+        let columns = ["site", "class", "kind", "text"];
+        self.snapshot.scan("argument", &[], columns, |[site, class, kind, text]| {
+            let Some(class) = code.at(class) else { return };
+            // An object that passes itself or a part of itself mostly passes a sender or a context.
+            let head = text.text().split('.').next().unwrap_or_default();
+            let is_self = kind.text() == "name" && OWN_RECEIVERS.contains(&head);
+            let hub = if is_self && code.file_of(class).runtime().duck_typed {
+                Hub::Unnamed(class)
+            } else {
+                Hub::Exposed(class)
+            };
+            handed.entry(site.number()).or_default().push(hub);
+        })?;
         Ok(handed)
     }
 
     fn add_unresolved_call(&mut self, call: &Use, certainty: &str, external: Option<&str>) {
-        let code = self.code;
-        let file = code.file_of(call.site.source);
         if let Some(external) = external {
-            if code[call.site.source].is_test && file.runtime().spawning_calls.has(external) {
-                self.link_hub_from_site(call.site, Hub::Programs, How::Program);
-                self.link_hub_from_site(call.site, Hub::Plugins(None), How::Config);
-            }
-            if call.name.ends_with("entry_points") {
-                self.link_hub_from_site(call.site, Hub::Plugins(None), How::Config);
-            }
-            // cgo's way of calling C.
-            if let Some(name) = external.strip_prefix("C.").and_then(|c| code.name_in(Family::C, c))
-            {
-                self.link_hub_from_site(call.site, Hub::Global(name), How::Name);
-            }
+            self.add_library_call(call, external);
         }
-        let Some(receiver) = call.receiver else {
-            // In a language without overloads, what is left unresolved is a variable.
-            let may_be_in_project = certainty == "guess"
-                || (certainty == "unresolved" && (file.rules.overloads || file.rules.is_rust()));
-            if let Some(name) = code.name(file, call.name).filter(|_| may_be_in_project) {
-                self.link_hub_from_site(call.site, Hub::Global(name), How::Name);
-                if file.rules.implicit_receiver || file.rules.is_fortran() {
-                    self.link_hub_from_site(call.site, Hub::Member(name), How::Name);
-                }
-            }
-            return;
-        };
-        let is_library_path = external
-            .and_then(|external| external.strip_suffix(call.name)?.strip_suffix('.'))
-            .is_some_and(|holder| {
-                holder.ends_with(receiver)
-                    || file.imports.iter().any(|import| import.module == holder)
-            });
+        let Some(receiver) = call.receiver else { return self.add_bare_call(call, certainty) };
+        let file = self.code.file_of(call.site.source);
+        let holder =
+            external.and_then(|external| external.strip_suffix(call.name)?.strip_suffix('.'));
+        let is_library_path = holder.is_some_and(|holder| {
+            holder.ends_with(receiver) || file.imports.iter().any(|import| import.module == holder)
+        });
         if !is_library_path {
             self.add_unknown_member(call);
+        }
+    }
+
+    /// Some calls of a library lead back into the project.
+    fn add_library_call(&mut self, call: &Use, external: &str) {
+        let code = self.code;
+        let site = call.site;
+        if code[site.source].is_test
+            && code.file_of(site.source).runtime().spawning_calls.has(external)
+        {
+            self.link_hub_from_site(site, Hub::Programs, How::Program);
+            self.link_hub_from_site(site, Hub::Plugins(None), How::Config);
+        }
+        if call.name.ends_with("entry_points") {
+            self.link_hub_from_site(site, Hub::Plugins(None), How::Config);
+        }
+        // cgo's way of calling C.
+        if let Some(name) = external.strip_prefix("C.").and_then(|c| code.name_in(Family::C, c)) {
+            self.link_hub_from_site(site, Hub::Global(name), How::Name);
+        }
+    }
+
+    /// An unresolved call without a receiver.
+    fn add_bare_call(&mut self, call: &Use, certainty: &str) {
+        let code = self.code;
+        let file = code.file_of(call.site.source);
+        // In a language without overloads, what is left unresolved is a variable.
+        let may_be_in_project = certainty == "guess"
+            || (certainty == "unresolved" && (file.rules.overloads || file.rules.is_rust()));
+        if may_be_in_project && let Some(name) = code.name(file, call.name) {
+            self.link_hub_from_site(call.site, Hub::Global(name), How::Name);
+            if file.rules.implicit_receiver || file.rules.is_fortran() {
+                self.link_hub_from_site(call.site, Hub::Member(name), How::Name);
+            }
         }
     }
 }

@@ -145,7 +145,9 @@ impl Builder<'_> {
         for symbol in code.symbol_ids() {
             let definition = &code[symbol];
             let file = code.file_of(symbol);
-            if let Some(parent) = definition.parent.filter(|_| definition.kind.is_variable()) {
+            if let Some(parent) = definition.parent
+                && definition.kind.is_variable()
+            {
                 declarations.entry((parent, definition.start_line)).or_default().push(symbol);
             }
             if definition.kind == Kind::Module
@@ -209,12 +211,8 @@ impl Builder<'_> {
             // In `defineGetter(req, "ip", function ip() {})` the function becomes a member.
             if is_named_so && callee.is_some_and(|callee| self.definers.contains(callee)) {
                 let members = self.hubs.node(Hub::Member(definition.name_id));
-                self.link_if(
-                    members,
-                    self.used(symbol),
-                    How::Name,
-                    Some(self.loaded(definition.file)),
-                );
+                let guard = self.loaded(definition.file);
+                self.link_if(members, self.used(symbol), How::Name, Some(guard));
             } else if let Some(site) = self.site(holder, Timing::Lambda, definition.line) {
                 self.link_from_site(site, self.used(symbol), How::Inline);
             }
@@ -226,7 +224,8 @@ impl Builder<'_> {
     fn add_implemented_traits(&mut self) -> Result<()> {
         let code = self.code;
         for (method, base) in code.pairs(self.snapshot, "overrides", ["method", "base"])? {
-            if let Some(interface) = code.class_of(base).filter(|_| code.class_of(method).is_none())
+            if let Some(interface) = code.class_of(base)
+                && code.class_of(method).is_none()
             {
                 self.link(self.used(method), self.used(interface), How::Read);
             }

@@ -44,29 +44,9 @@ impl Builder<'_> {
                     self.link_member(node, method, How::Dispatch);
                 }
             }
-            Hub::Inherited(class) => {
-                for &member in
-                    code[class].children.iter().filter(|&&child| !self.suite.is_case(child))
-                {
-                    self.link(node, self.used(member), How::Library);
-                    // Such as Django's `Meta`, whose fields are settings.
-                    if code[member].is_type() {
-                        self.link_hub(node, Hub::Inherited(member), How::Library);
-                    }
-                }
-                for &base in &code[class].bases {
-                    self.link_hub(node, Hub::Inherited(base), How::Library);
-                }
-            }
+            Hub::Inherited(class) => self.expand_inherited(node, class),
             Hub::Exposed(class) => self.expand_exposed(node, class),
-            Hub::Unnamed(class) => {
-                for &member in code[class].children.iter().filter(|&&child| code[child].exported) {
-                    let name = code[member].name_id;
-                    if !self.names_in_use.contains(&name) && !self.hubs.has(&Hub::Member(name)) {
-                        self.link_member(node, member, How::Library);
-                    }
-                }
-            }
+            Hub::Unnamed(class) => self.expand_unnamed(node, class),
             Hub::Computed { family, holder, pattern } => {
                 self.expand_computed(node, family, holder, &pattern);
             }
@@ -76,9 +56,15 @@ impl Builder<'_> {
             }
             Hub::Component(file_name) => self.expand_component(node, &file_name),
             // These get their edges where their targets are found.
-            Hub::Modules(_) | Hub::Main(_) | Hub::Programs | Hub::Container(_) | Hub::Wiring(_) => {
-            }
-            Hub::Plugins(_) | Hub::Fixture(_) | Hub::AnyFixture | Hub::Setup(_) => {}
+            Hub::Modules(_)
+            | Hub::Main(_)
+            | Hub::Programs
+            | Hub::Container(_)
+            | Hub::Wiring(_)
+            | Hub::Plugins(_)
+            | Hub::Fixture(_)
+            | Hub::AnyFixture
+            | Hub::Setup(_) => {}
         }
     }
 
@@ -147,6 +133,33 @@ impl Builder<'_> {
         }
     }
 
+    fn expand_inherited(&mut self, node: Node, class: SymbolId) {
+        let code = self.code;
+        for &member in &code[class].children {
+            if self.suite.is_case(member) {
+                continue;
+            }
+            self.link(node, self.used(member), How::Library);
+            // Such as Django's `Meta`, whose fields are settings.
+            if code[member].is_type() {
+                self.link_hub(node, Hub::Inherited(member), How::Library);
+            }
+        }
+        for &base in &code[class].bases {
+            self.link_hub(node, Hub::Inherited(base), How::Library);
+        }
+    }
+
+    fn expand_unnamed(&mut self, node: Node, class: SymbolId) {
+        let code = self.code;
+        for &member in code[class].children.iter().filter(|&&child| code[child].exported) {
+            let name = code[member].name_id;
+            if !self.names_in_use.contains(&name) && !self.hubs.has(&Hub::Member(name)) {
+                self.link_member(node, member, How::Library);
+            }
+        }
+    }
+
     fn expand_exposed(&mut self, node: Node, class: SymbolId) {
         let code = self.code;
         for ancestor in code.lineage(&[class]) {
@@ -158,8 +171,7 @@ impl Builder<'_> {
             }
         }
         for &subtype in &code[class].subtypes {
-            let hub = self.hubs.node(Hub::Exposed(subtype));
-            self.link(node, hub, How::Library);
+            self.link_hub(node, Hub::Exposed(subtype), How::Library);
         }
     }
 
@@ -173,11 +185,10 @@ impl Builder<'_> {
         let code = self.code;
         let candidates: Vec<SymbolId> = match holder {
             Some(module) if code[module].kind == Kind::Module => {
-                let offered = code[module].children.iter().chain(&code.file_of(module).exports);
-                for &member in offered.filter(|&&symbol| {
-                    fits(pattern, &code[symbol].name) && !self.suite.is_case(symbol)
-                }) {
-                    self.link(node, self.used(member), How::Computed);
+                for &member in code[module].children.iter().chain(&code.file_of(module).exports) {
+                    if fits(pattern, &code[member].name) && !self.suite.is_case(member) {
+                        self.link(node, self.used(member), How::Computed);
+                    }
                 }
                 return;
             }
@@ -206,11 +217,10 @@ impl Builder<'_> {
         let code = self.code;
         let inert = &code.file_of(member).runtime().inert_decorators;
         code[member].decorators.iter().any(|decorator| match decorator.target {
-            Some(marker) if code[marker].is_function() && !decorator.registers => code[marker]
-                .children
-                .iter()
-                .chain([&marker])
-                .any(|function| self.writers.contains(function)),
+            Some(marker) if code[marker].is_function() && !decorator.registers => {
+                let mut functions = code[marker].children.iter().chain([&marker]);
+                functions.any(|function| self.writers.contains(function))
+            }
             _ => !inert.has(decorator.last_name()),
         })
     }

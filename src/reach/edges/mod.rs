@@ -18,7 +18,7 @@ use super::paths::Paths;
 use super::suite::Suite;
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
-use crate::store::Snapshot;
+use crate::store::{Cell, Snapshot};
 
 /// Where a use stands.
 #[derive(Clone, Copy)]
@@ -97,11 +97,11 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
     // A pass also notes facts for later ones, so in another order edges would be lost unnoticed.
     // Uses come first. They fill `calling`, `mentioned`, `views`, `metaclassed` and their like.
     let (uses, strings) = rayon::join(
-        || new_builder().after(Builder::add_uses),
-        || new_builder().after(Builder::add_strings),
+        || new_builder().with_pass(Builder::add_uses),
+        || new_builder().with_pass(Builder::add_strings),
     );
     let mut builder = uses?;
-    builder.take_over(strings?);
+    builder.merge(strings?);
     // Definitions read those, and the `top_level_strings`.
     builder.add_definitions()?;
     builder.add_frameworks();
@@ -114,12 +114,12 @@ pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside)
 }
 
 impl Builder<'_> {
-    fn after(mut self, pass: fn(&mut Self) -> Result<()>) -> Result<Self> {
+    fn with_pass(mut self, pass: fn(&mut Self) -> Result<()>) -> Result<Self> {
         pass(&mut self).map(|()| self)
     }
 
     /// Takes what the pass over strings has made in a builder of its own.
-    fn take_over(&mut self, other: Self) {
+    fn merge(&mut self, other: Self) {
         let renumbered = self.hubs.merge(other.hubs);
         self.edges.extend(other.edges.into_iter().map(|edge| Edge {
             from: renumbered(edge.from),
@@ -152,6 +152,11 @@ impl Builder<'_> {
             _ => self.used(source),
         };
         Some(Site { source, node, line })
+    }
+
+    /// The same for the `source`, `timing` and `line` of a row.
+    fn site_of_row(&mut self, source: Cell, timing: Cell, line: Cell) -> Option<Site> {
+        self.site(self.code.at(source)?, Timing::parse(timing.text()), line.number() as u32)
     }
 
     /// Whether the statements of a class run when its file is loaded.

@@ -3,7 +3,7 @@
 use super::definitions::is_main;
 use super::{Builder, Site};
 use crate::lang::{Family, Language};
-use crate::reach::code::{File, FileId, Import, Imported};
+use crate::reach::code::{File, FileId, Import, Imported, SymbolId};
 use crate::reach::graph::{How, Hub, Node};
 use crate::reach::outside;
 use crate::source::path;
@@ -61,11 +61,8 @@ impl<'a> Builder<'a> {
     /// An alias, a search path or a build that the index does not know may lead it to the project.
     pub fn add_unknown_import(&mut self, site: Site, from: &str, module: &str) {
         if outside::is_component(module) {
-            self.link_hub_from_site(
-                site,
-                Hub::Component(path::file_name(module).to_owned()),
-                How::Load,
-            );
+            let component = Hub::Component(path::file_name(module).to_owned());
+            self.link_hub_from_site(site, component, How::Load);
         }
         self.add_mock(site, module);
         let targets = match self.code.file_of(site.source).family() {
@@ -154,15 +151,17 @@ impl<'a> Builder<'a> {
                 // Macros at the top level define things, and a file of `pub use` lines renames them.
                 Family::Rust => self.calling.contains(&file.module) || file.symbols.len() == 1,
                 // C++ runs the initialisers of all files before `main`.
-                _ => file
-                    .symbols
-                    .iter()
-                    .any(|&symbol| !code[symbol].is_type() && self.calling.contains(&symbol)),
+                _ => self.has_initialisers(file),
             };
             if is_loaded {
                 self.link(node, self.loaded(id), How::Load);
             }
         }
+    }
+
+    fn has_initialisers(&self, file: &File) -> bool {
+        let makes_call = |symbol| self.calling.contains(&symbol);
+        file.symbols.iter().any(|&symbol| !self.code[symbol].is_type() && makes_call(symbol))
     }
 
     /// Whoever is handed a module can use anything in it.
@@ -172,20 +171,17 @@ impl<'a> Builder<'a> {
         let whole = self.used(file.module);
         self.link(whole, self.loaded(id), How::Part);
         let hides_private = file.family() == Family::JavaScript;
-        let offered = code[file.module]
-            .children
-            .iter()
-            .filter(|&&child| code[child].exported || !hides_private);
+        let children = code[file.module].children.iter();
+        let offered = children.filter(|&&child| code[child].exported || !hides_private);
         for &member in offered.chain(&file.exports).filter(|&&member| !self.suite.is_case(member)) {
             self.link(whole, self.used(member), How::Computed);
         }
         // What a Python module imports with a star is its own too.
-        for import in file
-            .imports
-            .iter()
-            .filter(|import| import.name.as_deref() == Some("*") && !hides_private)
-        {
-            if let Imported::Code(other) = import.target {
+        for import in &file.imports {
+            if !hides_private
+                && import.name.as_deref() == Some("*")
+                && let Imported::Code(other) = import.target
+            {
                 self.link(whole, self.used(code[other].module), How::Computed);
             }
         }
@@ -194,12 +190,12 @@ impl<'a> Builder<'a> {
     fn add_program(&mut self, id: FileId) {
         let code = self.code;
         let file = &code[id];
-        let mains = file
-            .symbols
-            .iter()
-            .filter(|&&symbol| code[symbol].is_function() && is_main(&code[symbol].name));
+        let mut mains: Vec<&SymbolId> = Vec::new();
         // Python and JavaScript call no function for its name.
-        let mains: Vec<_> = mains.filter(|_| !file.runtime().duck_typed).collect();
+        if !file.runtime().duck_typed {
+            let functions = file.symbols.iter().filter(|&&symbol| code[symbol].is_function());
+            mains.extend(functions.filter(|&&function| is_main(&code[function].name)));
+        }
         let is_program = !mains.is_empty()
             || self.hubs.has(&Hub::Main(id))
             || path::stem(&file.path) == "__main__"
@@ -238,11 +234,10 @@ impl<'a> Builder<'a> {
         let templates = self.outside.templates.iter();
         for component in templates.filter(|template| path::file_name(&template.path) == file_name) {
             self.add_words(site, Family::JavaScript, &component.text);
-            let quoted = component.text.split(['"', '\'']);
-            for module in
-                quoted.filter(|text| text.starts_with(['.', '@', '~', '$']) && text.contains('/'))
-            {
-                self.add_unknown_import(site, &component.path, module);
+            for quoted in component.text.split(['"', '\'']) {
+                if quoted.starts_with(['.', '@', '~', '$']) && quoted.contains('/') {
+                    self.add_unknown_import(site, &component.path, quoted);
+                }
             }
         }
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Builder, Site};
 use crate::error::Result;
-use crate::extract::facts::{Kind, Timing};
+use crate::extract::facts::Kind;
 use crate::lang::{Family, fits};
 use crate::reach::code::{File, FileId, NameId, SymbolId};
 use crate::reach::graph::{How, Hub};
@@ -20,51 +20,71 @@ struct ComputedImport {
     pattern: String,
 }
 
+/// All that decides what a computed import may load. Imports that agree on it share a hub.
+#[derive(PartialEq, Eq, Hash)]
+struct ImportKey<'a> {
+    family: Family,
+    is_in_test: bool,
+    package: &'a str,
+    pattern: &'a str,
+    hints: &'a [String],
+}
+
+/// By function, the words of its strings.
+type Hints = FxHashMap<SymbolId, Vec<String>>;
+
 impl Builder<'_> {
     pub fn add_strings(&mut self) -> Result<()> {
-        let code = self.code;
         let imports = self.add_lookups()?;
         // The other strings of a function that imports by a computed name may say where it looks.
-        let mut hints: FxHashMap<SymbolId, Vec<String>> =
-            imports.iter().map(|import| (import.site.source, Vec::new())).collect();
+        let mut hints = imports.iter().map(|import| (import.site.source, Vec::new())).collect();
+        self.add_literals(&mut hints)?;
+        self.add_computed_imports(&imports, &hints);
+        Ok(())
+    }
+
+    /// It also fills in the hints of the functions that have an entry.
+    fn add_literals(&mut self, hints: &mut Hints) -> Result<()> {
         let columns = ["source", "timing", "line", "kind", "text"];
         self.snapshot.scan("literal", &[], columns, |[source, timing, line, kind, text]| {
-            let timing = Timing::parse(timing.text());
-            let site = code.at(source).and_then(|at| self.site(at, timing, line.number() as u32));
-            let Some(site) = site else { return };
+            let Some(site) = self.site_of_row(source, timing, line) else { return };
+            let text = text.text();
             match kind.text() {
-                "string" => self.add_string(site, text.text()),
-                "tokens" => self.add_words(site, code.file_of(site.source).family(), text.text()),
+                "string" => self.add_string(site, text),
+                "tokens" => self.add_words(site, self.code.file_of(site.source).family(), text),
                 _ => return,
             }
-            if let Some(hints) = hints.get_mut(&site.source).filter(|_| !text.text().contains(' '))
+            if let Some(hints) = hints.get_mut(&site.source)
+                && !text.contains(' ')
             {
-                hints.extend(words::all(text.text()).map(str::to_owned));
+                hints.extend(words::all(text).map(str::to_owned));
             }
-        })?;
-        // Imports that are alike share a hub.
-        let mut kinds = FxHashMap::default();
+        })
+    }
+
+    fn add_computed_imports(&mut self, imports: &[ComputedImport], hints: &Hints) {
+        let code = self.code;
+        let mut numbers = FxHashMap::default();
         for ComputedImport { site, pattern } in imports {
             let importer = code.file_of(site.source);
             let hints = &hints[&site.source];
-            let kind = (
-                importer.family(),
-                importer.is_test,
-                self.top_package(importer),
-                pattern.clone(),
+            let key = ImportKey {
+                family: importer.family(),
+                is_in_test: importer.is_test,
+                package: self.top_package(importer),
+                pattern,
                 hints,
-            );
-            let count = kinds.len();
-            let hub = Hub::Modules(*kinds.entry(kind).or_insert(count));
+            };
+            let next = numbers.len();
+            let hub = Hub::Modules(*numbers.entry(key).or_insert(next));
             if !self.hubs.has(&hub) {
                 let node = self.hubs.node(hub.clone());
-                for file in self.imported_by(importer, &pattern, hints) {
+                for file in self.imported_by(importer, pattern, hints) {
                     self.link(node, self.used(code[file].module), How::Computed);
                 }
             }
-            self.link_hub_from_site(site, hub, How::Computed);
+            self.link_hub_from_site(*site, hub, How::Computed);
         }
-        Ok(())
     }
 
     /// Each word of some code that is not parsed may mean anything of that name.
@@ -79,7 +99,9 @@ impl Builder<'_> {
     fn add_string(&mut self, site: Site, text: &str) {
         let code = self.code;
         let file = code.file_of(site.source);
-        if let Some(name) = code.name(file, text).filter(|_| code.is_file(site.source)) {
+        if code.is_file(site.source)
+            && let Some(name) = code.name(file, text)
+        {
             self.top_level_strings.insert((site.source, site.line, name));
         }
         if file.runtime().reflects {
@@ -99,19 +121,7 @@ impl Builder<'_> {
             }
         }
         if code[site.source].is_test {
-            if self.suite.fixtures.contains_key(text) {
-                self.link_hub_from_site(site, Hub::Fixture(text.to_owned()), How::Fixture);
-            }
-            if text.starts_with("CARGO_BIN_EXE_") {
-                self.link_hub_from_site(site, Hub::Programs, How::Program);
-            }
-            self.add_mock(site, text);
-            // A library loads a plugin when a test asks for it by name, as in `mysql+driver://`.
-            for key in
-                words::all(text).filter(|word| self.plugin_keys.contains(word)).collect::<Vec<_>>()
-            {
-                self.link_hub_from_site(site, Hub::Plugins(Some(key.to_owned())), How::String);
-            }
+            self.add_string_of_test(site, text);
         }
         if text.len() <= MAX_COMMAND_BYTES
             && (text.contains(['.', ':']) || code[site.source].kind == Kind::Constant)
@@ -122,13 +132,33 @@ impl Builder<'_> {
         }
     }
 
+    /// A test may name a fixture, a program, a mock or a plugin.
+    fn add_string_of_test(&mut self, site: Site, text: &str) {
+        if self.suite.fixtures.contains_key(text) {
+            self.link_hub_from_site(site, Hub::Fixture(text.to_owned()), How::Fixture);
+        }
+        if text.starts_with("CARGO_BIN_EXE_") {
+            self.link_hub_from_site(site, Hub::Programs, How::Program);
+        }
+        self.add_mock(site, text);
+        // A library loads a plugin when a test asks for it by name, as in `mysql+driver://`.
+        for word in words::all(text) {
+            if self.plugin_keys.contains(word) {
+                self.link_hub_from_site(site, Hub::Plugins(Some(word.to_owned())), How::String);
+            }
+        }
+    }
+
     /// Code that is put together as text may use a module's members, as in `runtime.render(%s)`.
     fn add_generated_uses(&mut self, site: Site, text: &str) {
         let code = self.code;
         for (module, member) in words::dotted_pairs(text) {
             let Some(name) = code.name(code.file_of(site.source), member) else { continue };
             let files: Vec<FileId> = self.paths.named(module).collect();
-            for &symbol in code[name].symbols.iter().filter(|_| !files.is_empty()) {
+            if files.is_empty() {
+                continue;
+            }
+            for &symbol in &code[name].symbols {
                 if code.is_top_level(symbol) && files.contains(&code[symbol].file) {
                     self.link_from_site(site, self.used(symbol), How::String);
                 }
@@ -228,35 +258,19 @@ impl Builder<'_> {
         let code = self.code;
         let mut imports = Vec::new();
         let columns = ["source", "timing", "line", "kind", "holder", "pattern"];
-        self.snapshot.scan(
-            "lookup",
-            &[],
-            columns,
-            |[source, timing, line, kind, holder, pattern]| {
-                let timing = Timing::parse(timing.text());
-                let site =
-                    code.at(source).and_then(|at| self.site(at, timing, line.number() as u32));
-                let Some(site) = site else { return };
-                let family = code.file_of(site.source).family();
-                let holder = code.at(holder);
-                let pattern = pattern.text().to_owned();
-                match kind.text() {
-                    "member" => {
-                        self.link_hub_from_site(
-                            site,
-                            Hub::Computed { family, holder, pattern },
-                            How::Computed,
-                        );
-                    }
-                    "subclass" => self.link_hub_from_site(
-                        site,
-                        Hub::Subclasses(family, holder),
-                        How::Computed,
-                    ),
-                    _ => imports.push(ComputedImport { site, pattern }),
-                }
-            },
-        )?;
+        self.snapshot.scan("lookup", &[], columns, |row| {
+            let [source, timing, line, kind, holder, pattern] = row;
+            let Some(site) = self.site_of_row(source, timing, line) else { return };
+            let family = code.file_of(site.source).family();
+            let holder = code.at(holder);
+            let pattern = pattern.text().to_owned();
+            let hub = match kind.text() {
+                "member" => Hub::Computed { family, holder, pattern },
+                "subclass" => Hub::Subclasses(family, holder),
+                _ => return imports.push(ComputedImport { site, pattern }),
+            };
+            self.link_hub_from_site(site, hub, How::Computed);
+        })?;
         Ok(imports)
     }
 
@@ -304,9 +318,10 @@ impl Builder<'_> {
             let mut folders = path::folder(module).strip_prefix(home).unwrap_or(module).split('/');
             let is_hinted = folders.any(|folder| hints.iter().any(|hint| hint == folder));
             let is_unimported = !other.is_imported && other.runtime().imports_run;
-            match is_near {
-                true => is_hinted || is_unimported,
-                false => is_hinted && is_unimported && !other.is_test,
+            if is_near {
+                is_hinted || is_unimported
+            } else {
+                is_hinted && is_unimported && !other.is_test
             }
         };
         code.files_in(importer.family()).filter(may_load).collect()

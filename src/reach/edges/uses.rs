@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Builder, Site};
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
-use crate::reach::code::SymbolId;
+use crate::reach::code::{FileId, SymbolId};
 use crate::reach::graph::{How, Hub, Node};
 use crate::store::Cell;
 
@@ -31,8 +31,11 @@ struct Assignment {
     field: Option<SymbolId>,
 }
 
-pub fn optional(cell: Cell<'_>) -> Option<&str> {
-    (cell != Cell::Null).then(|| cell.text())
+impl Assignment {
+    /// `app.run = wrap(app.run)` is a decorator by other means, and runs nothing.
+    fn rewraps(&self, receiver: &str, name: &str) -> bool {
+        self.is_method && self.name == name && self.receiver == receiver
+    }
 }
 
 pub fn grouped(pairs: Vec<(SymbolId, SymbolId)>) -> FxHashMap<SymbolId, Vec<SymbolId>> {
@@ -63,11 +66,17 @@ impl Builder<'_> {
         if is_dynamic && self.overriders.contains_key(&target) {
             self.link_hub_from_site(found.site, Hub::Overrides(target), How::Dispatch);
         }
-        let Some(class) = code.class_of(target).filter(|_| code[target].kind != Kind::Constructor)
-        else {
-            return;
-        };
-        // The type that was inferred does not bind the object that turns up at run time.
+        if let Some(class) = code.class_of(target)
+            && code[target].kind != Kind::Constructor
+        {
+            self.add_lookalikes(found, class, target);
+        }
+    }
+
+    /// Where typing is structural, the type that was inferred does not bind the object that turns up
+    /// at run time. So other members of the same name may be meant.
+    fn add_lookalikes(&mut self, found: &Use, class: SymbolId, target: SymbolId) {
+        let code = self.code;
         let file = code.file_of(target);
         let is_structural = file.runtime().duck_typed
             || (file.rules.is_go() && code[class].kind == Kind::Interface);
@@ -123,12 +132,8 @@ impl Builder<'_> {
                 timing => timing,
             };
             let assignment = assigned.get(&(source, line)).filter(|_| timing != Timing::Main);
-            // `app.run = wrap(app.run)` is a decorator by other means, and runs nothing.
-            if assignment.is_some_and(|assignment| {
-                assignment.name == name.text()
-                    && assignment.receiver == receiver.text()
-                    && assignment.is_method
-            }) {
+            if assignment.is_some_and(|assignment| assignment.rewraps(receiver.text(), name.text()))
+            {
                 return;
             }
             let field = assignment.and_then(|assignment| assignment.field);
@@ -136,7 +141,7 @@ impl Builder<'_> {
             let reference = Use {
                 site: Site { source, ..site },
                 name: name.text(),
-                receiver: optional(receiver),
+                receiver: receiver.as_text(),
                 receiver_target: code.at(holder),
             };
             if target == Cell::Null {
@@ -162,42 +167,31 @@ impl Builder<'_> {
         let mut assigned = FxHashMap::default();
         let known = [("kind", "write".into()), ("timing", "direct".into())];
         let columns = ["source", "target", "line", "name", "receiver"];
-        self.snapshot.scan(
-            "reference",
-            &known,
-            columns,
-            |[source, target, line, name, receiver]| {
-                let Some(module) = code
-                    .at(source)
-                    .filter(|&symbol| code.is_file(symbol) && receiver != Cell::Null)
-                else {
-                    return;
-                };
-                let key = (module, line.number() as u32);
-                let dotted = format!("{}.{}", receiver.text(), name.text());
-                let namesakes = code
-                    .name(code.file_of(module), name.text())
-                    .map_or(&[][..], |name| &code[name].symbols);
-                let is_method = |&symbol: &SymbolId| {
-                    code[symbol].file == code[module].file
-                        && code[symbol].is_function()
-                        && *code[symbol].qualified == *dotted
-                };
-                let is_plain = |&symbol: &SymbolId| {
-                    code[symbol].kind == Kind::Field && !self.lines_with_calls.contains(&key)
-                };
-                assigned.insert(
-                    key,
-                    Assignment {
-                        name: name.text().to_owned(),
-                        receiver: receiver.text().to_owned(),
-                        is_method: namesakes.iter().any(is_method),
-                        field: code.at(target).filter(is_plain),
-                    },
-                );
-            },
-        )?;
+        self.snapshot.scan("reference", &known, columns, |row| {
+            let [source, target, line, name, receiver] = row;
+            let Some(module) = code.at(source).filter(|&symbol| code.is_file(symbol)) else {
+                return;
+            };
+            let Some(receiver) = receiver.as_text() else { return };
+            let key = (module, line.number() as u32);
+            let calls_nothing = !self.lines_with_calls.contains(&key);
+            let assignment = Assignment {
+                name: name.text().to_owned(),
+                receiver: receiver.to_owned(),
+                is_method: self.defines_method(code[module].file, receiver, name.text()),
+                field: code.at(target).filter(|&it| code[it].kind == Kind::Field && calls_nothing),
+            };
+            assigned.insert(key, assignment);
+        })?;
         Ok(assigned)
+    }
+
+    fn defines_method(&self, file: FileId, receiver: &str, name: &str) -> bool {
+        let code = self.code;
+        let Some(name_id) = code.name(&code[file], name) else { return false };
+        let qualified = format!("{receiver}.{name}");
+        let mut namesakes = code[name_id].symbols.iter().map(|&symbol| &code[symbol]);
+        namesakes.any(|it| it.file == file && it.is_function() && *it.qualified == *qualified)
     }
 
     fn add_unresolved_read(&mut self, reference: &Use, is_write: bool) {
@@ -219,11 +213,8 @@ impl Builder<'_> {
         let source = reference.site.source;
         // A decorator that returns its wrapper does not run it.
         if code[source].only_wraps && code[target].parent == Some(source) {
-            return self.link_from_site(
-                Site { node: self.used(source), ..reference.site },
-                self.used(target),
-                How::Read,
-            );
+            let site = Site { node: self.used(source), ..reference.site };
+            return self.link_from_site(site, self.used(target), How::Read);
         }
         if self.url_tables.contains(&code[source].file)
             && !code[source].is_function()
@@ -280,11 +271,8 @@ impl Builder<'_> {
         let makes_instance = !file.runtime().duck_typed
             || (is_class && !code[target].is_type())
             || code[source].kind == Kind::Alias;
-        self.link_from_site(
-            site,
-            if makes_instance { self.used(target) } else { Node::named(target) },
-            How::Read,
-        );
+        let node = if makes_instance { self.used(target) } else { Node::named(target) };
+        self.link_from_site(site, node, How::Read);
         // A framework builds, and reads, the types in the signatures and fields that it is given.
         let is_registered =
             |symbol: SymbolId| !code[symbol].is_test && code[symbol].is_registered();

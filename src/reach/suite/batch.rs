@@ -102,6 +102,30 @@ impl Batch<'_, '_> {
         self.selector_lists().iter().map(|selectors| self.arguments(selectors)).collect()
     }
 
+    /// There is no command without a known runner, or for a name that would be taken for a flag.
+    fn is_runnable(&self) -> bool {
+        let mut selectors = self.picks.iter().flat_map(|pick| pick.selectors());
+        !self.launcher.command.is_empty() && !selectors.any(|name| name.starts_with('-'))
+    }
+
+    fn invocations(&self, root: &Root, only: Option<Runner>) -> Vec<Invocation> {
+        let test = self.picks[0].file;
+        let mut invocations = if only == Some(Runner::Pytest) && self.runner != Runner::Pytest {
+            self.through_pytest()
+        } else {
+            self.argument_lists().into_iter().map(|list| Invocation::new(test, list)).collect()
+        };
+        let folder = &self.launcher.folder;
+        for invocation in &mut invocations {
+            if test.family == Family::Python {
+                invocation.command.insert(0, python::interpreter(root, folder, invocation.runner));
+            } else if test.family == Family::JavaScript {
+                invocation.program_folders = npm_folders(&root.path().join(folder));
+            }
+        }
+        invocations
+    }
+
     /// The tests of unittest or Django, for a user who asks for pytest.
     fn through_pytest(&self) -> Vec<Invocation> {
         const FILES_PER_COMMAND: usize = 200;
@@ -119,9 +143,6 @@ impl Batch<'_, '_> {
     fn arguments(&self, selectors: &[&str]) -> Vec<String> {
         let after =
             |flags: &[&str]| flags.iter().chain(selectors).map(|&word| word.to_owned()).collect();
-        let each = |flag: &str, values: Vec<String>| -> Vec<String> {
-            values.into_iter().flat_map(|value| [flag.to_owned(), value]).collect()
-        };
         let others = || self.others.iter().flat_map(|other| &other.selectors);
         match self.runner {
             Runner::Go => vec![format!("-run=^({})$", selectors.join("|"))],
@@ -134,11 +155,11 @@ impl Batch<'_, '_> {
                 after(if self.picks.iter().all(is_exact) { &["--", "--exact"] } else { &["--"] })
             }
             Runner::Maven => vec![format!("-Dtest={}", selectors.join(","))],
-            Runner::Gradle => each("--tests", after(&[])),
+            Runner::Gradle => with_flag("--tests", after(&[])),
             Runner::Jest => after(&["--runTestsByPath"]),
             Runner::Mocha if self.launcher.adds_own_files => {
-                [after(&[]), each("--ignore", others().map(|path| as_glob(path)).collect())]
-                    .concat()
+                let ignored = with_flag("--ignore", others().map(|path| as_glob(path)).collect());
+                [after(&[]), ignored].concat()
             }
             // Vitest takes each file whose path has a filter in it, in any case.
             Runner::Vitest => {
@@ -148,7 +169,8 @@ impl Batch<'_, '_> {
                     let path = path.to_lowercase();
                     filters.iter().any(|filter| path.contains(filter))
                 });
-                [after(&[]), each("--exclude", alike.map(|path| as_glob(path)).collect())].concat()
+                let excluded = with_flag("--exclude", alike.map(|path| as_glob(path)).collect());
+                [after(&[]), excluded].concat()
             }
             Runner::Playwright => selectors.iter().map(|path| regex::escape(path)).collect(),
             Runner::Cypress => vec![format!("--spec={}", selectors.join(","))],
@@ -221,34 +243,11 @@ impl Suite {
         let mut invocations = Vec::new();
         let mut unrunnable = Vec::new();
         for batch in self.batches(picks, only) {
-            let launcher = batch.launcher;
-            let has_dash = batch
-                .picks
-                .iter()
-                .flat_map(|pick| pick.selectors())
-                .any(|name| name.starts_with('-'));
-            if launcher.command.is_empty() || has_dash {
+            if batch.is_runnable() {
+                invocations.extend(batch.invocations(root, only));
+            } else {
                 unrunnable.extend(batch.picks.iter().map(|pick| pick.file.path.clone()));
-                continue;
             }
-            let test = batch.picks[0].file;
-            let mut started = match only {
-                Some(Runner::Pytest) if batch.runner != Runner::Pytest => batch.through_pytest(),
-                _ => batch
-                    .argument_lists()
-                    .into_iter()
-                    .map(|list| Invocation::new(test, list))
-                    .collect(),
-            };
-            for invocation in &mut started {
-                if test.family == Family::Python {
-                    let python = python::interpreter(root, &launcher.folder, invocation.runner);
-                    invocation.command.insert(0, python);
-                } else if test.family == Family::JavaScript {
-                    invocation.program_folders = npm_folders(&root.path().join(&launcher.folder));
-                }
-            }
-            invocations.extend(started);
         }
         (invocations, unrunnable)
     }
@@ -265,19 +264,10 @@ impl Suite {
             if !seen.insert((family, path::folder(file))) {
                 continue;
             }
-            let closeness =
-                |test: &&TestFile| path::closeness(path::folder(file), path::folder(&test.path));
-            let compiled = self.files.iter().filter(|test| {
-                Some(test.family) == family
-                    && test.runner.build_flag().is_some()
-                    && !test.launcher.command.iter().any(|word| word == "--doc")
-                    && (test.runner != Runner::Go || path::folder(&test.path) == path::folder(file))
-            });
-            let most = compiled.clone().map(|test| closeness(&test)).max();
-            let nearest = Vec::from_iter(compiled.filter(|test| Some(closeness(test)) == most));
+            let nearest = self.nearest_compiled(file, family);
             let is_built =
                 nearest.iter().any(|test| started.contains(&Arc::as_ptr(&test.launcher)));
-            if let Some(test) = nearest.first().filter(|_| !is_built) {
+            if !is_built && let Some(test) = nearest.first() {
                 started.insert(Arc::as_ptr(&test.launcher));
                 let flag = test.runner.build_flag().map(str::to_owned);
                 builds.push(Invocation::new(test, Vec::from_iter(flag)));
@@ -285,6 +275,25 @@ impl Suite {
         }
         builds
     }
+
+    /// The tests that are compiled with a source file, and share the most folders with it.
+    fn nearest_compiled(&self, file: &str, family: Option<Family>) -> Vec<&TestFile> {
+        let folder = path::folder(file);
+        let compiled = self.files.iter().filter(|test| {
+            Some(test.family) == family
+                && test.runner.build_flag().is_some()
+                && !test.launcher.command.iter().any(|word| word == "--doc")
+                && (test.runner != Runner::Go || path::folder(&test.path) == folder)
+        });
+        let closeness = |test: &TestFile| path::closeness(folder, path::folder(&test.path));
+        let most = compiled.clone().map(closeness).max();
+        compiled.filter(|test| Some(closeness(test)) == most).collect()
+    }
+}
+
+/// `flag` before each of the values.
+fn with_flag(flag: &str, values: Vec<String>) -> Vec<String> {
+    values.into_iter().flat_map(|value| [flag.to_owned(), value]).collect()
 }
 
 /// Those that npm puts on the `PATH` of a script.

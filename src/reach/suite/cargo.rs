@@ -26,7 +26,19 @@ struct Target {
     has_doctests: bool,
 }
 
+/// A kind of target of which a package may have many.
+struct TargetKind {
+    /// Its array of tables in the manifest, and its flag.
+    key: &'static str,
+    /// Where Cargo finds those that are not declared.
+    folder: &'static str,
+}
+
+const BINARIES: TargetKind = TargetKind { key: "bin", folder: "src/bin" };
+const INTEGRATION_TESTS: TargetKind = TargetKind { key: "test", folder: "tests" };
+
 struct Package {
+    name: String,
     folder: String,
     /// What picks it from the root.
     flags: Vec<String>,
@@ -59,18 +71,9 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
             finder.add_target(package, &target)?;
         }
     }
-    // A macro may declare a module, and a file may have no package.
-    for file in
-        code.files_in(Family::Rust).filter(|file| !finder.seen.contains(file)).collect::<Vec<_>>()
-    {
-        let around =
-            packages.iter().filter(|package| path::is_within(&code[file].path, &package.folder));
-        let package = around.max_by_key(|package| package.folder.len());
-        let top =
-            package.map(|package| relative(&package.folder, &code[file].path).split('/').next());
-        if !matches!(top.flatten(), Some("examples" | "benches")) {
-            let launcher = launcher(package.map_or(&[], |package| &package.flags));
-            finder.add_file(file, None, &launcher, &[])?;
+    for file in code.files_in(Family::Rust) {
+        if !finder.seen.contains(&file) {
+            finder.add_stray_file(file, &packages)?;
         }
     }
     suite.files.extend(finder.files);
@@ -79,7 +82,7 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
 
 fn launcher(flags: &[String]) -> Arc<Launcher> {
     let line = Vec::from_iter(flags.iter().map(|flag| quoted(flag))).join(" ");
-    let everything = Some(line).filter(|line| !line.is_empty()).into_iter().collect();
+    let everything = if line.is_empty() { Vec::new() } else { vec![line] };
     Arc::new(Launcher {
         command: [&split_command("cargo test"), flags].concat(),
         everything,
@@ -97,45 +100,59 @@ impl Package {
         {
             flags.splice(0..0, ["--manifest-path".to_owned(), format!("{folder}/Cargo.toml")]);
         }
-        Some(Self { folder: folder.to_owned(), flags, manifest })
+        Some(Self { name: name.to_owned(), folder: folder.to_owned(), flags, manifest })
+    }
+
+    fn file(&self, code: &Code, inside: &str) -> Option<FileId> {
+        code.file(&path::join(&self.folder, inside)?)
     }
 
     fn targets(&self, code: &Code) -> Vec<Target> {
-        let name = self.flags.last().map_or("", String::as_str);
-        let file = |inside: &str| code.file(&path::join(&self.folder, inside)?);
-        let lib = self.manifest.get("lib");
-        let root = file(lib.and_then(|lib| lib.get("path")?.as_str()).unwrap_or("src/lib.rs"));
-        let mut targets =
-            Vec::from_iter(root.and_then(|root| target(root, split_command("--lib"), lib)));
-        for (kind, folder) in [("bin", "src/bin"), ("test", "tests")] {
-            let mut found = self.conventional(code, folder);
-            if kind == "bin" {
-                found.extend(file("src/main.rs").map(|main| (name, main)));
+        let mut targets = Vec::from_iter(self.library(code));
+        let mut binaries = self.conventional(code, BINARIES.folder);
+        if let Some(main) = self.file(code, "src/main.rs") {
+            binaries.push((&self.name, main));
+        }
+        targets.extend(self.targets_of(code, &BINARIES, &binaries));
+        let tests = self.conventional(code, INTEGRATION_TESTS.folder);
+        targets.extend(self.targets_of(code, &INTEGRATION_TESTS, &tests));
+        targets
+    }
+
+    fn library(&self, code: &Code) -> Option<Target> {
+        let declared = self.manifest.get("lib");
+        let path = declared.and_then(|lib| lib.get("path")?.as_str()).unwrap_or("src/lib.rs");
+        target(self.file(code, path)?, split_command("--lib"), declared)
+    }
+
+    /// The declared targets of a kind, and then the `conventional` ones that are left.
+    fn targets_of(
+        &self,
+        code: &Code,
+        kind: &TargetKind,
+        conventional: &[(&str, FileId)],
+    ) -> Vec<Target> {
+        let key = kind.key;
+        let flags = |name: &str| vec![format!("--{key}"), name.to_owned()];
+        let mut targets = Vec::new();
+        let mut declared_roots = FxHashSet::default();
+        for declared in self.manifest.get(key).and_then(Value::as_array).into_iter().flatten() {
+            let Some(name) = declared.get("name").and_then(Value::as_str) else { continue };
+            let root = match declared.get("path").and_then(Value::as_str) {
+                Some(path) => self.file(code, path),
+                None => conventional.iter().find(|&&(own, _)| own == name).map(|&(_, root)| root),
+            };
+            if let Some(root) = root {
+                declared_roots.insert(root);
+                targets.extend(target(root, flags(name), Some(declared)));
             }
-            let discovers =
-                self.manifest["package"].get(format!("auto{kind}s")).and_then(Value::as_bool)
-                    != Some(false);
-            let mut roots = FxHashSet::default();
-            for declared in self.manifest.get(kind).and_then(Value::as_array).into_iter().flatten()
-            {
-                let Some(name) = declared.get("name").and_then(Value::as_str) else { continue };
-                let usual =
-                    found.iter().find(|(found_name, _)| *found_name == name).map(|&(_, root)| root);
-                let Some(root) = declared.get("path").and_then(Value::as_str).map_or(usual, file)
-                else {
-                    continue;
-                };
-                roots.insert(root);
-                targets.extend(target(
-                    root,
-                    vec![format!("--{kind}"), name.to_owned()],
-                    Some(declared),
-                ));
-            }
-            for (name, root) in
-                found.into_iter().filter(|(_, root)| discovers && !roots.contains(root))
-            {
-                targets.extend(target(root, vec![format!("--{kind}"), name.to_owned()], None));
+        }
+        let discovery = self.manifest["package"].get(format!("auto{key}s"));
+        if discovery.and_then(Value::as_bool).unwrap_or(true) {
+            for &(name, root) in conventional {
+                if !declared_roots.contains(&root) {
+                    targets.extend(target(root, flags(name), None));
+                }
             }
         }
         targets
@@ -179,11 +196,25 @@ fn target(root: FileId, mut flags: Vec<String>, declared: Option<&Value>) -> Opt
 }
 
 impl Finder<'_> {
+    /// A file that no target leads to: a macro may declare its module, or it may have no package.
+    fn add_stray_file(&mut self, file: FileId, packages: &[Package]) -> Result<()> {
+        let path = &self.code[file].path;
+        let around = packages.iter().filter(|package| path::is_within(path, &package.folder));
+        let package = around.max_by_key(|package| package.folder.len());
+        let top = package.and_then(|package| relative(&package.folder, path).split('/').next());
+        if matches!(top, Some("examples" | "benches")) {
+            return Ok(());
+        }
+        self.add_file(file, None, &launcher(package.map_or(&[], |package| &package.flags)), &[])
+    }
+
     fn add_target(&mut self, package: &Package, target: &Target) -> Result<()> {
         let code = self.code;
         let build = code.file(&path::child(&package.folder, "build.rs"));
         let mut setup = self.macros.clone();
-        setup.extend(build.map(|build| Setup::Run(code[build].module)));
+        if let Some(build) = build {
+            setup.push(Setup::Run(code[build].module));
+        }
         let tests = launcher(&[&package.flags[..], &target.flags].concat());
         let docs = launcher(&[package.flags.clone(), split_command("--doc")].concat());
         if target.has_tests && !target.has_harness {
@@ -321,8 +352,10 @@ impl Finder<'_> {
             Regex::new(r#"doc\s*=\s*include_str!\("([^"]+)"\)"#).expect("it is a valid regex")
         });
         let source = &self.code[file].path;
-        let is_root = path::stem(source) == "lib";
-        let text = is_root.then(|| self.project.read("", source)).flatten().unwrap_or_default();
+        if path::stem(source) != "lib" {
+            return Vec::new();
+        }
+        let text = self.project.read("", source).unwrap_or_default();
         let paths = INCLUDE
             .captures_iter(&text)
             .filter_map(|found| path::join(path::folder(source), &found[1]));
@@ -353,13 +386,10 @@ impl Finder<'_> {
 
 /// The code blocks of a doc comment that rustdoc takes for Rust.
 fn compiled_blocks(docs: &str) -> String {
+    const ATTRIBUTES: [&str; 5] = ["rust", "no_run", "should_panic", "compile_fail", "edition"];
     let is_rust = |info: &str| {
         let mut words = info.split([',', ' ']).filter(|word| !word.is_empty());
-        words.all(|word| {
-            ["rust", "no_run", "should_panic", "compile_fail", "edition"]
-                .iter()
-                .any(|attribute| word.starts_with(attribute))
-        })
+        words.all(|word| ATTRIBUTES.iter().any(|attribute| word.starts_with(attribute)))
     };
     let blocks = docs.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
     blocks.filter(|(info, _)| is_rust(info)).map(|(_, code)| code).collect()

@@ -31,9 +31,8 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) {
         }
         let functions =
             file.symbols.iter().copied().filter(|&symbol| code[symbol].kind == Kind::Function);
-        suite
-            .hooks
-            .extend(functions.clone().filter(|&function| &*code[function].name == "TestMain"));
+        let mains = functions.clone().filter(|&function| &*code[function].name == "TestMain");
+        suite.hooks.extend(mains);
         let launcher = launchers
             .entry(path::folder(&file.path))
             .or_insert_with(|| launcher(project, &file.path));
@@ -64,9 +63,10 @@ fn launcher(project: &ProjectView, file: &str) -> Arc<Launcher> {
     let module = path::ancestors(file).find(|folder| project.has(folder, "go.mod")).unwrap_or("");
     let package = format!("./{}", path::folder(relative(module, file)));
     // From outside its module, a package is found only through a workspace.
-    let line = match module.is_empty() || project.has("", "go.work") {
-        true => quoted(&format!("./{}", path::folder(file))),
-        false => format!("-C {} {}", quoted(module), quoted(&package)),
+    let line = if module.is_empty() || project.has("", "go.work") {
+        quoted(&format!("./{}", path::folder(file)))
+    } else {
+        format!("-C {} {}", quoted(module), quoted(&package))
     };
     Arc::new(Launcher {
         folder: module.to_owned(),

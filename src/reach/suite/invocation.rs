@@ -21,9 +21,10 @@ pub struct Invocation {
 /// One word for a POSIX shell, or for `xargs`.
 pub fn quoted(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "-_./:=,+@".contains(c);
-    match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 
@@ -69,15 +70,19 @@ impl Invocation {
     pub fn spelled(&self) -> String {
         let is_local =
             self.program_folders.iter().any(|folder| folder.join(&self.command[0]).exists());
-        let variables =
-            self.variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
-        let words = variables
-            .chain(is_local.then(|| "npx".to_owned()))
-            .chain(self.command.iter().map(|word| quoted(word)));
-        let line = Vec::from_iter(words).join(" ");
-        match self.folder.is_empty() {
-            true => line,
-            false => format!("(cd {} && {line})", quoted(&self.folder)),
+        let mut words = Vec::new();
+        for (name, value) in &self.variables {
+            words.push(format!("{name}={}", quoted(value)));
+        }
+        if is_local {
+            words.push("npx".to_owned());
+        }
+        words.extend(self.command.iter().map(|word| quoted(word)));
+        let line = words.join(" ");
+        if self.folder.is_empty() {
+            line
+        } else {
+            format!("(cd {} && {line})", quoted(&self.folder))
         }
     }
 

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
+use roxmltree::{Document, Node};
 
 use super::{
     Launcher, ProjectView, Runner, Setup, Suite, TestCase, TestFile, relative, split_command,
 };
 use crate::extract::facts::Kind;
 use crate::lang::{Family, fits};
-use crate::reach::code::{Code, FileId, SymbolId};
+use crate::reach::code::{Code, FileId, Symbol, SymbolId};
 use crate::source::path;
 
 const TEST_ANNOTATIONS: [&str; 8] = [
@@ -23,6 +24,7 @@ const TEST_ANNOTATIONS: [&str; 8] = [
     "Property",
     "Example",
 ];
+const BUILD_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
 const SUREFIRE_DEFAULTS: [&str; 4] = ["Test*", "*Test", "*Tests", "*TestCase"];
 const FAILSAFE_DEFAULTS: [&str; 3] = ["IT*", "*IT", "*ITCase"];
 
@@ -42,22 +44,11 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) {
     let mut launchers = Vec::new();
     for id in code.files_in(Family::Jvm) {
         let file = &code[id];
-        let classes =
-            file.symbols.iter().copied().filter(|&symbol| code[symbol].kind == Kind::Class);
-        let classes: Vec<SymbolId> =
-            classes.filter(|&class| !is_only_a_base(project, class)).collect();
-        let tests = classes
-            .iter()
-            .flat_map(|&class| tests_of(project, class).into_iter().map(move |test| (class, test)));
-        let tests: Vec<_> = tests.collect();
+        let tests = tests_in(project, id);
         if tests.is_empty() {
             continue;
         }
-        let is_module = |folder: &&str| {
-            ["pom.xml", "build.gradle", "build.gradle.kts"]
-                .iter()
-                .any(|name| project.has(folder, name))
-        };
+        let is_module = |folder: &&str| BUILD_FILES.iter().any(|name| project.has(folder, name));
         let module = path::ancestors(&file.path).find(is_module).unwrap_or("");
         let build =
             builds.entry(module).or_insert_with(|| Build::read(project, module, &mut launchers));
@@ -66,22 +57,35 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) {
         }
     }
     let methods = code.files_in(Family::Jvm).flat_map(|file| code[file].symbols.iter().copied());
-    suite.hooks.extend(methods.filter(|&method| {
-        let is_lifecycle = |name: &str| name.starts_with("Before") || name.starts_with("After");
-        code[method].is_test
-            && (code[method].decorator(is_lifecycle).is_some()
-                || matches!(&*code[method].name, "setUp" | "tearDown"))
-    }));
+    suite.hooks.extend(methods.filter(|&method| is_hook(&code[method])));
+}
+
+/// Each test of a file, after the class that runs it.
+fn tests_in(project: &ProjectView, file: FileId) -> Vec<(SymbolId, SymbolId)> {
+    let code = project.code;
+    let mut tests = Vec::new();
+    for &class in &code[file].symbols {
+        if code[class].kind == Kind::Class && !is_only_a_base(project, class) {
+            tests.extend(tests_of(project, class).into_iter().map(|test| (class, test)));
+        }
+    }
+    tests
+}
+
+fn is_hook(method: &Symbol) -> bool {
+    let is_lifecycle = |name: &str| name.starts_with("Before") || name.starts_with("After");
+    method.is_test
+        && (method.decorator(is_lifecycle).is_some()
+            || matches!(&*method.name, "setUp" | "tearDown"))
 }
 
 fn is_only_a_base(project: &ProjectView, class: SymbolId) -> bool {
     let definition = &project.code[class];
-    let signatures = (!definition.subtypes.is_empty())
-        .then(|| project.snapshot.select("symbol", &[("id", definition.id.into())], ["signature"]));
-    let mut signatures = signatures.into_iter().flatten().flatten();
-    signatures.any(|[text]| {
-        text.as_str().is_some_and(|text| text.split(' ').any(|word| word == "abstract"))
-    })
+    if definition.subtypes.is_empty() {
+        return false;
+    }
+    let signatures = project.snapshot.texts("symbol", &[("id", definition.id.into())], "signature");
+    signatures.iter().flatten().any(|text| text.split(' ').any(|word| word == "abstract"))
 }
 
 fn is_annotated(code: &Code, method: SymbolId) -> bool {
@@ -123,29 +127,16 @@ impl Build {
             included: Vec::new(),
             excluded: Vec::new(),
         };
-        let mut launcher = Launcher::default();
-        if project.has(module, "pom.xml") {
-            let poms: Vec<&str> =
-                outward().filter(|folder| project.has(folder, "pom.xml")).collect();
+        let launcher = if project.has(module, "pom.xml") {
+            let poms = Vec::from_iter(outward().filter(|folder| project.has(folder, "pom.xml")));
             build.read_poms(project, &poms);
-            launcher.folder = poms.last().copied().unwrap_or(module).to_owned();
-            let program = if project.has(&launcher.folder, "mvnw") { "./mvnw" } else { "mvn" };
-            // The modules that have none of the tests must not fail for that.
-            launcher.command = split_command(&format!(
-                "{program} test -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
-            ));
+            maven_launcher(project, poms.last().copied().unwrap_or(module))
         } else if project.has(module, "build.gradle") || project.has(module, "build.gradle.kts") {
             build.runner = Runner::Gradle;
-            let wrapped = outward().find(|folder| project.has(folder, "gradlew"));
-            launcher.folder = wrapped.unwrap_or(module).to_owned();
-            let task = match relative(&launcher.folder, module) {
-                _ if wrapped.is_none() => "test".to_owned(),
-                _ if launcher.folder == module => ":test".to_owned(),
-                inner => format!(":{}:test", inner.replace('/', ":")),
-            };
-            launcher.command =
-                vec![if wrapped.is_some() { "./gradlew" } else { "gradle" }.to_owned(), task];
-        }
+            gradle_launcher(module, outward().find(|folder| project.has(folder, "gradlew")))
+        } else {
+            Launcher::default()
+        };
         match launchers.iter().find(|known| ***known == launcher) {
             Some(known) => build.launcher = known.clone(),
             None => {
@@ -162,31 +153,16 @@ impl Build {
         let mut has_failsafe = false;
         for folder in poms {
             let Some(text) = project.read(folder, "pom.xml") else { continue };
-            let Ok(pom) = roxmltree::Document::parse(&text) else { continue };
-            let plugin = |name: &'static str| {
-                let ids = pom.descendants().filter(move |node| {
-                    node.has_tag_name("artifactId") && node.text() == Some(name)
-                });
-                ids.filter_map(|id| id.parent())
-            };
-            has_failsafe |= plugin("maven-failsafe-plugin").next().is_some();
-            // What a profile sets does not hold by default.
-            let surefire = plugin("maven-surefire-plugin")
-                .filter(|element| !element.ancestors().any(|outer| outer.has_tag_name("profile")));
-            let settings: Vec<_> = surefire.flat_map(|element| element.descendants()).collect();
-            for (tag, patterns) in
-                [("include", &mut self.included), ("exclude", &mut self.excluded)]
-            {
-                if patterns.is_empty() {
-                    let written = settings
-                        .iter()
-                        .filter(|node| node.has_tag_name(tag))
-                        .filter_map(|node| node.text());
-                    // Only stems are compared, so to exclude those of one folder would exclude too much.
-                    let holds =
-                        |text: &&str| tag == "include" || matches!(path::folder(text), "" | "**");
-                    patterns.extend(written.map(str::trim).filter(holds).map(stem_pattern));
-                }
+            let Ok(pom) = Document::parse(&text) else { continue };
+            has_failsafe |= plugins(&pom, "maven-failsafe-plugin").next().is_some();
+            if self.included.is_empty() {
+                self.included.extend(surefire_settings(&pom, "include").map(stem_pattern));
+            }
+            if self.excluded.is_empty() {
+                // Only stems are compared, so to exclude those of one folder would exclude too much.
+                let is_everywhere = |text: &&str| matches!(path::folder(text), "" | "**");
+                let excluded = surefire_settings(&pom, "exclude").filter(is_everywhere);
+                self.excluded.extend(excluded.map(stem_pattern));
             }
         }
         // A regex says nothing of stems.
@@ -254,13 +230,44 @@ impl Build {
             Runner::Gradle => format!("{whole}.{name}"),
             _ => format!("{whole}#{name}"),
         };
-        project.method_case(
-            class,
-            test,
-            format!("{file}:{}.{name}", code[class].qualified),
-            selector,
-        )
+        let id = format!("{file}:{}.{name}", code[class].qualified);
+        project.method_case(class, test, id, selector)
     }
+}
+
+fn maven_launcher(project: &ProjectView, folder: &str) -> Launcher {
+    let program = if project.has(folder, "mvnw") { "./mvnw" } else { "mvn" };
+    // The modules that have none of the tests must not fail for that.
+    let line =
+        format!("{program} test -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false");
+    Launcher { folder: folder.to_owned(), command: split_command(&line), ..Launcher::default() }
+}
+
+/// `wrapper` is the folder that has `gradlew`, if one does.
+fn gradle_launcher(module: &str, wrapper: Option<&str>) -> Launcher {
+    let command = match wrapper {
+        None => split_command("gradle test"),
+        Some(top) if top == module => split_command("./gradlew :test"),
+        Some(top) => {
+            let task = format!(":{}:test", relative(top, module).replace('/', ":"));
+            vec!["./gradlew".to_owned(), task]
+        }
+    };
+    Launcher { folder: wrapper.unwrap_or(module).to_owned(), command, ..Launcher::default() }
+}
+
+fn plugins<'a>(pom: &'a Document<'a>, name: &str) -> impl Iterator<Item = Node<'a, 'a>> {
+    let ids = pom.descendants().filter(|node| node.has_tag_name("artifactId"));
+    ids.filter(move |id| id.text() == Some(name)).filter_map(|id| id.parent())
+}
+
+/// The texts of Surefire's elements with this tag. What a profile sets does not hold by default.
+fn surefire_settings<'a>(pom: &'a Document<'a>, tag: &str) -> impl Iterator<Item = &'a str> {
+    plugins(pom, "maven-surefire-plugin")
+        .filter(|plugin| !plugin.ancestors().any(|outer| outer.has_tag_name("profile")))
+        .flat_map(|plugin| plugin.descendants())
+        .filter(move |node| node.has_tag_name(tag))
+        .filter_map(|node| node.text().map(str::trim))
 }
 
 /// The JVM writes a nested class as `Outer$Inner`.

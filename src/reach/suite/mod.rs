@@ -13,7 +13,7 @@ mod runner;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use batch::Pick;
 pub use invocation::Invocation;
@@ -134,7 +134,9 @@ impl ProjectView<'_> {
         let known = [("file", self.code[file].path.as_str().into()), ("kind", kind.into())];
         let mut literals = Vec::new();
         self.snapshot.scan("literal", &known, ["source", "text"], |[source, text]| {
-            literals.extend(self.code.at(source).map(|source| (source, text.text().to_owned())));
+            if let Some(source) = self.code.at(source) {
+                literals.push((source, text.text().to_owned()));
+            }
         })?;
         Ok(literals)
     }
@@ -144,9 +146,11 @@ impl ProjectView<'_> {
         let known = [("file", self.code[file].path.as_str().into())];
         let mut calls = Vec::new();
         self.snapshot.scan("call_site", &known, ["caller", "name"], |[caller, name]| {
-            let module =
-                self.code.at(caller).filter(|&symbol| self.code[symbol].kind.is_module_like());
-            calls.extend(module.map(|module| (module, name.text().to_owned())));
+            if let Some(module) = self.code.at(caller)
+                && self.code[module].kind.is_module_like()
+            {
+                calls.push((module, name.text().to_owned()));
+            }
         })?;
         Ok(calls)
     }
@@ -154,14 +158,10 @@ impl ProjectView<'_> {
     /// A case that is run under its own name.
     fn case(&self, symbol: SymbolId, id: String, selector: String) -> TestCase {
         let definition = &self.code[symbol];
+        let around = self.code.outward(symbol).skip(1);
         TestCase {
             symbol,
-            classes: self
-                .code
-                .outward(symbol)
-                .skip(1)
-                .filter(|&outer| self.code[outer].is_type())
-                .collect(),
+            classes: around.filter(|&outer| self.code[outer].is_type()).collect(),
             qualified: definition.qualified.to_string(),
             line: definition.line,
             id,
@@ -191,16 +191,17 @@ impl ProjectView<'_> {
     /// The members of a class, with those that it inherits and does not hide.
     fn members(&self, class: SymbolId) -> Vec<SymbolId> {
         let code = self.code;
-        let all = code
-            .lineage(&[class])
-            .into_iter()
-            .flat_map(|owner| code[owner].children.iter().copied());
-        let mut owners = rustc_hash::FxHashMap::default();
-        all.filter(|&member| {
-            *owners.entry(code[member].name_id).or_insert(code[member].parent)
-                == code[member].parent
-        })
-        .collect()
+        let mut members = Vec::new();
+        let mut owners = FxHashMap::default();
+        for ancestor in code.lineage(&[class]) {
+            for &member in &code[ancestor].children {
+                let nearest = *owners.entry(code[member].name_id).or_insert(ancestor);
+                if nearest == ancestor {
+                    members.push(member);
+                }
+            }
+        }
+        members
     }
 }
 

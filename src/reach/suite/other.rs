@@ -99,7 +99,9 @@ fn test_file(
     };
     let mut cases: Vec<TestCase> = tests.into_iter().map(case).collect();
     let mut setup = vec![Setup::Load(id)];
-    setup.extend(uncalled.into_iter().filter(|_| file.is_test).map(Setup::Run));
+    if file.is_test {
+        setup.extend(uncalled.into_iter().map(Setup::Run));
+    }
     // A test may be inherited, and then runs with the members of each subclass.
     for case in &mut cases {
         case.classes = code.descent(&case.classes);

@@ -46,6 +46,7 @@ const SETUP_KEYS: [&str; 13] = [
     "require",
     "file",
 ];
+const SETUP_FLAGS: [&str; 4] = ["-r", "--require", "--import", "--file"];
 const DECLARING_CALLS: [&str; 7] =
     ["it", "test", "describe", "suite", "specify", "context", "each"];
 
@@ -258,11 +259,12 @@ impl Finder<'_> {
 
     /// The runners that a folder's `package.json` or its config files set up.
     fn configured(&self, folder: &str) -> Vec<Configured> {
-        let manifest = self
-            .project
-            .parse(folder, "package.json", |text| serde_json::from_str::<serde_json::Value>(text));
-        let Some(manifest) = manifest.or_else(|| folder.is_empty().then(Default::default)) else {
-            return Vec::new();
+        let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text);
+        let manifest = match self.project.parse(folder, "package.json", parse) {
+            Some(manifest) => manifest,
+            // The root may have a runner's config alone.
+            None if folder.is_empty() => serde_json::Value::Null,
+            None => return Vec::new(),
         };
         let exists = |name: &str| self.project.has(folder, name);
         let listed = manifest["scripts"].as_object();
@@ -326,30 +328,16 @@ impl Finder<'_> {
         options: Option<Options>,
         is_explicit: bool,
     ) -> Configured {
-        let code = self.project.code;
         let options = options.unwrap_or_default();
         let mut matcher = Matcher::new(runner, &options, &script);
         matcher.is_unsure |= runner == Runner::Npm;
-        let from = path::child(folder, "package.json");
-        let named = options.below(&SETUP_KEYS).chain(script.values(&[
-            "-r",
-            "--require",
-            "--import",
-            "--file",
-        ]));
+        let mut named = Vec::from_iter(options.below(&SETUP_KEYS));
+        named.extend(script.values(&SETUP_FLAGS));
         // Create React App loads this one unasked.
-        let named = named.chain((runner == Runner::Jest).then_some("src/setupTests"));
-        let modules = named
-            .filter(|text| text.contains(['/', '.']) && !text.contains("$1"))
-            .flat_map(|text| {
-                let beside =
-                    format!("./{}", text.trim_start_matches("<rootDir>").trim_start_matches('/'));
-                let found =
-                    self.paths.by_module_path(&from, Family::JavaScript, &beside).into_iter();
-                found.filter(|&file| {
-                    path::is_within(&code[file].path, folder) || text.contains("../")
-                })
-            });
+        if runner == Runner::Jest {
+            named.push("src/setupTests");
+        }
+        let setup = named.into_iter().flat_map(|text| self.setup_named(folder, text)).collect();
         let takes_any_path = folder.is_empty() && matches!(runner, Runner::Jest | Runner::Vitest);
         let launcher = Launcher {
             folder: folder.to_owned(),
@@ -359,7 +347,19 @@ impl Finder<'_> {
             adds_own_files: !options.strings("spec").is_empty(),
             ..Launcher::default()
         };
-        let setup = modules.map(|file| Setup::Run(code[file].module)).collect();
         Configured { runner, launcher: Arc::new(launcher), matcher, setup, is_explicit }
+    }
+
+    /// The modules that a setting of the package in `folder` names, if it is a path.
+    fn setup_named(&self, folder: &str, text: &str) -> Vec<Setup> {
+        if !text.contains(['/', '.']) || text.contains("$1") {
+            return Vec::new();
+        }
+        let code = self.project.code;
+        let from = path::child(folder, "package.json");
+        let beside = format!("./{}", text.trim_start_matches("<rootDir>").trim_start_matches('/'));
+        let mut files = self.paths.by_module_path(&from, Family::JavaScript, &beside);
+        files.retain(|&file| path::is_within(&code[file].path, folder) || text.contains("../"));
+        files.into_iter().map(|file| Setup::Run(code[file].module)).collect()
     }
 }

@@ -44,7 +44,11 @@ impl Options {
             match token {
                 "{" | "[" | "(" => open.push(None),
                 "}" | "]" | ")" => _ = open.pop(),
-                "," => _ = open.last_mut().map(Option::take),
+                "," => {
+                    if let Some(key) = open.last_mut() {
+                        *key = None;
+                    }
+                }
                 _ if tokens.next_if_eq(&":").is_some() => {
                     if let Some(key @ None) = open.last_mut() {
                         *key = Some(string.unwrap_or_else(|| token.to_owned()));

@@ -140,17 +140,19 @@ impl Settings {
 
 /// As Python's `fnmatch`, whose `*` also crosses a `/`.
 fn glob_fits(pattern: &str, text: &str) -> bool {
-    match pattern.contains(['?', '[']) {
-        true => globset::Glob::new(pattern).is_ok_and(|glob| glob.compile_matcher().is_match(text)),
-        false => fits(pattern, text),
+    if pattern.contains(['?', '[']) {
+        globset::Glob::new(pattern).is_ok_and(|glob| glob.compile_matcher().is_match(text))
+    } else {
+        fits(pattern, text)
     }
 }
 
 /// A pattern without a folder is for the last part of the path.
 fn fits_path(pattern: &str, file: &str) -> bool {
-    match pattern.contains('/') {
-        true => glob_fits(&format!("*/{pattern}"), &format!("/{file}")),
-        false => glob_fits(pattern, path::file_name(file)),
+    if pattern.contains('/') {
+        glob_fits(&format!("*/{pattern}"), &format!("/{file}"))
+    } else {
+        glob_fits(pattern, path::file_name(file))
     }
 }
 

@@ -54,29 +54,29 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
 
 fn add_fixtures(project: &ProjectView, suite: &mut Suite, fixtures: &[SymbolId]) -> Result<()> {
     let code = project.code;
-    let mut options: FxHashMap<(i64, String), String> = FxHashMap::default();
-    for keyword in ["name", "autouse"] {
-        project.snapshot.scan(
-            "argument",
-            &[("keyword", keyword.into())],
-            ["site", "text"],
-            |[site, text]| {
-                options.insert((site.number(), keyword.to_owned()), text.text().to_owned());
-            },
-        )?;
-    }
+    let names = arguments_by_site(project, "name")?;
+    let autouse = arguments_by_site(project, "autouse")?;
     for &fixture in fixtures {
         let mut sites = code[fixture].decorators.iter().filter_map(|decorator| decorator.site);
-        let option = |site: i64, keyword: &str| options.get(&(site, keyword.to_owned()));
-        let renamed = sites.clone().find_map(|site| option(site, "name"));
+        let renamed = sites.clone().find_map(|site| names.get(&site));
         let name =
             renamed.map_or(&*code[fixture].name, |written| written.trim_matches(['"', '\'']));
         suite.fixtures.entry(name.to_owned()).or_default().push(fixture);
-        if sites.any(|site| option(site, "autouse").is_some_and(|value| value != "False")) {
+        if sites.any(|site| autouse.get(&site).is_some_and(|value| value != "False")) {
             suite.hooks.push(fixture);
         }
     }
     Ok(())
+}
+
+/// The text that each call passes for a keyword.
+fn arguments_by_site(project: &ProjectView, keyword: &str) -> Result<FxHashMap<i64, String>> {
+    let mut texts = FxHashMap::default();
+    let known = [("keyword", keyword.into())];
+    project.snapshot.scan("argument", &known, ["site", "text"], |[site, text]| {
+        texts.insert(site.number(), text.text().to_owned());
+    })?;
+    Ok(texts)
 }
 
 fn add_requests(project: &ProjectView, suite: &mut Suite, fixtures: &[SymbolId]) -> Result<()> {
@@ -84,27 +84,22 @@ fn add_requests(project: &ProjectView, suite: &mut Suite, fixtures: &[SymbolId])
     let cases = suite.files.iter().flat_map(|file| &file.cases).map(|case| case.symbol);
     let requesters: FxHashSet<SymbolId> = cases.chain(fixtures.iter().copied()).collect();
     let mut requested = FxHashSet::default();
-    project.snapshot.scan(
-        "parameter",
-        &[],
-        ["symbol", "name", "kind"],
-        |[symbol, name, kind]| {
-            let Some(requester) = code.at(symbol).filter(|symbol| requesters.contains(symbol))
-            else {
-                return;
-            };
-            let name = name.text();
-            if suite.fixtures.contains_key(name) {
-                requested.insert(name.to_owned());
-                suite.requests.push((requester, Some(name.to_owned())));
-            } else if matches!(kind.text(), "positional" | "keyword_only")
-                && !SELF_CONTAINED.split_ascii_whitespace().any(|known| known == name)
-                && !is_given_arguments(code, requester)
-            {
-                suite.requests.push((requester, None));
-            }
-        },
-    )?;
+    let columns = ["symbol", "name", "kind"];
+    project.snapshot.scan("parameter", &[], columns, |[symbol, name, kind]| {
+        let Some(requester) = code.at(symbol).filter(|symbol| requesters.contains(symbol)) else {
+            return;
+        };
+        let name = name.text();
+        if suite.fixtures.contains_key(name) {
+            requested.insert(name.to_owned());
+            suite.requests.push((requester, Some(name.to_owned())));
+        } else if matches!(kind.text(), "positional" | "keyword_only")
+            && !SELF_CONTAINED.split_ascii_whitespace().any(|known| known == name)
+            && !is_given_arguments(code, requester)
+        {
+            suite.requests.push((requester, None));
+        }
+    })?;
     // A fixture that no parameter asks for may be there for a plugin, as `django_db_setup` is.
     for (name, definitions) in &suite.fixtures {
         if !requested.contains(name) {

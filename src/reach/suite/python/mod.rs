@@ -39,7 +39,7 @@ struct Collector<'a> {
 }
 
 /// A test before its runner is known.
-struct Found {
+struct Collected {
     class: Option<SymbolId>,
     function: SymbolId,
 }
@@ -47,7 +47,7 @@ struct Found {
 /// The tests of one file.
 struct Module {
     file: FileId,
-    tests: Vec<Found>,
+    tests: Vec<Collected>,
     /// The code of the tests that have no id, and so make the file run whole.
     nameless: Vec<SymbolId>,
     examples: Vec<Setup>,
@@ -55,7 +55,8 @@ struct Module {
 
 impl Module {
     fn needs_pytest(&self, code: &Code) -> bool {
-        let is_unittest = |test: &Found| test.class.is_some_and(|class| is_test_case(code, class));
+        let is_unittest =
+            |test: &Collected| test.class.is_some_and(|class| is_test_case(code, class));
         !self.examples.is_empty() || !self.tests.iter().all(is_unittest)
     }
 }
@@ -88,17 +89,8 @@ fn groups(project: &ProjectView) -> Vec<Group> {
         if is_sample && configs.any(|(_, outer)| !outer.visits(path)) {
             continue;
         }
-        let is_project = |folder: &&str| {
-            let has = |name| project.outside.has(&path::child(folder, name));
-            has("pyproject.toml")
-                || ["manage.py", "setup.py"]
-                    .iter()
-                    .any(|name| code.file(&path::child(folder, name)).is_some())
-        };
-        files
-            .entry(nearest.or_else(|| path::ancestors(path).find(is_project)).unwrap_or(""))
-            .or_default()
-            .push(file);
+        let nearest_project = || path::ancestors(path).find(|folder| is_project(project, folder));
+        files.entry(nearest.or_else(nearest_project).unwrap_or("")).or_default().push(file);
     }
     let group = |(folder, files): (&str, Vec<FileId>)| {
         let settings = read.remove(folder).flatten();
@@ -110,6 +102,13 @@ fn groups(project: &ProjectView) -> Vec<Group> {
         }
     };
     files.into_iter().map(group).collect()
+}
+
+fn is_project(project: &ProjectView, folder: &str) -> bool {
+    let has_script = |name| project.code.file(&path::child(folder, name)).is_some();
+    project.outside.has(&path::child(folder, "pyproject.toml"))
+        || has_script("manage.py")
+        || has_script("setup.py")
 }
 
 impl Collector<'_> {
@@ -151,12 +150,10 @@ impl Collector<'_> {
         let nameless = self.nameless_tests(file, !tests.is_empty());
         let examples = self.examples_in(file)?;
         let is_empty = tests.is_empty() && nameless.is_empty() && examples.is_empty();
-        Ok((!is_empty && !self.is_ignored(file)?).then_some(Module {
-            file,
-            tests,
-            nameless,
-            examples,
-        }))
+        if is_empty || self.is_ignored(file)? {
+            return Ok(None);
+        }
+        Ok(Some(Module { file, tests, nameless, examples }))
     }
 
     fn runner(&self, group: &Group, needs_pytest: bool) -> Runner {
@@ -175,24 +172,27 @@ impl Collector<'_> {
     }
 
     /// unittest and Django take `test*.py`, and in it only the subclasses of `TestCase`.
-    fn tests_in(&self, id: FileId) -> Vec<Found> {
+    fn tests_in(&self, id: FileId) -> Vec<Collected> {
         let code = self.code;
         let file = &code[id];
         let for_pytest = self.settings.is_test_module(&file.path);
         let for_unittest = !self.settings.is_set("python_files")
             && path::file_name(module_path(&file.path)).starts_with("test");
+        if !for_pytest && !for_unittest {
+            return Vec::new();
+        }
         let mut found = Vec::new();
-        for &member in code[file.module].children.iter().filter(|_| for_pytest || for_unittest) {
+        for &member in &code[file.module].children {
             if code[member].kind == Kind::Class && (for_pytest || is_test_case(code, member)) {
                 self.add_class(member, &mut found);
             } else if for_pytest && self.is_test_function(member) {
-                found.push(Found { class: None, function: member });
+                found.push(Collected { class: None, function: member });
             }
         }
         // Of two definitions with one name, the later is the test.
         let mut seen = rustc_hash::FxHashSet::default();
         found.reverse();
-        found.retain(|&Found { class, function }| {
+        found.retain(|&Collected { class, function }| {
             seen.insert((class.map(|class| &code[class].qualified), code[function].name_id))
         });
         found.reverse();
@@ -206,7 +206,7 @@ impl Collector<'_> {
             && !fixtures::is_fixture(self.code, symbol)
     }
 
-    fn add_class(&self, class: SymbolId, found: &mut Vec<Found>) {
+    fn add_class(&self, class: SymbolId, found: &mut Vec<Collected>) {
         let code = self.code;
         let members = self.project.members(class);
         if is_test_case(code, class) {
@@ -214,12 +214,9 @@ impl Collector<'_> {
                 code[member].is_function()
                     && (code[member].name.starts_with("test") || &*code[member].name == "runTest")
             };
-            found.extend(
-                members
-                    .into_iter()
-                    .filter(is_test)
-                    .map(|function| Found { class: Some(class), function }),
-            );
+            for function in members.into_iter().filter(is_test) {
+                found.push(Collected { class: Some(class), function });
+            }
             return;
         }
         // pytest passes over a class that has a constructor.
@@ -231,7 +228,7 @@ impl Collector<'_> {
             if code[member].kind == Kind::Class && code[member].parent == Some(class) {
                 self.add_class(member, found);
             } else if self.is_test_function(member) {
-                found.push(Found { class: Some(class), function: member });
+                found.push(Collected { class: Some(class), function: member });
             }
         }
     }
@@ -257,13 +254,14 @@ impl Collector<'_> {
         if !nameless.is_empty() && !has_own_tests {
             nameless.push(module);
         }
-        for Found { class, function } in self.imported_tests(file) {
-            nameless.extend(class.into_iter().chain([function]));
+        for Collected { class, function } in self.imported_tests(file) {
+            nameless.extend(class);
+            nameless.push(function);
         }
         nameless
     }
 
-    fn imported_tests(&self, file: FileId) -> Vec<Found> {
+    fn imported_tests(&self, file: FileId) -> Vec<Collected> {
         let code = self.code;
         let mut found = Vec::new();
         for import in code[file].imports.iter().filter(|import| code.is_file(import.source)) {
@@ -275,7 +273,7 @@ impl Collector<'_> {
                 if code[member].kind == Kind::Class {
                     self.add_class(member, &mut found);
                 } else if self.is_test_function(member) {
-                    found.push(Found { class: None, function: member });
+                    found.push(Collected { class: None, function: member });
                 }
             }
         }
@@ -372,21 +370,26 @@ impl Collector<'_> {
         let uses_django = |&file: &FileId| code[file].imports_django();
         let is_django_itself = !self.paths.by_dotted_name("django.db").is_empty();
         if !is_django_itself && group.files.iter().any(uses_django) {
-            let named = self.settings.get("DJANGO_SETTINGS_MODULE").iter().map(String::as_str);
-            let named = named
-                .chain(self.settings.flag("--ds"))
-                .flat_map(|name| self.paths.by_dotted_name(name));
-            let conventional = group.files.iter().copied().filter(|&file| {
-                let mut parts = module_path(&code[file].path).rsplit('/').take(3);
-                parts.any(|part| {
-                    DJANGO_MODULES.contains(&part)
-                        || (part == "settings" && is_settings(code, file))
-                }) && !path::stem(&code[file].path).starts_with("test")
-            });
-            setup.extend(named.chain(conventional).map(|file| Setup::Run(code[file].module)));
+            setup.extend(self.django_modules(group).map(|file| Setup::Run(code[file].module)));
         }
         setup
     }
+
+    /// The settings that pytest's config names, and the modules that Django finds by their names.
+    fn django_modules(&self, group: &Group) -> impl Iterator<Item = FileId> {
+        let configured = self.settings.get("DJANGO_SETTINGS_MODULE").iter().map(String::as_str);
+        let names = configured.chain(self.settings.flag("--ds"));
+        let conventional =
+            group.files.iter().copied().filter(|&file| is_django_module(self.code, file));
+        names.flat_map(|name| self.paths.by_dotted_name(name)).chain(conventional)
+    }
+}
+
+fn is_django_module(code: &Code, file: FileId) -> bool {
+    let path = &code[file].path;
+    let is_known =
+        |part| DJANGO_MODULES.contains(&part) || (part == "settings" && is_settings(code, file));
+    module_path(path).rsplit('/').take(3).any(is_known) && !path::stem(path).starts_with("test")
 }
 
 /// The views of a page of settings go by the same name, and are mostly functions.
@@ -404,7 +407,6 @@ fn example(text: &str) -> Option<Setup> {
     let lines = text.lines().map(str::trim_start);
     let code: Vec<&str> =
         lines.filter(|line| line.starts_with(">>> ") || line.starts_with("... ")).collect();
-    code.iter()
-        .any(|line| line.starts_with(">>> "))
-        .then(|| Setup::Example { family: Family::Python, text: code.join("\n") })
+    let has_prompt = code.iter().any(|line| line.starts_with(">>> "));
+    has_prompt.then(|| Setup::Example { family: Family::Python, text: code.join("\n") })
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Collector, Found};
+use super::{Collected, Collector};
 use crate::lang::Family;
 use crate::reach::paths::module_path;
 use crate::reach::suite::{
@@ -20,33 +20,30 @@ impl Collector<'_> {
             Runner::Unittest => "-m unittest",
             _ => "-m pytest",
         };
-        let starts = self.settings.get("testpaths");
-        let everything = match starts {
-            _ if !is_default
-                || runner != Runner::Pytest
-                || starts.iter().any(|start| start.contains('*')) =>
-            {
-                Vec::new()
-            }
-            [] if folder.is_empty() => vec![".".to_owned()],
-            [] => vec![folder.clone()],
-            _ => starts.iter().filter_map(|start| path::join(folder, start)).collect(),
-        };
-        let everything =
-            everything.into_iter().map(|line| if line.is_empty() { ".".to_owned() } else { line });
-        let search_path = (import_root != folder).then(|| {
-            let first = PathBuf::from(relative(folder, import_root));
-            let inherited = std::env::var_os("PYTHONPATH");
-            let all = [first].into_iter().chain(inherited.iter().flat_map(std::env::split_paths));
-            std::env::join_paths(all).unwrap_or_default().to_string_lossy().into_owned()
-        });
-        Launcher {
-            variables: Vec::from_iter(search_path.map(|value| ("PYTHONPATH".to_owned(), value))),
+        let mut launcher = Launcher {
             folder: folder.clone(),
             command: split_command(command),
-            everything: everything.collect(),
             ..Launcher::default()
+        };
+        if is_default && runner == Runner::Pytest {
+            launcher.everything = self.test_paths();
         }
+        if import_root != folder {
+            let search_path = search_path_with(relative(folder, import_root));
+            launcher.variables.push(("PYTHONPATH".to_owned(), search_path));
+        }
+        launcher
+    }
+
+    /// Where pytest looks for tests, from the root. There are none if a glob says where.
+    fn test_paths(&self) -> Vec<String> {
+        let folder = &self.settings.folder;
+        let paths = match self.settings.get("testpaths") {
+            [] => vec![folder.clone()],
+            starts if starts.iter().any(|start| start.contains('*')) => Vec::new(),
+            starts => starts.iter().filter_map(|start| path::join(folder, start)).collect(),
+        };
+        paths.into_iter().map(|path| if path.is_empty() { ".".to_owned() } else { path }).collect()
     }
 
     pub fn test_file(&self, file: &str, runner: Runner, launcher: &Arc<Launcher>) -> TestFile {
@@ -67,7 +64,7 @@ impl Collector<'_> {
         }
     }
 
-    pub fn case(&self, file: &TestFile, Found { class, function }: Found) -> TestCase {
+    pub fn case(&self, file: &TestFile, Collected { class, function }: Collected) -> TestCase {
         let code = self.code;
         let name = &code[function].name;
         let dotted =
@@ -91,6 +88,15 @@ impl Collector<'_> {
         let is_top = |folder: &&str| folder == home || !self.code.is_python_package(folder);
         path::ancestors(file).find(is_top).filter(|_| runner == Runner::Unittest).unwrap_or(home)
     }
+}
+
+/// The user's `PYTHONPATH`, with a folder before it.
+fn search_path_with(first: &str) -> String {
+    let mut folders = vec![PathBuf::from(first)];
+    if let Some(inherited) = std::env::var_os("PYTHONPATH") {
+        folders.extend(std::env::split_paths(&inherited));
+    }
+    std::env::join_paths(folders).unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// pytest refuses a path with a `[`, so all files in the nearest folder without one go by that.
