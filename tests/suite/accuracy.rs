@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use regex::Regex;
@@ -24,77 +25,152 @@ place[id, at] := *symbol{id, file, line, qualified},
 ?[file, line, key, value] := *symbol{file, line, signature: value}, value != "", key = "signature ->"
 "#;
 
-const LABEL: &str = r"(?:#|//|!|/\*|\^\^\^) @(\w+)";
-const CALL: &str = r"([\w$]+ (?:=>|<=)) (@\w+|(?:none|external|module)\b)";
-const OTHER: &str = r#"((?:import|extends|overrides|defines|doc|signature|(?:type|read|write) [\w$]+) ->) (@\w+|none\b|external\b|"[^"]*")"#;
+static LABEL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?:#|//|!|/\*|\^\^\^) (@\w+)").unwrap());
+
+/// A call's value is never quoted, so that code such as `Name => "text"` expects nothing.
+static EXPECTATIONS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    let call = r"(?<key>[^\s,]+ (?:=>|<=)) (?<value>@\w+|(?:none|external|module)\b)";
+    let reference = r"(?:type|read|write|pattern|catch|string) [^\s,]+";
+    let key = format!("(?:import|extends|overrides|defines|doc|signature|{reference}) ->");
+    let other = format!(r#"(?<key>{key}) (?<value>@\w+|(?:none|external|module)\b|"[^"]*")"#);
+    [call, &other]
+        .map(|claim| Regex::new(&format!("(?:(?<mark>wrongly|missing) )?{claim}")).unwrap())
+});
 
 /// A line that starts with this is no part of the file, and speaks of the line above it.
 const NOTE: &str = "^^^";
+const EXTERNAL: &str = "external";
 
-type Claims = BTreeMap<(String, u64, String), BTreeSet<String>>;
+/// What a claim is about.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Subject {
+    file: String,
+    line: u64,
+    /// Such as `save =>`.
+    key: String,
+}
 
-/// Writes the files of a case, and gives what it expects.
-fn set_up(case: &str, fixture: &Fixture) -> Claims {
+impl Subject {
+    /// Every edge must be expected. What only describes a line is checked where a case asks.
+    fn is_edge(&self) -> bool {
+        let describes = matches!(&*self.key, "defines ->" | "doc ->" | "signature ->");
+        !describes && !self.key.ends_with("<=")
+    }
+}
+
+type Claims = BTreeMap<Subject, BTreeSet<String>>;
+
+#[derive(Default)]
+struct Expected {
+    /// What the index is to state, rightly or not.
+    claims: Claims,
+    /// The subjects of which it is known to be wrong.
+    known_faults: BTreeSet<Subject>,
+}
+
+/// A line of a case. A note has the number of the line that it speaks of.
+struct Line<'a> {
+    file: &'a str,
+    number: u64,
+    text: &'a str,
+}
+
+fn write_files<'a>(files: &'a [(&str, String)], fixture: &Fixture) -> Vec<Line<'a>> {
     let mut lines = Vec::new();
-    let files = sections("---", case);
-    for (path, text) in &files {
+    for (file, content) in files {
         let mut source = String::new();
         let mut number = 0;
-        for line in text.lines() {
-            if !line.starts_with(NOTE) {
-                source.extend([line, "\n"]);
+        for text in content.lines() {
+            if !text.starts_with(NOTE) {
+                source.extend([text, "\n"]);
                 number += 1;
             }
-            lines.push((*path, number, line));
+            lines.push(Line { file, number, text });
         }
-        fixture.write(path, source);
+        fixture.write(file, source);
     }
-    let [label, call, other] = [LABEL, CALL, OTHER].map(|pattern| Regex::new(pattern).unwrap());
+    lines
+}
+
+/// For each `@label`, its `file:line`.
+fn labels(lines: &[Line]) -> BTreeMap<String, String> {
     let mut labels = BTreeMap::new();
-    for &(path, number, line) in &lines {
-        labels.extend(
-            label
-                .captures_iter(line)
-                .map(|found| (format!("@{}", &found[1]), format!("{path}:{number}"))),
-        );
+    for Line { file, number, text } in lines {
+        for found in LABEL.captures_iter(text) {
+            labels.insert(found[1].to_owned(), format!("{file}:{number}"));
+        }
     }
-    let mut expected = Claims::new();
-    for (path, number, line) in lines {
-        for found in call.captures_iter(line).chain(other.captures_iter(line)) {
-            let values =
-                expected.entry((path.to_owned(), number, found[1].to_owned())).or_default();
-            values.extend(match &found[2] {
-                "none" => None,
-                label if label.starts_with('@') => Some(labels.get(label).expect(label).clone()),
-                text => Some(text.trim_matches('"').replace("\\n", "\n")),
-            });
+    labels
+}
+
+fn expectations(lines: &[Line]) -> Expected {
+    let labels = labels(lines);
+    let mut expected = Expected::default();
+    for line in lines {
+        for found in EXPECTATIONS.iter().flat_map(|pattern| pattern.captures_iter(line.text)) {
+            let subject = || Subject {
+                file: line.file.to_owned(),
+                line: line.number,
+                key: found["key"].to_owned(),
+            };
+            let values = expected.claims.entry(subject()).or_default();
+            let mark = found.name("mark").map(|mark| mark.as_str());
+            if mark.is_some() {
+                expected.known_faults.insert(subject());
+            }
+            let value = match &found["value"] {
+                "none" => continue,
+                label if label.starts_with('@') => labels.get(label).expect(label).clone(),
+                text => text.trim_matches('"').replace("\\n", "\n"),
+            };
+            if mark != Some("missing") {
+                values.insert(value);
+            }
         }
     }
     expected
 }
 
-fn faults(case: &str) -> Vec<String> {
-    let fixture = Fixture::new("");
-    let expected = set_up(case, &fixture);
-    if expected.values().all(BTreeSet::is_empty) {
-        return vec!["it expects nothing, so an empty index would pass".to_owned()];
-    }
-    let mut found = Claims::new();
+fn stated(fixture: &Fixture) -> Claims {
+    let mut claims = Claims::new();
     for row in fixture.json(&["query", CLAIMS]) {
         let text = |column: &str| row[column].as_str().unwrap().to_owned();
-        found
-            .entry((text("file"), row["line"].as_u64().unwrap(), text("key")))
-            .or_default()
-            .insert(text("value"));
+        let subject =
+            Subject { file: text("file"), line: row["line"].as_u64().unwrap(), key: text("key") };
+        claims.entry(subject).or_default().insert(text("value"));
     }
-    let fault = |(claim, wanted): ((String, u64, String), BTreeSet<String>)| {
-        let mut got = found.remove(&claim).unwrap_or_default();
-        got.retain(|value| value != "external" || !wanted.is_empty());
-        let (path, line, key) = claim;
-        (got != wanted)
-            .then(|| format!("{path}:{line}: {key} {wanted:?} was expected, not {got:?}"))
-    };
-    expected.into_iter().filter_map(fault).collect()
+    claims
+}
+
+fn faults(case: &str) -> Vec<String> {
+    let fixture = Fixture::new("");
+    let files = sections("---", case);
+    let Expected { claims, known_faults } = expectations(&write_files(&files, &fixture));
+    if claims.values().all(BTreeSet::is_empty) {
+        return vec!["it expects nothing, so an empty index would pass".to_owned()];
+    }
+    let stated = stated(&fixture);
+    let edges = stated.keys().filter(|subject| subject.is_edge());
+    let mut faults = Vec::new();
+    for subject in BTreeSet::from_iter(claims.keys().chain(edges)) {
+        let wanted = claims.get(subject).cloned().unwrap_or_default();
+        let mut got = stated.get(subject).cloned().unwrap_or_default();
+        // To know that something is a library's is no edge.
+        if wanted.is_empty() {
+            got.remove(EXTERNAL);
+        }
+        if got != wanted {
+            let Subject { file, line, key } = subject;
+            let hint = if known_faults.contains(subject) {
+                "; if it is mended, drop its mark"
+            } else {
+                ""
+            };
+            faults.push(format!("{file}:{line}: {key} {wanted:?} was expected, not {got:?}{hint}"));
+        }
+    }
+    faults
 }
 
 fn check(language: &str) {
