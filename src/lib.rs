@@ -25,6 +25,7 @@ mod fuzz;
 mod index;
 mod journal;
 mod lang;
+mod logging;
 mod mcp;
 mod query;
 mod reach;

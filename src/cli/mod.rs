@@ -36,6 +36,9 @@ enum Exit {
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
+    if let Err(error) = crate::logging::start() {
+        tell("warning", &error.to_string());
+    }
     let exit = run(Cli::read()).unwrap_or_else(|error| {
         tell("error", &error.to_string());
         Exit::Failed

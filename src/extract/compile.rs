@@ -125,6 +125,7 @@ impl Parts {
 
 impl Compiled {
     /// The places in its errors are right if `source` is all of the language's queries.
+    #[tracing::instrument(level = "debug", skip_all, fields(language = language.id(), bytes = source.len()))]
     fn new(
         language: &Language,
         source: &str,

@@ -111,6 +111,7 @@ fn compare(file: &str, old: &Outline, new: &Outline) -> Vec<Change> {
 
 impl Index {
     /// The rows of both relations, for the files of `snapshot` against those at the git ref `since`.
+    #[tracing::instrument(level = "debug", skip_all)]
     pub fn changes(&self, snapshot: &Snapshot, since: &str) -> Result<Block> {
         let config = Config::of(&self.root)?;
         let detector = Detector::new(&config)?;

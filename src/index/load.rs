@@ -143,6 +143,7 @@ impl<'a> Loader<'a> {
         Ok(loaded)
     }
 
+    #[tracing::instrument(level = "trace", skip_all, fields(file = entry.path))]
     fn parse(
         &self,
         entry: &Entry,
@@ -170,6 +171,7 @@ impl<'a> Loader<'a> {
     }
 
     /// Caches what has been parsed, and removes the drafts among these former contents of files.
+    #[tracing::instrument(level = "debug", skip_all)]
     pub fn save<'p>(&self, former: impl Iterator<Item = (&'p str, Content)>) -> Result<()> {
         let mut spent = Vec::new();
         for key in former.filter_map(|(path, content)| cache_key(path, content)) {

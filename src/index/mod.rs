@@ -152,6 +152,7 @@ impl Index {
     }
 
     /// Brings the store up to date with the files, and with the saved queries in `rules`.
+    #[tracing::instrument(level = "debug", skip_all)]
     pub fn refresh(&self, rules: &[RuleRow], progress: Progress) -> Result<Fresh> {
         let request = Request { rules, progress };
         let Some(resident) = &self.resident else {
@@ -239,6 +240,7 @@ impl Index {
     }
 
     /// Compares the disk with a store, if that is whole. Also says whether `paths` were enough.
+    #[tracing::instrument(level = "debug", skip_all)]
     fn survey(
         &self,
         snapshot: Snapshot,

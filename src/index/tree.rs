@@ -133,6 +133,7 @@ impl Host for Tree<'_> {
         or_interrupt(language.rules())
     }
 
+    #[tracing::instrument(level = "debug", skip_all)]
     fn layout(&self, paths: Vec<&'static str>) -> Layout<'static> {
         let others = self.entries.iter().filter(|entry| entry.content.may_be_manifest());
         let others: Vec<&str> = others.map(|entry| intern(&entry.path)).collect();

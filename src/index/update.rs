@@ -103,6 +103,7 @@ impl Index {
 }
 
 impl Prepared {
+    #[tracing::instrument(level = "debug", skip_all, fields(blocks = self.writes.blocks.len(), records = self.writes.records.len()))]
     fn write(self, writer: Writer, starts_anew: bool) -> Result<(Fresh, State)> {
         let Self { state, writes, parsed, resolved } = self;
         let snapshot = writer.write(writes, starts_anew)?;
@@ -167,6 +168,7 @@ impl<'a> Update<'a> {
     }
 
     /// Lists the files anew. One that was known keeps its content until it is read.
+    #[tracing::instrument(level = "debug", skip_all)]
     fn relist(&mut self, root: &Root, config: &Config, detector: &Detector) -> Result<()> {
         let manifest = &mut self.state.manifest;
         let interest = Interest {
@@ -197,6 +199,7 @@ impl<'a> Update<'a> {
         Ok(())
     }
 
+    #[tracing::instrument(level = "debug", skip_all, fields(files = self.due.len()))]
     fn read(&mut self, progress: Progress) -> Result<Difference> {
         let manifest = &mut self.state.manifest;
         let removal =
@@ -219,6 +222,7 @@ impl<'a> Update<'a> {
     }
 
     /// Makes the rows of each file whose edges may have changed. It fails if facts have been lost.
+    #[tracing::instrument(level = "debug", skip_all, fields(changed = difference.files.len()))]
     fn resolve(&mut self, difference: &Difference) -> Result<bool> {
         let Manifest { entries, context, .. } = &mut self.state.manifest;
         let entries = &**entries;

@@ -81,6 +81,7 @@ struct Update<'a> {
 }
 
 impl Update<'_> {
+    #[tracing::instrument(level = "debug", skip_all)]
     fn take_in(&mut self, changes: &Changes) {
         if self.stored.is_empty() {
             return;
@@ -142,6 +143,7 @@ impl Update<'_> {
     }
 
     /// Runs a job for each file, and keeps the records of what they have read.
+    #[tracing::instrument(level = "debug", skip_all, fields(?stage, jobs = due.len()))]
     fn run<T: Send>(
         &mut self,
         stage: Stage,
@@ -150,6 +152,8 @@ impl Update<'_> {
     ) -> Vec<T> {
         let files = self.shared.files;
         let run = |&file: &FileId| {
+            let _span =
+                tracing::trace_span!("job", ?stage, file = files.source(file).path).entered();
             let program = Program::new(&self.shared, stage, file);
             let result = job(&program, file);
             let key = files.source(file).key;

@@ -137,6 +137,7 @@ impl Tables {
 
     /// Without bytes, the block goes. Each posting that is written costs a page, so only those that
     /// differ are.
+    #[tracing::instrument(level = "trace", skip_all)]
     fn replace_block(
         &self,
         transaction: &mut RwTxn,
