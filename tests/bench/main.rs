@@ -152,7 +152,9 @@ impl Bench {
         let start = Instant::now();
         files.par_iter().with_max_len(1).for_each(|path| {
             PARSER.with_borrow_mut(|parser| {
-                parser.set_language(&codalog::grammar_of(path).unwrap()).unwrap();
+                // A script or a notebook is left out, which only lowers the floor.
+                let Some(grammar) = codalog::grammar_of(path) else { return };
+                parser.set_language(&grammar).unwrap();
                 parser.parse(fs::read(self.root.join(path)).unwrap(), None).unwrap();
             });
         });
