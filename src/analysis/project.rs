@@ -11,7 +11,7 @@ use crate::index::{Fresh, Home, Index, Progress, Revision};
 use crate::query::{Library, Worker};
 use crate::reach::SharedReach;
 use crate::search::Searcher;
-use crate::source::{self, Root, Screen, WordFilter};
+use crate::source::{self, Root, Screen, TextCache, WordFilter};
 
 /// A source tree and its index.
 #[derive(Debug, Clone)]
@@ -23,6 +23,7 @@ pub struct Project {
     pub(super) searcher: Arc<Searcher>,
     /// It pays only in a process that asks many questions.
     pub(super) word_filter: Option<Arc<Mutex<WordFilter>>>,
+    pub(super) gap_texts: Arc<TextCache>,
     kept_reach: Arc<Mutex<Option<KeptReach>>>,
 }
 
@@ -51,6 +52,7 @@ impl Project {
             screen: Screen::default(),
             searcher: Arc::default(),
             word_filter: None,
+            gap_texts: Arc::default(),
             kept_reach: Arc::default(),
         }
     }
@@ -72,7 +74,8 @@ impl Project {
 
     /// Another root with a cache of its own, and all else the same.
     pub(super) fn scratch(&self, root: Root, cache: &Path) -> Self {
-        Self { index: Index::new(root, Home::at(cache).into()), ..self.clone() }
+        let index = Index::new(root, Home::at(cache).into());
+        Self { index, gap_texts: Arc::default(), ..self.clone() }
     }
 
     /// For a process that asks many questions.

@@ -3,6 +3,7 @@
 //! tree-sitter takes up to a second for all the patterns of a language, and cannot store the result.
 //! A command that follows an edit parses one file, which needs a part of them.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use tree_sitter::{Query, Tree};
@@ -35,6 +36,7 @@ pub struct Compiled {
 struct Queries {
     whole: OnceLock<Result<Compiled, String>>,
     parts: Mutex<Option<Parts>>,
+    expects_many_files: AtomicBool,
 }
 
 struct Parts {
@@ -47,11 +49,18 @@ struct Parts {
 static QUERIES: LazyLock<Vec<Queries>> =
     LazyLock::new(|| Language::all().iter().map(|_| Queries::default()).collect());
 
+/// Has all the patterns compiled at once, when the first of those files is parsed.
+pub fn expect_many_files(language: &Language) {
+    QUERIES[language.index()].expects_many_files.store(true, Ordering::Relaxed);
+}
+
 /// Queries that together hold every pattern which can match in `tree`, each once.
 pub fn for_tree(language: &Language, tree: &Tree) -> Result<Vec<&'static Compiled>> {
     let queries = &QUERIES[language.index()];
-    // Whoever is writing queries needs to hear of an error in any of them.
-    let may_be_partial = queries.whole.get().is_none() && !lang::has_own_queries();
+    let may_be_partial = queries.whole.get().is_none()
+        && !queries.expects_many_files.load(Ordering::Relaxed)
+        // Whoever is writing queries needs to hear of an error in any of them.
+        && !lang::has_own_queries();
     match may_be_partial.then(|| queries.parts(language, tree)).flatten() {
         Some(parts) => Ok(parts),
         None => Ok(vec![whole(language)?]),

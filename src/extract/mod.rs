@@ -36,6 +36,7 @@ mod wrappers;
 
 use std::time::{Duration, Instant};
 
+pub use compile::expect_many_files;
 pub use facts::Facts;
 pub use notebook::Notebook;
 pub use strings::{Name, Text};

@@ -60,9 +60,18 @@ impl GapReason {
         }
     }
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::OWN.into_iter().chain(SkipReason::ALL.map(Self::Skipped))
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
-        let mut all = Self::OWN.into_iter().chain(SkipReason::ALL.map(Self::Skipped));
-        all.find(|reason| reason.as_str() == text)
+        Self::all().find(|reason| reason.as_str() == text)
+    }
+
+    /// Source code is there, and no name can be looked for in it.
+    pub fn hides_source(self) -> bool {
+        self.may_be_folder()
+            || matches!(self, Self::Skipped(SkipReason::Unreadable | SkipReason::Symlink))
     }
 
     pub fn may_be_folder(self) -> bool {

@@ -15,6 +15,7 @@ mod read;
 mod screen;
 mod stamp;
 mod text;
+mod text_cache;
 mod visible;
 mod walk;
 mod watch;
@@ -31,6 +32,7 @@ pub use read::{ContentHash, SkipReason, decode, has_invalid_bytes, read, read_by
 pub use screen::{Redaction, Redactions, Screen, screened};
 pub use stamp::{Stamp, inode, listing_digest};
 pub use text::{clipped, intern, words};
+pub use text_cache::TextCache;
 pub use visible::hidden_source;
 pub use walk::{Before, Interest, Listed, Listing, Watched, files, walk};
 pub use watch::{Watch, Watcher};

@@ -67,7 +67,7 @@ impl Analysis {
     pub(crate) fn check(&self, names: &[String]) -> Result<Checked> {
         let mut checked = Checked {
             prefix: git::prefix(self.root()),
-            absent: self.gaps()?.into_iter().filter(Gap::hides_source).map(|it| it.file).collect(),
+            absent: self.gaps_for(GapReason::hides_source)?.into_iter().map(|it| it.file).collect(),
             is_complete: names.is_empty(),
             ..Checked::default()
         };

@@ -48,7 +48,7 @@ impl Analysis {
     /// Where the name of any symbol stands in the gaps.
     pub(crate) fn all_mentions(&self) -> Result<Vec<GapMention>> {
         let mut wanted = Wanted::default();
-        if self.gaps()?.iter().any(|gap| gap.reason.has_text()) {
+        if !self.gaps_for(GapReason::has_text)?.is_empty() {
             let columns = ["name", "kind", "file"];
             self.snapshot().scan("symbol", &[], columns, |[name, kind, file]| {
                 if !matches!(kind.text(), "key" | "section") {
@@ -62,11 +62,11 @@ impl Analysis {
 
     /// Keeps at most `limit` lines of one file for one name.
     fn search_gaps(&self, wanted: &Wanted, limit: usize) -> Result<Vec<GapMention>> {
-        let mut gaps = self.gaps()?;
-        gaps.retain(|gap| gap.reason.has_text());
+        let gaps = self.gaps_for(GapReason::has_text)?;
         self.cancel.check()?;
         let in_file = |gaps: &[Gap]| {
-            let text = self.root().read_listed(&gaps[0].file).filter(|it| wanted.may_be_in(it));
+            let text = self.project.gap_texts.read(self.root(), &gaps[0].file);
+            let text = text.filter(|text| wanted.may_be_in(text));
             text.map(|text| search(&text, gaps, wanted, limit)).unwrap_or_default()
         };
         Ok(gaps.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(in_file).collect())

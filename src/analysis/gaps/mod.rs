@@ -13,7 +13,7 @@ pub use tally::{Role, Tally};
 use super::Analysis;
 use crate::error::Result;
 use crate::lang::Language;
-use crate::source::{GapReason, SkipReason};
+use crate::source::GapReason;
 
 /// How many paths stand for a longer list.
 const MAX_EXAMPLES: usize = 3;
@@ -29,13 +29,6 @@ pub struct Gap {
 }
 
 impl Gap {
-    /// Source code is there, and no name can be looked for in it.
-    pub fn hides_source(&self) -> bool {
-        use SkipReason::{Symlink, Unreadable};
-        self.reason.may_be_folder()
-            || matches!(self.reason, GapReason::Skipped(Unreadable | Symlink))
-    }
-
     /// The lines of a skipped file are not always counted.
     fn has_line(&self, line: u32) -> bool {
         self.is_whole_file() || (self.start_line..=self.end_line).contains(&line)
@@ -75,26 +68,32 @@ fn some_of<'a>(paths: impl IntoIterator<Item = &'a str>, noun: &str) -> String {
 impl Analysis {
     /// In the order of files and lines.
     pub(crate) fn gaps(&self) -> Result<Vec<Gap>> {
+        self.gaps_for(|_| true)
+    }
+
+    /// The same for some reasons. Asking for each finds its rows without a look at every file.
+    pub(super) fn gaps_for(&self, is_wanted: fn(GapReason) -> bool) -> Result<Vec<Gap>> {
         let mut gaps = Vec::new();
-        let columns = ["file", "start_line", "end_line", "reason", "detail"];
-        self.snapshot().scan("gap", &[], columns, |[file, start, end, reason, detail]| {
-            let Some(reason) = GapReason::parse(reason.text()) else { return };
-            gaps.push(Gap {
-                file: file.text().to_owned(),
-                start_line: start.number() as u32,
-                end_line: end.number() as u32,
-                reason,
-                detail: detail.text().to_owned(),
-            });
-        })?;
+        let columns = ["file", "start_line", "end_line", "detail"];
+        for reason in GapReason::all().filter(|&reason| is_wanted(reason)) {
+            let known = [("reason", reason.as_str().into())];
+            self.snapshot().scan("gap", &known, columns, |[file, start, end, detail]| {
+                gaps.push(Gap {
+                    file: file.text().to_owned(),
+                    start_line: start.number() as u32,
+                    end_line: end.number() as u32,
+                    reason,
+                    detail: detail.text().to_owned(),
+                });
+            })?;
+        }
         gaps.sort_unstable();
         Ok(gaps)
     }
 
     /// The sources in which nothing can be looked for, in a few words, if there are any.
     pub(super) fn hidden_sources(&self) -> Result<Option<String>> {
-        let mut gaps = self.gaps()?;
-        gaps.retain(Gap::hides_source);
+        let gaps = self.gaps_for(GapReason::hides_source)?;
         Ok((!gaps.is_empty()).then(|| some_gaps(&gaps)))
     }
 
