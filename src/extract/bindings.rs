@@ -343,9 +343,9 @@ impl<'a> Builder<'a> {
         };
         let is_receiver = match self.facts[object].form {
             Form::This => true,
-            Form::Name(object) => self.visible_def(scope, object).is_some_and(|def| {
-                self.facts[def].flags.intersects(Flags::RECEIVER | Flags::OWN_THIS)
-            }),
+            Form::Name(object) => self
+                .visible_def(scope, object)
+                .is_some_and(|def| self.facts[def].flags.contains(Flags::RECEIVER)),
             _ => false,
         };
         let class = self.nearest(scope, Kind::is_class_like);
