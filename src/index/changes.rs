@@ -27,8 +27,25 @@ struct Change {
     symbol: i64,
     qualified: String,
     file: String,
-    change: &'static str,
+    kind: ChangeKind,
     is_redecorated: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ChangeKind {
+    Added,
+    Modified,
+    Removed,
+}
+
+impl ChangeKind {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Modified => "modified",
+            Self::Removed => "removed",
+        }
+    }
 }
 
 struct Use {
@@ -93,18 +110,18 @@ fn outline(path: &str, facts: &Facts, text: &str) -> Outline {
 }
 
 fn compare(file: &str, old: &Outline, new: &Outline) -> Vec<Change> {
-    let change = |symbol: i64, version: &Version, change| Change {
+    let change = |symbol: i64, version: &Version, kind| Change {
         symbol,
         qualified: version.qualified.clone(),
         file: file.to_owned(),
-        change,
+        kind,
         is_redecorated: old.get(&symbol).is_some_and(|then| then.decorators != version.decorators),
     };
     let removed = old.iter().filter(|(id, _)| !new.contains_key(id));
-    let removed = removed.map(|(&id, then)| change(id, then, "removed"));
+    let removed = removed.map(|(&id, then)| change(id, then, ChangeKind::Removed));
     let others = new.iter().filter_map(|(&id, now)| match old.get(&id) {
-        None => Some(change(id, now, "added")),
-        Some(then) => (then != now).then(|| change(id, now, "modified")),
+        None => Some(change(id, now, ChangeKind::Added)),
+        Some(then) => (then != now).then(|| change(id, now, ChangeKind::Modified)),
     });
     removed.chain(others).collect()
 }
@@ -140,7 +157,7 @@ impl Index {
                 past.push(file);
                 changes.extend(own);
             }
-            let removed = changes.iter().filter(|change| change.change == "removed");
+            let removed = changes.iter().filter(|change| change.kind == ChangeKind::Removed);
             let removed: FxHashSet<i64> = removed.map(|change| change.symbol).collect();
             if removed.is_empty() {
                 return Ok(block(&changes, &[]));
@@ -158,7 +175,7 @@ impl Index {
                 symbol: id.as_i64()?,
                 qualified: qualified?,
                 file: file?,
-                change: "added",
+                kind: ChangeKind::Added,
                 is_redecorated: false,
             })
         };
@@ -276,7 +293,7 @@ fn block(changes: &[Change], uses: &[Use]) -> Block {
             symbol: row.symbol,
             qualified: &*row.qualified,
             file: &*row.file,
-            change: row.change,
+            change: row.kind.as_str(),
             is_redecorated: row.is_redecorated,
         });
     }

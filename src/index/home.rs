@@ -60,10 +60,8 @@ impl Home {
 
     /// Removes the indexes that were used longest ago until the cache fits, and says whether it does.
     pub fn evict(&self) -> Result<bool> {
-        let (limit, mut size) = (
-            settings::CACHE_MAX_BYTES.parse()?.unwrap_or(DEFAULT_MAX_BYTES),
-            self.builds().map(|build| size_of(&build)).sum::<u64>(),
-        );
+        let limit = settings::CACHE_MAX_BYTES.parse()?.unwrap_or(DEFAULT_MAX_BYTES);
+        let mut size: u64 = self.builds().map(|build| size_of(&build)).sum();
         let mut indexes: Vec<PathBuf> =
             self.builds().flat_map(|build| digest_folders(&build)).collect();
         indexes.sort_by_cached_key(|index| {
@@ -76,7 +74,8 @@ impl Home {
             if claim.as_ref().is_some_and(|file| file.try_lock().is_ok()) {
                 // The facts of a build go with its last index.
                 let build = index.parent().filter(|build| digest_folders(build).count() == 1);
-                let (doomed, bytes) = (build.unwrap_or(&index), size_of(build.unwrap_or(&index)));
+                let doomed = build.unwrap_or(&index);
+                let bytes = size_of(doomed);
                 size = size.saturating_sub(fs::remove_dir_all(doomed).map_or(0, |()| bytes));
             }
         }

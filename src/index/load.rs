@@ -51,7 +51,7 @@ const IS_DRAFT: u8 = 1;
 const MANY_FILES: usize = 30;
 
 fn cache_key(file: &str, content: Content) -> Option<blake3::Hash> {
-    let Content::Source { hash, .. } = content else { return None };
+    let hash = content.source_hash()?;
     let is_notebook = path::extension(file).eq_ignore_ascii_case("ipynb");
     let mut hasher = blake3::Hasher::new();
     hasher.update(&hash.0).update(&[u8::from(is_notebook)]);
@@ -189,15 +189,28 @@ impl<'a> Loader<'a> {
 
     /// Caches what has been parsed, and removes the drafts among these former contents of files.
     #[tracing::instrument(level = "debug", skip_all)]
-    pub fn save<'p>(&self, former: impl Iterator<Item = (&'p str, Content)>) -> Result<()> {
-        let mut spent = Vec::new();
-        for key in former.filter_map(|(path, content)| cache_key(path, content)) {
+    pub fn save<'p>(
+        &self,
+        former: impl Iterator<Item = (&'p str, Content)>,
+        current: &[Entry],
+    ) -> Result<()> {
+        let mut drafts = FxHashMap::default();
+        for (path, content) in former {
+            let Some(key) = cache_key(path, content) else { continue };
             if self.cache.get(&key, |bytes| bytes.first().copied())? == Some(IS_DRAFT) {
-                spent.push((key, None));
+                drafts.insert(key, content.source_hash());
             }
         }
-        self.cache
-            .put(spent.into_iter().chain(self.take_unsaved()), self.caching == Caching::BuildAlone)
+        // A renamed file, or a copy, still needs its draft.
+        let mut unused: FxHashSet<_> = drafts.values().copied().collect();
+        if !unused.is_empty() {
+            for entry in current {
+                unused.remove(&entry.content.source_hash());
+            }
+        }
+        let spent = drafts.into_iter().filter(|(_, hash)| unused.contains(hash));
+        let spent = spent.map(|(key, _)| (key, None));
+        self.cache.put(spent.chain(self.take_unsaved()), self.caching == Caching::BuildAlone)
     }
 
     /// Caches what has been parsed since [`Self::save`].

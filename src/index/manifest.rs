@@ -117,6 +117,13 @@ enum Part {
 }
 
 impl Content {
+    pub fn source_hash(self) -> Option<ContentHash> {
+        match self {
+            Self::Source { hash, .. } => Some(hash),
+            _ => None,
+        }
+    }
+
     pub fn language(self) -> Option<&'static Language> {
         match self {
             Self::Source { language, .. } => Language::all().get(usize::from(language)),

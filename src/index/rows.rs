@@ -195,10 +195,12 @@ fn parameter_kind(facts: &Facts, id: DefId) -> &'static str {
 
 impl<'a> Rows<'a> {
     fn symbols(&mut self) {
-        let (relation, facts, in_test_file) =
-            (schema::relation("symbol"), self.facts, is_test_file(self.path, self.facts));
+        let relation = schema::relation("symbol");
+        let facts = self.facts;
+        let in_test_file = is_test_file(self.path, facts);
         for &(index, parent) in &self.edges.symbols {
-            let (symbol, is_file) = (&facts[index], index == SymbolIndex::FILE);
+            let symbol = &facts[index];
+            let is_file = index == SymbolIndex::FILE;
             let def = &facts[symbol.def];
             push!(self.block, relation, {
                 id: self.ids.of(self.file.at(index)),
@@ -219,12 +221,14 @@ impl<'a> Rows<'a> {
     }
 
     fn calls(&mut self) {
-        let (call, call_site, facts) =
-            (schema::relation("call"), schema::relation("call_site"), self.facts);
+        let call = schema::relation("call");
+        let call_site = schema::relation("call_site");
+        let facts = self.facts;
         for callee in &self.edges.callees {
             let site = &facts.sites[callee.site];
             let caller = self.ids.of(callee.origin.symbol);
-            let (name, text) = (&facts.names[site.name], &facts.texts[site.text]);
+            let name = &facts.names[site.name];
+            let text = &facts.texts[site.text];
             let target = callee.symbol.map(|symbol| self.ids.of(symbol));
             let dispatch = if callee.is_dynamic { "dynamic" } else { "static" };
             push!(self.block, call_site, {
@@ -268,13 +272,16 @@ impl<'a> Rows<'a> {
     }
 
     fn arguments(&mut self) {
-        let (relation, facts, mut last) =
-            (schema::relation("argument"), self.facts, (u32::MAX, 0_u32));
+        let relation = schema::relation("argument");
+        let facts = self.facts;
+        let mut previous_site = None;
+        let mut position = 0_u32;
         for (argument, resolved) in facts.arguments.iter().zip(&self.edges.arguments) {
-            last = (argument.site, if last.0 == argument.site { last.1 + 1 } else { 0 });
+            position = if previous_site == Some(argument.site) { position + 1 } else { 0 };
+            previous_site = Some(argument.site);
             push!(self.block, relation, {
                 site: self.site(argument.site as usize),
-                position: last.1,
+                position: position,
                 keyword: unless_empty(&facts.names[argument.keyword]),
                 text: &facts.texts[argument.text],
                 target: self.id(resolved.target),
@@ -285,9 +292,11 @@ impl<'a> Rows<'a> {
     }
 
     fn parameters(&mut self) {
-        let (relation, facts) = (schema::relation("parameter"), self.facts);
+        let relation = schema::relation("parameter");
+        let facts = self.facts;
         for parameter in &facts.parameters {
-            let (def, all) = (&facts[parameter.def], &facts[facts[parameter.def].scope].parameters);
+            let def = &facts[parameter.def];
+            let all = &facts[def.scope].parameters;
             let Some(symbol) = facts[def.scope]
                 .def
                 .and_then(|function| facts[function].symbol)
@@ -318,7 +327,8 @@ impl<'a> Rows<'a> {
     }
 
     fn decorators(&mut self) {
-        let (relation, facts) = (schema::relation("decorator"), self.facts);
+        let relation = schema::relation("decorator");
+        let facts = self.facts;
         for (decorator, resolved) in facts.decorators.iter().zip(&self.edges.decorators) {
             if self.stands(decorator.symbol) {
                 push!(self.block, relation, {
@@ -355,7 +365,8 @@ impl<'a> Rows<'a> {
     }
 
     fn imports(&mut self) {
-        let (relation, facts) = (schema::relation("import"), self.facts);
+        let relation = schema::relation("import");
+        let facts = self.facts;
         for resolved in &self.edges.imports {
             let import = &facts[resolved.id];
             let (module, name) = import.shown(facts);

@@ -81,9 +81,6 @@ impl Survey {
 
 /// The positions of the entries at these paths, and of those that may be other names for them.
 fn suspects(manifest: &Manifest, paths: &BTreeSet<PathBuf>) -> Vec<usize> {
-    if paths.is_empty() {
-        return Vec::new();
-    }
     let paths: BTreeSet<String> = paths.iter().map(|it| path::spelled(it)).collect();
     let named: BTreeSet<usize> = paths.iter().filter_map(|it| manifest.position(it)).collect();
     let inodes: BTreeSet<Option<u64>> =

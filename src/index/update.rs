@@ -1,6 +1,7 @@
 //! One update of the store: read what has changed, resolve what that can affect, and write the rows.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::difference::{Baseline, Difference, FileChange};
 use super::load::{Caching, Loader};
@@ -46,9 +47,11 @@ impl Index {
         base: Base,
         request: Request,
     ) -> Result<(Fresh, State)> {
+        let now = SystemTime::now();
         let config = Config::of(&self.root)?;
         if base.state.manifest.context.settings == Settings::of(&config)
-            && let Some(prepared) = self.prepare(&config, Some(base), Caching::Edit, request)?
+            && let Some(prepared) =
+                self.prepare(&config, now, Some(base), Caching::Edit, request)?
         {
             return prepared.write(writer, false);
         }
@@ -65,7 +68,8 @@ impl Index {
         if !self.home.evict()? && caching == Caching::Build {
             caching = Caching::BuildAlone;
         }
-        let prepared = self.prepare(&Config::of(&self.root)?, None, caching, request)?;
+        let now = SystemTime::now();
+        let prepared = self.prepare(&Config::of(&self.root)?, now, None, caching, request)?;
         // All the project's facts are at hand, so only a prelude's can be lacking.
         let lost = || Error::Language("a prelude cannot be parsed".to_owned());
         let mut prepared = prepared.ok_or_else(lost)?;
@@ -79,6 +83,7 @@ impl Index {
     fn prepare(
         &self,
         config: &Config,
+        now: SystemTime,
         base: Option<Base>,
         caching: Caching,
         request: Request,
@@ -92,7 +97,7 @@ impl Index {
         let mut update = Update::new(&loader, stored, state);
         match survey {
             Survey::Restamped(restamped) => update.restamp(restamped),
-            Survey::Relist => update.relist(&self.root, config, &detector)?,
+            Survey::Relist => update.relist(&self.root, config, &detector, now)?,
         }
         let difference = update.read(request.progress)?;
         if !difference.is_empty() && !update.resolve(&difference)? {
@@ -169,7 +174,13 @@ impl<'a> Update<'a> {
 
     /// Lists the files anew. One that was known keeps its content until it is read.
     #[tracing::instrument(level = "debug", skip_all)]
-    fn relist(&mut self, root: &Root, config: &Config, detector: &Detector) -> Result<()> {
+    fn relist(
+        &mut self,
+        root: &Root,
+        config: &Config,
+        detector: &Detector,
+        now: SystemTime,
+    ) -> Result<()> {
         let manifest = &mut self.state.manifest;
         let interest = Interest {
             is_wanted: &|name| detector.is_relevant(name),
@@ -177,7 +188,7 @@ impl<'a> Update<'a> {
         };
         let files = manifest.entries.iter().map(|entry| entry.path.as_str()).collect();
         let before = Before { files, watched: &manifest.watched };
-        let listing = source::walk(root, config, interest, &before)?;
+        let listing = source::walk(root, config, interest, &before, now)?;
 
         let mut old = std::mem::take(&mut manifest.entries).into_iter().peekable();
         let mut entries = Vec::with_capacity(listing.files.len());
@@ -243,7 +254,7 @@ impl<'a> Update<'a> {
         let rows =
             |ids: &Ids, file: FileId, edges: &Edges| rows::of_source(entries, ids, file, edges);
         let (saved, resolved) = rayon::join(
-            || self.loader.save(former),
+            || self.loader.save(former, entries),
             || tree.resolve(files, self.stored.as_ref(), &changes, rows),
         );
         saved.and_then(|()| self.loader.save_rest())?;

@@ -39,6 +39,8 @@ pub struct Memo {
     pub invocations: FxHashMap<ExprRef, Option<Rc<[Invocation]>>>,
     pub signatures: FxHashMap<DefRef, Option<Rc<[Ty]>>>,
     pub bodies: FxHashMap<DefRef, Option<DefRef>>,
+    /// Whether a decorator, bare or called, only wraps what it decorates.
+    pub wrappers: FxHashMap<(DefRef, bool), bool>,
     pub includes: FxHashMap<FileId, Rc<FxHashSet<FileId>>>,
 }
 

@@ -103,7 +103,7 @@ impl Update<'_> {
         self.changed.extend(inputs);
         if self.has_new_layout {
             // Other files read where a file's imports lead as if its text said so.
-            for file in self.stored.misled(Stage::Declarations, files, host) {
+            for file in self.stored.with_stale_answers(Stage::Declarations, files, host) {
                 self.changed.insert(Input::header(files.source(file).key));
                 self.edited.insert(file);
             }
@@ -116,7 +116,7 @@ impl Update<'_> {
         if stage != Stage::Declarations {
             due.extend(self.stored.readers(stage, &self.changed, files));
             if self.has_new_layout {
-                due.extend(self.stored.misled(stage, files, host));
+                due.extend(self.stored.with_stale_answers(stage, files, host));
             }
         }
         due.into_iter().collect()

@@ -41,8 +41,8 @@ pub struct Hidden {
     pub files: Vec<String>,
     /// Those in which these files are, or would come back.
     pub folders: BTreeSet<String>,
-    /// Where git keeps the lists of what it tracks.
-    pub indexes: Vec<PathBuf>,
+    /// Where git keeps the lists of what it tracks and excludes.
+    pub git_files: Vec<PathBuf>,
     pub omissions: BTreeSet<Omission>,
 }
 
@@ -79,7 +79,7 @@ impl Search<'_> {
                     pending.push(Repository::read(self.root, &file));
                 } else {
                     hidden.omissions.insert(Omission::new(&file, GapReason::Submodule));
-                    hidden.indexes.push(self.root.path().join(&file).join(".git/index"));
+                    hidden.git_files.push(self.root.path().join(&file).join(".git/index"));
                 }
             }
         }
@@ -90,7 +90,8 @@ impl Search<'_> {
     fn watch_index(&self, folder: &str, hidden: &mut Hidden) {
         let folder = self.root.path().join(folder);
         if let Some(top) = git::top(&folder) {
-            hidden.indexes.extend([top.join(".git/index"), git::own_folder(top).join("index")]);
+            hidden.git_files.extend([top.join(".git/index"), git::own_folder(top).join("index")]);
+            hidden.git_files.push(top.join(".git/info/exclude"));
         }
     }
 

@@ -147,19 +147,24 @@ fn search(
 }
 
 /// Lists what git tracks, and whatever else is neither hidden nor ignored. Only the folders that have
-/// changed since `before`, and those above them, are listed again.
-pub fn walk(root: &Root, config: &Config, interest: Interest, before: &Before) -> Result<Listing> {
-    let now = SystemTime::now();
+/// changed since `before`, and those above them, are listed again. `now` is a time before `config`
+/// was read, so that the stamp of its file vouches for it.
+pub fn walk(
+    root: &Root,
+    config: &Config,
+    interest: Interest,
+    before: &Before,
+    now: SystemTime,
+) -> Result<Listing> {
     let (visible, mut hidden) = search(&root.place(), config, interest, before, now)?;
     let listed = |path: &String| {
         let (stamp, is_link) = Stamp::of_entry(&root.path().join(path), now);
         let target = if is_link { links::target(root, path) } else { None };
-        Listed { path: path.clone(), stamp, target }
+        (Listed { path: path.clone(), stamp, target }, is_link.then(|| path.clone()))
     };
-    let mut files: Vec<Listed> =
-        visible.files.par_iter().chain(&hidden.files).map(listed).collect();
-    let links: FxHashSet<String> =
-        files.iter().filter(|file| file.target.is_some()).map(|file| file.path.clone()).collect();
+    let (mut files, links): (Vec<Listed>, Vec<Option<String>>) =
+        visible.files.par_iter().chain(&hidden.files).map(listed).unzip();
+    let links: FxHashSet<String> = links.into_iter().flatten().collect();
     if !links.is_empty() {
         // What a kept folder held under a link is worked out anew.
         files.retain(|file| !path::ancestors(&file.path).any(|folder| links.contains(folder)));
@@ -246,13 +251,14 @@ fn watch(
     let mut watched: Vec<Watched> = inner.collect();
     watched.extend(hidden.folders.iter().map(|folder| watch(&root.path().join(folder), true)));
 
-    let mut others = [&visible.marked[..], &hidden.indexes].concat();
+    let mut others = [&visible.marked[..], &hidden.git_files].concat();
     for folder in root.path().ancestors() {
         others.extend(IGNORE_FILES.map(|name| folder.join(name)));
     }
     others.extend(config.index.include.iter().map(|path| root.path().join(path)));
     others.push(root.path().join(config::PATH));
     others.extend(ignore::gitignore::gitconfig_excludes_path());
+    others.extend(git::config_files());
     if git::is_worktree(root.path()) {
         // It obeys the rules of the main checkout.
         others.push(git::own_folder(root.path()).join("../../info/exclude"));

@@ -3,7 +3,7 @@
 
 use std::hash::BuildHasher;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -57,7 +57,8 @@ impl WordFilter {
         let old = &self.listing.files;
         let files = old.iter().map(|file| &*file.path).collect();
         let before = Before { files, watched: &self.listing.watched };
-        let listing = walk(root, &Config::of(root)?, Interest::ALL, &before)?;
+        let now = SystemTime::now();
+        let listing = walk(root, &Config::of(root)?, Interest::ALL, &before, now)?;
         let filters = listing.files.iter().map(|file| {
             let at = old.binary_search_by(|known| known.path.cmp(&file.path)).ok()?;
             self.filters[at].take().filter(|_| old[at].stamp.vouches_for(file.stamp))

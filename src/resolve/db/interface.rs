@@ -23,6 +23,8 @@ use crate::lang::{Family, Rules};
 const USES: Flags = Flags::KEPT.union(Flags::USED_AS_TYPE);
 /// How many bindings of a name, on either side of a use, are compared with its position.
 const NEAR_BINDINGS: usize = MAX_NAMESAKES;
+/// The digest of whatever is met again while its own is being computed. This is how cycles end.
+const IN_PROGRESS: u64 = 0;
 
 /// The inputs that differ between a file and the facts that it had before.
 pub fn changed_inputs(unit: &Unit, former: &Facts) -> Vec<Input> {
@@ -131,7 +133,7 @@ impl<'a> Digests<'a> {
         if let Some(known) = self.signatures[id.0 as usize] {
             return known;
         }
-        self.signatures[id.0 as usize] = Some(0);
+        self.signatures[id.0 as usize] = Some(IN_PROGRESS);
         let facts = self.facts;
         let def = &facts[id];
         let mut hasher = DefaultHasher::new();
@@ -228,7 +230,7 @@ impl<'a> Digests<'a> {
         if let Some(known) = self.exprs[id.0 as usize] {
             return known;
         }
-        self.exprs[id.0 as usize] = Some(0);
+        self.exprs[id.0 as usize] = Some(IN_PROGRESS);
         let expr = self.facts[id];
         // The call of which it is an argument is around it, and would lead back here.
         let context = self.own_context(id).map(|context| match context {

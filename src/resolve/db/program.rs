@@ -174,7 +174,7 @@ impl Program<'_> {
     }
 
     /// Makes the job answer for where its file's imports lead, which other jobs read from the unit.
-    pub fn vouch_for_imports(&self) {
+    pub fn depend_on_own_imports(&self) {
         let files = self.shared.files;
         let asked = self.unit(self.file).questions(files).into_iter();
         let digests = asked.map(|(question, answer)| (question, answer.digest(files)));

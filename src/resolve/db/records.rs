@@ -97,13 +97,13 @@ impl Records<'_> {
     }
 
     /// The files whose job in `stage` would now get another answer from the layout.
-    pub fn misled(self, stage: Stage, files: &Files, host: &dyn Host) -> Vec<FileId> {
-        let is_misled = |&file: &FileId| {
+    pub fn with_stale_answers(self, stage: Stage, files: &Files, host: &dyn Host) -> Vec<FileId> {
+        let is_stale = |&file: &FileId| {
             let key = RecordKey::Questions(stage, files.source(file).key);
             let asked: Vec<(Question, u64)> = self.get(key);
             asked.iter().any(|(question, old)| question.answer(files, host).digest(files) != *old)
         };
-        (0..files.count() as u32).into_par_iter().map(FileId).filter(is_misled).collect()
+        (0..files.count() as u32).into_par_iter().map(FileId).filter(is_stale).collect()
     }
 
     /// The records of what a job has read, and the buckets that it is a new reader of.

@@ -65,8 +65,9 @@ impl Resolver<'_> {
         }
     }
 
-    fn add_decorators(&self, targets: &Targets, edges: &mut Edges) {
-        let facts = &*self.program[self.file].facts;
+    fn add_decorators(&mut self, targets: &Targets, edges: &mut Edges) {
+        let program = self.program;
+        let facts = &*program[self.file].facts;
         if facts.decorators.is_empty() {
             return;
         }

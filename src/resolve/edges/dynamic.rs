@@ -167,14 +167,15 @@ impl Resolver<'_> {
     }
 
     /// Whether a decorator may keep its definition. `is_call` tells `@retry(3)` from `@retry`.
-    pub fn registers(&self, written: &str, target: Option<SymbolRef>, is_call: bool) -> bool {
+    pub fn registers(&mut self, written: &str, target: Option<SymbolRef>, is_call: bool) -> bool {
         let last = last_segment(written);
         if self.rules.runtime.inert_decorators.has(last) {
             return false;
         }
         let Some(target) = target else { return true };
         let decorator = target.with(self.program[target.file].facts[target.id].def);
-        !only_wraps(self.program, decorator, is_call)
+        let compute = |this: &mut Self| only_wraps(this.program, decorator, is_call);
+        !self.memoize(|memo| &mut memo.wrappers, (decorator, is_call), false, compute)
     }
 }
 

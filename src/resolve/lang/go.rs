@@ -78,7 +78,7 @@ pub fn list_interfaces(program: &Program, file: FileId) -> Vec<Entry> {
     let mut entries = Entries::new(unit);
     let mut resolver = Resolver::new(program, file);
     for (id, _) in unit.facts.each_def().filter(|(_, def)| def.kind == Kind::Interface) {
-        if let Some(method) = telling_method(&mut resolver, file.at(id)) {
+        if let Some(method) = rarest_method(&mut resolver, file.at(id)) {
             entries.add(Table::Interfaces(unit.family, method), id);
         }
     }
@@ -87,7 +87,7 @@ pub fn list_interfaces(program: &Program, file: FileId) -> Vec<Entry> {
 
 /// A method that every type which implements `interface` without saying so must have. The rarest
 /// one leaves the fewest types to be tried.
-fn telling_method(resolver: &mut Resolver, interface: DefRef) -> Option<Key> {
+fn rarest_method(resolver: &mut Resolver, interface: DefRef) -> Option<Key> {
     let program = resolver.program;
     let family = resolver.family;
     let ty = resolver.own_instance(interface);
@@ -108,7 +108,10 @@ pub fn relate_implicitly(resolver: &mut Resolver, class: DefRef, own: Ty, edges:
             interfaces.extend(program.defs(Table::Interfaces(resolver.family, key)));
         }
     }
-    interfaces.sort_unstable();
+    // Their order is in the rows, so it cannot depend on where an edit has moved them in a file.
+    interfaces.sort_by_cached_key(|&it| {
+        (it.file, program.word_of(it).text, program[it.file].identity(it.id))
+    });
     for interface in interfaces {
         let ty = resolver.own_instance(interface);
         let required = resolver.all_methods(ty);

@@ -7,7 +7,7 @@ use crate::resolve::entries::Entries;
 use crate::resolve::lang::{cpp, go, ruby, rust};
 
 pub fn declare(program: &Program, file: FileId) -> Vec<Entry> {
-    program.vouch_for_imports();
+    program.depend_on_own_imports();
     if program.is_prelude(file) {
         return Vec::new();
     }

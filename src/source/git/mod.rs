@@ -19,6 +19,20 @@ pub(super) fn top(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|above| above.join(".git").exists())
 }
 
+/// The files outside a repository whose `core.excludesFile` can name more ignore rules.
+pub(super) fn config_files() -> impl Iterator<Item = PathBuf> {
+    let named = |variable| std::env::var_os(variable).map(PathBuf::from);
+    let in_home = |path| dirs::home_dir().map(|home| home.join(path));
+    let files = [
+        named("GIT_CONFIG_GLOBAL"),
+        named("GIT_CONFIG_SYSTEM").or_else(|| Some("/etc/gitconfig".into())),
+        named("XDG_CONFIG_HOME").map(|folder| folder.join("git/config")),
+        in_home(".config/git/config"),
+        in_home(".gitconfig"),
+    ];
+    files.into_iter().flatten()
+}
+
 /// What the root's paths lack to be paths from the top of its repository.
 pub fn prefix(root: &Root) -> String {
     let below = top(root.path()).and_then(|top| root.path().strip_prefix(top).ok());
