@@ -52,7 +52,7 @@
 
 (function_body "=" (expression) @return)
 (return_expression !label (expression) @value) @return
-(lambda_literal (expression) @return .)
+[(lambda_literal (expression) @return .) (lambda_literal (expression) @return . (line_comment) .)]
 
 ; Parameters
 

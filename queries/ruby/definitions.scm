@@ -39,8 +39,8 @@
 ((body_statement (identifier) @_access (method) @def) (#eq? @_access "private") (#set! private))
 
 (return (argument_list . (_) @value .)) @return
-(method body: (body_statement (_) @return .))
-(singleton_method body: (body_statement (_) @return .))
+(method body: (body_statement) @tail @return)
+(singleton_method body: (body_statement) @tail @return)
 (method "=" body: (_) @return)
 
 ; Parameters

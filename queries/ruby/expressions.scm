@@ -41,7 +41,7 @@
 
 [(block) (do_block) (lambda)] @expr.lambda
 (lambda body: (_) @expr.unknown)
-(parenthesized_statements (_) @value .) @expr.same
+(parenthesized_statements) @tail @expr.same
 [(assignment right: (_) @value) (operator_assignment "||=" right: (_) @value)] @expr.same
 (binary left: (_) @argument ["||" "or"] right: (_) @argument) @expr.either
 (conditional consequence: (_) @argument alternative: (_) @argument) @expr.either

@@ -29,8 +29,8 @@
  (unary_expression (_) @value)
  (unsafe_block (_) @value)
  (async_block (_) @value)
- (else_clause (_) @value)
- (block (_) @value .)] @expr.same
+ (else_clause (_) @value)] @expr.same
+(block . (_)) @tail @expr.same
 ((try_expression (_) @value) @expr.same (#set! via "unwrap"))
 ((await_expression (_) @value) @expr.same (#set! via "awaited?"))
 ((index_expression . (_) @value . (_) @_index) @expr.same (#not-match? @_index "\\.\\.") (#set! via "index"))

@@ -14,6 +14,8 @@ pub enum Capture {
     Part(Part),
     /// Each named child of the node is such a part.
     Parts(Part),
+    /// The node's last named child is the `@value`. A query's anchor would take a comment for it.
+    Tail,
     /// A `@name` after one character that is no part of it.
     Symbol,
     /// The node's text is parsed again, as code.
@@ -133,6 +135,7 @@ impl Capture {
             _ if name.starts_with('_') => Self::Helper,
             ("inject", "") => Self::Inject,
             ("symbol", "") => Self::Symbol,
+            ("tail", "") => Self::Tail,
             ("arguments", "") => Self::Parts(Part::Argument),
             ("type_arguments", "") => Self::Parts(Part::TypeArgument),
             ("bases", "") => Self::Parts(Part::Base),

@@ -123,7 +123,7 @@ impl Builder<'_> {
                 let decorator = Decorator {
                     symbol,
                     name: self.shown(written),
-                    text: self.excerpt(leader.span),
+                    text: self.excerpt(self.without_last_comment(leader.span)),
                     has_arguments: self.text.between(name.end, leader.span.end).starts_with('('),
                     at: name.start + last_part as u32,
                     line: self.text.line_of(name.start),
@@ -132,6 +132,16 @@ impl Builder<'_> {
                 self.facts.decorators.push(decorator);
             }
         }
+    }
+
+    fn without_last_comment(&self, span: Span) -> Span {
+        let ending = self.leaders[..self.leaders_ending_by(span.end)].iter().rev();
+        let mut ending = ending.take_while(|leader| leader.span.end == span.end);
+        let Some(comment) = ending.find(|leader| leader.span.start > span.start) else {
+            return span;
+        };
+        let code = self.text.between(span.start, comment.span.start).trim_end();
+        Span { start: span.start, end: span.start + code.len() as u32 }
     }
 
     /// A decorator is called by its `@name`s, or else by the first path in its text.

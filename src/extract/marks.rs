@@ -361,6 +361,11 @@ impl Collector<'_> {
                     let children = node.named_children(&mut cursor).filter(|c| !c.is_extra());
                     parts.extend(children.map(|child| (part, span(child))));
                 }
+                Capture::Tail => {
+                    let mut cursor = node.walk();
+                    let last = node.named_children(&mut cursor).filter(|c| !c.is_extra()).last();
+                    parts.extend(last.map(|child| (Part::Value, span(child))));
+                }
                 Capture::Inject => {
                     let language = settings.language.unwrap_or(language);
                     self.injections.push((language, node.range()));

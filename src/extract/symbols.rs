@@ -205,7 +205,7 @@ impl<'a> Builder<'a> {
         leaders.fold(Flags::empty(), |flags, leader| flags | leader.flags)
     }
 
-    fn leaders_ending_by(&self, at: u32) -> usize {
+    pub fn leaders_ending_by(&self, at: u32) -> usize {
         self.leaders.partition_point(|leader| leader.span.end <= at)
     }
 
@@ -215,6 +215,8 @@ impl<'a> Builder<'a> {
         let name = mark.part(Part::Name).map_or(start, |name| name.start.max(start));
         let before = &self.leaders[..self.leaders_ending_by(name)];
         let mut found = Vec::new();
+        // A comment that documents nothing here may still stand between a decorator and its definition.
+        let mut is_past_docs = false;
         for &leader in before.iter().rev().take(MAX_LEADERS) {
             if leader.span.start >= start {
                 if leader.role == Role::Decorator {
@@ -222,15 +224,20 @@ impl<'a> Builder<'a> {
                 }
                 continue;
             }
-            let gap = self.text.between(leader.span.end, start);
-            let is_attached = leader.role == Role::Decorator
-                || (self.text.line_of(start) <= self.text.end_line_of(leader.span) + 1
-                    && self.text.starts_line(leader.span.start)
-                    && !leader.hints.contains(Hints::FILE_DOC));
-            if leader.span.end > start || !gap.trim_start().is_empty() || !is_attached {
+            // In Python, a decorator's node holds the comment that follows it.
+            let holds_comment = leader.role == Role::Decorator && is_past_docs;
+            let gap = self.text.between(leader.span.end.min(start), start);
+            if (leader.span.end > start && !holds_comment) || !gap.trim_start().is_empty() {
                 break;
             }
-            found.push(leader);
+            let is_doc = !is_past_docs
+                && self.text.line_of(start) <= self.text.end_line_of(leader.span) + 1
+                && self.text.starts_line(leader.span.start)
+                && !leader.hints.contains(Hints::FILE_DOC);
+            is_past_docs = leader.role != Role::Decorator && !is_doc;
+            if !is_past_docs {
+                found.push(leader);
+            }
             start = leader.span.start;
         }
         found.reverse();
