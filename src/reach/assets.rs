@@ -7,7 +7,7 @@ use super::code::{File, Imported, SymbolId};
 use super::graph::Node;
 use super::paths::{ends_with, known_tail};
 use crate::error::Result;
-use crate::lang::{Family, fits};
+use crate::lang::{Family, Language, fits};
 use crate::source::path;
 use crate::store::Snapshot;
 
@@ -178,7 +178,12 @@ impl<'r> Tracer<'r> {
         let code = &self.reach.code;
         // That a test looks at one of the product's files does not tell how the product finds it.
         let is_test_data = path::is_test(file) || is_in(TEST_DATA_FOLDERS, file);
-        let counts = |mention: &Mention| is_test_data || !code[mention.source].is_test;
+        // Nor does a script such as `mvnw`, which may be what starts the tests.
+        let is_in_script =
+            |mention: &Mention| Language::of(&code.file_of(mention.source).path).is_none();
+        let counts = |mention: &Mention| {
+            (is_test_data || !code[mention.source].is_test) && !is_in_script(mention)
+        };
         let is_near = |mention: &Mention, folder: &str| {
             let mentioning_file = &code.file_of(mention.source).path;
             counts(mention)
