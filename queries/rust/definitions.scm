@@ -29,6 +29,7 @@
 ; Comments and attributes
 
 [(line_comment outer: (_)) (block_comment outer: (_))] @comment
+([(line_comment !outer !inner) (block_comment !outer !inner)] @comment (#set! remark))
 ((source_file (line_comment inner: (_)) @comment) (#set! file_doc))
 (attribute_item) @decorator @ignore
 (inner_attribute_item) @ignore

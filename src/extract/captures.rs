@@ -283,6 +283,7 @@ bitflags::bitflags! {
         const INTERNAL = 1 << 14;
         const LISTED = 1 << 15;
         const BINDINGS = 1 << 16;
+        const REMARK = 1 << 17;
     }
 }
 

@@ -234,9 +234,9 @@ impl<'a> Builder<'a> {
                 && self.text.line_of(start) <= self.text.end_line_of(leader.span) + 1
                 && self.text.starts_line(leader.span.start)
                 && !leader.hints.contains(Hints::FILE_DOC);
-            is_past_docs = leader.role != Role::Decorator && !is_doc;
-            if !is_past_docs {
-                found.push(leader);
+            if !leader.hints.contains(Hints::REMARK) {
+                is_past_docs = leader.role != Role::Decorator && !is_doc;
+                found.extend((!is_past_docs).then_some(leader));
             }
             start = leader.span.start;
         }
