@@ -17,6 +17,7 @@
 
 mod agent;
 mod analysis;
+mod cancel;
 mod cli;
 mod error;
 mod extract;

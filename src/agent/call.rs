@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::Toolbox;
 use crate::agent::workflow::Shown;
-use crate::analysis::{Analysis, Cancel, Listener, Project};
+use crate::analysis::{Analysis, Listener, Project};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::lang::{Detector, Language};
 use crate::query::naming;

@@ -9,7 +9,7 @@ use grep_searcher::{BinaryDetection, SearcherBuilder};
 use ignore::types::{Types, TypesBuilder};
 use rayon::prelude::*;
 
-use super::Cancel;
+use crate::cancel::Cancel;
 use crate::error::{Error, Result, near_matches};
 use crate::lang::Language;
 use crate::source::{self, Redaction, Redactions, Root, Screen};

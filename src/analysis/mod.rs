@@ -5,7 +5,6 @@
 pub mod area;
 mod ask;
 pub mod call_tree;
-mod cancel;
 pub mod checks;
 pub mod citation;
 pub mod definitions;
@@ -30,7 +29,6 @@ mod values;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use ask::Report;
-pub use cancel::Cancel;
 pub use gaps::Doubt;
 pub use meaning::Scope;
 pub use project::Project;
@@ -38,6 +36,7 @@ pub use selection::Tests;
 use values::cell;
 pub use values::{plain, rounded, table};
 
+use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::index::{Fresh, Revision};
 use crate::query::Library;

@@ -3,7 +3,8 @@
 use super::args::Options;
 use super::progress::Progress;
 use super::streams::print;
-use crate::analysis::{Analysis, Cancel, Project, Report};
+use crate::analysis::{Analysis, Project, Report};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result, tell};
 use crate::index;
 use crate::lang::Language;

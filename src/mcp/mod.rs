@@ -24,7 +24,7 @@ use std::time::Duration;
 use tokio::sync::RwLock;
 
 use crate::agent::Toolbox;
-use crate::analysis::Cancel;
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use telemetry::Telemetry;
 

@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use super::handler::{Context, Server, origin, revision};
 use super::{CallKey, Shared, http};
 use crate::agent::Caller;
-use crate::analysis::Cancel;
+use crate::cancel::Cancel;
 
 /// Progress is sent at most this often.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);

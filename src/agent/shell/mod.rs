@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Group, Reply, Run, Tool, tool, workflow};
-use crate::analysis::Cancel;
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::extract::shell;
 use crate::settings;

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::analysis::Cancel;
+use crate::cancel::Cancel;
 
 /// Of a longer stream, this much of the end is kept.
 const MAX_KEPT_BYTES: usize = 8 << 20;
