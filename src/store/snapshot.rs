@@ -126,7 +126,7 @@ impl Snapshot {
         Ok(found)
     }
 
-    /// Any columns of those rows, read in place. `each` must not use the snapshot.
+    /// Any columns of those rows, read in place.
     pub(crate) fn scan<const N: usize>(
         &self,
         relation: &str,
@@ -193,6 +193,18 @@ impl Snapshot {
         Ok(places)
     }
 
+    /// The lock is held only for the look-up, so that threads read their blocks side by side.
+    pub(super) fn block(&self, key: BlockKey) -> Result<Option<&[u8]>> {
+        if let Some(supplied) = self.supplied.iter().find(|block| block.key == key) {
+            return Ok(Some(&supplied.bytes));
+        }
+        let transaction = self.transaction();
+        let block = self.stored.tables.0.map.get(&transaction, &tables::block_key(key))?;
+        // SAFETY: the bytes lie in LMDB's map, where they stay as they are until the read
+        // transaction ends. `self` keeps it open, and nothing resets it.
+        Ok(block.map(|bytes| unsafe { &*std::ptr::from_ref(bytes) }))
+    }
+
     /// Calls `each` with the rows at `place` that pass `filter`.
     pub(super) fn visit(
         &self,
@@ -201,12 +213,7 @@ impl Snapshot {
         filter: &Filter,
         mut each: impl FnMut(Rows, u32),
     ) -> Result<()> {
-        let transaction = self.transaction();
-        let block = match self.supplied.iter().find(|block| block.key == place.block) {
-            Some(block) => Some(&block.bytes[..]),
-            None => self.stored.tables.0.map.get(&transaction, &tables::block_key(place.block))?,
-        };
-        let Some(block) = block else { return Ok(()) };
+        let Some(block) = self.block(place.block)? else { return Ok(()) };
         let rows = Rows::of(block, relation);
         let visit_row = |row| {
             if filter.iter().all(|&(column, cell)| rows.cell(row, column) == cell) {
