@@ -51,7 +51,8 @@ pub(super) fn side_by_side<A: Send, B>(
 impl Analysis {
     pub(super) fn reach(&self) -> &Arc<LazyReach> {
         self.reach.get_or_init(|| {
-            LazyReach::new(self.root(), self.snapshot(), self.project.reach_at(&self.fresh)).into()
+            let shared = self.project.reach_at(&self.fresh);
+            LazyReach::new(self.root(), self.snapshot(), shared, self.cancel.clone()).into()
         })
     }
 

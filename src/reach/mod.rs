@@ -28,6 +28,7 @@ pub use changes::{Change, FileChange};
 pub use operators::{ALGORITHMS, RELATIONS};
 pub use suite::{Invocation, Runner};
 
+use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::source::Root;
 use crate::store::Snapshot;
@@ -69,14 +70,15 @@ pub struct LazyReach {
     root: Root,
     snapshot: Snapshot,
     built: SharedReach,
+    cancel: Cancel,
 }
 
 /// Where the graph is kept, for all who ask about the same state of the disk.
 pub type SharedReach = std::sync::Arc<OnceLock<Reach>>;
 
 impl LazyReach {
-    pub fn new(root: &Root, snapshot: &Snapshot, built: SharedReach) -> Self {
-        Self { root: root.clone(), snapshot: snapshot.clone(), built }
+    pub fn new(root: &Root, snapshot: &Snapshot, built: SharedReach, cancel: Cancel) -> Self {
+        Self { root: root.clone(), snapshot: snapshot.clone(), built, cancel }
     }
 
     /// No lock is held while it is built: a thread that waits for its parallel work may take up
@@ -85,6 +87,7 @@ impl LazyReach {
         if let Some(built) = self.built.get() {
             return Ok(built);
         }
+        self.cancel.check()?;
         let reach = Reach::new(&self.root, &self.snapshot)?;
         Ok(self.built.get_or_init(|| reach))
     }

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::{Answer, memory};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::index::Head;
 use crate::query::library::SavedText;
@@ -233,7 +234,7 @@ impl Job {
         if Head::of(&snapshot)? != self.head {
             return Ok(Reply::Superseded);
         }
-        let reach = LazyReach::new(root, &snapshot, SharedReach::default());
+        let reach = LazyReach::new(root, &snapshot, SharedReach::default(), Cancel::default());
         let snapshot = snapshot.with(self.supplied).with_operators(Arc::new(reach));
         let query = Query::parse(&self.origin, &self.text)?;
         let library = Library::with(self.saved);
