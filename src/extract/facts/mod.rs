@@ -2,9 +2,16 @@
 //!
 //! Facts depend on the text alone, not on the path or on other files, so they are cached by content.
 
+mod details;
+
 use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
+
+pub use details::{
+    Argument, ArgumentKind, Decorator, Literal, LiteralKind, Lookup, LookupKind, Mention,
+    Parameter, Site, Usage,
+};
 
 use super::gaps::GapLines;
 use super::strings::{Name, Strings, Text};
@@ -544,110 +551,6 @@ pub enum ImportKind {
     Child,
 }
 
-/// A call.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Site {
-    pub call: ExprId,
-    pub name: Name,
-    pub line: u32,
-    pub column: u32,
-    pub end_line: u32,
-    pub receiver: Text,
-    /// The source line.
-    pub text: Text,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Argument {
-    /// The position in the file's sites.
-    pub site: u32,
-    /// Empty if it is passed by position.
-    pub keyword: Name,
-    pub kind: ArgumentKind,
-    pub text: Text,
-    pub value: ExprId,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ArgumentKind {
-    String,
-    /// A number, a truth value or null.
-    Literal,
-    Name,
-    Spread,
-    KeywordSpread,
-    Expression,
-}
-
-impl ArgumentKind {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::String => "string",
-            Self::Literal => "literal",
-            Self::Name => "name",
-            Self::Spread => "spread",
-            Self::KeywordSpread => "keyword_spread",
-            Self::Expression => "expression",
-        }
-    }
-}
-
-/// How a parameter is written.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Parameter {
-    pub def: DefId,
-    pub ty: Text,
-    pub default: Text,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Decorator {
-    pub symbol: SymbolIndex,
-    pub name: Text,
-    pub text: Text,
-    pub has_arguments: bool,
-    /// The byte at which the last part of its name starts.
-    pub at: u32,
-    pub line: u32,
-    pub end_line: u32,
-}
-
-/// A use of a name that is not a call.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Mention {
-    pub expr: ExprId,
-    pub usage: Usage,
-    /// It is looked up as a type, not as a value.
-    pub is_type: bool,
-    pub line: u32,
-    pub receiver: Text,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Usage {
-    Type,
-    Read,
-    Write,
-    Raise,
-    Catch,
-    Pattern,
-    String,
-}
-
-impl Usage {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Type => "type",
-            Self::Read => "read",
-            Self::Write => "write",
-            Self::Raise => "raise",
-            Self::Catch => "catch",
-            Self::Pattern => "pattern",
-            Self::String => "string",
-        }
-    }
-}
-
 /// The text that gives a variable or a field its value.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Initialiser {
@@ -684,64 +587,5 @@ impl Timing {
 
     pub fn parse(text: &str) -> Self {
         Self::ALL.into_iter().find(|timing| timing.as_str() == text).unwrap_or(Self::Direct)
-    }
-}
-
-/// Text that is not read as code, though it may name some.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Literal {
-    pub kind: LiteralKind,
-    pub text: Text,
-    pub scope: ScopeId,
-    pub at: u32,
-    pub line: u32,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum LiteralKind {
-    String,
-    /// The body of a macro, the arguments of an attribute, or what the parser could not place.
-    Tokens,
-    /// Documentation with code in it.
-    Example,
-}
-
-impl LiteralKind {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::String => "string",
-            Self::Tokens => "tokens",
-            Self::Example => "example",
-        }
-    }
-}
-
-/// A search for something by a name that is computed.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Lookup {
-    pub kind: LookupKind,
-    pub object: Option<ExprId>,
-    /// Like `items[i]`, it says nothing unless the object's class or module is known.
-    pub needs_holder: bool,
-    pub pattern: Text,
-    pub scope: ScopeId,
-    pub at: u32,
-    pub line: u32,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum LookupKind {
-    Member,
-    Module,
-    Subclass,
-}
-
-impl LookupKind {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Member => "member",
-            Self::Module => "module",
-            Self::Subclass => "subclass",
-        }
     }
 }
