@@ -46,7 +46,7 @@
 
 ((method_declaration (modifier "partial") !body) @def (#set! declaration))
 ; Only a call through the interface reaches an explicit implementation.
-((_ (explicit_interface_specifier)) @def (#set! unlisted))
+((_ (explicit_interface_specifier (_) @base)) @def (#set! unlisted))
 
 ; A property is a field, unless it has code or can be overridden.
 
@@ -103,6 +103,7 @@
  (#set! private))
 
 (assignment_expression left: (_) @pattern right: _ @value) @assign
+(with_initializer . (identifier) @pattern) @assign
 [(postfix_unary_expression (_) @pattern ["++" "--"]) (prefix_unary_expression ["++" "--"] (_) @pattern)] @assign
 [(return_statement _ @value . ";") (arrow_expression_clause "=>" . _ @value)] @return
 (lambda_expression body: _ @return)
@@ -121,6 +122,7 @@
 ((_ (modifier ["private" "file"])) @def (#set! private))
 ((method_declaration (modifier "static")) @def (#set! static))
 ((_ (modifier ["abstract" "virtual" "override"])) @def (#set! virtual))
+((property_declaration (modifier "abstract")) @def (#set! abstract))
 ((_ (modifier "partial")) @def (#set! partial))
 
 ; Comments and attributes
@@ -143,4 +145,5 @@
 (implicit_parameter) @name @def.parameter
 
 ((record_declaration (parameter_list (parameter type: (_) @type name: (_) @name @def.parameter) @def.field))
- (#set! exported))
+ (#set! exported)
+ (#set! positional))

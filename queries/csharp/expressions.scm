@@ -2,6 +2,7 @@
 
 (identifier) @expr.name
 ([(type/identifier) (predefined_type)] @expr.name (#set! type_only))
+((explicit_interface_specifier (identifier) @expr.name) (#set! type_only))
 "this" @expr.this
 "base" @expr.super
 (member_access_expression expression: _ @object name: (identifier) @name) @expr.member

@@ -31,7 +31,7 @@
 ((method_invocation name: (_) @callee @expr.this arguments: (_) @arguments) @expr.call (#eq? @callee "this"))
 
 (lambda_expression) @expr.lambda
-(method_reference . (_) @object (identifier) @name .) @expr.member
+((method_reference . (_) @object (identifier) @name .) @expr.member (#set! callable))
 (method_reference . (_) @type "new") @expr.class_of
 
 ; Operators

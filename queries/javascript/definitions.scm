@@ -16,13 +16,13 @@
 ; it, so it counts only at the top level, where there is none.
 
 ((assignment_expression
-   left: (member_expression object: (identifier) @owner property: (_) @name)
+   left: (member_expression object: (identifier) @owner @use.read property: (_) @name)
    right: [(function_expression body: (_) @body) (generator_function body: (_) @body)] @value) @def.method
  (#not-any-of? @owner "exports" "module"))
 ((program
    (expression_statement
      (assignment_expression
-       left: (member_expression object: (identifier) @owner property: (_) @name)
+       left: (member_expression object: (identifier) @owner @use.read property: (_) @name)
        right: (arrow_function body: (_) @body) @value) @def.method))
  (#not-any-of? @owner "exports" "module"))
 

@@ -49,8 +49,12 @@
 ; `$a->f(...)` makes a closure, and calls nothing.
 [(function_call_expression function: (_) @value arguments: (_ (variadic_placeholder)))
  (scoped_call_expression name: (name) @value arguments: (_ (variadic_placeholder)))] @expr.same
-(member_call_expression object: (_) @object name: (name) @name
-  arguments: (_ (variadic_placeholder))) @expr.member
+([(function_call_expression function: (name) @expr.name arguments: (_ (variadic_placeholder)))
+  (member_call_expression object: (_) @object name: (name) @name arguments: (_ (variadic_placeholder))) @expr.member
+  (scoped_call_expression scope: (relative_scope) name: (name) @expr.member arguments: (_ (variadic_placeholder)))
+  (scoped_call_expression scope: [(name) (qualified_name)] name: (name) @expr.path
+    arguments: (_ (variadic_placeholder)))]
+ (#set! callable))
 
 [(anonymous_function return_type: (_)? @type) (arrow_function return_type: (_)? @type)] @expr.lambda
 (anonymous_class) @expr.object

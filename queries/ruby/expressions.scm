@@ -6,6 +6,11 @@
 ([(instance_variable) (class_variable)] @expr.name (#set! on_this))
 (scope_resolution scope: (_) @object name: (_) @name) @expr.member
 (scope_resolution !scope name: (_) @value) @expr.same
+; A path that is being defined is no use of its last name.
+([(class name: (scope_resolution scope: (_)) @expr.member)
+  (module name: (scope_resolution scope: (_)) @expr.member)
+  (assignment left: (scope_resolution scope: (_)) @expr.member)]
+ (#set! silent))
 (self) @expr.this
 (nil) @expr.null
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::extract::facts::{Facts, Form, ImportKind, ScopeId, Usage};
+use crate::extract::facts::{Facts, Form, ImportKind, LookedUpAs, ScopeId, Usage};
 use crate::extract::{self, Item, Sort};
 use crate::index::MODULE_NAME;
 use crate::lang::Language;
@@ -157,7 +157,7 @@ impl SemanticAnalysis {
                 arg_count: arguments.len as usize,
             });
         }
-        for mention in facts.mentions.iter().filter(|mention| mention.is_type) {
+        for mention in facts.mentions.iter().filter(|it| it.looked_up_as == LookedUpAs::Type) {
             let (Form::Name(name) | Form::Member { name, .. }) = facts[mention.expr].form else {
                 continue;
             };

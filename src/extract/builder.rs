@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::branches::Fork;
 use super::captures::{Part, Role, Syntax};
 use super::facts::{
-    Def, DefId, Expr, ExprId, Facts, Flags, Form, Kind, List, LiteralKind, Mention, ScopeId, Span,
-    SymbolIndex, Usage,
+    Def, DefId, Expr, ExprId, Facts, Flags, Form, Kind, List, LiteralKind, LookedUpAs, Mention,
+    ScopeId, Span, SymbolIndex, Usage,
 };
 use super::fortran::Subject;
 use super::marks::Mark;
@@ -207,14 +207,19 @@ impl<'a> Builder<'a> {
     }
 
     pub fn push_mention(&mut self, expr: ExprId, usage: Usage, receiver: Text) {
+        let looked_up_as = if usage == Usage::Type { LookedUpAs::Type } else { LookedUpAs::Value };
+        self.push_mention_as(expr, usage, looked_up_as, receiver);
+    }
+
+    pub fn push_mention_as(
+        &mut self,
+        expr: ExprId,
+        usage: Usage,
+        looked_up_as: LookedUpAs,
+        receiver: Text,
+    ) {
         let line = self.text.line_of(self.facts[expr].at);
-        self.facts.mentions.push(Mention {
-            expr,
-            usage,
-            is_type: usage == Usage::Type,
-            line,
-            receiver,
-        });
+        self.facts.mentions.push(Mention { expr, usage, looked_up_as, line, receiver });
     }
 
     pub fn push_list(&mut self, items: &[ExprId]) -> List {

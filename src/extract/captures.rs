@@ -284,6 +284,7 @@ bitflags::bitflags! {
         const LISTED = 1 << 15;
         const BINDINGS = 1 << 16;
         const REMARK = 1 << 17;
+        const CALLABLE = 1 << 18;
     }
 }
 

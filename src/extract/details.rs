@@ -10,8 +10,8 @@ use super::builder::Builder;
 use super::captures::{Part, Role, Syntax};
 use super::exprs::Position;
 use super::facts::{
-    Argument, ArgumentKind, CallStyle, Decorator, DefId, ExprId, Facts, Flags, Form, List, Mention,
-    Parameter, Span, SymbolIndex, Usage,
+    Argument, ArgumentKind, CallStyle, Decorator, DefId, ExprId, Facts, Flags, Form, List,
+    LookedUpAs, Parameter, Span, SymbolIndex, Usage,
 };
 use super::marks::Mark;
 use super::strings::{Name, Text};
@@ -180,14 +180,8 @@ impl Builder<'_> {
             match mentions.position_of(&self.facts, expr) {
                 Some(position) => self.facts.mentions[position].usage = usage,
                 None => {
-                    let line = self.text.line_of(self.facts[expr].at);
-                    self.facts.mentions.push(Mention {
-                        expr,
-                        usage,
-                        is_type,
-                        line,
-                        receiver: Text::default(),
-                    });
+                    let looked_up_as = if is_type { LookedUpAs::Type } else { LookedUpAs::Value };
+                    self.push_mention_as(expr, usage, looked_up_as, Text::default());
                 }
             }
         }

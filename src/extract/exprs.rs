@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::builder::{Builder, UNKNOWN};
 use super::captures::{Hints, Part, Role, Syntax};
 use super::facts::{
-    CallStyle, Context, DefId, ExprId, Flags, Form, ImportKind, List, ScopeId, Site, Span, Usage,
+    CallStyle, Context, DefId, ExprId, Flags, Form, ImportKind, List, LookedUpAs, ScopeId, Site,
+    Span, Usage,
 };
 use super::marks::Mark;
 use super::strings::{Name, Text};
@@ -252,7 +253,11 @@ impl Builder<'_> {
             Position::Target => Usage::Write,
         };
         let receiver = self.receiver_of(mark);
-        self.push_mention(expr, usage, receiver);
+        if mark.hints.contains(Hints::CALLABLE) {
+            self.push_mention_as(expr, usage, LookedUpAs::Callable, receiver);
+        } else {
+            self.push_mention(expr, usage, receiver);
+        }
         expr
     }
 

@@ -80,10 +80,17 @@ pub struct Decorator {
 pub struct Mention {
     pub expr: ExprId,
     pub usage: Usage,
-    /// It is looked up as a type, not as a value.
-    pub is_type: bool,
+    pub looked_up_as: LookedUpAs,
     pub line: u32,
     pub receiver: Text,
+}
+
+/// Which of several namesakes a mention can mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LookedUpAs {
+    Value,
+    Type,
+    Callable,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,8 +9,8 @@ use std::ops::{Index, IndexMut};
 use serde::{Deserialize, Serialize};
 
 pub use details::{
-    Argument, ArgumentKind, Decorator, Literal, LiteralKind, Lookup, LookupKind, Mention,
-    Parameter, Site, Usage,
+    Argument, ArgumentKind, Decorator, Literal, LiteralKind, LookedUpAs, Lookup, LookupKind,
+    Mention, Parameter, Site, Usage,
 };
 
 use super::gaps::GapLines;
@@ -419,6 +419,9 @@ bitflags::bitflags! {
         const EXTERNAL_PROCEDURE = 1 << 47;
         const SEES_PRIVATE = 1 << 48;
         const RENAME = 1 << 49;
+
+        // C#
+        const POSITIONAL = 1 << 50;
 
         /// No query sets this: it is a value that is stored or passed on.
         const KEPT = 1 << 62;

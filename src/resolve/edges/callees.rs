@@ -2,8 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::references::Surroundings;
 use crate::extract::Name;
-use crate::extract::facts::{CallStyle, ExprId, Form, Kind, Mention, Site, Usage};
+use crate::extract::facts::{CallStyle, ExprId, Form, Kind, LookedUpAs, Mention, Site, Usage};
 use crate::lang::Linkage;
 use crate::resolve::db::Table;
 use crate::resolve::invocation::{Invocation, Target};
@@ -40,11 +41,11 @@ impl Resolver<'_> {
             let read = Mention {
                 expr: callee,
                 usage: Usage::Read,
-                is_type: false,
+                looked_up_as: LookedUpAs::Value,
                 line: site.line,
                 receiver: site.receiver,
             };
-            self.add_references(&read, false, edges);
+            self.add_references(&read, Surroundings::default(), edges);
         }
         let mut targets = invocations.iter().map(|invocation| &invocation.target);
         // Fortran's `a(i)` is no call.

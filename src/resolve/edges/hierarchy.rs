@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::extract::facts::{Def, Flags, Kind};
+use crate::lang::Family;
 use crate::resolve::db::{DefRef, Key};
-use crate::resolve::lang::{fortran, go};
+use crate::resolve::lang::{csharp, fortran, go};
 use crate::resolve::output::Edges;
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, Candidates, Found, NameUse, Ty};
@@ -95,6 +96,7 @@ impl Resolver<'_> {
                 if kind == Kind::Method
                     && owner.is_none()
                     && (!self.rules.overloads || self.same_parameters(method, other))
+                    && self.may_override(method, other)
                 {
                     overridden.push(other);
                 }
@@ -104,6 +106,30 @@ impl Resolver<'_> {
         let last_virtual = overridden.iter().rposition(|other| self.is_overridable(other.def));
         overridden.truncate(last_virtual.map_or(0, |last| last + 1));
         overridden
+    }
+
+    fn may_override(&mut self, method: Candidate, base: Candidate) -> bool {
+        match self.family {
+            Family::CSharp => csharp::may_override(self, method, base),
+            // `extend` gives a class the methods of a module.
+            Family::Ruby
+                if self.program.is_in_interface(base.def) && !self.is_of_class(base.def) =>
+            {
+                true
+            }
+            // A class and its instances each have their own members.
+            Family::JavaScript | Family::Ruby => {
+                self.is_of_class(method.def) == self.is_of_class(base.def)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether a method is called on its class or module, and not on an instance.
+    fn is_of_class(&self, method: DefRef) -> bool {
+        let is_class =
+            |holder: DefRef| matches!(self.program[holder].kind, Kind::Class | Kind::Interface);
+        self.has_flag(method, Flags::STATIC) && self.program.holder(method).is_some_and(is_class)
     }
 
     /// What runs for these methods. A Fortran binding only names its procedure.

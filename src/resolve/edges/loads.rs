@@ -100,6 +100,10 @@ impl Resolver<'_> {
             _ => Vec::new(),
         };
         files.retain(|&file| !program.is_prelude(file));
+        // Like a `using namespace`, a `using` of one name needs no file for what its own defines.
+        if unit.rules.is_c_or_cpp() && !unit.names_file(id.id) {
+            files.retain(|&file| file != id.file);
+        }
         files.sort_unstable();
         files.dedup();
         files

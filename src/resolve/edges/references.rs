@@ -1,11 +1,11 @@
 //! What the names that are not called refer to.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::extract::facts::{ExprId, Form, Mention, Usage};
+use crate::extract::facts::{ExprId, Form, LookedUpAs, Mention, Usage};
 use crate::lang::Family;
 use crate::resolve::db::{NamespaceId, Table};
-use crate::resolve::lang::{go, python};
+use crate::resolve::lang::{csharp, go, python};
 use crate::resolve::output::{Certainty, Edges, Reference, SymbolRef, Targets};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Found, NameUse, Ty};
@@ -17,6 +17,15 @@ struct Referent {
     usage: Usage,
 }
 
+/// What the expression around a name says of it.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings {
+    /// It stands before a dot, where a module is only a part of a path.
+    is_object: bool,
+    /// How many type arguments it has, where that tells namesakes apart.
+    arity: Option<usize>,
+}
+
 impl Resolver<'_> {
     /// Adds the references of all the file's mentions, and gives their targets.
     pub fn add_mentions(
@@ -25,12 +34,19 @@ impl Resolver<'_> {
         edges: &mut Edges,
     ) -> Targets {
         let facts = &*self.program[self.file].facts;
+        let arities = match self.family {
+            Family::CSharp => csharp::written_arities(facts),
+            _ => FxHashMap::default(),
+        };
         let mut targets = Targets::default();
         for mention in &facts.mentions {
             let first = edges.references.len();
-            match mention.usage {
-                Usage::String => self.add_string(mention, edges),
-                _ => self.add_references(mention, member_objects.contains(&mention.expr), edges),
+            if mention.usage == Usage::String {
+                self.add_string(mention, edges);
+            } else {
+                let is_object = member_objects.contains(&mention.expr);
+                let arity = arities.get(&mention.expr).copied();
+                self.add_references(mention, Surroundings { is_object, arity }, edges);
             }
             if let Some(target) = edges.references.get(first).and_then(|reference| reference.target)
             {
@@ -41,15 +57,24 @@ impl Resolver<'_> {
         targets
     }
 
-    /// With `is_object`, the name stands before a dot, where a module is only a part of a path.
-    pub fn add_references(&mut self, mention: &Mention, is_object: bool, edges: &mut Edges) {
+    pub fn add_references(
+        &mut self,
+        mention: &Mention,
+        Surroundings { is_object, arity }: Surroundings,
+        edges: &mut Edges,
+    ) {
         let expr = self.file.at(mention.expr);
         let (Form::Name(name) | Form::Member { name, .. }) = self.program[expr].form else {
             return;
         };
-        let used_as = if mention.is_type { NameUse::Type } else { NameUse::Value };
+        let used_as = match mention.looked_up_as {
+            LookedUpAs::Value => NameUse::Value,
+            LookedUpAs::Type => NameUse::Type,
+            LookedUpAs::Callable => NameUse::Callable,
+        };
         let first = edges.references.len();
         for found in self.meanings(expr, used_as) {
+            let found = arity.map_or(found, |arity| self.of_arity(found, arity));
             let Some(Referent { target, certainty, usage }) =
                 self.referent(found, mention, is_object)
             else {
@@ -74,6 +99,7 @@ impl Resolver<'_> {
     fn referent(&mut self, found: Found, mention: &Mention, is_object: bool) -> Option<Referent> {
         let program = self.program;
         let is_member = matches!(program[self.file.at(mention.expr)].form, Form::Member { .. });
+        let is_type = mention.looked_up_as == LookedUpAs::Type;
         let mut usage = mention.usage;
         let (target, certainty) = match found {
             Found::Defs(defs) => {
@@ -91,7 +117,7 @@ impl Resolver<'_> {
                 }
             }
             Found::Value(Ty::External(_)) => (None, Certainty::External),
-            Found::Value(ty) if self.rules.runtime.duck_typed && !is_object && !mention.is_type => {
+            Found::Value(ty) if self.rules.runtime.duck_typed && !is_object && !is_type => {
                 (Some(self.symbol_of_value(ty)?), Certainty::Exact)
             }
             Found::Nothing if is_member => (None, Certainty::Unresolved),

@@ -2,6 +2,7 @@
 
 use crate::extract::facts::{Def, DefId, Flags, Kind, ScopeId, SymbolIndex};
 use crate::resolve::db::{DefRef, ExprRef};
+use crate::resolve::lang::csharp;
 use crate::resolve::output::{Edges, Origin, SymbolRef};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::Ty;
@@ -23,15 +24,19 @@ impl Resolver<'_> {
 
     /// The symbol that users know a definition by.
     pub fn symbol(&mut self, def: DefRef) -> Option<SymbolRef> {
-        let body = self.body_of(self.assigned_property(def).unwrap_or(def));
+        let declared = self.declaring_property(def).unwrap_or(def);
+        let body = self.body_of(declared);
         let symbol = self.program[body].symbol.filter(|_| !self.program.is_prelude(body.file));
         symbol.map(|symbol| body.with(symbol))
     }
 
-    /// Assigning to a property declares no field.
-    fn assigned_property(&self, field: DefRef) -> Option<DefRef> {
+    /// The property that a field turns out to be. Assigning to a property declares no field.
+    fn declaring_property(&mut self, field: DefRef) -> Option<DefRef> {
         let program = self.program;
         let Def { kind, flags, scope, .. } = program[field];
+        if kind == Kind::Field && flags.contains(Flags::POSITIONAL) {
+            return csharp::inherited_property(self, field);
+        }
         if kind != Kind::Field || !flags.contains(Flags::MEMBER) {
             return None;
         }

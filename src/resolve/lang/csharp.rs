@@ -1,9 +1,11 @@
-//! C#: global imports, extension methods and implicit conversions.
+//! C#: global imports, extension methods, implicit conversions, records and explicit implementations.
 
-use crate::extract::facts::{Kind, ScopeId};
+use rustc_hash::FxHashMap;
+
+use crate::extract::facts::{Def, ExprId, Facts, Flags, Form, Kind, ScopeId};
 use crate::resolve::db::{DefRef, FileId, Table, Word};
 use crate::resolve::resolver::Resolver;
-use crate::resolve::ty::{Found, Layer, NameUse, Ty, UseSite, last_segment};
+use crate::resolve::ty::{Candidate, Found, Layer, NameUse, Ty, UseSite, last_segment};
 use crate::source::path;
 
 /// The name that the query gives to an `implicit operator`.
@@ -68,4 +70,66 @@ fn is_conversion(resolver: &mut Resolver, operator: DefRef, from: Ty, to: Ty) ->
     let result = resolver.declared(operator);
     resolver.is_same_type(result, to)
         && resolver.layers(from).iter().any(|layer| resolver.is_same_type(source, layer.ty))
+}
+
+/// For each name with type arguments, how many it has. `Task` and `Task<T>` are two types.
+pub fn written_arities(facts: &Facts) -> FxHashMap<ExprId, usize> {
+    let generics = facts.exprs.iter().filter_map(|expr| match expr.form {
+        Form::Generic { base, arguments } => Some((base, arguments.len as usize)),
+        _ => None,
+    });
+    generics.collect()
+}
+
+/// The property of a base that a record's parameter stands for, in place of a new one.
+pub fn inherited_property(resolver: &mut Resolver, field: DefRef) -> Option<DefRef> {
+    let program = resolver.program;
+    let word = program.word_of(field);
+    let own = resolver.self_type(program.holder(field)?).instance();
+    let mut inherited = None;
+    for &layer in resolver.layers(own).iter().filter(|layer| layer.ty != own) {
+        let Found::Defs(found) = resolver.search(own, &[layer], word, NameUse::Value) else {
+            continue;
+        };
+        let property = resolver.types.first(found).def;
+        let Def { kind, flags, .. } = program[property];
+        let is_property = kind == Kind::Field || flags.contains(Flags::PROPERTY);
+        // A record overrides an abstract property, and implements that of an interface.
+        let is_own =
+            flags.intersects(Flags::ABSTRACT | Flags::PRIVATE) || program.is_in_interface(property);
+        if !is_property || is_own {
+            break;
+        }
+        inherited = Some(property);
+        if !flags.contains(Flags::POSITIONAL) {
+            break;
+        }
+    }
+    inherited
+}
+
+/// An explicit implementation, such as `object IReader.Read()`, implements only the interface that
+/// it names, and no other method of its class does.
+pub fn may_override(resolver: &mut Resolver, method: Candidate, base: Candidate) -> bool {
+    let program = resolver.program;
+    if resolver.has_flag(method.def, Flags::UNLISTED) {
+        return names_interface_of(resolver, method.def, base);
+    }
+    if !program.is_in_interface(base.def) {
+        return true;
+    }
+    let name = program.word_of(method.def).key;
+    let layers = resolver.layers(method.layer);
+    let parts = layers.iter().filter(|layer| layer.ty == method.layer);
+    let mut rivals = Vec::from_iter(parts.flat_map(|&part| resolver.methods_in(part)));
+    rivals.retain(|rival| {
+        resolver.has_flag(rival.def, Flags::UNLISTED) && program.word_of(rival.def).key == name
+    });
+    !rivals.into_iter().any(|rival| {
+        names_interface_of(resolver, rival.def, base) && resolver.same_parameters(rival, base)
+    })
+}
+
+fn names_interface_of(resolver: &mut Resolver, explicit: DefRef, base: Candidate) -> bool {
+    resolver.bases(explicit).iter().any(|named| named.class_def() == base.layer.class_def())
 }

@@ -181,7 +181,7 @@ impl Resolver<'_> {
     }
 
     /// The methods that one layer declares.
-    fn methods_in(&self, layer: Layer) -> impl Iterator<Item = Candidate> {
+    pub fn methods_in(&self, layer: Layer) -> impl Iterator<Item = Candidate> {
         let program = self.program;
         let declared = layer.block.into_iter().flat_map(move |block| {
             let methods = program[block].body.map(|body| program.methods(block.with(body)));
