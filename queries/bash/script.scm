@@ -1,7 +1,7 @@
 ; Functions, commands, variables and `source`.
 
 (function_definition name: (_) @name body: (_) @body) @def.function
-((comment) @comment (#not-match? @comment "^#(!|\\s*shellcheck )"))
+("comment" @comment (#not-match? @comment "^#(!|\\s*shellcheck )"))
 
 ; A command whose name is computed, or is a path, calls nothing that is known.
 ((command name: (command_name (word) @name)) @expr.call (#not-match? @name "/|^([.:\\[]|source)$"))

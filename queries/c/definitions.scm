@@ -108,7 +108,7 @@
 (preproc_function_def value: (_) @inject @body)
 ((preproc_def value: (_) @inject) (#match? @inject "[A-Za-z_]\\w*\\s*\\("))
 
-(comment) @comment
+"comment" @comment
 (attribute_declaration (attribute name: (_) @name)) @decorator
 (_ (attribute_specifier (argument_list [(identifier) @name (call_expression function: (_) @name)])) @decorator
    type: (_))

@@ -88,7 +88,7 @@
 ((parameter_list
    (_ declarator: [(reference_declarator "&&") (abstract_reference_declarator "&&")]) @def.parameter)
  (#set! moved))
-((parameter_list . (parameter_declaration) @def.parameter) @_all (#match? @_all "^\\(\\s*this\\s") (#set! receiver))
+((parameter_list . (parameter_declaration) @def.parameter) @_all (#match? @_all "^\\((\\s|//.*\\n)*this\\s") (#set! receiver))
 (type_descriptor declarator: (abstract_function_declarator) @scope)
 
 (template_declaration

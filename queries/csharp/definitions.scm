@@ -69,13 +69,13 @@
 [(block) (for_statement) (foreach_statement) (using_statement) (fixed_statement) (catch_clause)
  (switch_body) (switch_expression_arm) (query_expression)] @scope
 
-(variable_declaration type: (_) @type (variable_declarator name: (_) @name ("=" . _ @value)?) @def.variable)
+(variable_declaration type: (_) @type (variable_declarator name: (_) @name ("=" . [(_) "this"] @value)?) @def.variable)
 [(catch_declaration type: (_) @type name: (_) @name)
  (declaration_pattern type: (_) @type name: (_) @name)
  (recursive_pattern type: (_)? @type name: (_) @name)
  (list_pattern name: (_) @name)
  (join_into_clause name: (_) @name)
- (let_clause name: (_) @name "=" . _ @value)] @def.variable
+ (let_clause name: (_) @name "=" . [(_) "this"] @value)] @def.variable
 (argument "out" (declaration_expression type: (implicit_type) @value name: (_) @name) @def.variable)
 ((declaration_expression type: (_) @type name: (_) @name) @def.variable (#not-eq? @type "var"))
 (query_expression name: (_) @name @def.variable)
@@ -87,8 +87,8 @@
 (declaration_pattern (parenthesized_variable_designation) @pattern) @def.variable
 
 ([(foreach_statement type: (_)? @type left: (_) @pattern @def.variable right: _ @value body: (_) @within)
-  (from_clause type: (_)? @type name: (_) @name @def.variable "in" . _ @value)
-  (join_clause type: (_)? @type name: (_) @name @def.variable "in" . _ @value)]
+  (from_clause type: (_)? @type name: (_) @name @def.variable "in" . [(_) "this"] @value)
+  (join_clause type: (_)? @type name: (_) @name @def.variable "in" . [(_) "this"] @value)]
  (#set! via "GetEnumerator? GetAsyncEnumerator? Current"))
 
 ; `var (a, b) = pair` and `(var a, B b) = pair`.
@@ -105,7 +105,7 @@
 (assignment_expression left: (_) @pattern right: _ @value) @assign
 (with_initializer . (identifier) @pattern) @assign
 [(postfix_unary_expression (_) @pattern ["++" "--"]) (prefix_unary_expression ["++" "--"] (_) @pattern)] @assign
-[(return_statement _ @value . ";") (arrow_expression_clause "=>" . _ @value)] @return
+[(return_statement [(_) "this"] @value) (arrow_expression_clause "=>" . [(_) "this"] @value)] @return
 (lambda_expression body: _ @return)
 
 ; Fields and modifiers
@@ -127,7 +127,7 @@
 
 ; Comments and attributes
 
-[(comment) (documentation_comment)] @comment
+["comment" "documentation_comment"] @comment
 (attribute_list (attribute name: (_) @name)) @decorator
 ((attribute_list (attribute name: (_) @_name)) @decorator
  (#match? @_name "(Fact|Theory|\\bTest(Case|CaseSource|Class|Fixture)?|TestMethod)(Attribute)?$")
@@ -137,7 +137,7 @@
 
 [(class_declaration (parameter_list (parameter type: (_) @type name: (_) @name) @def.parameter))
  (struct_declaration (parameter_list (parameter type: (_) @type name: (_) @name) @def.parameter))]
-(_ parameters: (_ (parameter type: (_)? @type name: (_) @name ("=" . _ @value)?) @def.parameter))
+(_ parameters: (_ (parameter type: (_)? @type name: (_) @name ("=" . [(_) "this"] @value)?) @def.parameter))
 ((parameter (modifier) @_this) @def.parameter (#eq? @_this "this") (#set! receiver))
 ([(parameter_list type: (_) @type . name: (_) @name @def.parameter)
   (bracketed_parameter_list type: (_) @type . name: (_) @name @def.parameter)]

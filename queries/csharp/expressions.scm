@@ -47,7 +47,7 @@
 
 (argument ["ref" "in" "out"] (_) @value) @expr.same
 (argument "out" (declaration_expression type: (implicit_type) @expr.expected))
-[(argument name: (_) @name _ @value .) (attribute_argument name: (_) @name _ @value .)] @expr.keyword
+[(argument name: (_) @name [(_) "this"] @value .) (attribute_argument name: (_) @name [(_) "this"] @value .)] @expr.keyword
 
 ; The names that an initializer sets, or that a pattern tests, are members.
 (object_creation_expression
@@ -55,26 +55,26 @@
   initializer: (_ (assignment_expression left: (identifier) @expr.path)))
 (implicit_object_creation_expression
   (initializer_expression (assignment_expression left: (identifier) @expr.member))) @object
-(with_expression . _ @object (with_initializer . (identifier) @expr.member))
+(with_expression . [(_) "this"] @object (with_initializer . (identifier) @expr.member))
 (recursive_pattern type: (_) @object (property_pattern_clause (subpattern . (identifier) @expr.path)))
 (is_pattern_expression
   expression: _ @object
   pattern: (recursive_pattern !type (property_pattern_clause (subpattern . (identifier) @expr.member))))
 
 (anonymous_object_creation_expression) @expr.object
-(anonymous_object_creation_expression (identifier) @name @def.field . "=" . _ @value)
+(anonymous_object_creation_expression (identifier) @name @def.field . "=" . [(_) "this"] @value)
 
 ; Operators
 
 [(lambda_expression type: (_)? @type) (anonymous_method_expression)] @expr.lambda
 [(cast_expression type: (_) @type) (as_expression right: (_) @type) (default_expression type: (_) @type)
  (array_creation_expression type: (_) @type) (stackalloc_expression type: (_) @type)] @expr.cast
-[(parenthesized_expression "(" . _ @value)
+[(parenthesized_expression "(" . [(_) "this"] @value)
  (postfix_unary_expression (_) @value)
  (prefix_unary_expression ["-" "+" "~" "*" "&" "++" "--"] (_) @value)
  (checked_expression (_) @value)
  (ref_expression (_) @value)
- (with_expression . _ @value)
+ (with_expression . [(_) "this"] @value)
  (assignment_expression right: _ @value)
  (binary_expression left: (binary_expression operator: "+") @value operator: "+")] @expr.same
 ((await_expression (_) @value) @expr.same (#set! via "GetAwaiter GetResult"))
@@ -84,7 +84,7 @@
 (element_access_expression expression: _ @value subscript: (_ (argument (range_expression)))) @expr.same
 [(conditional_expression consequence: _ @argument alternative: _ @argument)
  (binary_expression left: _ @argument operator: "??" right: _ @argument)
- (switch_expression (switch_expression_arm "=>" . _ @argument))] @expr.either
+ (switch_expression (switch_expression_arm "=>" . [(_) "this"] @argument))] @expr.either
 
 [(tuple_expression) (parenthesized_variable_designation)] @arguments @expr.tuple
 (declaration_expression [name: (_) (parenthesized_variable_designation)] @value) @expr.same

@@ -1,6 +1,6 @@
 ; What JavaScript and TypeScript define with the same syntax.
 
-(comment) @comment
+"comment" @comment
 (decorator) @decorator
 
 ; The body of a function or a namespace needs no scope besides that of its definition.
@@ -130,6 +130,6 @@
        operator: "!"
        argument: (parenthesized_expression
          (binary_expression left: (identifier) @name operator: "instanceof" right: (_) @type) @def.variable)))
-   consequence: (_) @_exit)
- (#match? @_exit "^(\\{\\s*)?(return|throw|continue|break)\\b")
+   consequence: [(statement_block . (_) @_exit) (_) @_exit])
+ (#match? @_exit "^(return|throw|continue|break)\\b")
  (#set! narrowing))

@@ -16,7 +16,7 @@
 ; `f.call(this)` calls `f`. With another first argument, `call` may well be a method of the project's.
 ((call_expression
    function: (member_expression object: [(identifier) (member_expression)] @value property: (_) @_name) @expr.same
-   arguments: [(arguments . [(this) (null) (undefined)]) (arguments . (comment) . [(this) (null) (undefined)])])
+   arguments: (arguments . [(this) (null) (undefined)]))
  (#any-of? @_name "call" "apply"))
 
 [(arrow_function) (function_expression) (generator_function)] @expr.lambda

@@ -2,8 +2,7 @@
 
 (import_statement (import_clause) source: (_) @module) @import.group
 (import_statement . source: (string) @module) @import.file
-((import_statement (import_clause . (named_imports) @_names .)) @import.file
- (#match? @_names "^\\{\\s*\\}$"))
+(import_statement (import_clause . (named_imports "{" . "}") .)) @import.file
 ((import_clause (identifier) @alias @import) (#set! name "default"))
 (namespace_import (identifier) @alias) @import
 (import_specifier name: _ @name alias: (_)? @alias) @import

@@ -1,7 +1,7 @@
 ; Program units, types, procedures and variables.
 
-(comment) @comment
-((comment) @comment (#match? @comment "^!!") (#set! trailing_doc))
+"comment" @comment
+("comment" @comment (#match? @comment "^!!") (#set! trailing_doc))
 
 (module (module_statement (name) @name) . (_) @body) @def.module
 (submodule (submodule_statement (name) @name) . (_) @body) @def.module

@@ -1,7 +1,7 @@
 ; `use` takes every name of a module, unless it lists them after `only`.
 
 ((use_statement (module_name) @module) @import.all
- (#not-match? @import.all "(?i),[\\s&]*only[\\s&]*:"))
+ (#not-match? @import.all "(?i),([\\s&]|!.*\\n)*only([\\s&]|!.*\\n)*:"))
 (use_statement
   (module_name) @module
   (included_items

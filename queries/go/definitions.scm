@@ -2,11 +2,11 @@
 
 ; The package's name and the build constraint decide which of a folder's files belong together.
 ((package_clause (_) @name) @def.namespace (#set! hidden) (#set! outward) (#set! file_doc))
-((source_file (comment) @name @def.key) (#match? @name "^//(go:| \\+)build ") (#set! hidden))
+((source_file "comment" @name @def.key) (#match? @name "^//(go:| \\+)build ") (#set! hidden))
 
-((comment) @comment (#not-match? @comment "^//go:"))
+("comment" @comment (#not-match? @comment "^//go:"))
 ; A directive may stand between a definition and its comment.
-((comment) @decorator (#match? @decorator "^//go:(no|embed|linkname|fix)"))
+("comment" @decorator (#match? @decorator "^//go:(no|embed|linkname|fix)"))
 
 ; Functions. `void` keeps a method without a result from matching an interface's that has one.
 

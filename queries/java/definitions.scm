@@ -94,7 +94,7 @@
 
 ; Modifiers
 
-[(line_comment) (block_comment)] @comment
+["line_comment" "block_comment"] @comment
 
 ([(class_declaration (modifiers ["public" "protected"])) @def
   (interface_declaration (modifiers ["public" "protected"])) @def

@@ -52,7 +52,7 @@
 
 (function_body "=" (expression) @return)
 (return_expression !label (expression) @value) @return
-[(lambda_literal (expression) @return .) (lambda_literal (expression) @return . (line_comment) .)]
+(lambda_literal (expression) @return .)
 
 ; Parameters
 
@@ -74,7 +74,7 @@
 
 (lambda_parameters (variable_declaration (identifier) @name (type)? @type) @def.parameter)
 (lambda_parameters (multi_variable_declaration) @pattern @def.parameter)
-((lambda_literal "{" @def.parameter . [(statement) (line_comment) (block_comment)])
+((lambda_literal "{" @def.parameter . (statement))
  (#set! name "it")
  (#set! optional)
  (#set! hidden) (#set! implicit))
@@ -170,7 +170,7 @@
 
 ; Modifiers
 
-[(line_comment) (block_comment)] @comment
+["line_comment" "block_comment"] @comment
 
 ([(class_declaration (modifiers (visibility_modifier "private")))
   (object_declaration (modifiers (visibility_modifier "private")))

@@ -38,7 +38,7 @@
 
 ; Comments and attributes
 
-(comment) @comment
+"comment" @comment
 (attribute_list (_ (attribute . (_) @name))) @decorator
 ((attribute_list (_ (attribute (name) @_name))) @decorator (#eq? @_name "Test") (#set! test))
 

@@ -26,10 +26,10 @@
 
 ; Documentation
 
-(comment) @comment
+"comment" @comment
 (function_definition body: (block . (expression_statement (string (string_content) @doc)))) @def
 (class_definition body: (block . (expression_statement (string (string_content) @doc)))) @def
-((module . (comment)* . (expression_statement (string (string_content) @doc)) @comment) (#set! file_doc))
+((module . (expression_statement (string (string_content) @doc)) @comment) (#set! file_doc))
 
 ; Decorators
 

@@ -1,6 +1,6 @@
 ; Classes, modules, methods and variables.
 
-(comment) @comment
+"comment" @comment
 
 ; A module can be mixed in, which makes it an interface here. In the body of either, `self` is the class.
 ((class name: (_) @name body: (_)? @body) @def.class (#set! class_method))

@@ -28,9 +28,11 @@
 
 ; Comments and attributes
 
-[(line_comment outer: (_)) (block_comment outer: (_))] @comment
-([(line_comment !outer !inner) (block_comment !outer !inner)] @comment (#set! remark))
-((source_file (line_comment inner: (_)) @comment) (#set! file_doc))
+(["line_comment" "block_comment"] @comment (#match? @comment "^(///([^/]|$)|/\\*\\*[^*/])"))
+(["line_comment" "block_comment"] @comment
+ (#not-match? @comment "^(///([^/]|$)|/\\*\\*[^*/]|/[/*]!)")
+ (#set! remark))
+((source_file "line_comment" @comment) (#match? @comment "^//!") (#set! file_doc))
 (attribute_item) @decorator @ignore
 (inner_attribute_item) @ignore
 ; Each trait that is derived is a decorator, by the last name of its path.

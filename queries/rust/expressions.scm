@@ -86,8 +86,8 @@
 
 [(mut_pattern (_) @value .) (ref_pattern (_) @value) (reference_pattern (_) @value .)] @expr.same
 [(or_pattern) (captured_pattern)] @arguments @expr.either
-(tuple_pattern _ @argument (#not-any-of? @argument "(" "," ")")) @expr.tuple
-(tuple_struct_pattern type: (_) @type _ @argument (#not-any-of? @argument "(" "," ")")) @pattern.variant
+(tuple_pattern [(_) "_"] @argument) @expr.tuple
+(tuple_struct_pattern type: (_) @type [(_) "_"] @argument) @pattern.variant
 (slice_pattern) @arguments @expr.tuple
 (struct_pattern type: (_) @type (field_pattern) @argument) @pattern.fields
 (field_pattern name: (_) @name pattern: (_)? @pattern) @pattern.field

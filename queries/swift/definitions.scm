@@ -94,7 +94,7 @@
 ((_ (modifiers (property_modifier "static"))) @def (#set! static))
 ((_ "func" . (simple_identifier) @_name) @def (#match? @_name "^test[A-Z]") (#set! test))
 
-[(comment) (multiline_comment)] @comment
+["comment" "multiline_comment"] @comment
 (modifiers (attribute) @decorator)
 (attribute (simple_identifier) @ignore)
 ((modifiers (attribute . (user_type) @_name) @decorator) (#any-of? @_name "Test" "Suite") (#set! test))

@@ -7,7 +7,7 @@
 ; The grammar does not know this form, and is not shown its `type`.
 ((export_statement source: (_)) @import.group (#match? @import.group "^export\\s+type\\s*\\*") (#set! type_only))
 ((import_statement (import_clause . (named_imports) @_names .)) @import.file
- (#match? @_names "^\\{\\s*\\}$")
+ (#match? @_names "^\\{(\\s|//.*\\n)*\\}$")
  (#set! type_only)
  (#set! inline))
 

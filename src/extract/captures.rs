@@ -14,7 +14,7 @@ pub enum Capture {
     Part(Part),
     /// Each named child of the node is such a part.
     Parts(Part),
-    /// The node's last named child is the `@value`. A query's anchor would take a comment for it.
+    /// The node's last named child is the `@value`. An anchor would take the body of a heredoc for it.
     Tail,
     /// A `@name` after one character that is no part of it.
     Symbol,

@@ -141,10 +141,9 @@ impl<'a> Builder<'a> {
             }
     }
 
-    fn signature(&mut self, mark: &Mark, extent: Span) -> Text {
-        let body = mark.part(Part::Body).map(|body| body.start);
-        let mut end = body.unwrap_or(extent.end);
-        // A comment that opens an indented body comes before the body's node.
+    /// Where the text of `extent` stops before `end`, without the comments there. Those that open a
+    /// body without brackets come before the body's node.
+    fn before_comments(&self, extent: Span, mut end: u32) -> u32 {
         while let Some(comment) = self.leaders[..self.leaders_ending_by(end)].last()
             && comment.span.start > extent.start
             && comment.span.start < end
@@ -152,6 +151,12 @@ impl<'a> Builder<'a> {
         {
             end = comment.span.start;
         }
+        end
+    }
+
+    fn signature(&mut self, mark: &Mark, extent: Span) -> Text {
+        let body = mark.part(Part::Body).map(|body| body.start);
+        let end = self.before_comments(extent, body.unwrap_or(extent.end));
         let is_whole = body.is_some() || matches!(mark.role, Role::Def(kind) if kind.is_callable());
         self.shown(&text::signature(self.text.between(extent.start, end), is_whole))
     }
@@ -179,7 +184,8 @@ impl<'a> Builder<'a> {
     /// The `trailing_doc` comments right after a definition's header.
     fn trailers_of(&self, mark: &Mark) -> Vec<&'a Mark> {
         let extent = mark.part(Part::Extent).unwrap_or(mark.span);
-        let mut end = mark.part(Part::Body).map_or(extent.end, |body| body.start);
+        let body = mark.part(Part::Body);
+        let mut end = body.map_or(extent.end, |body| self.before_comments(extent, body.start));
         let mut trailers = Vec::new();
         for &comment in self.leaders[self.leaders_ending_by(end)..].iter().take(MAX_LEADERS) {
             let gap = self.text.between(end, comment.span.start);

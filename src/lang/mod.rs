@@ -3,6 +3,7 @@
 mod data;
 mod detect;
 mod disguise;
+mod grammar;
 pub mod modules;
 mod rules;
 mod runtime;
@@ -66,7 +67,8 @@ pub struct Language {
     interpreters: &'static str,
     /// Folders under `queries/`, the most general first. The last one names this entry.
     folders: &'static [&'static str],
-    grammar: fn() -> tree_sitter::Language,
+    original_grammar: fn() -> tree_sitter::Language,
+    grammar: OnceLock<tree_sitter::Language>,
     rules: OnceLock<Result<Rules, String>>,
 }
 
@@ -143,8 +145,11 @@ impl Language {
         others.take_while(|l| !std::ptr::eq(*l, self)).count()
     }
 
+    /// Its comments are anonymous nodes.
     pub fn grammar(&self) -> tree_sitter::Language {
-        (self.grammar)()
+        self.grammar
+            .get_or_init(|| grammar::with_anonymous_comments((self.original_grammar)()))
+            .clone()
     }
 
     /// The path and text of each tree-sitter query, in the order in which they override each other.

@@ -22,7 +22,8 @@ macro_rules! languages {
             file_names: concat!($($file_names)?),
             interpreters: concat!($($interpreters)?),
             folders: &$folders,
-            grammar: || $grammar.into(),
+            original_grammar: || $grammar.into(),
+            grammar: OnceLock::new(),
             rules: OnceLock::new(),
         }),*];
     };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
+use fastrand::Rng;
 use rayon::prelude::*;
 use regex::Regex;
 
@@ -173,10 +174,14 @@ fn faults(case: &str) -> Vec<String> {
     faults
 }
 
-fn check(language: &str) {
+fn cases_of(language: &str) -> String {
     let path =
         Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/accuracy/cases/{language}.txt"));
-    let text = std::fs::read_to_string(path).unwrap();
+    std::fs::read_to_string(path).unwrap()
+}
+
+fn check(language: &str) {
+    let text = cases_of(language);
     let cases = sections("===", &text);
     assert!(!cases.is_empty());
     let report = |(title, case): &(&str, String)| {
@@ -186,13 +191,124 @@ fn check(language: &str) {
     assert!(report.is_empty(), "\n{report}");
 }
 
-macro_rules! cases {
-    ($($language:ident)*) => {$(
-        #[test]
-        fn $language() {
-            check(stringify!($language));
+const BROKEN_FILES: &str = r#"?[file] := *gap{file, reason: "syntax error"}"#;
+/// Of some 870.
+const MAX_BROKEN_FILES: usize = 25;
+
+/// What starts a comment that ends with its line.
+fn comment_sign(file: &str) -> Option<&'static str> {
+    match file.rsplit_once('.')?.1 {
+        "py" | "pyi" | "rb" | "sh" => Some("#"),
+        "f90" | "F90" => Some("!"),
+        "c" | "h" | "cc" | "cpp" | "hpp" | "cs" | "go" | "java" | "kt" | "php" | "rs" | "swift" => {
+            Some("//")
         }
-    )*};
+        "js" | "cjs" | "mjs" | "jsx" | "ts" | "tsx" => Some("//"),
+        _ => None,
+    }
+}
+
+/// Breaks a line at some of the places within brackets, up to what may start a string or a comment.
+fn broken<'a>(line: &'a str, rng: &mut Rng) -> Vec<&'a str> {
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_u32;
+    for (at, sign) in line.char_indices().take_while(|&(_, sign)| !"'\"`#/%".contains(sign)) {
+        match sign {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > 0 && "([{,".contains(sign) && rng.bool() {
+            pieces.push(&line[start..=at]);
+            start = at + 1;
+        }
+    }
+    pieces.push(&line[start..]);
+    pieces
+}
+
+fn without_expectations<'a>(line: &'a str, sign: &str) -> &'a str {
+    let expects = |comment: &str| ["@", "=>", "->", "<="].iter().any(|it| comment.contains(it));
+    match line.rsplit_once(&format!(" {sign} ")) {
+        Some((code, comment)) if expects(comment) => code,
+        _ => line,
+    }
+}
+
+/// A file's code without its expectations, and the same with comments where the first has none.
+fn plain_and_commented(file: &str, content: &str, rng: &mut Rng) -> [String; 2] {
+    let lines = content.lines().filter(|line| !line.starts_with(NOTE));
+    let Some(sign) = comment_sign(file) else {
+        let text = String::from_iter(lines.flat_map(|line| [line, "\n"]));
+        return [text.clone(), text];
+    };
+    let brackets_join_lines = sign != "!" && !file.ends_with(".sh");
+    let mut plain = String::new();
+    let mut commented = String::new();
+    for line in lines.map(|line| without_expectations(line, sign)) {
+        if line.ends_with('\\') || line.starts_with("//go:") {
+            plain.extend([line, "\n"]);
+            commented.extend([line, "\n"]);
+            continue;
+        }
+        let pieces = if brackets_join_lines { broken(line, rng) } else { vec![line] };
+        for (position, piece) in pieces.into_iter().enumerate() {
+            let indent = if position == 0 { "" } else { "                " };
+            plain += &format!("{indent}{piece}\n\n");
+            commented += &format!("{indent}{piece} {sign} a remark\n{sign} and another\n");
+        }
+    }
+    [plain, commented]
+}
+
+/// `CODALOG_COMMENTS_SEED` breaks the lines elsewhere.
+#[test]
+fn comments_change_no_edge_and_no_definition() {
+    let seed = std::env::var("CODALOG_COMMENTS_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let mut rng = Rng::with_seed(seed);
+    let projects = [Fixture::new(""), Fixture::new("")];
+    for language in LANGUAGES {
+        for (number, (_, case)) in sections("===", &cases_of(language)).iter().enumerate() {
+            for (file, content) in sections("---", case) {
+                let texts = plain_and_commented(file, &content, &mut rng);
+                for (project, text) in projects.iter().zip(texts) {
+                    project.write(&format!("{language}{number}/{file}"), text);
+                }
+            }
+        }
+    }
+    let (plain, commented) = rayon::join(|| stated(&projects[0]), || stated(&projects[1]));
+    assert!(plain.len() > 3000, "only {} claims", plain.len());
+    // A line break or a comment can undo the disguise of what a grammar lacks. That is a gap.
+    let broken_files = projects.iter().flat_map(|project| project.ask(BROKEN_FILES));
+    let broken_files = BTreeSet::from_iter(broken_files);
+    assert!(broken_files.len() <= MAX_BROKEN_FILES, "{broken_files:?}");
+
+    let mut report = String::new();
+    let subjects = BTreeSet::from_iter(plain.keys().chain(commented.keys()));
+    for subject in subjects.into_iter().filter(|subject| !broken_files.contains(&subject.file)) {
+        let Subject { file, line, key } = subject;
+        let [before, after] = [&plain, &commented].map(|claims| claims.get(subject));
+        if before != after && !matches!(&**key, "doc ->" | "signature ->") {
+            let text = projects[0].read(file);
+            let code = text.lines().nth(*line as usize - 1).unwrap_or_default().trim();
+            report += &format!("{file}:{line}: {key} {before:?} became {after:?} | {code}\n");
+        }
+    }
+    assert!(report.is_empty(), "\n{report}");
+}
+
+macro_rules! cases {
+    ($($language:ident)*) => {
+        const LANGUAGES: &[&str] = &[$(stringify!($language)),*];
+        $(
+            #[test]
+            fn $language() {
+                check(stringify!($language));
+            }
+        )*
+    };
 }
 
 cases!(astro bash c cpp csharp data fortran go java javascript kotlin modules php python ruby rust swift tsx typescript);

@@ -13,6 +13,7 @@ use tree_sitter::{Node, Parser};
 use self::evaluate::Frame;
 pub use self::library::ROOT;
 pub use self::value::Value;
+use crate::lang::Language;
 use crate::lang::modules::{Reader, Tree};
 
 /// What a config shares with the files that it imports.
@@ -35,7 +36,7 @@ impl<'c> Context<'c> {
         let text = self.reader.text(file)?;
         let mut parser = Parser::new();
         // It reads JavaScript too, so there is one shape of tree to know.
-        parser.set_language(&tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()).ok()?;
+        parser.set_language(&Language::by_id("typescript")?.grammar()).ok()?;
         let syntax = parser.parse(&text, None)?;
         Some(read(&Script::new(self, file, &text, syntax.root_node())))
     }
@@ -209,5 +210,5 @@ fn field<'s>(node: Node<'s>, name: &str) -> Option<Node<'s>> {
 
 /// The named ones, but for comments.
 fn children(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+    node.named_children(&mut node.walk()).collect()
 }
