@@ -14,11 +14,10 @@ use super::text::unquoted;
 impl Builder<'_> {
     pub fn import(&mut self, mark: &Mark, kind: ImportKind, scope: ScopeId) {
         let id = self.push_import(mark, kind, scope);
-        let alias = mark.part(Part::Alias).map(|span| self.take_name(span));
         if matches!(kind, ImportKind::All | ImportKind::File) {
             return;
         }
-        let name = alias.or(self.facts[id].name);
+        let name = self.facts[id].alias.or(self.facts[id].name);
         let name = name.unwrap_or_else(|| self.name_bound_by(mark, id));
         let flags = self.facts[id].flags | Flags::HOISTED;
         let def = self.push_def(name, Kind::Import, flags, scope);
@@ -54,6 +53,7 @@ impl Builder<'_> {
             scope,
             module: self.name(&parts.join(&self.rules.separator)),
             name: self.name_of(mark),
+            alias: mark.part(Part::Alias).map(|span| self.take_name(span)),
             bound_prefix: None,
             at: mark.span.start,
             line: self.text.line_of(shown.unwrap_or(mark.span).start),

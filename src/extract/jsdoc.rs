@@ -232,6 +232,7 @@ impl Builder<'_> {
             scope,
             module: self.name(module),
             name: name.map(|name| self.name(name)),
+            alias: None,
             bound_prefix: None,
             at: site.at,
             line: self.text.line_of(site.at),

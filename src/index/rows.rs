@@ -379,6 +379,7 @@ impl<'a> Rows<'a> {
                 when: resolved.when.as_str(),
                 source: self.ids.of(resolved.origin.symbol),
                 timing: resolved.origin.timing.as_str(),
+                alias: import.alias.map(|alias| &facts.names[alias]),
             });
         }
     }
@@ -394,6 +395,7 @@ impl<'a> Rows<'a> {
             when: "load",
             source: self.ids.of(self.file.at(SymbolIndex::FILE)),
             timing: Timing::Direct.as_str(),
+            alias: None::<&str>,
         });
     }
 

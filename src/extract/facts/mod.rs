@@ -524,6 +524,8 @@ pub struct Import {
     pub module: Name,
     /// The name taken from the module, if it is not the module itself that is bound.
     pub name: Option<Name>,
+    /// The `b` of `import a as b`.
+    pub alias: Option<Name>,
     /// The leading part of `module` that is bound, as `a` is by Python's `import a.b`.
     pub bound_prefix: Option<Name>,
     pub at: u32,
