@@ -28,6 +28,18 @@ fn only_changed_files_are_parsed_again() {
 }
 
 #[test]
+fn an_edited_file_is_not_parsed_again_however_often_it_is_renamed() {
+    let project = Fixture::new("--- a.py\ndef old(): pass\n");
+    project.stdout(&["index"]);
+    project.write("a.py", "def new(): pass\n");
+    assert_eq!(parsed(&project, &["index"]), 1);
+    for (from, to) in [("a.py", "b.py"), ("b.py", "c.py")] {
+        fs::rename(project.root().join(from), project.root().join(to)).unwrap();
+        assert_eq!(parsed(&project, &["index"]), 0, "{to}");
+    }
+}
+
+#[test]
 fn a_new_file_satisfies_an_import_in_one_that_has_not_changed() {
     let project = Fixture::new("--- main.py\nfrom lib import f\nf()\n");
     assert!(project.ask(CALLS).is_empty());
@@ -168,6 +180,21 @@ fn an_update_does_without_the_cached_facts() {
     );
     assert_eq!(shop.json(&["index"])[0]["resolved"], 1);
     assert!(compare_with_a_new_index(&shop, &everything).contains("test_more"));
+}
+
+#[test]
+fn the_interfaces_of_a_go_type_keep_their_positions_when_they_trade_places() {
+    let project = Fixture::new(
+        "--- file.go\npackage io\ntype File struct{}\nfunc (File) Read() {}\nfunc (File) Write() {}\n",
+    );
+    let reader = "type Reader interface { Read() }\n";
+    let writer = "type Writer interface { Write() }\n";
+    let bases = "?[position, name] := *extends{base, position}, *symbol{id: base, name}";
+    project.write("io.go", ["package io\n", reader, writer].concat());
+    assert_eq!(project.ask(bases), ["0 Reader", "1 Writer"]);
+    project.write("io.go", ["package io\n", writer, reader].concat());
+    assert_eq!(project.ask(bases), ["0 Reader", "1 Writer"]);
+    compare_with_a_new_index(&project, &dump(&project));
 }
 
 #[test]
