@@ -2,6 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
+use super::gaps::Caveats;
 use super::{Analysis, Doubt};
 use crate::error::{Error, Result};
 use crate::query::worker::{Outcome, Task};
@@ -14,6 +15,8 @@ use crate::store::{Table, Value};
 pub struct Report {
     pub table: Table,
     pub doubt: Doubt,
+    /// The one of the notes that tells of `doubt`.
+    pub(crate) doubt_note: Option<String>,
     /// The symbols that the parameters name.
     pub(crate) subjects: Vec<i64>,
     notes: Vec<String>,
@@ -21,7 +24,7 @@ pub struct Report {
 
 impl Report {
     pub(super) fn new(table: Table, subjects: Vec<i64>) -> Self {
-        Self { table, doubt: Doubt::default(), subjects, notes: Vec::new() }
+        Self { table, doubt: Doubt::default(), doubt_note: None, subjects, notes: Vec::new() }
     }
 
     /// What a reader must know besides the rows.
@@ -43,12 +46,12 @@ enum Wanted {
 impl Analysis {
     pub fn ask(&self, query: &Query, arguments: &[(String, Argument)]) -> Result<Report> {
         let answer = self.answer(query, arguments)?;
-        let caveats = self.caveats(&answer)?;
+        let Caveats { doubt, doubt_note, accounts } = self.caveats(query, &answer)?;
         let mut notes = answer.warnings;
         notes.append(&mut self.notes());
-        notes.extend(caveats.doubt.describe());
-        notes.extend(caveats.accounts);
-        Ok(Report { table: answer.table, doubt: caveats.doubt, subjects: answer.subjects, notes })
+        notes.extend(doubt_note.clone());
+        notes.extend(accounts);
+        Ok(Report { table: answer.table, doubt, doubt_note, subjects: answer.subjects, notes })
     }
 
     /// Asks the saved query `name`.

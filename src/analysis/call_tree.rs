@@ -114,7 +114,7 @@ impl Analysis {
             links = self.calls_without_target(&name)?;
         }
         links.retain(|link| area.holds(&link.file));
-        let doubt = report.doubt.describe();
+        let doubt = report.doubt_note;
         let mut tree = CallTree { name, depth, definitions, doubt, links: BTreeMap::new() };
         tree.add(links);
         Ok(tree)

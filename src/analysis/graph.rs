@@ -22,6 +22,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
     pub doubt: Doubt,
+    pub doubt_note: Option<String>,
     /// The names that were skipped because no symbol has them.
     pub unknown: Vec<String>,
     pub revision: Revision,
@@ -119,7 +120,7 @@ impl Node {
 impl Analysis {
     pub(crate) fn graph(&self, request: &Request) -> Result<Graph> {
         let mut unknown = Vec::new();
-        let Report { table, doubt, .. } = self.neighbourhood(request, &mut unknown)?;
+        let Report { table, doubt, doubt_note, .. } = self.neighbourhood(request, &mut unknown)?;
         let mut rows: Vec<Node> =
             table.rows.iter().map(|row| Node::from_row(&table, row)).collect();
         rows.sort_by(|a, b| {
@@ -135,7 +136,7 @@ impl Analysis {
             }
         }
         let edges = self.edges_among(&positions)?;
-        Ok(Graph { nodes, edges, doubt, unknown, revision: self.revision() })
+        Ok(Graph { nodes, edges, doubt, doubt_note, unknown, revision: self.revision() })
     }
 
     /// `positions` has that of the node for each id.

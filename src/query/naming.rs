@@ -1,7 +1,7 @@
 //! The symbols that a name means: `filter`, `QuerySet.filter`, `query.py:QuerySet.filter`,
 //! `query.py:1487`, a file's path, or an id. A class's name may stand before a member that it inherits.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::inheritance::search_order;
 use crate::error::{Error, Result, near_matches};
@@ -229,6 +229,32 @@ pub fn require(snapshot: &Snapshot, names: &str) -> Result<Vec<Named>> {
         }
     }
     Ok(found)
+}
+
+/// A short text for which [`require`] gives these symbols.
+pub fn spelled(snapshot: &Snapshot, ids: &[i64]) -> Result<String> {
+    let mut by_name: BTreeMap<String, BTreeSet<Named>> = BTreeMap::new();
+    for &id in ids {
+        if let Some(named) = by_id(snapshot, id)? {
+            by_name.entry(last_part(&named.qualified).to_owned()).or_default().insert(named);
+        }
+    }
+    let mut words = BTreeSet::new();
+    for (name, namesakes) in &by_name {
+        let means_these = |word: &str| {
+            let found = find(snapshot, word)?;
+            Ok::<_, Error>(!found.is_empty() && found.iter().all(|named| namesakes.contains(named)))
+        };
+        if means_these(name)? {
+            words.insert(name.clone());
+            continue;
+        }
+        for named in namesakes {
+            let is_enough = means_these(&named.qualified)?;
+            words.insert(if is_enough { named.qualified.clone() } else { named.label() });
+        }
+    }
+    Ok(Vec::from_iter(words).join(","))
 }
 
 fn unknown(snapshot: &Snapshot, whole: &str) -> Result<Error> {

@@ -26,7 +26,7 @@ use std::sync::OnceLock;
 pub use answer::{Link, Selection, Test};
 pub use changes::{Change, FileChange};
 pub use operators::{ALGORITHMS, RELATIONS};
-pub use suite::{Invocation, Runner};
+pub use suite::{Invocation, Runner, quoted};
 
 use crate::cancel::Cancel;
 use crate::error::Result;

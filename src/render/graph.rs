@@ -76,7 +76,7 @@ pub fn outline(graph: &Graph) -> String {
         lines.sort();
         sections.push(format!("// {path}\n{}", lines.concat()));
     }
-    if let Some(doubt) = graph.doubt.describe() {
+    if let Some(doubt) = &graph.doubt_note {
         sections.push(format!("# {doubt}\n"));
     }
     sections.join("\n")

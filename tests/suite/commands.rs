@@ -65,7 +65,7 @@ fn a_guess_is_no_edge_but_is_counted() {
     let shop = Fixture::new(SHOP);
     let output = shop.output(&["callers", "Backend.deliver"]);
     assert!(!text(&output.stdout).contains("retry"));
-    assert!(text(&output.stderr).contains("1 in `codalog possible-callers`"));
+    assert!(text(&output.stderr).contains("1 in `codalog possible-callers Backend.deliver`"));
     assert_eq!(
         shop.rows(&["possible-callers", "Backend.deliver"]),
         ["shop/views.py 11 deliver courier courier.deliver('again')"]

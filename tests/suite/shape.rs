@@ -126,7 +126,9 @@ class Mail(Base):
     def __init__(self): pass
     def deliver(self): pass
 class Other:
-    def deliver(self): pass
+    def deliver(self): helper()
+def helper(): pass
+def top(): unknown(1, 2)
 def known(mail: Mail, base: Base, other: Other):
     mail.deliver()
     base.deliver()
@@ -150,15 +152,23 @@ fn count_in_notes(project: &Fixture, command: &[&str], words: &str) -> usize {
 #[test]
 fn the_counts_under_an_answer_are_those_of_the_saved_queries() {
     let project = Fixture::new(CALLS);
-    for (command, symbol, words, query) in [
-        ("callers", "Mail.deliver", "in `codalog possible-callers`", "possible-callers"),
-        ("callers", "Mail.__init__", "in `codalog possible-callers`", "possible-callers"),
-        ("callees", "unknown", "in `codalog possible-callees`", "possible-callees"),
-        ("callers", "Mail.deliver", "calls of it", "callers"),
+    let pointer = Regex::new(r"(\d+) in `codalog (possible-[^`]+)`").unwrap();
+    for (command, named) in [
+        ("callers Mail.deliver", "possible-callers Mail.deliver"),
+        ("callers Mail.__init__", "possible-callers __init__"),
+        ("callees unknown", "possible-callees unknown"),
+        ("blast-radius helper", "possible-callers helper depth=3"),
+        ("blast-radius top depth=2", "possible-callees top depth=2"),
     ] {
-        let listed = project.rows(&[query, symbol]).len();
-        assert_eq!(count_in_notes(&project, &[command, symbol], words), listed, "{query} {symbol}");
+        let notes = text(&project.output(&Vec::from_iter(command.split(' '))).stderr);
+        let found = pointer.captures(&notes).unwrap_or_else(|| panic!("{command}: {notes}"));
+        assert_eq!(&found[2], named);
+        let listing = Vec::from_iter(named.split(' '));
+        assert_eq!(found[1], project.rows(&listing).len().to_string(), "{command}");
+        assert!(!pointer.is_match(&text(&project.output(&listing).stderr)));
     }
+    let callers = ["callers", "Mail.deliver"];
+    assert_eq!(count_in_notes(&project, &callers, "calls of it"), project.rows(&callers).len());
 }
 
 #[test]

@@ -13,9 +13,12 @@ use crate::analysis::values::has_column;
 use crate::analysis::{Analysis, cell};
 use crate::error::Result;
 use crate::index::MODULE_NAME;
-use crate::query::{Answer, Argument};
+use crate::query::{Answer, Argument, Library, Query, naming};
+use crate::reach::quoted;
 use crate::store::Cell;
 
+const CALLERS: &str = "possible-callers";
+const CALLEES: &str = "possible-callees";
 /// How many of the places in gaps, and of the names, are listed with an answer.
 const MAX_LISTED: usize = 10;
 
@@ -29,26 +32,11 @@ pub struct Doubt {
     pub possible_callees: usize,
 }
 
-impl Doubt {
-    /// A sentence for users, unless there is no doubt.
-    pub(crate) fn describe(self) -> Option<String> {
-        let mut counts = Vec::new();
-        if self.possible_callers > 0 {
-            counts.push(format!("{} in `codalog possible-callers`", self.possible_callers));
-        }
-        if self.possible_callees > 0 {
-            counts.push(format!("{} in `codalog possible-callees`", self.possible_callees));
-        }
-        if counts.is_empty() {
-            return None;
-        }
-        Some(format!("calls that could not be resolved may add to this: {}", counts.join(", ")))
-    }
-}
-
 #[derive(Default)]
 pub struct Caveats {
     pub doubt: Doubt,
+    /// It gives the counts of `doubt` and the commands that list them, unless there is none.
+    pub doubt_note: Option<String>,
     /// The closing lines of a list of callers: the places in gaps, and an account of each name.
     pub accounts: Vec<String>,
 }
@@ -65,8 +53,11 @@ impl PossibleCallers {
 }
 
 impl Analysis {
-    pub(crate) fn caveats(&self, answer: &Answer) -> Result<Caveats> {
+    pub(crate) fn caveats(&self, query: &Query, answer: &Answer) -> Result<Caveats> {
         let mut caveats = Caveats::default();
+        if lists_doubts(query) {
+            return Ok(caveats);
+        }
         let lists_callers = has_column(&answer.table, "caller");
         if answer.follows.callers || lists_callers {
             let callers = self.possible_callers(&followed(answer, "callee"))?;
@@ -79,7 +70,30 @@ impl Analysis {
             let callers = followed(answer, "caller").into_iter().map(Cell::from);
             caveats.doubt.possible_callees = self.guesses("caller", callers)?;
         }
+        if caveats.doubt != Doubt::default() {
+            caveats.doubt_note = Some(self.doubt_note(caveats.doubt, answer)?);
+        }
         Ok(caveats)
+    }
+
+    fn doubt_note(&self, doubt: Doubt, answer: &Answer) -> Result<String> {
+        let subjects = quoted(&naming::spelled(self.snapshot(), &answer.subjects)?);
+        let arguments = match radius(answer).filter(|&depth| depth > 1) {
+            None => subjects,
+            Some(depth) if has_column(&answer.table, "direction") => {
+                format!("{subjects} depth={depth}")
+            }
+            // No one command follows calls both ways at each step.
+            Some(depth) => format!("<the symbols of depth below {depth}>"),
+        };
+        let mut parts = Vec::new();
+        for (count, query) in [(doubt.possible_callers, CALLERS), (doubt.possible_callees, CALLEES)]
+        {
+            if count > 0 {
+                parts.push(format!("{count} in `codalog {query} {arguments}`"));
+            }
+        }
+        Ok(format!("calls that could not be resolved may add to this: {}", parts.join(", ")))
     }
 
     pub(crate) fn possible_callers(&self, ids: &[i64]) -> Result<PossibleCallers> {
@@ -135,13 +149,25 @@ impl Analysis {
     }
 }
 
-/// The symbols from which calls were followed: those that the parameters name and, if the answer is
-/// a neighbourhood with the columns `id` and `depth`, its interior.
-fn followed(answer: &Answer, other_direction: &str) -> Vec<i64> {
-    let limit = answer.arguments.iter().find_map(|(name, argument)| match argument {
-        Argument::Value(value) if name == "depth" => value.as_i64(),
+/// Such an answer needs no note that points to itself.
+fn lists_doubts(query: &Query) -> bool {
+    let is_query = |name| Library::built_in(name).is_ok_and(|own| std::ptr::eq(own, query));
+    is_query(CALLERS) || is_query(CALLEES)
+}
+
+/// How many calls away an answer looks, if it is a neighbourhood with the columns `id` and `depth`.
+fn radius(answer: &Answer) -> Option<i64> {
+    let is_neighbourhood = has_column(&answer.table, "id") && has_column(&answer.table, "depth");
+    answer.arguments.iter().find_map(|(name, argument)| match argument {
+        Argument::Value(value) if name == "depth" && is_neighbourhood => value.as_i64(),
         _ => None,
-    });
+    })
+}
+
+/// The symbols from which calls were followed: those that the parameters name, and the interior of
+/// a neighbourhood.
+fn followed(answer: &Answer, other_direction: &str) -> Vec<i64> {
+    let limit = radius(answer);
     let mut ids = answer.subjects.clone();
     for row in &answer.table.rows {
         let value = |title| cell(&answer.table, row, title);

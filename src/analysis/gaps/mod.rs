@@ -6,7 +6,7 @@ mod tally;
 
 use std::collections::BTreeSet;
 
-pub use doubt::Doubt;
+pub use doubt::{Caveats, Doubt};
 pub use mentions::GapMention;
 pub use tally::{Role, Tally};
 

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use batch::Pick;
-pub use invocation::Invocation;
+pub use invocation::{Invocation, quoted};
 pub use runner::Runner;
 
 use super::code::{Code, FileId, SymbolId};
