@@ -24,6 +24,10 @@ pub struct Limits {
 const NUMBERS_PER_ENTRY: usize = 10;
 /// If more test files than this are selected, and they are most of them, a list helps nobody.
 const HUB_FILES: usize = 20;
+/// Where several names have doubtful lines, those of a name that has more than a few are listed
+/// only while the whole list stays short. Such a name is likely a common word.
+const FEW_DOUBTS: usize = 3;
+const SHORT_LIST: usize = 40;
 /// How many other definitions of a name are named.
 const MAX_NAMESAKES: usize = 3;
 
@@ -38,8 +42,13 @@ pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> Listing<'_> {
     let heading = "broken: these use what has been removed";
     listing.list(impact.broken.iter().map(|it| Entry::new(heading, &it.site, &it.removed)), sites);
     listing.affected(&impact.affected, sites);
-    listing.doubtful(&impact.doubtful, sites);
-    listing.in_gaps(&impact.in_gaps, sites);
+    let doubts = doubts_by_name(impact);
+    if doubts.len() > 1 {
+        listing.doubts_of_names(&doubts, sites);
+    } else {
+        listing.doubtful(&impact.doubtful, sites);
+        listing.in_gaps(&impact.in_gaps, sites);
+    }
     listing.namesakes(impact, asides);
     listing.tests(&impact.tests, asides);
     let heading = "mentions in strings, docs and templates";
@@ -83,6 +92,27 @@ impl<'a> Entry<'a> {
         }
         Self { heading: heading.to_owned(), file: &site.file, text }
     }
+}
+
+/// The doubtful lines that have one name, each with its tag.
+struct Doubts<'a> {
+    name: &'a str,
+    lines: Vec<(&'a Site, &'static str)>,
+}
+
+/// The rarest name first, as it is the likeliest to mean the changed symbol.
+fn doubts_by_name(impact: &Impact) -> Vec<Doubts<'_>> {
+    let mut by_name: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for DoubtfulCall { site, name, .. } in &impact.doubtful {
+        by_name.entry(name).or_default().push((site, ""));
+    }
+    for InGap { site, name, reason } in &impact.in_gaps {
+        by_name.entry(name).or_default().push((site, reason.as_str()));
+    }
+    let mut doubts =
+        Vec::from_iter(by_name.into_iter().map(|(name, lines)| Doubts { name, lines }));
+    doubts.sort_by_key(|it| it.lines.len());
+    doubts
 }
 
 impl<'a> Listing<'a> {
@@ -134,9 +164,31 @@ impl<'a> Listing<'a> {
         }
     }
 
+    fn doubts_of_names(&mut self, doubts: &[Doubts<'a>], limit: usize) {
+        let mut entries = Vec::new();
+        let mut common = Vec::new();
+        for Doubts { name, lines } in doubts {
+            if lines.len() > FEW_DOUBTS && entries.len() + lines.len() > SHORT_LIST {
+                common.push(format!("{} with {name}", lines.len()));
+                continue;
+            }
+            let heading = format!("doubtful: {} with {name}", lines.len());
+            entries.extend(lines.iter().map(|(site, tag)| Entry::new(&heading, site, tag)));
+        }
+        self.list(entries.into_iter(), limit);
+        if common.len() > limit {
+            let rest = common.split_off(limit);
+            common.push(format!("and those with {} more names", rest.len()));
+        }
+        if !common.is_empty() {
+            self.line("doubtful, and listed by the impact of that name or in `--format csv`");
+            self.line(&format!(" {}", common.join(", ")));
+        }
+    }
+
     fn doubtful(&mut self, calls: &'a [DoubtfulCall], limit: usize) {
         let counts = counts(calls.iter().map(|call| call.receiver.as_str()));
-        let entries = calls.iter().map(|DoubtfulCall { site, receiver }| {
+        let entries = calls.iter().map(|DoubtfulCall { site, receiver, .. }| {
             let count = counts[receiver.as_str()];
             let heading = match receiver.as_str() {
                 "" => format!("doubtful: {count} without a receiver"),
@@ -151,7 +203,7 @@ impl<'a> Listing<'a> {
         let counts = counts(mentions.iter().map(|mention| mention.reason.as_str()));
         let mut sorted = Vec::from_iter(mentions);
         sorted.sort_by_key(|mention| mention.reason.as_str());
-        let entries = sorted.into_iter().map(|InGap { site, reason }| {
+        let entries = sorted.into_iter().map(|InGap { site, reason, .. }| {
             let reason = reason.as_str();
             let heading =
                 format!("doubtful: {} in code that is not understood ({reason})", counts[reason]);

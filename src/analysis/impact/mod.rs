@@ -62,6 +62,7 @@ pub struct Site {
 #[derive(Debug)]
 pub struct InGap {
     pub site: Site,
+    pub name: String,
     pub reason: GapReason,
 }
 
@@ -105,7 +106,7 @@ impl Analysis {
         let in_gaps = self.mentions_of(&sought)?;
         for mention in &in_gaps {
             let site = Site::on_line(&mention.file, mention.line, &mention.text);
-            impact.in_gaps.push(InGap { site, reason: mention.reason });
+            impact.in_gaps.push(InGap { site, name: mention.name.clone(), reason: mention.reason });
         }
 
         if symbol.is_some() {
@@ -158,10 +159,10 @@ impl Impact {
         for Affected { site, how, route } in &self.affected {
             rows.push(Row { depth: route.len(), route, ..row("affected", site, how) });
         }
-        for DoubtfulCall { site, receiver } in &self.doubtful {
+        for DoubtfulCall { site, receiver, .. } in &self.doubtful {
             rows.push(row("doubtful", site, receiver));
         }
-        for InGap { site, reason } in &self.in_gaps {
+        for InGap { site, reason, .. } in &self.in_gaps {
             rows.push(row("doubtful", site, reason.as_str()));
         }
         for Mention { site, name } in &self.mentions {

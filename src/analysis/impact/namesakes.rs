@@ -31,6 +31,7 @@ pub struct TypeAdvice {
 #[derive(Debug)]
 pub struct DoubtfulCall {
     pub site: Site,
+    pub name: String,
     /// Empty if it has none.
     pub receiver: String,
 }
@@ -80,7 +81,7 @@ impl Analysis {
                         *namesakes.elsewhere.entry(label.unwrap_or_default()).or_default() += 1;
                     }
                     Target::Library => namesakes.in_libraries += 1,
-                    Target::Unknown => doubtful.push(self.doubtful(call)?),
+                    Target::Unknown => doubtful.push(self.doubtful(name, call)?),
                 }
             }
             let groups = by_receiver(doubtful);
@@ -115,11 +116,11 @@ impl Analysis {
         Ok(calls)
     }
 
-    fn doubtful(&self, call: NamedCall) -> Result<DoubtfulCall> {
+    fn doubtful(&self, name: &str, call: NamedCall) -> Result<DoubtfulCall> {
         let caller = naming::by_id(self.snapshot(), call.caller)?;
         let qualified = caller.map(|caller| caller.qualified).unwrap_or_default();
         let site = Site { file: call.file, line: Some(call.line), qualified, text: call.text };
-        Ok(DoubtfulCall { site, receiver: call.receiver })
+        Ok(DoubtfulCall { site, name: name.to_owned(), receiver: call.receiver })
     }
 
     /// If the receiver of `calls` is a variable of the project's, its class may be the changed method's.
@@ -132,7 +133,7 @@ impl Analysis {
         let Some(class) = changed.iter().find_map(|it| class_of(&it.site, name)) else {
             return Ok(None);
         };
-        for DoubtfulCall { site, receiver } in calls {
+        for DoubtfulCall { site, receiver, .. } in calls {
             let known = [
                 ("file", site.file.as_str().into()),
                 ("line", site.line.into()),
