@@ -239,10 +239,22 @@ pub struct Rows<'a> {
     heap: &'a [u8],
 }
 
+/// Nearly all texts are short and ASCII, and for those the full check costs several times as much.
+#[inline]
+fn as_text(bytes: &[u8]) -> Option<&str> {
+    if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        return Some(unsafe { str::from_utf8_unchecked(bytes) });
+    }
+    str::from_utf8(bytes).ok()
+}
+
+#[inline]
 fn bytes_at<const N: usize>(bytes: &[u8], at: usize) -> Option<[u8; N]> {
     bytes.get(at..)?.first_chunk().copied()
 }
 
+#[inline]
 fn word_at(bytes: &[u8], at: usize) -> Option<u32> {
     bytes_at(bytes, at).map(u32::from_le_bytes)
 }
@@ -268,6 +280,16 @@ impl<'a> Rows<'a> {
         (self.cells.len() / WORD / self.relation.columns.len()) as u32
     }
 
+    #[inline]
+    pub fn cells<const N: usize>(&self, row: u32, columns: &[usize; N]) -> [Cell<'a>; N] {
+        let mut cells = [Cell::Null; N];
+        for (cell, &column) in cells.iter_mut().zip(columns) {
+            *cell = self.cell(row, column);
+        }
+        cells
+    }
+
+    #[inline(always)]
     pub fn cell(&self, row: u32, column: usize) -> Cell<'a> {
         let at = WORD * (row as usize * self.relation.columns.len() + column);
         let Some(word) = word_at(self.cells, at).filter(|&word| word != NULL) else {
@@ -280,7 +302,7 @@ impl<'a> Rows<'a> {
             Kind::Int => word.into(),
             Kind::Id => bytes_at(self.heap, offset).map(i64::from_le_bytes).into(),
             Kind::Float => bytes_at(self.heap, offset).map(f64::from_le_bytes).into(),
-            Kind::Text => sized().and_then(|bytes| str::from_utf8(bytes).ok()).into(),
+            Kind::Text => sized().and_then(as_text).into(),
             Kind::Vector => sized().map_or(Cell::Null, Cell::Vector),
         }
     }

@@ -5,6 +5,7 @@
 //! atom of a query gets a [`View`] whose key starts with the columns that the atom knows.
 
 mod block;
+mod blocks;
 mod cache;
 mod engine;
 mod lmdb;
@@ -18,6 +19,7 @@ mod view;
 use std::path::{Path, PathBuf};
 
 pub use block::{Block, BlockBuilder, Cell};
+pub use blocks::Blocks;
 pub use cache::Cache;
 pub use engine::{EngineError, Operators, Script, Table};
 pub use lmdb::address_limit;

@@ -140,9 +140,7 @@ impl Snapshot {
         let wanted = wanted.map(|name| relation.column(name));
         let places = self.seek(relation, &filter)?;
         for place in places.map_or_else(|| self.all_blocks(), Ok)? {
-            self.visit(relation, &place, &filter, |rows, row| {
-                each(wanted.map(|column| rows.cell(row, column)))
-            })?;
+            self.visit(relation, &place, &filter, |rows, row| each(rows.cells(row, &wanted)))?;
         }
         Ok(())
     }
