@@ -8,6 +8,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::json;
 
+use super::queue::Lane;
 use super::revision::Revision;
 use super::telemetry::{Origin, Outcome, READ_RESOURCE};
 use super::{Shared, http, prompts, resources, tools};
@@ -174,10 +175,10 @@ impl ServerHandler for Server {
                 error: reply.failure.or(reply.is_error.then_some("tool_error")),
                 measures: std::mem::take(&mut reply.measures),
             };
-            shared.telemetry.close(pending, outcome);
-            reply
+            (reply, outcome)
         };
-        Ok(tools::result(tool, self.work(&context, job).await?, &revision).into())
+        let reply = self.work(&context, Lane::of(tool.group), Some(pending), job).await?;
+        Ok(tools::result(tool, reply, &revision).into())
     }
 
     async fn list_resources(
@@ -215,15 +216,16 @@ impl ServerHandler for Server {
                 error: read.is_err().then_some("resource_error"),
                 measures: vec![("uri_kind", resources::kind(uri).into())],
             };
-            shared.telemetry.close(pending, outcome);
-            match read {
+            let contents = match read {
                 Ok(content) => {
                     Ok(ResourceContents::text(content.text, uri).with_mime_type(content.media_type))
                 }
                 Err(error) => Err(ErrorData { data: Some(json!({ "uri": uri })), ..error }),
-            }
+            };
+            (contents, outcome)
         };
-        Ok(ReadResourceResult::new(vec![self.work(&context, job).await??]).into())
+        let contents = self.work(&context, Lane::Questions, Some(pending), job).await??;
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
     async fn complete(
@@ -236,14 +238,15 @@ impl ServerHandler for Server {
         }
         let job = move |shared: &Shared, caller: &Caller| {
             let file = request.context.and_then(|context| context.arguments?.remove("path"));
-            crate::agent::complete(
+            let completions = crate::agent::complete(
                 &Call::new(&shared.toolbox, caller, None),
                 &request.argument.name,
                 &request.argument.value,
                 file.as_deref(),
-            )
+            );
+            (completions, Outcome::default())
         };
-        let (values, total) = self.work(&context, job).await??;
+        let (values, total) = self.work(&context, Lane::Questions, None, job).await??;
         let has_more = values.len() < total;
         let completion = CompletionInfo::with_pagination(values, Some(total as u32), has_more);
         Ok(CompleteResult::new(completion.map_err(|why| ErrorData::internal_error(why, None))?))

@@ -8,6 +8,7 @@ mod message;
 mod peer;
 mod prompts;
 mod queries;
+mod queue;
 mod resources;
 mod revision;
 mod stdio;
@@ -26,6 +27,7 @@ use tokio::sync::RwLock;
 use crate::agent::Toolbox;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
+use queue::Queue;
 use telemetry::Telemetry;
 
 /// How long cancelled calls get to kill what they have started.
@@ -36,6 +38,7 @@ struct Shared {
     toolbox: Toolbox,
     telemetry: Telemetry,
     calls: AtomicU64,
+    queue: Queue,
     /// Cancels every call.
     stopping: Cancel,
     /// Each call at work holds this for reading.
@@ -77,6 +80,7 @@ pub fn serve(toolbox: Toolbox, port: Option<u16>) -> Result<()> {
         toolbox,
         telemetry: Telemetry::start(),
         calls: AtomicU64::default(),
+        queue: Queue::new(),
         stopping: Cancel::default(),
         working: Arc::default(),
         running: Mutex::default(),

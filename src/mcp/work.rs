@@ -1,5 +1,6 @@
-//! Runs a request's work off the server's thread, with its progress and its cancellation.
+//! Runs a request's work off the server's thread, in its turn, with its progress and its cancellation.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -8,31 +9,72 @@ use axum::http::request::Parts;
 use rmcp::ErrorData;
 use rmcp::model::ProgressNotificationParam;
 use serde_json::json;
-use tokio::sync::watch;
+use tokio::sync::{OwnedSemaphorePermit, watch};
 
 use super::handler::{Context, Server, origin, revision};
+use super::queue::Lane;
+use super::telemetry::{Outcome, Pending};
 use super::{CallKey, Shared, http};
 use crate::agent::Caller;
 use crate::cancel::Cancel;
+use crate::error::Error;
 
-/// Progress is sent at most this often.
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+/// Progress is sent, and a cancellation is looked for, this often.
+const TICK: Duration = Duration::from_millis(200);
+const QUEUED: &str = "waiting for other calls to end";
 
 /// A call that can be found by its key. When it is dropped, as when its connection closes, its work
 /// is cancelled.
 struct Running<'a> {
     shared: &'a Shared,
+    context: &'a Context,
     key: CallKey,
     cancel: Cancel,
+    /// The protocol wants a number for progress that only rises, whichever stage the work is in.
+    step: u32,
 }
 
 impl<'a> Running<'a> {
-    fn register(shared: &'a Shared, context: &Context) -> Self {
+    fn register(shared: &'a Shared, context: &'a Context) -> Self {
         let client = context.extensions.get::<Parts>().map(|parts| http::client(&parts.headers));
         let key = CallKey { client: client.unwrap_or_default(), id: json!(context.id).to_string() };
         let cancel = shared.stopping.child();
         shared.running().insert(key.clone(), cancel.clone());
-        Self { shared, key, cancel }
+        Self { shared, context, key, cancel, step: 0 }
+    }
+
+    /// A place among the calls at work. There is none for a call that is cancelled before its turn.
+    async fn turn(&mut self, lane: Lane) -> Option<OwnedSemaphorePermit> {
+        let mut place = pin!(self.shared.queue.places(lane).acquire_owned());
+        loop {
+            tokio::select! {
+                biased;
+                () = self.tick() => self.cancel.check().ok()?,
+                place = &mut place => return place.ok().filter(|_| self.cancel.check().is_ok()),
+            }
+            if self.step == 0 {
+                self.notify(QUEUED.to_owned()).await;
+            }
+        }
+    }
+
+    /// Waits a short while, or until the client cancels.
+    async fn tick(&self) {
+        tokio::select! {
+            () = self.context.ct.cancelled(), if self.cancel.check().is_ok() => self.cancel.cancel(),
+            () = tokio::time::sleep(TICK) => {}
+        }
+    }
+
+    /// It sends nothing unless the client has asked for progress.
+    async fn notify(&mut self, message: String) {
+        self.step += 1;
+        let Some(token) = self.context.meta.get_progress_token() else { return };
+        let mut notification = ProgressNotificationParam::new(token, self.step.into());
+        if revision(self.context).has_progress_messages() {
+            notification = notification.with_message(message);
+        }
+        self.context.peer.notify_progress(notification).await.ok();
     }
 }
 
@@ -44,14 +86,21 @@ impl Drop for Running<'_> {
 }
 
 impl Server {
-    /// A panic in `job` ends its thread alone, and becomes this request's error.
+    /// `job` also says how the call has ended, for its `record` in the metrics if it has one. A panic
+    /// in it ends its thread alone, and becomes this request's error.
     pub(super) async fn work<T: Send + 'static>(
         &self,
         context: &Context,
-        job: impl FnOnce(&Shared, &Caller) -> T + Send + 'static,
+        lane: Lane,
+        record: Option<Pending>,
+        job: impl FnOnce(&Shared, &Caller) -> (T, Outcome) + Send + 'static,
     ) -> Result<T, ErrorData> {
         let shared = self.shared.clone();
-        let running = Running::register(&self.shared, context);
+        let mut running = Running::register(&self.shared, context);
+        let Some(place) = running.turn(lane).await else {
+            shared.close(record, Outcome { error: Some("transient"), ..Outcome::default() });
+            return Err(Error::Cancelled.into());
+        };
         let (sender, mut progress) = watch::channel(String::new());
         let listener = move |what: &str, done: usize, total: usize| {
             sender.send(format!("{what}: {done} of {total}")).ok();
@@ -64,34 +113,33 @@ impl Server {
         };
         let at_work = shared.working.clone().read_owned().await;
         let mut task = tokio::task::spawn_blocking(move || {
-            let _at_work = at_work;
-            job(&shared, &caller)
+            // These last as long as the work does, which can be longer than its request.
+            let _held = (place, at_work);
+            let (answer, outcome) = job(&shared, &caller);
+            shared.close(record, outcome);
+            answer
         });
-        // The protocol wants a number that only rises, whichever stage the work is in.
-        let mut step = 0;
         loop {
             tokio::select! {
                 outcome = &mut task => {
                     return outcome.map_err(|why| ErrorData::internal_error(why.to_string(), None));
                 }
-                () = context.ct.cancelled(), if running.cancel.check().is_ok() => running.cancel.cancel(),
-                () = tokio::time::sleep(PROGRESS_INTERVAL) => {}
+                () = running.tick() => {}
             }
+            // The work may be waiting for an index, which would keep the server from ending.
+            self.shared.stopping.check()?;
             if progress.has_changed().unwrap_or(false) {
-                step += 1;
                 let message = progress.borrow_and_update().clone();
-                notify(context, step, message).await;
+                running.notify(message).await;
             }
         }
     }
 }
 
-/// It sends nothing unless the client has asked for progress.
-async fn notify(context: &Context, step: u32, message: String) {
-    let Some(token) = context.meta.get_progress_token() else { return };
-    let mut notification = ProgressNotificationParam::new(token, step.into());
-    if revision(context).has_progress_messages() {
-        notification = notification.with_message(message);
+impl Shared {
+    fn close(&self, record: Option<Pending>, outcome: Outcome) {
+        if let Some(record) = record {
+            self.telemetry.close(record, outcome);
+        }
     }
-    context.peer.notify_progress(notification).await.ok();
 }
