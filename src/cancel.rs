@@ -1,7 +1,8 @@
 //! Tells work on another thread that nobody waits for it any more.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
+use std::time::Duration;
 
 use crate::error::{Error, Result};
 
@@ -26,5 +27,25 @@ impl Cancel {
             return Err(Error::Cancelled);
         }
         self.parent.as_ref().map_or(Ok(()), |parent| parent.check())
+    }
+
+    /// For a loop whose steps cost less than a check. It checks at only some of them.
+    #[inline]
+    pub fn check_at(&self, step: usize) -> Result<()> {
+        const STEPS_PER_CHECK: usize = 1024;
+        if step.is_multiple_of(STEPS_PER_CHECK) { self.check() } else { Ok(()) }
+    }
+
+    /// Waits for a lock that another call may hold for long. A panic under it does not bar others.
+    pub fn lock<'m, T>(&self, mutex: &'m Mutex<T>) -> Result<MutexGuard<'m, T>> {
+        const POLL: Duration = Duration::from_millis(1);
+        loop {
+            match mutex.try_lock() {
+                Ok(guard) => return Ok(guard),
+                Err(TryLockError::Poisoned(poisoned)) => return Ok(poisoned.into_inner()),
+                Err(TryLockError::WouldBlock) => self.check()?,
+            }
+            std::thread::sleep(POLL);
+        }
     }
 }

@@ -7,6 +7,7 @@ use super::{Arguments, Call, Group, MAX_CHARS, Reply, Run, Tool, tool};
 use crate::analysis::impact::DEFAULT_DEPTH;
 use crate::error::{Error, Result};
 use crate::query::{Argument, Query, naming};
+use crate::reach::Depths;
 use crate::render::explore::{Budget, DEFAULT_TOKENS};
 use crate::render::impact::Limits;
 use crate::render::{self, Format};
@@ -93,7 +94,7 @@ impl Run for Impact {
         if let Some(test) = filled(&self.why) {
             return Ok(Reply::text(render::impact::chain(&analysis.why_selected(symbol, test)?)));
         }
-        let impact = analysis.impact(symbol, depth)?;
+        let impact = analysis.impact(symbol, depth, Depths::OfResolved)?;
         let sites = self.max_sites.unwrap_or(DEFAULT_SITES);
         let asides = (sites / SITES_PER_ASIDE).max(MIN_ASIDES);
         let listing = render::impact::text(&impact, Limits { sites, asides });

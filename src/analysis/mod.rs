@@ -106,8 +106,12 @@ impl Analysis {
         let Some(word_filter) = &self.project.word_filter else {
             return source::files(&self.root().place());
         };
-        let mut word_filter = word_filter.lock().unwrap_or_else(PoisonError::into_inner);
-        word_filter.files(self.root(), name, self.fresh.quiet_since)
+        self.cancel.lock(word_filter)?.files(
+            self.root(),
+            name,
+            self.fresh.quiet_since,
+            &self.cancel,
+        )
     }
 
     /// The rows of `changed` and `former_use`.

@@ -3,11 +3,10 @@
 use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
 
 use super::Analysis;
 use crate::error::Result;
-use crate::index::{Fresh, Home, Index, Progress, Revision};
+use crate::index::{Home, Index, Progress, Revision};
 use crate::query::{Library, Worker};
 use crate::reach::SharedReach;
 use crate::search::Searcher;
@@ -24,14 +23,13 @@ pub struct Project {
     /// It pays only in a process that asks many questions.
     pub(super) word_filter: Option<Arc<Mutex<WordFilter>>>,
     pub(super) gap_texts: Arc<TextCache>,
-    kept_reach: Arc<Mutex<Option<KeptReach>>>,
+    kept_reach: Arc<Mutex<KeptReach>>,
 }
 
-/// A graph of what may run, and the state of the disk that it is of.
-#[derive(Debug)]
+/// The place for the graph of what may run, at the revision that was last asked about.
+#[derive(Debug, Default)]
 struct KeptReach {
     revision: Revision,
-    quiet_since: Instant,
     graph: SharedReach,
 }
 
@@ -75,7 +73,7 @@ impl Project {
     /// Another root with a cache of its own, and all else the same.
     pub(super) fn scratch(&self, root: Root, cache: &Path) -> Self {
         let index = Index::new(root, Home::at(cache).into());
-        Self { index, gap_texts: Arc::default(), ..self.clone() }
+        Self { index, gap_texts: Arc::default(), kept_reach: Arc::default(), ..self.clone() }
     }
 
     /// For a process that asks many questions.
@@ -116,21 +114,11 @@ impl Project {
         Ok(Analysis::new(self.clone(), fresh, library))
     }
 
-    /// A server keeps the graph for as long as its watcher has seen no file of any type change.
-    pub(super) fn reach_at(&self, fresh: &Fresh) -> SharedReach {
+    pub(super) fn reach_at(&self, revision: Revision) -> SharedReach {
         let mut kept = self.kept_reach.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(kept) = &*kept
-            && kept.revision == fresh.revision
-            && Some(kept.quiet_since) == fresh.quiet_since
-        {
-            return kept.graph.clone();
+        if kept.revision != revision {
+            *kept = KeptReach { revision, graph: SharedReach::default() };
         }
-        let graph = SharedReach::default();
-        *kept = fresh.quiet_since.map(|quiet_since| KeptReach {
-            revision: fresh.revision,
-            quiet_since,
-            graph: graph.clone(),
-        });
-        graph
+        kept.graph.clone()
     }
 }

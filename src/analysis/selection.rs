@@ -8,16 +8,16 @@ use crate::error::{Error, Result, warn};
 use crate::index::MODULE_NAME;
 use crate::lang::Language;
 use crate::query::naming::{self, Named};
-use crate::reach::{Change, Invocation, LazyReach, Link, Runner, Selection, Test};
+use crate::reach::{Change, Depths, Invocation, LazyReach, Link, Runner, Selection, Test};
 use crate::source::git;
 
 const NO_TESTS: &str = "no tests were found in this project\n\
     help: the manual's page on test selection says where they are sought";
 
 #[derive(Debug, Default)]
-pub struct Tests {
+pub struct Tests<'a> {
     /// Those with a resolved path first, the nearest first, and then the rest by file.
-    pub listed: Vec<Test>,
+    pub listed: Vec<Test<'a>>,
     pub file_count: usize,
     /// How many test files there are in the languages of those.
     pub suite_size: usize,
@@ -51,8 +51,9 @@ pub(super) fn side_by_side<A: Send, B>(
 impl Analysis {
     pub(super) fn reach(&self) -> &Arc<LazyReach> {
         self.reach.get_or_init(|| {
-            let shared = self.project.reach_at(&self.fresh);
-            LazyReach::new(self.root(), self.snapshot(), shared, self.cancel.clone()).into()
+            let shared = self.project.reach_at(self.revision());
+            let reach = LazyReach::new(self.root(), self.snapshot(), shared, self.cancel.clone());
+            reach.quiet_since(self.fresh.quiet_since).into()
         })
     }
 
@@ -116,18 +117,18 @@ impl Analysis {
         Ok(())
     }
 
-    fn with_selection<T>(&self, change: &Change, ask: impl FnOnce(&Selection) -> T) -> Result<T> {
+    fn selection(&self, change: &Change, depths: Depths) -> Result<Selection<'_>> {
         self.cancel.check()?;
         let reach = self.reach().get()?;
-        let targets = reach.targets(self.snapshot(), change)?;
-        Ok(ask(&reach.selection(&targets)))
+        reach.selection(reach.targets(self.snapshot(), change, &self.cancel)?, depths, &self.cancel)
     }
 
-    pub(super) fn tests(&self, change: &Change) -> Result<Tests> {
+    pub(super) fn tests(&self, change: &Change, depths: Depths) -> Result<Tests<'_>> {
         if change.is_empty() {
             return Ok(Tests::default());
         }
-        self.with_selection(change, |selection| Tests {
+        let selection = self.selection(change, depths)?;
+        Ok(Tests {
             listed: selection.tests(),
             file_count: selection.file_count(),
             suite_size: selection.suite_size(),
@@ -147,16 +148,15 @@ impl Analysis {
             return Ok(Vec::new());
         }
         self.warn_of_hidden_tests()?;
-        self.with_selection(&change, |selection| {
-            if !selection.has_suite() {
-                warn(NO_TESTS);
-            }
-            selection.lines(only)
-        })
+        let selection = self.selection(&change, Depths::OfAll)?;
+        if !selection.has_suite() {
+            warn(NO_TESTS);
+        }
+        Ok(selection.lines(only))
     }
 
     pub(crate) fn why_selected(&self, symbol: Option<&str>, test: &str) -> Result<Vec<Link>> {
-        self.with_selection(&self.change(symbol)?, |selection| selection.why(test))?
+        self.selection(&self.change(symbol)?, Depths::OfAll)?.why(test, &self.cancel)
     }
 
     pub(crate) fn test_plan(&self, only: Option<Runner>) -> Result<TestPlan> {
@@ -166,16 +166,15 @@ impl Analysis {
             return Ok(TestPlan { invocations: Vec::new(), unrunnable: Vec::new(), why_empty });
         }
         self.warn_of_hidden_tests()?;
-        self.with_selection(&change, |selection| {
-            if !selection.has_suite() {
-                return Err(Error::Argument(NO_TESTS.to_owned()));
-            }
-            let (invocations, unrunnable) = selection.invocations(only);
-            let why_empty = match selection.file_count() {
-                0 => "no test may run what has changed",
-                _ => "none of the selected tests is this runner's",
-            };
-            Ok(TestPlan { invocations, unrunnable, why_empty })
-        })?
+        let selection = self.selection(&change, Depths::OfAll)?;
+        if !selection.has_suite() {
+            return Err(Error::Argument(NO_TESTS.to_owned()));
+        }
+        let (invocations, unrunnable) = selection.invocations(only);
+        let why_empty = match selection.file_count() {
+            0 => "no test may run what has changed",
+            _ => "none of the selected tests is this runner's",
+        };
+        Ok(TestPlan { invocations, unrunnable, why_empty })
     }
 }

@@ -36,7 +36,7 @@ impl Analysis {
                 "learned" => self.learned_rows()?,
                 "outcome" => self.outcome_rows()?,
                 name if crate::reach::RELATIONS.contains(&name) => {
-                    self.reach().get()?.relation(name)
+                    self.reach().get()?.relation(name, &self.cancel)?
                 }
                 _ => continue,
             };

@@ -10,6 +10,7 @@ use super::progress::Progress;
 use super::streams::print;
 use crate::analysis::{Project, Scope, status};
 use crate::error::{Error, Result, tell};
+use crate::reach::Depths;
 use crate::render::impact::Limits;
 use crate::render::{self, Format};
 use crate::search::{Model, Need};
@@ -43,7 +44,9 @@ impl App {
                 _ => self.show(render::tables::chain(links)),
             };
         }
-        let impact = analysis.impact(symbol, arguments.depth)?;
+        let is_text = matches!(self.options.format, Format::Table);
+        let test_depths = if is_text { Depths::OfResolved } else { Depths::OfAll };
+        let impact = analysis.impact(symbol, arguments.depth, test_depths)?;
         let limits = Limits {
             sites: self.options.limit.unwrap_or(usize::MAX),
             asides: self.options.limit.unwrap_or(ASIDES),

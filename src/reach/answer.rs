@@ -5,8 +5,9 @@ use super::assets::Trace;
 use super::changes::Targets;
 use super::graph::Node;
 use super::search::{Search, Step};
-use super::selection::{Distance, Selected};
+use super::selection::{Depths, Distance, Selected};
 use super::suite::{Invocation, Pick, Runner};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::index::MODULE_NAME;
 
@@ -14,17 +15,18 @@ use crate::index::MODULE_NAME;
 const MAX_READERS: usize = 3;
 
 /// A test, or a whole file of them.
-#[derive(Debug, Clone)]
-pub struct Test {
-    pub file: String,
+#[derive(Debug, Clone, Copy)]
+pub struct Test<'r> {
+    pub file: &'r str,
     pub line: u32,
-    pub qualified: String,
+    pub qualified: &'r str,
     /// A doctest in a text file has none.
     pub symbol: Option<i64>,
     pub runner: Runner,
     /// The runner's arguments for it alone.
-    pub id: String,
-    pub depth: u32,
+    pub id: &'r str,
+    /// It is there if its kind of [`Depths`] was asked for.
+    pub depth: Option<u32>,
     /// Resolved calls and uses lead from it to the change.
     pub is_resolved: bool,
 }
@@ -41,12 +43,12 @@ pub struct Link {
 
 pub struct Selection<'r> {
     reach: &'r Reach,
-    targets: &'r Targets,
+    targets: Targets,
     /// The nearest first.
     files: Vec<Selected>,
 }
 
-impl Test {
+impl Test<'_> {
     /// Whether `name` is its id, its file, or the end of `file:qualified`.
     fn goes_by(&self, name: &str) -> bool {
         let label = format!("{}:{}", self.file, self.qualified);
@@ -75,13 +77,18 @@ impl Selected {
 }
 
 impl Reach {
-    pub fn selection<'r>(&'r self, targets: &'r Targets) -> Selection<'r> {
-        let mut files = self.select(&targets.nodes);
-        files.sort_by_key(Selected::nearest);
-        Selection { reach: self, targets, files }
+    pub fn selection(
+        &self,
+        targets: Targets,
+        depths: Depths,
+        cancel: &Cancel,
+    ) -> Result<Selection<'_>> {
+        let mut files = self.select(&targets.nodes, depths, cancel)?;
+        files.sort_by_cached_key(Selected::nearest);
+        Ok(Selection { reach: self, targets, files })
     }
 
-    pub(super) fn all_tests(&self) -> Vec<Test> {
+    pub(super) fn all_tests(&self) -> Vec<Test<'_>> {
         let mut tests = Vec::new();
         for (position, file) in self.suite.files.iter().enumerate() {
             if file.cases.is_empty() {
@@ -95,18 +102,17 @@ impl Reach {
     }
 
     /// Without a case it is the whole file.
-    fn test(&self, file: usize, case: Option<usize>, distance: Distance) -> Test {
+    fn test(&self, file: usize, case: Option<usize>, distance: Distance) -> Test<'_> {
         let file = &self.suite.files[file];
         let case = case.map(|case| &file.cases[case]);
-        let module = self.code.file(&file.path).map(|id| self.code[id].module);
-        let pick = Pick { file, cases: case.map(|case| vec![case]) };
+        let module = || self.code.file(&file.path).map(|id| self.code[id].module);
         Test {
-            file: file.path.clone(),
+            file: &file.path,
             line: case.map_or(1, |case| case.line),
-            qualified: case.map_or(MODULE_NAME, |case| &case.qualified).to_owned(),
-            symbol: case.map(|case| case.symbol).or(module).map(|symbol| self.code[symbol].id),
+            qualified: case.map_or(MODULE_NAME, |case| &case.qualified),
+            symbol: case.map(|case| case.symbol).or_else(module).map(|symbol| self.code[symbol].id),
             runner: file.runner,
-            id: pick.id(),
+            id: case.map_or(&file.id, |case| &case.id),
             depth: distance.depth,
             is_resolved: !distance.is_only_possible,
         }
@@ -115,21 +121,25 @@ impl Reach {
 
 impl<'r> Selection<'r> {
     /// Those with a resolved path come first, the nearest first, and then the rest by file.
-    pub fn tests(&self) -> Vec<Test> {
+    pub fn tests(&self) -> Vec<Test<'r>> {
+        let mut files = Vec::from_iter(&self.files);
+        let path = |selected: &Selected| &self.reach.suite.files[selected.file].path;
+        files.sort_by_key(|selected| path(selected));
         let mut tests = Vec::new();
-        for Selected { file, whole, cases } in &self.files {
-            for &(case, distance) in cases {
-                tests.push(self.reach.test(*file, Some(case), distance));
-            }
-            if let Some(distance) = *whole {
-                tests.push(self.reach.test(*file, None, distance));
-            }
+        // A Rust file stands in the suite once for its tests, and once for its doctests.
+        for namesakes in files.chunk_by(|a, b| path(a) == path(b)) {
+            let start = tests.len();
+            tests.extend(namesakes.iter().flat_map(|selected| self.tests_in(selected)));
+            tests[start..].sort_by_key(|test| test.line);
         }
-        tests.sort_by(|a, b| {
-            let rank = |test: &Test| if test.is_resolved { test.depth } else { u32::MAX };
-            (rank(a), &a.file, a.line).cmp(&(rank(b), &b.file, b.line))
-        });
+        tests.sort_by_key(|test| test.depth.filter(|_| test.is_resolved).unwrap_or(u32::MAX));
         tests
+    }
+
+    fn tests_in(&self, selected: &Selected) -> impl Iterator<Item = Test<'r>> {
+        let cases = selected.cases.iter().map(|&(case, distance)| (Some(case), distance));
+        let whole = selected.whole.map(|distance| (None, distance));
+        cases.chain(whole).map(|(case, distance)| self.reach.test(selected.file, case, distance))
     }
 
     pub fn file_count(&self) -> usize {
@@ -169,9 +179,9 @@ impl<'r> Selection<'r> {
 
     /// The commands that run the tests, and the selected files that no known runner takes.
     pub fn invocations(&self, only: Option<Runner>) -> (Vec<Invocation>, Vec<String>) {
-        let Reach { suite, root, .. } = self.reach;
+        let Reach { suite, disk, .. } = self.reach;
         let picks = self.picks();
-        let (mut invocations, unrunnable) = suite.invocations(root, &picks, only);
+        let (mut invocations, unrunnable) = suite.invocations(disk.root(), &picks, only);
         let builds = suite.builds(&self.targets.files, &picks).into_iter();
         invocations.extend(builds.filter(|build| only.is_none_or(|only| only == build.runner)));
         (invocations, unrunnable)
@@ -211,10 +221,10 @@ impl<'r> Selection<'r> {
     }
 
     /// The chain that selects a test, which is named by its id, its own name or its file.
-    pub fn why(&self, name: &str) -> Result<Vec<Link>> {
+    pub fn why(&self, name: &str, cancel: &Cancel) -> Result<Vec<Link>> {
         for selected in &self.files {
             if let Some(roots) = self.roots_named(selected, name) {
-                return Ok(self.chain(selected.file, &roots));
+                return self.chain(selected.file, &roots, cancel);
             }
         }
         let exists = self.reach.all_tests().iter().any(|test| test.goes_by(name));
@@ -242,10 +252,10 @@ impl<'r> Selection<'r> {
         is_in_whole.then(|| vec![reach.setup_node(selected.file)])
     }
 
-    fn chain(&self, file: usize, roots: &[Node]) -> Vec<Link> {
+    fn chain(&self, file: usize, roots: &[Node], cancel: &Cancel) -> Result<Vec<Link>> {
         let reach = self.reach;
-        let shared = Search::new(&reach.graph, &Vec::from_iter(reach.file_roots(file)), None);
-        let search = Search::new(&reach.graph, roots, Some(&shared));
+        let shared = Search::new(&reach.graph, &reach.file_roots(file), None, cancel)?;
+        let search = Search::new(&reach.graph, roots, Some(&shared), cancel)?;
         let targets: rustc_hash::FxHashSet<&Node> = self.targets.nodes.iter().collect();
         let end = search.order.iter().find(|node| targets.contains(node));
         let steps = end.map(|&end| search.chain(end)).unwrap_or_default();
@@ -261,7 +271,7 @@ impl<'r> Selection<'r> {
         {
             links.push(Link::at_top_of(changed, "", self.describe(trace)));
         }
-        links
+        Ok(links)
     }
 
     fn link(&self, step: &Step) -> Link {

@@ -9,7 +9,7 @@ use super::paths::{ends_with, known_tail};
 use crate::error::Result;
 use crate::lang::{Family, Language, fits};
 use crate::source::path;
-use crate::store::Snapshot;
+use crate::store::{Blocks, Cell};
 
 /// Files that are for people, or for tools that run no test.
 const PROSE: &str = "*.md *.markdown *.rst *.adoc README* LICENSE* LICENCE* COPYING* NOTICE* AUTHORS* \
@@ -67,11 +67,11 @@ pub struct Tracer<'r> {
 }
 
 impl<'r> Tracer<'r> {
-    pub fn new(reach: &'r Reach, snapshot: &Snapshot) -> Result<Self> {
+    pub fn new(reach: &'r Reach, blocks: &Blocks) -> Result<Self> {
         let code = &reach.code;
         let mut tracer = Self { reach, mentions: Default::default(), globs: Vec::new() };
-        let strings = [("kind", "string".into())];
-        snapshot.scan("literal", &strings, ["source", "text"], |[source, text]| {
+        let is_string = |kind: Cell| kind.text() == "string";
+        blocks.scan_where("literal", "kind", is_string, ["source", "text"], |[source, text]| {
             if let Some(source) = code.at(source) {
                 tracer.add_string(source, text.text());
             }

@@ -9,10 +9,11 @@ use super::Reach;
 use super::assets::{Trace, Tracer};
 use super::code::{FileId, SymbolId};
 use super::graph::Node;
+use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::Language;
-use crate::store::Snapshot;
+use crate::store::{Blocks, Snapshot};
 
 /// What is to be tested.
 #[derive(Debug, Default)]
@@ -55,6 +56,7 @@ pub struct Targets {
 struct LazyTracer<'r> {
     reach: &'r Reach,
     snapshot: &'r Snapshot,
+    cancel: &'r Cancel,
     built: OnceCell<Tracer<'r>>,
 }
 
@@ -63,21 +65,27 @@ impl<'r> LazyTracer<'r> {
         if let Some(tracer) = self.built.get() {
             return Ok(tracer);
         }
-        let tracer = Tracer::new(self.reach, self.snapshot)?;
+        let tracer = Tracer::new(self.reach, &Blocks::all(self.snapshot, self.cancel)?)?;
         Ok(self.built.get_or_init(|| tracer))
     }
 }
 
 impl Reach {
-    pub fn targets(&self, snapshot: &Snapshot, change: &Change) -> Result<Targets> {
+    pub fn targets(
+        &self,
+        snapshot: &Snapshot,
+        change: &Change,
+        cancel: &Cancel,
+    ) -> Result<Targets> {
         let mut targets = Targets {
             nodes: self.symbol_targets(change),
             files: change.files.keys().cloned().collect(),
             traces: Vec::new(),
         };
-        let tracer = LazyTracer { reach: self, snapshot, built: OnceCell::new() };
+        let tracer = LazyTracer { reach: self, snapshot, cancel, built: OnceCell::new() };
         let mut followed = FxHashSet::default();
         for file in self.files_to_trace(snapshot, change)? {
+            cancel.check()?;
             if let Some(known) = change.files.get(&file) {
                 targets.nodes.extend(self.holders(&file, known));
             }
@@ -88,7 +96,7 @@ impl Reach {
                 targets.traces.push((file, trace));
             }
         }
-        for (file, trace) in self.unread_callers(snapshot, &targets.nodes)? {
+        for (file, trace) in self.unread_callers(snapshot, &targets.nodes, cancel)? {
             targets.nodes.extend(self.targets_of(&trace));
             targets.traces.push((file, trace));
         }

@@ -63,7 +63,7 @@ impl Reach {
 
     pub(super) fn package_of<'f>(&self, file: &'f str) -> &'f str {
         let is_package = |folder: &&str| {
-            let has = |name| self.outside.has(&path::child(folder, name));
+            let has = |name| self.disk.lists(&path::child(folder, name));
             MANIFESTS.split(' ').any(has)
                 && !is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
                 && self.code.files_under(folder).next().is_some()

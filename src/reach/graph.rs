@@ -5,27 +5,39 @@
 //! instances, a variable is read, a module is handed on. For a function the two are one, unless it
 //! is a decorator: applying that names it, and running what it has wrapped uses it.
 
+use std::num::NonZeroU32;
+use std::ops::Index;
+
+use rayon::prelude::*;
+
+use super::adjacency::Adjacency;
 use super::code::{Code, FileId, NameId, SymbolId};
 use crate::lang::Family;
 
+/// It is counted from 1, so that an optional one takes no more room.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Node(u32);
+pub struct Node(NonZeroU32);
 
 impl Node {
+    #[inline]
     pub fn named(symbol: SymbolId) -> Self {
-        Self(2 * symbol.0)
+        Self::at(2 * symbol.0 as usize)
     }
 
+    #[inline]
     pub fn used(code: &Code, symbol: SymbolId) -> Self {
-        Self(2 * symbol.0 + u32::from(!code[symbol].is_function() || code[symbol].only_wraps))
+        let is_apart = !code[symbol].is_function() || code[symbol].only_wraps;
+        Self::at(2 * symbol.0 as usize + usize::from(is_apart))
     }
 
+    #[inline]
     pub fn at(position: usize) -> Self {
-        Self(position as u32)
+        Self(NonZeroU32::MIN.saturating_add(position as u32))
     }
 
+    #[inline]
     pub fn position(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 
@@ -80,6 +92,10 @@ pub enum Hub {
     AnyFixture,
     /// What runs for every test of the file at this position in the suite.
     Setup(usize),
+    /// What runs for the tests of many files, by its number.
+    SharedSetup(usize),
+    /// The JavaScript sources in a folder, for an import of what is built from them.
+    Sources(String),
 }
 
 /// Why one node leads to another.
@@ -127,6 +143,7 @@ impl How {
     }
 
     /// Whether the code says so, as opposed to only allowing it.
+    #[inline]
     pub fn is_resolved(self) -> bool {
         use How::{Call, Dispatch, Fixture, Inline, Part, Read};
         matches!(self, Call | Read | Dispatch | Inline | Fixture | Part)
@@ -144,44 +161,65 @@ pub struct Edge {
     pub line: u32,
 }
 
-/// The edges, grouped by one of their nodes.
-struct Adjacency {
-    starts: Vec<u32>,
-    edges: Vec<Edge>,
+/// Stands for the position of an edge's chunk, counted from 1, and for its own in that.
+#[derive(Debug, Clone, Copy)]
+pub struct EdgeId(NonZeroU32);
+
+/// The edges in the order in which they were made. They lie in chunks, so that none is ever moved
+/// to make room for more.
+#[derive(Default)]
+pub struct Edges {
+    chunks: Vec<Vec<Edge>>,
 }
 
-impl Adjacency {
-    fn new(node_count: usize, all: &[Edge], key: fn(&Edge) -> Option<Node>) -> Self {
-        let keyed = || all.iter().filter_map(|edge| Some((key(edge)?.position(), edge)));
-        let mut starts = vec![0; node_count + 1];
-        for (node, _) in keyed() {
-            starts[node + 1] += 1;
+impl Edges {
+    const CHUNK_LENGTH: usize = 1 << 12;
+
+    #[inline]
+    pub fn push(&mut self, edge: Edge) {
+        match self.chunks.last_mut() {
+            Some(chunk) if chunk.len() < Self::CHUNK_LENGTH => chunk.push(edge),
+            _ => self.start_chunk(edge),
         }
-        for node in 0..node_count {
-            starts[node + 1] += starts[node];
-        }
-        // Only its length counts: each place is filled below.
-        let mut edges = all[..starts[node_count] as usize].to_vec();
-        let mut next = starts.clone();
-        for (node, edge) in keyed() {
-            edges[next[node] as usize] = *edge;
-            next[node] += 1;
-        }
-        Self { starts, edges }
     }
 
-    fn of(&self, node: Node) -> &[Edge] {
-        let start = self.starts[node.position()] as usize;
-        let end = self.starts[node.position() + 1] as usize;
-        &self.edges[start..end]
+    fn start_chunk(&mut self, first: Edge) {
+        let mut chunk = Vec::with_capacity(Self::CHUNK_LENGTH);
+        chunk.push(first);
+        self.chunks.push(chunk);
+    }
+
+    /// Adds the edges of `other`, with other numbers for their nodes.
+    pub fn append(&mut self, mut other: Self, renumbered: impl Fn(Node) -> Node + Sync) {
+        other.chunks.par_iter_mut().for_each(|chunk| {
+            for edge in chunk {
+                edge.from = renumbered(edge.from);
+                edge.to = renumbered(edge.to);
+                edge.guard = edge.guard.map(&renumbered);
+            }
+        });
+        self.chunks.append(&mut other.chunks);
+    }
+
+    /// The edges that have a `key`, grouped by it.
+    fn by(&self, node_count: usize, key: impl Fn(&Edge) -> Option<Node>) -> Adjacency<EdgeId> {
+        let key = &key;
+        let entries = (1..).zip(&self.chunks).flat_map(|(number, chunk)| {
+            chunk.iter().enumerate().filter_map(move |(offset, edge)| {
+                let id = NonZeroU32::new((number * Self::CHUNK_LENGTH + offset) as u32)?;
+                Some((key(edge)?.position(), EdgeId(id)))
+            })
+        });
+        Adjacency::new(node_count, entries)
     }
 }
 
 pub struct Graph {
     hubs: Hubs,
-    outgoing: Adjacency,
-    incoming: Adjacency,
-    guarded: Adjacency,
+    edges: Edges,
+    outgoing: Adjacency<EdgeId>,
+    incoming: Adjacency<EdgeId>,
+    guarded: Adjacency<EdgeId>,
 }
 
 /// The hubs, in the order of their nodes, which come after those of the symbols.
@@ -219,24 +257,26 @@ impl Hubs {
 }
 
 impl Graph {
-    pub fn new(hubs: Hubs, edges: &[Edge]) -> Self {
+    #[tracing::instrument(name = "adjacency", level = "debug", skip_all, fields(chunks = edges.chunks.len()))]
+    pub fn new(hubs: Hubs, edges: Edges) -> Self {
         let count = hubs.first + hubs.listed.len();
-        let (outgoing, incoming) = rayon::join(
-            || Adjacency::new(count, edges, |edge| Some(edge.from)),
-            || Adjacency::new(count, edges, |edge| Some(edge.to)),
+        let ((outgoing, guarded), incoming) = rayon::join(
+            || (edges.by(count, |edge| Some(edge.from)), edges.by(count, |edge| edge.guard)),
+            || edges.by(count, |edge| Some(edge.to)),
         );
-        let guarded = Adjacency::new(count, edges, |edge| edge.guard);
-        Self { hubs, outgoing, incoming, guarded }
+        Self { hubs, edges, outgoing, incoming, guarded }
     }
 
     pub fn node_count(&self) -> usize {
         self.hubs.first + self.hubs.listed.len()
     }
 
+    #[inline]
     pub fn symbol_at(&self, node: Node) -> Option<SymbolId> {
-        (node.position() < self.hubs.first).then_some(SymbolId(node.0 / 2))
+        (node.position() < self.hubs.first).then_some(SymbolId(node.position() as u32 / 2))
     }
 
+    #[inline]
     pub fn hub_at(&self, node: Node) -> Option<&Hub> {
         self.hubs.listed.get(node.position().checked_sub(self.hubs.first)?)
     }
@@ -246,16 +286,30 @@ impl Graph {
         self.hubs.nodes.get(hub).copied()
     }
 
-    pub fn outgoing(&self, node: Node) -> &[Edge] {
-        self.outgoing.of(node)
+    #[inline]
+    pub fn outgoing(&self, node: Node) -> impl Iterator<Item = &Edge> {
+        self.outgoing.of(node.position()).iter().map(|&id| &self[id])
     }
 
-    pub fn incoming(&self, node: Node) -> &[Edge] {
-        self.incoming.of(node)
+    #[inline]
+    pub fn incoming(&self, node: Node) -> impl Iterator<Item = &Edge> {
+        self.incoming.of(node.position()).iter().map(|&id| &self[id])
     }
 
-    /// The edges whose guard is `node`.
-    pub fn guarded_by(&self, node: Node) -> &[Edge] {
-        self.guarded.of(node)
+    /// The edges that can hold only while a node is live: those from it, and those that it guards.
+    #[inline]
+    pub fn depending_on(&self, node: Node) -> impl Iterator<Item = EdgeId> {
+        let position = node.position();
+        self.outgoing.of(position).iter().chain(self.guarded.of(position)).copied()
+    }
+}
+
+impl Index<EdgeId> for Graph {
+    type Output = Edge;
+
+    #[inline]
+    fn index(&self, id: EdgeId) -> &Edge {
+        let number = id.0.get() as usize;
+        &self.edges.chunks[number / Edges::CHUNK_LENGTH - 1][number % Edges::CHUNK_LENGTH]
     }
 }

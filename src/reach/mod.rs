@@ -1,16 +1,22 @@
 //! All that running a symbol may run or read, and so which tests a change needs.
 //!
 //! This is rapid type analysis over the relations, made exact wherever they resolve a name. `edges`
-//! builds one graph for the project, `search` follows it from some roots, and `selection` from all
+//! builds one graph for the project, `search` follows it from some roots, and `liveness` from all
 //! test files at once. `suite` knows the test runners, and `assets` the files that are not code.
 
+mod adjacency;
 mod answer;
 mod assets;
 mod changes;
 mod code;
+mod condensation;
+mod disk;
 mod edges;
 mod governing;
 mod graph;
+mod kept;
+mod liveness;
+mod memo;
 mod operators;
 mod outside;
 mod paths;
@@ -21,74 +27,76 @@ mod suite;
 mod unread;
 mod words;
 
-use std::sync::OnceLock;
-
 pub use answer::{Link, Selection, Test};
 pub use changes::{Change, FileChange};
+pub use kept::{LazyReach, SharedReach};
 pub use operators::{ALGORITHMS, RELATIONS};
+pub use selection::Depths;
 pub use suite::{Invocation, Runner, quoted};
 
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::source::Root;
-use crate::store::Snapshot;
+use crate::store::{Blocks, Snapshot};
 use code::Code;
-use graph::{Graph, Node};
-use outside::{Outside, Texts};
-use suite::Suite;
+use disk::Disk;
+use graph::Graph;
+use liveness::Liveness;
+use memo::Memo;
+use outside::Outside;
+use paths::Paths;
+use suite::{ProjectView, Suite};
+use unread::UnreadGroup;
 
 /// The graph of one revision, with the files outside the index as they were when it was built.
 pub struct Reach {
-    root: Root,
+    disk: Disk,
     code: Code,
     outside: Outside,
     suite: Suite,
     graph: Graph,
-    /// The order in which `selection` sweeps the nodes.
-    order: OnceLock<Vec<Node>>,
+    liveness: Memo<Liveness>,
+    unread: Memo<Vec<UnreadGroup>>,
 }
 
 impl Reach {
-    fn new(root: &Root, snapshot: &Snapshot) -> Result<Self> {
-        let (code, texts) = rayon::join(|| Code::read(snapshot), || Texts::read(root));
+    #[tracing::instrument(name = "reach", level = "debug", skip_all)]
+    fn new(root: &Root, snapshot: &Snapshot, cancel: &Cancel) -> Result<Self> {
+        let blocks = Blocks::all(snapshot, cancel)?;
+        let (code, disk) =
+            rayon::join(|| Code::read(snapshot, &blocks, cancel), || Disk::list(root));
         let code = code?;
-        let outside = Outside::new(texts?, &code);
-        let suite = Suite::discover(root, snapshot, &code, &outside)?;
-        let graph = edges::build(snapshot, &code, &suite, &outside)?;
-        Ok(Self { root: root.clone(), code, outside, suite, graph, order: OnceLock::new() })
+        let disk = disk?;
+        let paths = Paths::new(&code);
+        let project = ProjectView {
+            disk: &disk,
+            snapshot,
+            blocks: &blocks,
+            code: &code,
+            paths: &paths,
+            cancel,
+        };
+        let (suite, outside) = rayon::join(
+            || Suite::discover(&project),
+            || Outside::read(&disk, &code, &paths, cancel),
+        );
+        let suite = suite?;
+        let outside = outside?;
+        let graph = edges::build(&project, &suite, &outside)?;
+        Ok(Self {
+            disk,
+            code,
+            outside,
+            suite,
+            graph,
+            liveness: Memo::default(),
+            unread: Memo::default(),
+        })
     }
 }
 
 impl std::fmt::Debug for Reach {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("Reach").field(&self.root).finish()
-    }
-}
-
-/// Builds the graph when a question first needs it.
-pub struct LazyReach {
-    root: Root,
-    snapshot: Snapshot,
-    built: SharedReach,
-    cancel: Cancel,
-}
-
-/// Where the graph is kept, for all who ask about the same state of the disk.
-pub type SharedReach = std::sync::Arc<OnceLock<Reach>>;
-
-impl LazyReach {
-    pub fn new(root: &Root, snapshot: &Snapshot, built: SharedReach, cancel: Cancel) -> Self {
-        Self { root: root.clone(), snapshot: snapshot.clone(), built, cancel }
-    }
-
-    /// No lock is held while it is built: a thread that waits for its parallel work may take up
-    /// another question that needs the graph.
-    pub fn get(&self) -> Result<&Reach> {
-        if let Some(built) = self.built.get() {
-            return Ok(built);
-        }
-        self.cancel.check()?;
-        let reach = Reach::new(&self.root, &self.snapshot)?;
-        Ok(self.built.get_or_init(|| reach))
+        f.debug_tuple("Reach").field(self.disk.root()).finish()
     }
 }

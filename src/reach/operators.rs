@@ -7,8 +7,10 @@ use serde_json::json;
 
 use super::code::SymbolId;
 use super::graph::{Hub, Node};
+use super::outside::Outside;
 use super::search::{Search, Step, Via};
-use super::{Change, LazyReach, Reach, Test};
+use super::{Change, Depths, LazyReach, Reach, Test};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::extract::facts::Kind;
 use crate::store::{Operators, Snapshot, Value};
@@ -28,7 +30,7 @@ impl Operators for LazyReach {
         let [rows] = inputs else { return Err(misused("rows end with a symbol")) };
         if name == "MayRun" {
             let roots = rows.iter().map(|row| row.last().map_or(Ok(-1), id));
-            return Ok(self.get()?.may_run(&roots.collect::<Result<Vec<_>>>()?));
+            return self.get()?.may_run(&roots.collect::<Result<Vec<_>>>()?, &self.cancel);
         }
         let mut groups: BTreeMap<i64, Change> = BTreeMap::new();
         for row in rows {
@@ -37,22 +39,23 @@ impl Operators for LazyReach {
             };
             groups.entry(id(group)?).or_default().symbols.push(id(symbol)?);
         }
-        self.get()?.tests_of(&self.snapshot, &groups)
+        self.get()?.tests_of(&self.snapshot, &groups, &self.cancel)
     }
 }
 
 impl Reach {
     /// Rows of `[id, via, how, reason, is_first]`: the first step to each live symbol, and one more
     /// for each other way in which live code outside the symbol reaches it.
-    fn may_run(&self, ids: &[i64]) -> Vec<Vec<Value>> {
+    fn may_run(&self, ids: &[i64], cancel: &Cancel) -> Result<Vec<Vec<Value>>> {
         let code = &self.code;
         let roots = ids.iter().filter_map(|&id| code.symbol(id));
         let roots: Vec<Node> = roots.flat_map(|root| self.root_nodes(root)).collect();
-        let search = Search::new(&self.graph, &roots, None);
+        let search = Search::new(&self.graph, &roots, None, cancel)?;
         let mut rows = Vec::new();
         let mut found = FxHashSet::default();
         let mut ways = FxHashSet::default();
-        for &node in &search.order {
+        for (position, &node) in search.order.iter().enumerate() {
+            cancel.check_at(position)?;
             let Some(first) = search.first_step(node) else { continue };
             if found.insert(first.symbol) {
                 ways.insert((first.symbol, first.how()));
@@ -67,7 +70,7 @@ impl Reach {
                 }
             }
         }
-        rows
+        Ok(rows)
     }
 
     fn row(&self, step: &Step, is_first: bool) -> Vec<Value> {
@@ -111,10 +114,12 @@ impl Reach {
         &self,
         snapshot: &Snapshot,
         groups: &BTreeMap<i64, Change>,
+        cancel: &Cancel,
     ) -> Result<Vec<Vec<Value>>> {
         let mut rows = Vec::new();
         for (&group, change) in groups {
-            for test in self.selection(&self.targets(snapshot, change)?).tests() {
+            let targets = self.targets(snapshot, change, cancel)?;
+            for test in self.selection(targets, Depths::OfAll, cancel)?.tests() {
                 rows.push(vec![
                     group.into(),
                     test.depth.into(),
@@ -130,11 +135,11 @@ impl Reach {
     }
 
     /// The rows of one of [`RELATIONS`], each an array.
-    pub fn relation(&self, name: &str) -> Vec<Value> {
+    pub fn relation(&self, name: &str, cancel: &Cancel) -> Result<Vec<Value>> {
         match name {
-            "test" => self.test_rows(),
-            "tested" => self.tested_rows(),
-            _ => self.outside_use_rows(),
+            "test" => Ok(self.test_rows()),
+            "tested" => self.tested_rows(cancel),
+            _ => self.outside_use_rows(cancel),
         }
     }
 
@@ -145,16 +150,16 @@ impl Reach {
         self.all_tests().iter().map(row).collect()
     }
 
-    fn tested_rows(&self) -> Vec<Value> {
-        let is_tested = self.tested_nodes();
+    fn tested_rows(&self, cancel: &Cancel) -> Result<Vec<Value>> {
+        let liveness = self.liveness(cancel)?;
         let tested =
-            self.code.symbol_ids().filter(|&symbol| is_tested[Node::named(symbol).position()]);
-        tested.map(|symbol| json!([self.code[symbol].id])).collect()
+            self.code.symbol_ids().filter(|&symbol| liveness.is_tested(Node::named(symbol)));
+        Ok(tested.map(|symbol| json!([self.code[symbol].id])).collect())
     }
 
-    fn outside_use_rows(&self) -> Vec<Value> {
-        let documented = self.outside.documented(&self.root, &self.code);
+    fn outside_use_rows(&self, cancel: &Cancel) -> Result<Vec<Value>> {
+        let documented = Outside::documented(&self.disk, &self.code, cancel)?;
         let uses = self.outside.uses.iter().chain(&documented);
-        uses.map(|it| json!([self.code[it.symbol].id, it.file, it.kind.as_str()])).collect()
+        Ok(uses.map(|it| json!([self.code[it.symbol].id, it.file, it.kind.as_str()])).collect())
     }
 }

@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Code, SymbolId};
+use super::code::{Code, File, SymbolId};
+use super::disk::Disk;
 use super::paths::{Paths, module_path};
 use super::words;
+use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::lang::{Family, Language, fits};
-use crate::source::{self, Root, path};
+use crate::lang::{Family, fits};
+use crate::source::path;
 
 /// A larger file is a dump or a lock file, and wires nothing together.
 const MAX_CONFIG_BYTES: usize = 200_000;
@@ -50,7 +53,7 @@ static DOTTED_NAME: LazyLock<Regex> = LazyLock::new(|| {
         .expect("it is a valid regex")
 });
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^ *(?:\.\. [a-z:]+::|:::) +([A-Za-z0-9_.]+)").expect("it is a valid regex")
+    Regex::new(r"^ *(?:\.\. [a-z:]+::|:::) +[A-Za-z0-9_.]+").expect("it is a valid regex")
 });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,8 +97,6 @@ pub struct TextFile {
 }
 
 pub struct Outside {
-    /// Every file that is not ignored and is no code, sorted.
-    pub files: Vec<String>,
     pub templates: Vec<TextFile>,
     /// Sorted, with one file for each symbol and kind. Those in docs are not among them.
     pub uses: Vec<OutsideUse>,
@@ -126,12 +127,19 @@ fn is_config(file: &str) -> bool {
         || path::folder(file).ends_with("META-INF/services")
 }
 
-fn read_all(root: &Root, files: &[String], is_wanted: fn(&str) -> bool) -> Vec<TextFile> {
+/// What `take` makes of each wanted file that can be read, in the order of their paths.
+fn read_all<T: Send>(
+    disk: &Disk,
+    is_wanted: fn(&str) -> bool,
+    cancel: &Cancel,
+    take: impl Fn(&str, String) -> T + Sync,
+) -> Result<Vec<T>> {
     let read = |file: &String| {
-        let (text, _) = source::read(&root.path().join(file)).ok()?;
-        Some(TextFile { path: file.clone(), text })
+        cancel.check()?;
+        Ok(disk.read_listed(file).map(|text| take(file, text)))
     };
-    files.par_iter().filter(|file| is_wanted(file)).filter_map(read).collect()
+    let wanted = disk.files().par_iter().filter(|file| is_wanted(file));
+    wanted.map(read).filter_map(Result::transpose).collect()
 }
 
 fn tidy(mut uses: Vec<OutsideUse>) -> Vec<OutsideUse> {
@@ -144,54 +152,44 @@ fn uses_of(symbols: impl Iterator<Item = SymbolId>, kind: UseKind, file: &str) -
     symbols.map(|symbol| OutsideUse { symbol, kind, file: file.to_owned(), key: None }).collect()
 }
 
-/// What is read from the disk, before it is known what the code defines.
-pub struct Texts {
-    files: Vec<String>,
-    templates: Vec<TextFile>,
-    configs: Vec<TextFile>,
-}
-
-impl Texts {
-    pub fn read(root: &Root) -> Result<Self> {
-        let mut files = source::files(&root.place())?;
-        files.retain(|file| !Language::of(file).is_some_and(Language::is_code));
-        files.sort_unstable();
-        let templates = read_all(root, &files, is_template);
-        let configs = read_all(root, &files, is_config);
-        Ok(Self { files, templates, configs })
-    }
-}
-
 impl Outside {
-    pub fn new(Texts { files, templates, configs }: Texts, code: &Code) -> Self {
-        let mut uses = in_templates(code, &templates);
+    #[tracing::instrument(name = "outside", level = "debug", skip_all)]
+    pub fn read(disk: &Disk, code: &Code, paths: &Paths, cancel: &Cancel) -> Result<Self> {
+        let keep = |file: &str, text| TextFile { path: file.to_owned(), text };
+        let templates = read_all(disk, is_template, cancel, keep)?;
+        let mut uses = in_templates(code, &templates, cancel)?;
         uses.extend(by_convention(code));
-        for TextFile { path: file, text } in &configs {
+        let in_configs = read_all(disk, is_config, cancel, |file, text| {
             if path::file_name(file) == "package.json" {
-                uses.extend(in_package(code, file, text));
+                in_package(code, paths, file, &text)
             } else if text.len() <= MAX_CONFIG_BYTES {
-                uses.extend(in_config(code, file, text));
+                in_config(code, file, &text)
+            } else {
+                Vec::new()
             }
-        }
-        Self { files, templates, uses: tidy(uses) }
+        });
+        uses.extend(in_configs?.into_iter().flatten());
+        Ok(Self { templates, uses: tidy(uses) })
     }
 
     /// Docs run nothing, so they are read only for those who ask.
-    pub fn documented(&self, root: &Root, code: &Code) -> Vec<OutsideUse> {
-        let mut uses = Vec::new();
-        for TextFile { path, text } in
-            read_all(root, &self.files, |file| has_extension(file, "rst txt md"))
-        {
-            let directives = DIRECTIVE.captures_iter(&text).filter_map(|found| found.get(1));
-            let names = directives.filter_map(|dotted| dotted.as_str().rsplit('.').next());
-            let symbols = names.flat_map(|name| code.symbols_named(name));
-            uses.extend(uses_of(symbols, UseKind::Docs, &path));
-        }
-        tidy(uses)
+    #[tracing::instrument(level = "debug", skip_all)]
+    pub fn documented(disk: &Disk, code: &Code, cancel: &Cancel) -> Result<Vec<OutsideUse>> {
+        let is_docs = |file: &str| has_extension(file, "rst txt md");
+        let in_docs = read_all(disk, is_docs, cancel, |file, text| {
+            let names = directives(&text).filter_map(|dotted| dotted.rsplit('.').next());
+            uses_of(names.flat_map(|name| code.symbols_named(name)), UseKind::Docs, file)
+        });
+        Ok(tidy(in_docs?.into_iter().flatten().collect()))
     }
 
-    pub fn has(&self, file: &str) -> bool {
-        self.files.binary_search_by(|known| known.as_str().cmp(file)).is_ok()
+    /// The components, by their file names.
+    pub fn components(&self) -> FxHashMap<&str, Vec<&TextFile>> {
+        let mut components: FxHashMap<&str, Vec<&TextFile>> = FxHashMap::default();
+        for template in self.templates.iter().filter(|template| is_component(&template.path)) {
+            components.entry(path::file_name(&template.path)).or_default().push(template);
+        }
+        components
     }
 
     pub fn file_naming(&self, symbol: SymbolId, kind: UseKind) -> Option<&str> {
@@ -201,42 +199,50 @@ impl Outside {
     }
 }
 
-fn in_templates(code: &Code, templates: &[TextFile]) -> Vec<OutsideUse> {
-    let mut seen = rustc_hash::FxHashSet::default();
+/// The dotted names that the directives of Sphinx and mkdocstrings have.
+fn directives(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().filter(|line| line.trim_start_matches(' ').starts_with(['.', ':']));
+    lines.filter_map(|line| DIRECTIVE.find(line)?.as_str().rsplit(' ').next())
+}
+
+fn in_templates(code: &Code, templates: &[TextFile], cancel: &Cancel) -> Result<Vec<OutsideUse>> {
+    let mut seen = FxHashSet::default();
     let mut uses = Vec::new();
     for TextFile { path, text } in templates {
-        let embedded: Vec<&str> = if is_component(path) {
+        cancel.check()?;
+        let is_component = is_component(path);
+        let embedded: Vec<&str> = if is_component {
             vec![text]
         } else {
             EMBEDDED.find_iter(text).map(|found| found.as_str()).collect()
         };
         let names = embedded.into_iter().flat_map(words::all);
-        let names = names.filter(|&name| seen.insert((name, is_component(path))));
+        let names = names.filter(|&name| seen.insert((name, is_component)));
         // Only a component can import a function. Any other template is handed objects, and sees
         // the globals of the scripts that its page loads.
         let is_visible = |&symbol: &SymbolId| {
             let file = code.file_of(symbol);
             let is_script = file.family() == Family::JavaScript && !file.is_imported_by_product;
-            is_component(path) || code.class_of(symbol).is_some() || is_script
+            is_component || code.class_of(symbol).is_some() || is_script
         };
         let symbols = names.flat_map(|name| code.symbols_named(name)).filter(is_visible);
         uses.extend(uses_of(symbols, UseKind::Template, path));
     }
-    uses
+    Ok(uses)
 }
 
 /// The definitions in files that nothing imports, and that a tool finds by their place or their name.
 fn by_convention(code: &Code) -> Vec<OutsideUse> {
     let mut uses = Vec::new();
-    for file in code.file_ids().map(|file| &code[file]) {
+    let files = code.file_ids().map(|file| &code[file]);
+    let is_unimported =
+        |file: &&File| file.runtime().reflects && !file.is_imported_by_product && !file.is_test;
+    for file in files.filter(is_unimported) {
         let is_migration = path::folder(&file.path)
             .split('/')
             .any(|folder| MIGRATION_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(folder)));
-        let is_for_tool =
-            TOOL_FILES.iter().any(|pattern| fits(pattern, &format!("/{}", file.path)));
-        let is_unimported =
-            file.runtime().reflects && !file.is_imported_by_product && !file.is_test;
-        if is_unimported && (is_migration || is_for_tool) {
+        let rooted = format!("/{}", file.path);
+        if is_migration || TOOL_FILES.iter().any(|pattern| fits(pattern, &rooted)) {
             let top_level =
                 file.symbols.iter().copied().filter(|&symbol| code.is_top_level(symbol));
             let kind = if is_migration { UseKind::Migration } else { UseKind::Script };
@@ -287,14 +293,13 @@ pub fn definitions(code: &Code, dotted: &str) -> Vec<SymbolId> {
 }
 
 /// The programs under `bin`. One that is built stands for the source of the same name.
-fn in_package(code: &Code, file: &str, text: &str) -> Vec<OutsideUse> {
+fn in_package(code: &Code, paths: &Paths, file: &str, text: &str) -> Vec<OutsideUse> {
     let manifest: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
     let programs = match &manifest["bin"] {
         serde_json::Value::Object(named) => named.values().collect(),
         serde_json::Value::Null => return Vec::new(),
         only => vec![only],
     };
-    let paths = Paths::new(code);
     let mut sources = Vec::new();
     for program in programs.into_iter().filter_map(|program| program.as_str()) {
         let folder = path::folder(file);

@@ -1,5 +1,7 @@
 //! The source files that a string or an unresolved import could mean.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use super::code::{Code, FileId};
@@ -68,9 +70,9 @@ impl<'c> Paths<'c> {
     /// The Python modules that would have this dotted name if their top folder were on the path.
     pub fn by_dotted_name(&self, text: &str) -> Vec<FileId> {
         let last = text.rsplit('.').next().unwrap_or(text);
+        let tail = LazyCell::new(|| text.replace('.', "/"));
         let fits = |&file: &FileId| {
             let module = module_path(&self.code[file].path);
-            let tail = text.replace('.', "/");
             let is_top = |above: &str| self.code.file(&format!("{above}__init__.py")).is_none();
             self.code[file].family() == Family::Python
                 && ends_with(module, &tail)

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 
 use super::code::SymbolId;
-use super::graph::{Edge, Graph, How, Node};
+use super::graph::{Edge, EdgeId, Graph, How, Node};
+use crate::cancel::Cancel;
+use crate::error::Result;
 
 /// The symbol from which a step is taken.
 #[derive(Debug, Clone, Copy)]
@@ -23,11 +25,20 @@ pub struct Step {
     pub edge: Option<Edge>,
 }
 
+/// How far a node has come. It only moves forward.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Unseen,
+    QueuedAsPossible,
+    QueuedAsResolved,
+    Live,
+}
+
 pub struct Search<'g> {
     graph: &'g Graph,
-    is_live: Vec<bool>,
+    stages: Vec<Stage>,
     /// The edge by which each node was first reached.
-    arrivals: Vec<Option<Edge>>,
+    arrivals: Vec<Option<EdgeId>>,
     /// The live nodes, in the order in which they were found.
     pub order: Vec<Node>,
 }
@@ -35,54 +46,83 @@ pub struct Search<'g> {
 impl<'g> Search<'g> {
     /// Resolved edges are followed first, so a chain has a weaker one only where it must. The guards
     /// are judged by `wider` if there is one, and else by what this search finds.
-    pub fn new(graph: &'g Graph, roots: &[Node], wider: Option<&Search>) -> Self {
+    pub fn new(
+        graph: &'g Graph,
+        roots: &[Node],
+        wider: Option<&Search>,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         let mut search = Self {
             graph,
-            is_live: vec![false; graph.node_count()],
+            stages: vec![Stage::Unseen; graph.node_count()],
             arrivals: vec![None; graph.node_count()],
             order: Vec::new(),
         };
-        let mut resolved: VecDeque<_> = roots.iter().map(|&root| (root, None)).collect();
+        let mut resolved = VecDeque::new();
         let mut possible = VecDeque::new();
-        while let Some((node, arrival)) = resolved.pop_front().or_else(|| possible.pop_front()) {
-            if std::mem::replace(&mut search.is_live[node.position()], true) {
+        resolved
+            .extend(roots.iter().filter(|&&root| search.advance(root, Stage::QueuedAsResolved)));
+        while let Some(node) = resolved.pop_front().or_else(|| possible.pop_front()) {
+            if !search.advance(node, Stage::Live) {
                 continue;
             }
-            search.arrivals[node.position()] = arrival;
+            cancel.check_at(search.order.len())?;
             search.order.push(node);
-            let judge = wider.unwrap_or(&search);
-            for edge in graph.outgoing(node).iter().chain(graph.guarded_by(node)) {
-                if search.has(edge.from) && judge.allows(edge) && !search.has(edge.to) {
-                    let queue = if edge.how.is_resolved() { &mut resolved } else { &mut possible };
-                    queue.push_back((edge.to, Some(*edge)));
+            for id in graph.depending_on(node) {
+                let edge = &graph[id];
+                let (queue, stage) = if edge.how.is_resolved() {
+                    (&mut resolved, Stage::QueuedAsResolved)
+                } else {
+                    (&mut possible, Stage::QueuedAsPossible)
+                };
+                let holds = search.has(edge.from) && wider.unwrap_or(&search).allows(edge);
+                if holds && search.advance(edge.to, stage) {
+                    search.arrivals[edge.to.position()] = Some(id);
+                    queue.push_back(edge.to);
                 }
             }
         }
-        search
+        Ok(search)
     }
 
+    /// Says whether the node had not come so far yet.
+    fn advance(&mut self, node: Node, stage: Stage) -> bool {
+        let own = &mut self.stages[node.position()];
+        let is_further = stage > *own;
+        if is_further {
+            *own = stage;
+        }
+        is_further
+    }
+
+    #[inline]
     pub fn has(&self, node: Node) -> bool {
-        self.is_live[node.position()]
+        self.stages[node.position()] == Stage::Live
     }
 
-    fn allows(&self, edge: &Edge) -> bool {
+    #[inline]
+    pub fn allows(&self, edge: &Edge) -> bool {
         edge.guard.is_none_or(|guard| self.has(guard))
+    }
+
+    fn arrival(&self, node: Node) -> Option<Edge> {
+        self.arrivals[node.position()].map(|id| self.graph[id])
     }
 
     /// The step by which the symbol at a live node was first reached from another.
     pub fn first_step(&self, node: Node) -> Option<Step> {
         let symbol = self.graph.symbol_at(node)?;
-        let mut edge = self.arrivals[node.position()];
+        let mut edge = self.arrival(node);
         while let Some(inner) = edge.filter(|edge| self.graph.symbol_at(edge.from) == Some(symbol))
         {
-            edge = self.arrivals[inner.from.position()];
+            edge = self.arrival(inner.from);
         }
         Some(Step { symbol, via: edge.and_then(|edge| self.via(edge)), edge })
     }
 
     /// The steps by all edges that hold and end at a node.
     pub fn steps_to(&self, node: Node) -> impl Iterator<Item = Step> {
-        let holding = self.graph.incoming(node).iter();
+        let holding = self.graph.incoming(node);
         holding.filter(|edge| self.has(edge.from) && self.allows(edge)).filter_map(move |&edge| {
             Some(Step {
                 symbol: self.graph.symbol_at(node)?,
@@ -94,9 +134,11 @@ impl<'g> Search<'g> {
 
     /// The nearest edge that leaves a symbol and not a hub, from `last` backward.
     fn departure(&self, last: Edge) -> Option<Edge> {
-        let mut behind =
-            std::iter::successors(Some(last), |edge| self.arrivals[edge.from.position()]);
-        behind.find(|edge| self.graph.symbol_at(edge.from).is_some())
+        let mut edge = last;
+        while self.graph.symbol_at(edge.from).is_none() {
+            edge = self.arrival(edge.from)?;
+        }
+        Some(edge)
     }
 
     fn via(&self, last: Edge) -> Option<Via> {

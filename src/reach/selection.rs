@@ -1,55 +1,31 @@
-//! Which tests may run some nodes.
-//!
-//! The tests of one file share a process and its objects, so a class counts as live for the whole
-//! file. Each file is one bit: a forward pass finds the files for which each node is live, and a
-//! backward pass the files for which each node leads to a target by edges whose guards hold.
+//! Which tests may run some nodes, and how near each is to them.
 
 use std::collections::VecDeque;
 
-use rayon::prelude::*;
-
 use super::Reach;
 use super::graph::{Edge, Graph, Hub, Node};
+use super::liveness::{Leading, Liveness};
 use super::suite::TestCase;
+use crate::cancel::Cancel;
+use crate::error::Result;
 
-/// How many files one pass serves. Memory stays in proportion to the graph, however many there are.
-const FILES_PER_PASS: usize = 64 * WORDS;
-const WORDS: usize = 4;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct FileSet([u64; WORDS]);
-
-impl FileSet {
-    const NONE: Self = Self([0; WORDS]);
-    const ALL: Self = Self([u64::MAX; WORDS]);
-
-    fn insert(&mut self, file: usize) {
-        self.0[file / 64] |= 1 << (file % 64);
-    }
-
-    fn has(self, file: usize) -> bool {
-        self.0[file / 64] & (1 << (file % 64)) != 0
-    }
-
-    fn and(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
-    }
-
-    fn or(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
-    }
+/// The tests whose depth is wanted. That of the others takes a search of most of the graph.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depths {
+    OfResolved,
+    OfAll,
 }
 
 /// How near a test is to a target. A resolved path is nearer than any other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Distance {
     pub is_only_possible: bool,
-    /// The number of symbols on the shortest path, the test's own left out.
-    pub depth: u32,
+    /// The number of symbols on the shortest path, the test's own left out, if it is wanted.
+    pub depth: Option<u32>,
 }
 
 impl Distance {
-    pub const NEAREST: Self = Self { is_only_possible: false, depth: 0 };
+    pub const NEAREST: Self = Self { is_only_possible: false, depth: Some(0) };
 }
 
 /// The selected tests of one file.
@@ -63,120 +39,72 @@ pub struct Selected {
     pub cases: Vec<(usize, Distance)>,
 }
 
-/// A set of files for each node, which grow until no edge adds to them.
-struct Propagation {
-    sets: Vec<FileSet>,
-    has_grown: Vec<bool>,
-}
-
-impl Propagation {
-    fn new(graph: &Graph) -> Self {
-        let count = graph.node_count();
-        Self { sets: vec![FileSet::NONE; count], has_grown: vec![false; count] }
-    }
-
-    fn get(&self, node: Node) -> FileSet {
-        self.sets[node.position()]
-    }
-
-    fn add(&mut self, node: Node, files: FileSet) {
-        let grown = self.get(node).or(files);
-        if grown != self.get(node) {
-            self.sets[node.position()] = grown;
-            self.has_grown[node.position()] = true;
-        }
-    }
-
-    /// The files for which an edge's guard is live.
-    fn allowed(&self, edge: &Edge) -> FileSet {
-        edge.guard.map_or(FileSet::ALL, |guard| self.get(guard))
-    }
-
-    /// Visits the nodes that have grown, in sweeps. In a good order few sweeps are needed.
-    fn settle(
-        &mut self,
-        order: impl Iterator<Item = Node> + Clone,
-        visit: impl Fn(&mut Self, Node),
-    ) {
-        while self.has_grown.contains(&true) {
-            for node in order.clone() {
-                if std::mem::take(&mut self.has_grown[node.position()]) {
-                    visit(self, node);
-                }
-            }
-        }
-    }
-}
-
-/// All nodes, each before those that it leads to, as far as cycles allow.
-fn reverse_postorder(graph: &Graph) -> Vec<Node> {
-    let mut is_seen = vec![false; graph.node_count()];
-    let mut order = Vec::with_capacity(graph.node_count());
-    let successors = |node| graph.outgoing(node).iter().chain(graph.guarded_by(node));
-    for start in (0..graph.node_count()).map(Node::at) {
-        if std::mem::replace(&mut is_seen[start.position()], true) {
-            continue;
-        }
-        let mut stack = vec![(start, successors(start))];
-        while let Some((node, rest)) = stack.last_mut() {
-            match rest.find(|edge| !std::mem::replace(&mut is_seen[edge.to.position()], true)) {
-                Some(edge) => stack.push((edge.to, successors(edge.to))),
-                None => {
-                    order.push(*node);
-                    stack.pop();
-                }
-            }
-        }
-    }
-    order.reverse();
-    order
-}
-
 /// For each node, how many symbols lie between it and the nearest target, guards aside.
-fn depths(graph: &Graph, targets: &[Node], follows: fn(&Edge) -> bool) -> Vec<Option<u32>> {
+fn depths(
+    graph: &Graph,
+    targets: &[Node],
+    follows: impl Fn(&Edge) -> bool,
+    cancel: &Cancel,
+) -> Result<Vec<Option<u32>>> {
     let mut depths = vec![None; graph.node_count()];
-    let mut pending: VecDeque<(Node, u32)> = targets.iter().map(|&target| (target, 0)).collect();
+    let mut pending = VecDeque::new();
+    for &target in targets {
+        depths[target.position()] = Some(0);
+        pending.push_back((target, 0));
+    }
+    let mut visits = 0;
     while let Some((node, depth)) = pending.pop_front() {
-        if depths[node.position()].is_some() {
+        // A shorter way has been found since.
+        if depths[node.position()] != Some(depth) {
             continue;
         }
-        depths[node.position()] = Some(depth);
-        let symbol = graph.symbol_at(node);
-        for edge in graph.incoming(node) {
-            if !follows(edge) || depths[edge.from.position()].is_some() {
+        cancel.check_at(visits)?;
+        visits += 1;
+        for edge in graph.incoming(node).filter(|edge| follows(edge)) {
+            let known = &mut depths[edge.from.position()];
+            if known.is_some_and(|known| known <= depth) {
                 continue;
             }
-            let is_setup = matches!(graph.hub_at(edge.from), Some(Hub::Setup(_)));
-            let is_same_symbol = symbol.is_none() || symbol == graph.symbol_at(edge.from);
-            if is_same_symbol || is_setup {
+            if !adds_depth(graph, edge) {
+                *known = Some(depth);
                 pending.push_front((edge.from, depth));
-            } else {
+            } else if known.is_none() {
+                *known = Some(depth + 1);
                 pending.push_back((edge.from, depth + 1));
             }
         }
     }
-    depths
+    Ok(depths)
+}
+
+/// Whether an edge enters another symbol, unless it is the test runner that does.
+fn adds_depth(graph: &Graph, edge: &Edge) -> bool {
+    let symbol = graph.symbol_at(edge.to);
+    symbol.is_some()
+        && symbol != graph.symbol_at(edge.from)
+        && !matches!(graph.hub_at(edge.from), Some(Hub::Setup(_) | Hub::SharedSetup(_)))
 }
 
 /// The distances of all nodes from one set of targets.
 struct Distances {
     resolved: Vec<Option<u32>>,
-    possible: Vec<Option<u32>>,
+    possible: Option<Vec<Option<u32>>>,
 }
 
 impl Distances {
-    fn new(graph: &Graph, targets: &[Node]) -> Self {
+    fn new(graph: &Graph, targets: &[Node], wanted: Depths, cancel: &Cancel) -> Result<Self> {
         let (resolved, possible) = rayon::join(
-            || depths(graph, targets, |edge| edge.how.is_resolved()),
-            || depths(graph, targets, |_| true),
+            || depths(graph, targets, |edge| edge.how.is_resolved(), cancel),
+            || (wanted == Depths::OfAll).then(|| depths(graph, targets, |_| true, cancel)),
         );
-        Self { resolved, possible }
+        Ok(Self { resolved: resolved?, possible: possible.transpose()? })
     }
 
-    fn of(&self, node: Node) -> Option<Distance> {
+    /// Of a node that leads to a target.
+    fn of(&self, node: Node) -> Distance {
         let resolved = self.resolved[node.position()];
-        let depth = resolved.or(self.possible[node.position()])?;
-        Some(Distance { is_only_possible: resolved.is_none(), depth })
+        let depth = resolved.or_else(|| self.possible.as_ref()?[node.position()]);
+        Distance { is_only_possible: resolved.is_none(), depth }
     }
 }
 
@@ -186,96 +114,51 @@ impl Reach {
     }
 
     pub(super) fn case_roots(&self, case: &TestCase) -> impl Iterator<Item = Node> {
-        let symbols = std::iter::once(case.symbol).chain(case.classes.clone());
-        symbols.map(|symbol| Node::used(&self.code, symbol))
+        let symbols = std::iter::once(&case.symbol).chain(&case.classes);
+        symbols.map(|&symbol| Node::used(&self.code, symbol))
     }
 
-    pub(super) fn file_roots(&self, file: usize) -> impl Iterator<Item = Node> {
+    pub(super) fn file_roots(&self, file: usize) -> Vec<Node> {
         let cases = self.suite.files[file].cases.iter().flat_map(|case| self.case_roots(case));
-        cases.chain([self.setup_node(file)])
+        cases.chain([self.setup_node(file)]).collect()
     }
 
-    fn order(&self) -> &[Node] {
-        self.order.get_or_init(|| reverse_postorder(&self.graph))
-    }
-
-    /// For each node, those of `files` for which it is live, by their positions in that list.
-    fn live_in(&self, files: &[usize]) -> Propagation {
-        let mut live = Propagation::new(&self.graph);
-        for (bit, &file) in files.iter().enumerate() {
-            let mut only = FileSet::NONE;
-            only.insert(bit);
-            for root in self.file_roots(file) {
-                live.add(root, only);
-            }
-        }
-        live.settle(self.order().iter().copied(), |live, node| {
-            for edge in self.graph.outgoing(node).iter().chain(self.graph.guarded_by(node)) {
-                live.add(edge.to, live.get(edge.from).and(live.allowed(edge)));
-            }
-        });
-        live
-    }
-
-    /// For each node, the files for which it leads to a target.
-    fn leading_to(&self, targets: &[Node], live: &Propagation) -> Propagation {
-        let mut leading = Propagation::new(&self.graph);
-        for &target in targets {
-            leading.add(target, live.get(target));
-        }
-        leading.settle(self.order().iter().rev().copied(), |leading, node| {
-            for edge in self.graph.incoming(node) {
-                let files = leading.get(node).and(live.allowed(edge)).and(live.get(edge.from));
-                leading.add(edge.from, files);
-            }
-        });
-        leading
-    }
-
-    /// By node, whether the tests of some file may run it.
-    pub(super) fn tested_nodes(&self) -> Vec<bool> {
-        let files: Vec<usize> = (0..self.suite.files.len()).collect();
-        // It is made here, so that the parallel passes do not wait for it.
-        self.order();
-        let passes = files.par_chunks(FILES_PER_PASS).map(|files| {
-            self.live_in(files).sets.iter().map(|&set| set != FileSet::NONE).collect::<Vec<bool>>()
-        });
-        let none = || vec![false; self.graph.node_count()];
-        passes.reduce(none, |a, b| a.iter().zip(b).map(|(&a, b)| a || b).collect())
+    pub(super) fn liveness(&self, cancel: &Cancel) -> Result<&Liveness> {
+        self.liveness.get(cancel, || {
+            let roots = (0..self.suite.files.len()).map(|file| self.file_roots(file));
+            Liveness::new(&self.graph, &Vec::from_iter(roots), cancel)
+        })
     }
 
     /// The tests that may run one of `targets`, in the order of the suite.
-    pub(super) fn select(&self, targets: &[Node]) -> Vec<Selected> {
-        let (distances, _) = rayon::join(|| Distances::new(&self.graph, targets), || self.order());
-        let may_lead =
-            |&file: &usize| self.file_roots(file).any(|root| distances.of(root).is_some());
-        let candidates: Vec<usize> = (0..self.suite.files.len()).filter(may_lead).collect();
-        let passes = candidates.par_chunks(FILES_PER_PASS).flat_map_iter(|files| {
-            let leading = self.leading_to(targets, &self.live_in(files));
-            let selected = files.iter().enumerate().filter_map(|(bit, &file)| {
-                self.selected(file, |root| {
-                    distances.of(root).filter(|_| leading.get(root).has(bit))
-                })
-            });
-            selected.collect::<Vec<_>>()
-        });
-        passes.collect()
+    #[tracing::instrument(level = "debug", skip_all)]
+    pub(super) fn select(
+        &self,
+        targets: &[Node],
+        depths: Depths,
+        cancel: &Cancel,
+    ) -> Result<Vec<Selected>> {
+        let liveness = self.liveness(cancel)?;
+        if !targets.iter().any(|&target| liveness.is_tested(target)) {
+            return Ok(Vec::new());
+        }
+        let distances = Distances::new(&self.graph, targets, depths, cancel)?;
+        liveness.files_reaching(targets, cancel, |file, leading| {
+            self.selected(file, leading, &distances)
+        })
     }
 
-    fn selected(
-        &self,
-        file: usize,
-        distance: impl Fn(Node) -> Option<Distance>,
-    ) -> Option<Selected> {
+    fn selected(&self, file: usize, leading: &Leading, distances: &Distances) -> Selected {
+        let distance = |root: Node| leading.has(root).then(|| distances.of(root));
         let whole = distance(self.setup_node(file));
         let mut cases = Vec::new();
         for (position, case) in self.suite.files[file].cases.iter().enumerate() {
-            if let Some(nearest) = self.case_roots(case).filter_map(&distance).min()
+            if let Some(nearest) = self.case_roots(case).filter_map(distance).min()
                 && (whole.is_none() || !nearest.is_only_possible)
             {
                 cases.push((position, nearest));
             }
         }
-        (whole.is_some() || !cases.is_empty()).then_some(Selected { file, whole, cases })
+        Selected { file, whole, cases }
     }
 }

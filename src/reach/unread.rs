@@ -10,6 +10,7 @@ use super::assets::Trace;
 use super::graph::Node;
 use super::search::Search;
 use super::words;
+use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::lang::{Family, Language};
 use crate::source::{GapReason, SkipReason, path};
@@ -27,8 +28,16 @@ const UNREAD_EXTENSIONS: [(Family, &str); 8] = [
     (Family::Php, "module theme"),
 ];
 
-/// The files of one family in one package, with what they name.
-struct Group {
+/// The files of one family in one package.
+pub struct UnreadGroup {
+    first_file: String,
+    governs: Trace,
+    /// All that they may run, sorted.
+    live: Vec<Node>,
+}
+
+/// The same, with what the files name.
+struct Naming {
     first_file: String,
     named: Vec<Node>,
 }
@@ -39,32 +48,42 @@ impl Reach {
         &self,
         snapshot: &Snapshot,
         changed: &[Node],
+        cancel: &Cancel,
     ) -> Result<Vec<(String, Trace)>> {
-        let mut groups: BTreeMap<(&str, Family), Group> = BTreeMap::new();
+        let groups = self.unread.get(cancel, || self.unread_groups(snapshot, cancel))?;
+        let is_caller = |group: &&UnreadGroup| {
+            changed.iter().any(|node| group.live.binary_search(node).is_ok())
+        };
+        let callers = groups.iter().filter(is_caller);
+        Ok(callers.map(|group| (group.first_file.clone(), group.governs.clone())).collect())
+    }
+
+    fn unread_groups(&self, snapshot: &Snapshot, cancel: &Cancel) -> Result<Vec<UnreadGroup>> {
+        let mut namings: BTreeMap<(&str, Family), Naming> = BTreeMap::new();
         let mut files = unread_code(snapshot)?;
         files.retain(|(file, family)| {
             self.code.file(file).is_none() && self.suite.has_family(*family)
         });
         for (file, family) in &files {
-            let text = self.root.read_listed(file).unwrap_or_default();
+            cancel.check()?;
+            let text = self.disk.read_gap(file).unwrap_or_default();
             let names: rustc_hash::FxHashSet<&str> = words::all(&text).collect();
             let symbols = names.into_iter().filter_map(|name| self.code.name_in(*family, name));
             let symbols = symbols.flat_map(|name| &self.code[name].symbols);
-            let group = groups
+            let naming = namings
                 .entry((self.package_of(file), *family))
-                .or_insert_with(|| Group { first_file: file.clone(), named: Vec::new() });
+                .or_insert_with(|| Naming { first_file: file.clone(), named: Vec::new() });
             let product = symbols.filter(|&&symbol| !self.code[symbol].is_test);
-            group.named.extend(product.map(|&symbol| Node::used(&self.code, symbol)));
+            naming.named.extend(product.map(|&symbol| Node::used(&self.code, symbol)));
         }
-        let mut callers = Vec::new();
-        for ((folder, family), Group { first_file, named }) in groups {
-            let search = Search::new(&self.graph, &named, None);
-            if changed.iter().any(|&node| search.has(node)) {
-                let trace = Trace::Unread { folder: folder.to_owned(), family };
-                callers.push((first_file, trace));
-            }
+        let mut groups = Vec::new();
+        for ((folder, family), Naming { first_file, named }) in namings {
+            let mut live = Search::new(&self.graph, &named, None, cancel)?.order;
+            live.sort_unstable();
+            let governs = Trace::Unread { folder: folder.to_owned(), family };
+            groups.push(UnreadGroup { first_file, governs, live });
         }
-        Ok(callers)
+        Ok(groups)
     }
 }
 

@@ -2,16 +2,33 @@
 
 use std::ops::Range;
 
-fn is_word_character(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
+use smallvec::SmallVec;
+
+/// Where the run of word characters, or of other characters, that starts at `from` ends.
+#[inline]
+fn end_of_run(text: &str, from: usize, of_word: bool) -> usize {
+    let mut at = from;
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let (is_word, length) = if byte.is_ascii() {
+            (byte.is_ascii_alphanumeric() || byte == b'_', 1)
+        } else {
+            let character = text[at..].chars().next().unwrap_or_default();
+            (character.is_alphanumeric(), character.len_utf8())
+        };
+        if is_word != of_word {
+            break;
+        }
+        at += length;
+    }
+    at
 }
 
 fn ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     std::iter::from_fn(move || {
-        let start = end + text[end..].find(is_word_character)?;
-        end = text[start..].find(|c| !is_word_character(c)).map_or(text.len(), |n| start + n);
-        Some(start..end)
+        let start = end_of_run(text, end, false);
+        end = end_of_run(text, start, true);
+        (start < end).then_some(start..end)
     })
 }
 
@@ -21,7 +38,7 @@ pub fn all(text: &str) -> impl Iterator<Item = &str> {
 
 /// Each two words with a dot between them, in a text that has a call or an assignment.
 pub fn dotted_pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let code = if text.contains(['(', '=']) { text } else { "" };
+    let code = if memchr::memchr2(b'(', b'=', text.as_bytes()).is_some() { text } else { "" };
     let pairs = ranges(code).zip(ranges(code).skip(1));
     let dotted = pairs.filter(|(first, second)| &code[first.end..second.start] == ".");
     dotted.map(|(first, second)| (&code[first], &code[second]))
@@ -29,26 +46,36 @@ pub fn dotted_pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The words of a string that a program could look up: all of `a.b` or `a__b`, and in a longer
 /// text those that are written like code, as in `{{ user.name }}` or `total(`.
-pub fn in_string(text: &str) -> Vec<&str> {
+pub fn in_string(text: &str) -> SmallVec<[&str; 8]> {
+    let mut found = SmallVec::new();
     if !text.contains(|c: char| c.is_whitespace() || c == '/') {
-        let parts = all(text).filter(|word| word.contains("__")).flat_map(|word| word.split("__"));
-        return all(text).chain(parts).collect();
+        found.extend(all(text));
+        if text.contains("__") {
+            found.extend(
+                all(text).filter(|word| word.contains("__")).flat_map(|word| word.split("__")),
+            );
+        }
+        return found;
     }
     // In a sentence, as in a message, a dot is no sign of code.
-    let is_code = text.contains(['=', '(', '{', '[', '<']);
-    let mut found = Vec::new();
+    if !text.bytes().any(|byte| matches!(byte, b'=' | b'(' | b'{' | b'[' | b'<')) {
+        return found;
+    }
     let mut open_braces = 0_usize;
     let mut last_end = 0;
     for range in ranges(text) {
         let gap = &text[last_end..range.start];
-        open_braces += gap.matches('{').count() + gap.matches("<%").count();
-        let closed = gap.matches('}').count() + gap.matches("%>").count();
-        open_braces = open_braces.saturating_sub(closed);
-        if open_braces > 0 || (is_code && gap.ends_with('.')) || text[range.end..].starts_with('(')
-        {
-            found.push(&text[range.clone()]);
-        }
+        open_braces += count_delimiters(gap, b'{', b"<%");
+        open_braces = open_braces.saturating_sub(count_delimiters(gap, b'}', b"%>"));
         last_end = range.end;
+        if open_braces > 0 || gap.ends_with('.') || text[range.end..].starts_with('(') {
+            found.push(&text[range]);
+        }
     }
     found
+}
+
+fn count_delimiters(gap: &str, brace: u8, tag: &[u8; 2]) -> usize {
+    let bytes = gap.as_bytes();
+    (0..bytes.len()).filter(|&at| bytes[at] == brace || bytes[at..].starts_with(tag)).count()
 }

@@ -1,8 +1,9 @@
 //! The impact of a change as text.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::Listing;
@@ -31,7 +32,7 @@ const SHORT_LIST: usize = 40;
 /// How many other definitions of a name are named.
 const MAX_NAMESAKES: usize = 3;
 
-pub fn text(impact: &Impact, Limits { sites, asides }: Limits) -> Listing<'_> {
+pub fn text<'a>(impact: &'a Impact, Limits { sites, asides }: Limits) -> Listing<'a> {
     let mut listing = Listing::default();
     if impact.changed.is_empty() && impact.broken.is_empty() {
         listing.line("nothing has changed");
@@ -101,7 +102,7 @@ struct Doubts<'a> {
 }
 
 /// The rarest name first, as it is the likeliest to mean the changed symbol.
-fn doubts_by_name(impact: &Impact) -> Vec<Doubts<'_>> {
+fn doubts_by_name<'a>(impact: &'a Impact) -> Vec<Doubts<'a>> {
     let mut by_name: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for DoubtfulCall { site, name, .. } in &impact.doubtful {
         by_name.entry(name).or_default().push((site, ""));
@@ -260,23 +261,24 @@ impl<'a> Listing<'a> {
     }
 
     /// A line for each group: the command for a single test, or else the file of several.
-    fn test_list(&mut self, groups: impl Iterator<Item = &'a [Test]>, limit: usize) {
-        let mut entries = Vec::new();
-        let mut seen = BTreeSet::new();
-        for tests in groups {
-            let file = &tests[0].file;
+    fn test_list(&mut self, groups: impl Iterator<Item = &'a [Test<'a>]>, limit: usize) {
+        // One command may run several tests.
+        let mut seen = FxHashSet::default();
+        let groups = Vec::from_iter(groups.filter(|tests| match tests {
+            [only] => seen.insert((only.runner.command_for_ids(), only.id)),
+            _ => true,
+        }));
+        let entries = groups.into_iter().map(|tests| {
+            let file = tests[0].file;
             let text = match tests {
                 [only] => {
                     format!("{} {}", only.runner.command_for_ids(), only.id).trim_start().into()
                 }
                 _ => format!("{file} ({} tests)", tests.len()),
             };
-            // One command may run several tests.
-            if seen.insert(text.clone()) {
-                entries.push(Entry { heading: String::new(), file, text });
-            }
-        }
-        self.list(entries.into_iter(), limit);
+            Entry { heading: String::new(), file, text }
+        });
+        self.list(entries, limit);
     }
 }
 

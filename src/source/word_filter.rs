@@ -10,6 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::config::Config;
 use super::{Before, Interest, Listed, Listing, Root, SkipReason, read, walk};
+use crate::cancel::Cancel;
 use crate::error::Result;
 
 /// With one slot for this much text, few files pass that lack the word.
@@ -34,22 +35,34 @@ impl WordFilter {
         root: &Root,
         name: Option<&str>,
         quiet_since: Option<Instant>,
+        cancel: &Cancel,
     ) -> Result<Vec<String>> {
         if quiet_since.is_none() || self.checked < quiet_since {
             self.refresh(root)?;
         }
         let wanted = Vec::from_iter(name.into_iter().flat_map(hashes));
-        let passes = |path: &str, filter: &mut Option<Filter>| {
-            let read = || Filter::of_file(&root.path().join(path));
-            wanted.iter().all(|&word| filter.get_or_insert_with(read).may_have(word))
+        if !wanted.is_empty() {
+            self.fill(root, cancel)?;
+        }
+        let passes = |filter: &Option<Filter>| {
+            filter.as_ref().is_none_or(|filter| wanted.iter().all(|&word| filter.may_have(word)))
         };
-        let files = self.listing.files.par_iter().zip(&mut self.filters);
-        let passed = files.filter_map(|(Listed { path, target, .. }, filter)| {
-            (target.is_none() && passes(path, filter)).then(|| path.clone())
-        });
-        let mut files: Vec<String> = passed.collect();
+        let files = self.listing.files.iter().zip(&self.filters);
+        let passed = files.filter(|(file, filter)| file.target.is_none() && passes(filter));
+        let mut files: Vec<String> = passed.map(|(file, _)| file.path.clone()).collect();
         files.sort_by(|a, b| a.split('/').cmp(b.split('/')));
         Ok(files)
+    }
+
+    /// Reads the files that have no filter. Those that it has read are kept if it is cancelled.
+    fn fill(&mut self, root: &Root, cancel: &Cancel) -> Result<()> {
+        let files = self.listing.files.iter().zip(&mut self.filters);
+        let unread = files.filter(|(file, filter)| file.target.is_none() && filter.is_none());
+        Vec::from_iter(unread).into_par_iter().try_for_each(|(Listed { path, .. }, filter)| {
+            cancel.check()?;
+            *filter = Some(Filter::of_file(&root.path().join(path)));
+            Ok(())
+        })
     }
 
     fn refresh(&mut self, root: &Root) -> Result<()> {

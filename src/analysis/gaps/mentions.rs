@@ -10,12 +10,15 @@ use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::lang::{Family, Language};
 use crate::source::{self, GapReason};
+use crate::store::Blocks;
 
 /// How many lines of one file the relation `gap_mention` has for one name.
 const MAX_LINES_PER_NAME: usize = 100;
 const MAX_TEXT_CHARS: usize = 200;
 /// Up to this many names, a file is searched for each before its words are looked at.
 const FEW_NAMES: usize = 16;
+/// JavaScript's default export is used under any name but this.
+const DEFAULT_EXPORT: &str = "default";
 
 /// A row of `gap_mention`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,50 +49,60 @@ impl Analysis {
     }
 
     /// Where the name of any symbol stands in the gaps.
+    #[tracing::instrument(level = "debug", skip_all)]
     pub(crate) fn all_mentions(&self) -> Result<Vec<GapMention>> {
-        let mut wanted = Wanted::default();
-        if !self.gaps_for(GapReason::has_text)?.is_empty() {
-            let columns = ["name", "kind", "file"];
-            self.snapshot().scan("symbol", &[], columns, |[name, kind, file]| {
-                if !matches!(kind.text(), "key" | "section") {
-                    let family = Language::of(file.text()).map(|language| language.family);
-                    wanted.add(name.text(), family == Some(Family::Fortran));
-                }
-            })?;
+        if self.gaps_for(GapReason::has_text)?.is_empty() {
+            return Ok(Vec::new());
         }
+        let mut wanted = Wanted::default();
+        let mut last_file = "";
+        let mut ignores_case = false;
+        let blocks = Blocks::all(self.snapshot(), &self.cancel)?;
+        blocks.scan("symbol", ["name", "kind", "file"], |[name, kind, file]| {
+            if file.text() != last_file {
+                last_file = file.text();
+                ignores_case =
+                    Language::of(last_file).is_some_and(|it| it.family == Family::Fortran);
+            }
+            if !matches!(kind.text(), "key" | "section") {
+                wanted.add(name.text(), ignores_case);
+            }
+        })?;
         self.unexplained(self.search_gaps(&wanted, MAX_LINES_PER_NAME)?)
     }
 
-    /// Keeps at most `limit` lines of one file for one name.
-    fn search_gaps(&self, wanted: &Wanted, limit: usize) -> Result<Vec<GapMention>> {
+    /// A list for each file, with at most `limit` lines for one name.
+    fn search_gaps(&self, wanted: &Wanted, limit: usize) -> Result<Vec<Vec<GapMention>>> {
         let gaps = self.gaps_for(GapReason::has_text)?;
-        self.cancel.check()?;
         let in_file = |gaps: &[Gap]| {
+            self.cancel.check()?;
             let text = self.project.gap_texts.read(self.root(), &gaps[0].file);
             let text = text.filter(|text| wanted.may_be_in(text));
-            text.map(|text| search(&text, gaps, wanted, limit)).unwrap_or_default()
+            Ok(text.map(|text| search(&text, gaps, wanted, limit)).unwrap_or_default())
         };
-        Ok(gaps.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(in_file).collect())
+        gaps.par_chunk_by(|a, b| a.file == b.file).map(in_file).collect()
     }
 
     /// Leaves out the names that the index has read all the same, and those that no symbol of the
-    /// gap's own family of languages has.
-    fn unexplained(&self, found: Vec<GapMention>) -> Result<Vec<GapMention>> {
-        let mut families: FxHashMap<&str, BTreeSet<Family>> = FxHashMap::default();
+    /// gap's own family of languages has. `found` has a list for each file.
+    fn unexplained(&self, found: Vec<Vec<GapMention>>) -> Result<Vec<GapMention>> {
+        let mut families: FxHashMap<String, BTreeSet<Family>> = FxHashMap::default();
         let mut kept = Vec::new();
-        for mentions in found.chunk_by(|a, b| a.file == b.file) {
-            let file = &mentions[0].file;
-            let own_family = self.language_of(file)?.map(|language| language.family);
-            let read = self.names_by_line(file)?;
-            for mention in mentions {
-                let name = mention.name.as_str();
-                if !families.contains_key(name) {
-                    families.insert(name, self.families_of(name)?);
+        for mentions in found {
+            let Some(first) = mentions.first() else { continue };
+            let own_family = self.language_of(&first.file)?.map(|language| language.family);
+            for mention in self.unread(mentions)? {
+                self.cancel.check()?;
+                let family = family_meant(&mention, own_family);
+                if family.is_none() && mention.name != DEFAULT_EXPORT {
+                    kept.push(mention);
+                    continue;
                 }
-                if may_mean(mention, own_family, &families[name])
-                    && !read.contains(&(mention.line, mention.name.clone()))
-                {
-                    kept.push(mention.clone());
+                if !families.contains_key(&mention.name) {
+                    families.insert(mention.name.clone(), self.families_of(&mention.name)?);
+                }
+                if may_mean(&mention.name, family, &families[&mention.name]) {
+                    kept.push(mention);
                 }
             }
         }
@@ -97,72 +110,79 @@ impl Analysis {
     }
 
     fn families_of(&self, name: &str) -> Result<BTreeSet<Family>> {
-        let mut files = BTreeSet::new();
-        self.snapshot().scan("symbol", &[("name", name.into())], ["file"], |[file]| {
-            files.insert(file.text().to_owned());
-        })?;
         let mut families = BTreeSet::new();
-        for file in files {
-            let language = match Language::of(&file) {
-                None => self.language_of(&file)?,
-                usual => usual,
+        let mut without_extension = BTreeSet::new();
+        self.snapshot().scan("symbol", &[("name", name.into())], ["file"], |[file]| {
+            match Language::of(file.text()) {
+                Some(language) => families.insert(language.family),
+                None => without_extension.insert(file.text().to_owned()),
             };
-            families.extend(language.map(|language| language.family));
+        })?;
+        for file in without_extension {
+            families.extend(self.language_of(&file)?.map(|language| language.family));
         }
         Ok(families)
     }
 
-    /// The names that a file's rows have, each with its line. A call that is broken may have been
-    /// taken for a reference, so those do not count.
-    fn names_by_line(&self, file: &str) -> Result<FxHashSet<(u32, String)>> {
-        let mut read = FxHashSet::default();
+    /// Of the mentions in one file, in order, those for which it has no row with that name and line.
+    /// A call that is broken may have been taken for a reference, so those do not count.
+    fn unread(&self, mentions: Vec<GapMention>) -> Result<Vec<GapMention>> {
+        let Some(first) = mentions.first() else { return Ok(mentions) };
+        let known = [("file", first.file.as_str().into())];
+        let mut is_read = vec![false; mentions.len()];
         for relation in ["symbol", "call_site", "import"] {
-            let known = [("file", file.into())];
             self.snapshot().scan(relation, &known, ["line", "name"], |[line, name]| {
-                read.insert((line.number() as u32, name.text().to_owned()));
+                let line = line.number() as u32;
+                let start = mentions.partition_point(|mention| mention.line < line);
+                let mut on_line = mentions[start..].iter().take_while(|it| it.line == line);
+                if let Some(offset) = on_line.position(|mention| mention.name == name.text()) {
+                    is_read[start + offset] = true;
+                }
             })?;
         }
-        Ok(read)
+        let marked = mentions.into_iter().zip(is_read);
+        Ok(marked.filter_map(|(mention, is_read)| (!is_read).then_some(mention)).collect())
     }
 }
 
-/// Whether a word in a file of the family `own` may mean a symbol of one of the families `defining`.
-fn may_mean(mention: &GapMention, own: Option<Family>, defining: &BTreeSet<Family>) -> bool {
-    // JavaScript's default export is used under any name but that.
-    if mention.name == "default" && defining.iter().eq(&[Family::JavaScript]) {
-        return false;
-    }
-    let family = match mention.reason {
+/// The family whose symbols a word can mean, in a file of the family `own`. Without one it is any.
+fn family_meant(mention: &GapMention, own: Option<Family>) -> Option<Family> {
+    match mention.reason {
         GapReason::InlineScript => Some(Family::JavaScript),
         GapReason::UnreadLanguage | GapReason::Template => None,
         _ => own,
-    };
+    }
+}
+
+/// Whether a word that is meant in `family` may be a symbol of one of the families `defining`.
+fn may_mean(name: &str, family: Option<Family>, defining: &BTreeSet<Family>) -> bool {
+    if name == DEFAULT_EXPORT && defining.iter().eq(&[Family::JavaScript]) {
+        return false;
+    }
     // A symbol that has been removed has no family any more.
     defining.is_empty() || family.is_none_or(|family| defining.contains(&family))
 }
 
 /// The names to look for.
 #[derive(Default)]
-struct Wanted {
-    exact: FxHashSet<String>,
+struct Wanted<'n> {
+    exact: FxHashSet<&'n str>,
     /// Those of a language that ignores letter case, by their lower case.
-    folded: FxHashMap<String, String>,
+    folded: FxHashMap<String, &'n str>,
 }
 
-impl Wanted {
-    fn add(&mut self, name: &str, ignores_case: bool) {
-        if !self.exact.contains(name) {
-            self.exact.insert(name.to_owned());
-        }
+impl<'n> Wanted<'n> {
+    fn add(&mut self, name: &'n str, ignores_case: bool) {
+        self.exact.insert(name);
         if ignores_case {
-            self.folded.insert(name.to_lowercase(), name.to_owned());
+            self.folded.insert(name.to_lowercase(), name);
         }
     }
 
     fn may_be_in(&self, text: &str) -> bool {
         self.exact.len() > FEW_NAMES
             || !self.folded.is_empty()
-            || self.exact.iter().any(|name| text.contains(name.as_str()))
+            || self.exact.iter().any(|name| text.contains(name))
     }
 
     /// The name that a word stands for.
@@ -170,7 +190,7 @@ impl Wanted {
         match self.exact.get(word) {
             Some(name) => Some(name),
             None if self.folded.is_empty() => None,
-            None => self.folded.get(&word.to_lowercase()).map(String::as_str),
+            None => self.folded.get(&word.to_lowercase()).copied(),
         }
     }
 }

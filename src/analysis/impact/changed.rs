@@ -116,7 +116,7 @@ fn until_closed(file: &str, first: u32, excerpts: &mut Excerpts) -> String {
     excerpts.joined(file, first, first)
 }
 
-impl Impact {
+impl Impact<'_> {
     /// Lists each changed file that no symbol speaks for, or that leads to tests in its own way.
     pub(super) fn add_changed_files(&mut self, files: &BTreeMap<String, FileChange>) {
         let mut notes = self.tests.notes.clone();

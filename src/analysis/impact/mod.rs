@@ -19,7 +19,7 @@ use super::{Analysis, Report, Tests, table};
 use crate::error::Result;
 use crate::index::MODULE_NAME;
 use crate::query::naming;
-use crate::reach::Test;
+use crate::reach::{Depths, Test};
 use crate::source::GapReason;
 use crate::store::Value;
 
@@ -29,7 +29,7 @@ pub const DEFAULT_DEPTH: u32 = 2;
 const MAX_CALL_LINES: u32 = 12;
 
 #[derive(Debug, Default)]
-pub struct Impact {
+pub struct Impact<'a> {
     pub changed: Vec<Changed>,
     pub broken: Vec<Broken>,
     pub affected: Vec<Affected>,
@@ -38,7 +38,7 @@ pub struct Impact {
     pub mentions: Vec<Mention>,
     /// By the name of each changed symbol.
     pub namesakes: BTreeMap<String, Namesakes>,
-    pub tests: Tests,
+    pub tests: Tests<'a>,
     /// One for each name that was asked about.
     pub tallies: Vec<Tally>,
     /// Without a tally to say so, the sources that could not be searched.
@@ -75,9 +75,15 @@ pub struct Mention {
 
 impl Analysis {
     /// Of a change to `symbol`, or without one, of the changes since the git ref.
-    pub(crate) fn impact(&self, symbol: Option<&str>, depth: u32) -> Result<Impact> {
+    pub(crate) fn impact(
+        &self,
+        symbol: Option<&str>,
+        depth: u32,
+        test_depths: Depths,
+    ) -> Result<Impact<'_>> {
         let change = self.change(symbol)?;
-        let (tests, impact) = side_by_side(|| self.tests(&change), || self.uses(symbol, depth));
+        let (tests, impact) =
+            side_by_side(|| self.tests(&change, test_depths), || self.uses(symbol, depth));
         let mut impact = Impact { tests: tests?, ..impact? };
         impact.add_changed_files(&change.files);
         // A picture cannot show what has been removed.
@@ -87,7 +93,7 @@ impl Analysis {
     }
 
     /// The changed symbols and what uses them.
-    fn uses(&self, symbol: Option<&str>, depth: u32) -> Result<Impact> {
+    fn uses(&self, symbol: Option<&str>, depth: u32) -> Result<Impact<'_>> {
         let mut impact = Impact::default();
         let mut excerpts = Excerpts::new(self.root());
         match symbol {
@@ -145,7 +151,7 @@ struct Row<'a> {
     route: &'a [String],
 }
 
-impl Impact {
+impl Impact<'_> {
     /// All but the tests, by topic.
     fn rows(&self) -> Vec<Row<'_>> {
         let row = |topic, site, detail| Row { topic, site, detail, depth: 0, route: &[] };
@@ -196,12 +202,12 @@ fn test_values(test: &Test) -> Vec<Value> {
     let route = if test.is_resolved { "" } else { "possible" };
     vec![
         "tests".into(),
-        test.file.as_str().into(),
+        test.file.into(),
         test.line.into(),
-        test.qualified.as_str().into(),
+        test.qualified.into(),
         test.runner.command_for_ids().into(),
         test.depth.into(),
-        test.id.as_str().into(),
+        test.id.into(),
         route.into(),
     ]
 }

@@ -2,15 +2,16 @@
 
 mod read;
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
 use crate::lang::{Family, Language, Rules, Runtime};
 use crate::source::path;
-use crate::store::{Cell, Snapshot};
+use crate::store::{Blocks, Cell};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
@@ -37,6 +38,7 @@ pub struct File {
 }
 
 impl File {
+    #[inline]
     pub fn family(&self) -> Family {
         self.language.family
     }
@@ -53,6 +55,7 @@ impl File {
         })
     }
 
+    #[inline]
     pub fn runtime(&self) -> &'static Runtime {
         &self.rules.runtime
     }
@@ -98,10 +101,12 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    #[inline]
     pub fn is_function(&self) -> bool {
         self.kind.is_callable() && self.kind != Kind::Macro
     }
 
+    #[inline]
     pub fn is_type(&self) -> bool {
         self.kind.is_class_like() || self.kind == Kind::Alias
     }
@@ -132,7 +137,8 @@ impl Decorator {
 /// What goes by one name.
 #[derive(Default)]
 pub struct Namesakes {
-    pub symbols: Vec<SymbolId>,
+    /// In the order of their files.
+    pub symbols: SmallVec<[SymbolId; 4]>,
     /// Symbols that a file exports under this name.
     pub exports: Vec<(FileId, SymbolId)>,
 }
@@ -142,6 +148,7 @@ pub struct Code {
     files: Vec<File>,
     symbols: Vec<Symbol>,
     namesakes: Vec<Namesakes>,
+    by_family: FxHashMap<Family, Vec<FileId>>,
     by_path: FxHashMap<String, FileId>,
     by_id: FxHashMap<i64, SymbolId>,
     by_name: FxHashMap<Family, FxHashMap<Box<str>, NameId>>,
@@ -151,12 +158,12 @@ impl Code {
     /// The rows of a relation between symbols.
     pub fn pairs(
         &self,
-        snapshot: &Snapshot,
+        blocks: &Blocks,
         relation: &str,
         columns: [&str; 2],
     ) -> Result<Vec<(SymbolId, SymbolId)>> {
         let mut pairs = Vec::new();
-        snapshot.scan(relation, &[], columns, |[a, b]| {
+        blocks.scan(relation, columns, |[a, b]| {
             if let Some(a) = self.at(a)
                 && let Some(b) = self.at(b)
             {
@@ -175,15 +182,20 @@ impl Code {
     }
 
     pub fn files_in(&self, family: Family) -> impl Iterator<Item = FileId> {
-        self.file_ids().filter(move |&file| self[file].family() == family)
+        self.by_family.get(&family).into_iter().flatten().copied()
     }
 
     /// The files in a folder, at any depth.
     pub fn files_under(&self, folder: &str) -> impl Iterator<Item = FileId> + use<> {
+        let Range { start, end } = self.range_under(folder);
+        (start.0..end.0).map(FileId)
+    }
+
+    pub fn range_under(&self, folder: &str) -> Range<FileId> {
         let prefix = path::prefix(folder);
         let start = self.files.partition_point(|file| file.path < prefix);
         let count = self.files[start..].partition_point(|file| file.path.starts_with(&prefix));
-        (start as u32..(start + count) as u32).map(FileId)
+        FileId(start as u32)..FileId((start + count) as u32)
     }
 
     pub fn file(&self, path: &str) -> Option<FileId> {
@@ -194,15 +206,18 @@ impl Code {
         self.file(&path::child(folder, "__init__.py")).is_some()
     }
 
+    #[inline]
     pub fn file_of(&self, symbol: SymbolId) -> &File {
         &self[self[symbol].file]
     }
 
+    #[inline]
     pub fn symbol(&self, id: i64) -> Option<SymbolId> {
         self.by_id.get(&id).copied()
     }
 
     /// The symbol that a cell names, unless it is null or no code.
+    #[inline]
     pub fn at(&self, cell: Cell) -> Option<SymbolId> {
         self.symbol(cell.as_number()?)
     }
@@ -226,15 +241,33 @@ impl Code {
         names.flat_map(|&name| self[name].symbols.iter().copied())
     }
 
+    /// The symbols of one file that have this name.
+    pub fn named_in(&self, file: FileId, name: NameId) -> &[SymbolId] {
+        let namesakes = &self[name].symbols;
+        let rest = &namesakes[namesakes.partition_point(|&symbol| self[symbol].file < file)..];
+        &rest[..rest.partition_point(|&symbol| self[symbol].file == file)]
+    }
+
+    /// The definitions at the top of a file that have this name.
+    pub fn top_level_named(&self, file: FileId, name: &str) -> impl Iterator<Item = SymbolId> {
+        let symbols =
+            self.name(&self[file], name).map_or(&[][..], |name| self.named_in(file, name));
+        let module = self[file].module;
+        symbols.iter().copied().filter(move |&symbol| self[symbol].parent == Some(module))
+    }
+
     /// The type that a symbol is a member of.
+    #[inline]
     pub fn class_of(&self, member: SymbolId) -> Option<SymbolId> {
         self[member].parent.filter(|&parent| self[parent].is_type())
     }
 
+    #[inline]
     pub fn is_top_level(&self, symbol: SymbolId) -> bool {
         self[symbol].parent.is_some_and(|parent| self[parent].kind == Kind::Module)
     }
 
+    #[inline]
     pub fn is_file(&self, symbol: SymbolId) -> bool {
         self[symbol].parent.is_none()
     }
@@ -256,11 +289,21 @@ impl Code {
     }
 
     fn closure(&self, start: &[SymbolId], next: fn(&Symbol) -> &[SymbolId]) -> Vec<SymbolId> {
-        let mut seen: rustc_hash::FxHashSet<SymbolId> = start.iter().copied().collect();
+        // A short list is searched faster than a set is made.
+        const FEW: usize = 16;
         let mut found = start.to_vec();
+        let mut seen = FxHashSet::default();
         let mut done = 0;
         while let Some(&near) = found.get(done) {
-            found.extend(next(&self[near]).iter().filter(|&&far| seen.insert(far)));
+            for &far in next(&self[near]) {
+                if found.len() > FEW && seen.is_empty() {
+                    seen.extend(&found);
+                }
+                let is_new = if seen.is_empty() { !found.contains(&far) } else { seen.insert(far) };
+                if is_new {
+                    found.push(far);
+                }
+            }
             done += 1;
         }
         found
@@ -282,12 +325,14 @@ impl Code {
 impl Index<FileId> for Code {
     type Output = File;
 
+    #[inline]
     fn index(&self, file: FileId) -> &File {
         &self.files[file.0 as usize]
     }
 }
 
 impl IndexMut<FileId> for Code {
+    #[inline]
     fn index_mut(&mut self, file: FileId) -> &mut File {
         &mut self.files[file.0 as usize]
     }
@@ -296,12 +341,14 @@ impl IndexMut<FileId> for Code {
 impl Index<SymbolId> for Code {
     type Output = Symbol;
 
+    #[inline]
     fn index(&self, symbol: SymbolId) -> &Symbol {
         &self.symbols[symbol.0 as usize]
     }
 }
 
 impl IndexMut<SymbolId> for Code {
+    #[inline]
     fn index_mut(&mut self, symbol: SymbolId) -> &mut Symbol {
         &mut self.symbols[symbol.0 as usize]
     }
@@ -310,12 +357,14 @@ impl IndexMut<SymbolId> for Code {
 impl Index<NameId> for Code {
     type Output = Namesakes;
 
+    #[inline]
     fn index(&self, name: NameId) -> &Namesakes {
         &self.namesakes[name.0 as usize]
     }
 }
 
 impl IndexMut<NameId> for Code {
+    #[inline]
     fn index_mut(&mut self, name: NameId) -> &mut Namesakes {
         &mut self.namesakes[name.0 as usize]
     }

@@ -1,26 +1,28 @@
 //! Fills the tables from the relations.
 
 use super::{Code, Decorator, File, FileId, Import, Imported, NameId, Namesakes, Symbol, SymbolId};
+use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
 use crate::lang::Language;
-use crate::store::{Cell, Snapshot};
+use crate::store::{Blocks, Cell, Snapshot, schema};
 
 impl Code {
-    pub fn read(snapshot: &Snapshot) -> Result<Self> {
+    #[tracing::instrument(name = "code", level = "debug", skip_all)]
+    pub fn read(snapshot: &Snapshot, blocks: &Blocks, cancel: &Cancel) -> Result<Self> {
         let mut code = Self::default();
-        code.read_files(snapshot)?;
-        code.read_symbols(snapshot)?;
-        code.read_hierarchy(snapshot)?;
-        code.read_decorators(snapshot)?;
-        code.read_imports(snapshot)?;
-        code.read_exports(snapshot)?;
+        code.read_files(blocks)?;
+        code.read_symbols(snapshot, cancel)?;
+        code.read_hierarchy(blocks)?;
+        code.read_decorators(blocks)?;
+        code.read_imports(blocks)?;
+        code.read_exports(blocks)?;
         Ok(code)
     }
 
-    fn read_files(&mut self, snapshot: &Snapshot) -> Result<()> {
+    fn read_files(&mut self, blocks: &Blocks) -> Result<()> {
         let mut listed = Vec::new();
-        snapshot.scan("file", &[], ["path", "language", "is_test"], |[path, name, is_test]| {
+        blocks.scan("file", ["path", "language", "is_test"], |[path, name, is_test]| {
             if let Some(language) = Language::named(name.text())
                 && language.is_code()
             {
@@ -29,7 +31,9 @@ impl Code {
         })?;
         listed.sort_unstable_by(|(a, ..), (b, ..)| a.cmp(b));
         for (path, language, is_test) in listed {
-            self.by_path.insert(path.clone(), FileId(self.files.len() as u32));
+            let id = FileId(self.files.len() as u32);
+            self.by_path.insert(path.clone(), id);
+            self.by_family.entry(language.family).or_default().push(id);
             self.files.push(File {
                 path,
                 language,
@@ -46,7 +50,7 @@ impl Code {
         Ok(())
     }
 
-    fn read_symbols(&mut self, snapshot: &Snapshot) -> Result<()> {
+    fn read_symbols(&mut self, snapshot: &Snapshot, cancel: &Cancel) -> Result<()> {
         let columns = [
             "id",
             "name",
@@ -58,8 +62,12 @@ impl Code {
             "is_test",
             "parent",
         ];
-        let mut parents = Vec::new();
+        let count = snapshot.count(schema::relation("symbol")) as usize;
+        self.symbols.reserve(count);
+        self.by_id.reserve(count);
+        let mut parents = Vec::with_capacity(count);
         for file in self.file_ids() {
+            cancel.check()?;
             let path = self[file].path.clone();
             snapshot.scan("symbol", &[("file", path.as_str().into())], columns, |row| {
                 let [id, name, qualified, kind, line, start_line, exported, is_test, parent] = row;
@@ -118,13 +126,13 @@ impl Code {
         id
     }
 
-    fn read_hierarchy(&mut self, snapshot: &Snapshot) -> Result<()> {
-        for (sub, base) in self.pairs(snapshot, "extends", ["sub", "base"])? {
+    fn read_hierarchy(&mut self, blocks: &Blocks) -> Result<()> {
+        for (sub, base) in self.pairs(blocks, "extends", ["sub", "base"])? {
             self[sub].bases.push(base);
             self[base].subtypes.push(sub);
         }
         for (relation, column) in [("extends_external", "sub"), ("overrides_external", "method")] {
-            snapshot.scan(relation, &[], [column, "base"], |[symbol, base]| {
+            blocks.scan(relation, [column, "base"], |[symbol, base]| {
                 if let Some(symbol) = self.at(symbol) {
                     self[symbol].external_bases.push(base.text().to_owned());
                 }
@@ -133,9 +141,9 @@ impl Code {
         Ok(())
     }
 
-    fn read_decorators(&mut self, snapshot: &Snapshot) -> Result<()> {
+    fn read_decorators(&mut self, blocks: &Blocks) -> Result<()> {
         let columns = ["symbol", "name", "target", "site", "registers", "text"];
-        snapshot.scan("decorator", &[], columns, |[symbol, name, target, site, registers, text]| {
+        blocks.scan("decorator", columns, |[symbol, name, target, site, registers, text]| {
             let Some(symbol) = self.at(symbol) else { return };
             let decorator = Decorator {
                 name: name.text().to_owned(),
@@ -163,9 +171,9 @@ impl Code {
         }
     }
 
-    fn read_imports(&mut self, snapshot: &Snapshot) -> Result<()> {
+    fn read_imports(&mut self, blocks: &Blocks) -> Result<()> {
         let columns = ["source", "timing", "line", "module", "name", "target_file", "when"];
-        snapshot.scan("import", &[], columns, |[source, timing, line, module, name, path, when]| {
+        blocks.scan("import", columns, |[source, timing, line, module, name, path, when]| {
             let Some(source) = self.at(source).filter(|_| when.text() != "type_only") else {
                 return;
             };
@@ -191,8 +199,8 @@ impl Code {
         })
     }
 
-    fn read_exports(&mut self, snapshot: &Snapshot) -> Result<()> {
-        snapshot.scan("export", &[], ["file", "name", "symbol"], |[path, name, symbol]| {
+    fn read_exports(&mut self, blocks: &Blocks) -> Result<()> {
+        blocks.scan("export", ["file", "name", "symbol"], |[path, name, symbol]| {
             if let Some((file, symbol)) = self.file(path.text()).zip(self.at(symbol)) {
                 let name = self.intern(file, name.text());
                 self[name].exports.push((file, symbol));

@@ -9,7 +9,7 @@ use crate::extract::facts::Timing;
 use crate::lang::Family;
 use crate::reach::code::SymbolId;
 use crate::reach::graph::{How, Hub, Node};
-use crate::store::Cell;
+use crate::store::{Blocks, Cell};
 
 const COLUMNS: [&str; 11] = [
     "site",
@@ -38,19 +38,29 @@ struct CallRow<'r> {
 }
 
 impl Builder<'_> {
+    #[tracing::instrument(level = "debug", skip_all)]
     pub fn add_calls(&mut self) -> Result<()> {
         let code = self.code;
         let constructors =
-            grouped(code.pairs(self.snapshot, "constructs", ["class", "constructor"])?);
+            grouped(code.pairs(self.project.blocks, "constructs", ["class", "constructor"])?);
         let decorators = code.symbol_ids().flat_map(|symbol| &code[symbol].decorators);
         let applied: FxHashSet<i64> = decorators.filter_map(|decorator| decorator.site).collect();
-        let handed = self.classes_handed_to_libraries()?;
-        self.snapshot.scan("call_site", &[], COLUMNS, |cells| {
+        self.in_parallel(|fork, blocks, _| fork.add_calls_in(blocks, &constructors, &applied))
+    }
+
+    fn add_calls_in(
+        &mut self,
+        blocks: &Blocks,
+        constructors: &FxHashMap<SymbolId, Vec<SymbolId>>,
+        applied: &FxHashSet<i64>,
+    ) -> Result<()> {
+        let handed = self.classes_handed_to_libraries(blocks)?;
+        blocks.scan("call_site", COLUMNS, |cells| {
             let Some(row) = self.read_call(cells) else { return };
             let site = row.call.site;
             let constructors = row.callee.and_then(|callee| constructors.get(&callee));
             self.note_call(&row, constructors.is_some());
-            self.link_call(&row, &applied);
+            self.link_call(&row, applied);
             for &constructor in constructors.into_iter().flatten() {
                 self.link_from_site(site, self.used(constructor), How::Call);
             }
@@ -102,20 +112,22 @@ impl Builder<'_> {
         let site = call.site;
         let is_data = !has_constructors && callee.is_some_and(|callee| code[callee].is_type());
         if timing == Timing::Direct && !is_data && !code[site.source].is_function() {
-            self.calling.insert(site.source);
-            self.lines_with_calls.insert((site.source, site.line));
+            self.notes.calling.insert(site.source);
+            if code.is_file(site.source) {
+                self.notes.lines_with_calls.insert((site.source, site.line));
+            }
         }
         if call.name == "setattr" {
-            self.writers.insert(site.source);
+            self.notes.writers.insert(site.source);
         }
         if call.name == "defineProperty" {
-            self.definers.insert(site.source);
+            self.notes.definers.insert(site.source);
         }
         if let Some(callee) = callee
             && code.is_file(site.source)
             && timing == Timing::Direct
         {
-            self.top_level_callees.insert((site.source, site.line), callee);
+            self.notes.top_level_callees.insert((site.source, site.line), callee);
         }
     }
 
@@ -135,30 +147,38 @@ impl Builder<'_> {
             }
         }
         // It is the value of a property or a field that is called.
-        if callee.is_some_and(|callee| *code[callee].name != *call.name && !code[callee].is_type())
-            && call.receiver.is_some()
+        if call.receiver.is_some()
+            && callee
+                .is_some_and(|callee| *code[callee].name != *call.name && !code[callee].is_type())
         {
             self.add_unknown_member(call);
         }
     }
 
     /// By site, what a library may call on the arguments.
-    fn classes_handed_to_libraries(&self) -> Result<FxHashMap<i64, Vec<Hub>>> {
+    fn classes_handed_to_libraries(&self, blocks: &Blocks) -> Result<FxHashMap<i64, Vec<Hub>>> {
         let code = self.code;
         let mut handed: FxHashMap<i64, Vec<Hub>> = FxHashMap::default();
         let columns = ["site", "class", "kind", "text"];
-        self.snapshot.scan("argument", &[], columns, |[site, class, kind, text]| {
-            let Some(class) = code.at(class) else { return };
-            // An object that passes itself or a part of itself mostly passes a sender or a context.
-            let head = text.text().split('.').next().unwrap_or_default();
-            let is_self = kind.text() == "name" && OWN_RECEIVERS.contains(&head);
-            let hub = if is_self && code.file_of(class).runtime().duck_typed {
-                Hub::Unnamed(class)
-            } else {
-                Hub::Exposed(class)
-            };
-            handed.entry(site.number()).or_default().push(hub);
-        })?;
+        let is_known = |class: Cell| class != Cell::Null;
+        blocks.scan_where(
+            "argument",
+            "class",
+            is_known,
+            columns,
+            |[site, class, kind, text]| {
+                let Some(class) = code.at(class) else { return };
+                // An object that passes itself or a part of itself mostly passes a sender or a context.
+                let head = text.text().split('.').next().unwrap_or_default();
+                let is_self = kind.text() == "name" && OWN_RECEIVERS.contains(&head);
+                let hub = if is_self && code.file_of(class).runtime().duck_typed {
+                    Hub::Unnamed(class)
+                } else {
+                    Hub::Exposed(class)
+                };
+                handed.entry(site.number()).or_default().push(hub);
+            },
+        )?;
         Ok(handed)
     }
 

@@ -1,5 +1,7 @@
 //! The edges that a definition has by what it is and where it stands.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashMap;
 
 use super::Builder;
@@ -10,12 +12,14 @@ use crate::reach::code::{Code, SymbolId};
 use crate::reach::graph::{How, Hub, Node};
 use crate::reach::outside::UseKind;
 use crate::source::path;
+use crate::store::Cell;
 
 /// For each type with a base or a subtype, the first of all that inheritance connects it to.
 pub fn hierarchy_roots(code: &Code) -> FxHashMap<SymbolId, SymbolId> {
     let mut hierarchy_roots = FxHashMap::default();
+    let mut pending = Vec::new();
     for first in code.symbol_ids() {
-        let mut pending = vec![first];
+        pending.push(first);
         while let Some(class) = pending.pop() {
             let relatives = code[class].bases.iter().chain(&code[class].subtypes);
             if relatives.clone().next().is_some() && !hierarchy_roots.contains_key(&class) {
@@ -28,9 +32,11 @@ pub fn hierarchy_roots(code: &Code) -> FxHashMap<SymbolId, SymbolId> {
 }
 
 impl Builder<'_> {
+    #[tracing::instrument(level = "debug", skip_all)]
     pub fn add_definitions(&mut self) -> Result<()> {
         let code = self.code;
         for symbol in code.symbol_ids().filter(|&symbol| !code.is_file(symbol)) {
+            self.project.cancel.check_at(symbol.0 as usize)?;
             self.link(self.used(symbol), Node::named(symbol), How::Part);
             self.link(Node::named(symbol), self.loaded(code[symbol].file), How::Load);
             match code.class_of(symbol) {
@@ -41,7 +47,7 @@ impl Builder<'_> {
             if code[symbol].is_type() {
                 self.add_type(symbol);
             }
-            if code[symbol].kind.is_variable() && self.calling.contains(&symbol) {
+            if code[symbol].kind.is_variable() && self.notes.calling.contains(&symbol) {
                 self.link(Node::named(symbol), self.used(symbol), How::Part);
             }
             for decorator in code[symbol].decorators.iter().filter_map(|decorator| decorator.target)
@@ -53,7 +59,11 @@ impl Builder<'_> {
         }
         self.add_twins();
         self.add_outside_uses();
-        self.add_inline()?;
+        Ok(())
+    }
+
+    /// Of the methods that are added to a type from outside it.
+    pub fn add_extensions(&mut self) -> Result<()> {
         self.add_implemented_traits()?;
         self.read_extension_methods()
     }
@@ -75,7 +85,7 @@ impl Builder<'_> {
         }
         // An annotation alone can lead to a method. Where code is seen to make the instances, it is
         // that code which makes the class live.
-        let is_seen_made = runtime.duck_typed && self.mentioned.contains(&class);
+        let is_seen_made = runtime.duck_typed && self.notes.mentioned.contains(&class);
         if (definition.is_function() && !is_seen_made) || definition.kind == Kind::Variant {
             self.link(self.used(member), self.used(class), How::Part);
         } else {
@@ -86,7 +96,7 @@ impl Builder<'_> {
         }
         if definition.kind.is_variable() {
             self.link(Node::named(class), Node::named(member), How::Part);
-            if self.calling.contains(&member) && self.runs_at_load(class) {
+            if self.notes.calling.contains(&member) && self.runs_at_load(class) {
                 self.link(self.loaded(definition.file), Node::named(member), How::Load);
             }
         }
@@ -97,7 +107,7 @@ impl Builder<'_> {
         let runtime = self.code.file_of(symbol).runtime();
         let loaded = self.loaded(definition.file);
         let is_initialised = definition.kind.is_variable()
-            && self.calling.contains(&symbol)
+            && self.notes.calling.contains(&symbol)
             && (runtime.imports_run || runtime.reflects);
         // An `#if` tests a macro without a reference, and a namespace's code is its file's.
         let is_header =
@@ -140,32 +150,11 @@ impl Builder<'_> {
     /// of one declaration.
     fn add_twins(&mut self) {
         let code = self.code;
-        let mut namesakes: FxHashMap<(&str, &str), Vec<SymbolId>> = FxHashMap::default();
-        let mut declarations: FxHashMap<(SymbolId, u32), Vec<SymbolId>> = FxHashMap::default();
-        for symbol in code.symbol_ids() {
-            let definition = &code[symbol];
-            let file = code.file_of(symbol);
-            if let Some(parent) = definition.parent
-                && definition.kind.is_variable()
-            {
-                declarations.entry((parent, definition.start_line)).or_default().push(symbol);
-            }
-            if definition.kind == Kind::Module
-                || code[definition.name_id].symbols.len() == 1
-                || is_main(&definition.name)
-            {
-                continue;
-            }
-            let place = match file.language.name {
-                "go" => path::folder(&file.path),
-                "c" if definition.exported && definition.is_function() => "/",
-                _ if file.rules.overloads && definition.is_function() => continue,
-                _ => &file.path,
-            };
-            namesakes.entry((place, &definition.qualified)).or_default().push(symbol);
-        }
-        let groups = namesakes.into_values().chain(declarations.into_values());
-        let mut groups: Vec<Vec<SymbolId>> = groups.filter(|group| group.len() > 1).collect();
+        let mut groups = groups_by(code, |symbol| place_and_name(code, symbol));
+        groups.extend(groups_by(code, |symbol| {
+            let parent = code[symbol].parent.filter(|_| code[symbol].kind.is_variable())?;
+            Some((parent, code[symbol].start_line))
+        }));
         groups.sort_unstable();
         for group in groups {
             for (&twin, &next) in group.iter().zip(group.iter().cycle().skip(1)) {
@@ -202,14 +191,19 @@ impl Builder<'_> {
         }
     }
 
-    fn add_inline(&mut self) -> Result<()> {
-        for (symbol, holder) in self.code.pairs(self.snapshot, "inline", ["symbol", "holder"])? {
+    pub fn add_inline(&mut self) -> Result<()> {
+        for (symbol, holder) in
+            self.code.pairs(self.project.blocks, "inline", ["symbol", "holder"])?
+        {
             let definition = &self.code[symbol];
-            let callee = self.top_level_callees.get(&(holder, definition.line));
-            let is_named_so =
-                self.top_level_strings.contains(&(holder, definition.line, definition.name_id));
+            let callee = self.notes.top_level_callees.get(&(holder, definition.line));
+            let is_named_so = self.notes.top_level_strings.contains(&(
+                holder,
+                definition.line,
+                definition.name_id,
+            ));
             // In `defineGetter(req, "ip", function ip() {})` the function becomes a member.
-            if is_named_so && callee.is_some_and(|callee| self.definers.contains(callee)) {
+            if is_named_so && callee.is_some_and(|callee| self.notes.definers.contains(callee)) {
                 let members = self.hubs.node(Hub::Member(definition.name_id));
                 let guard = self.loaded(definition.file);
                 self.link_if(members, self.used(symbol), How::Name, Some(guard));
@@ -223,7 +217,7 @@ impl Builder<'_> {
     /// A method that is added to a library's type has no class that would lead to its trait.
     fn add_implemented_traits(&mut self) -> Result<()> {
         let code = self.code;
-        for (method, base) in code.pairs(self.snapshot, "overrides", ["method", "base"])? {
+        for (method, base) in code.pairs(self.project.blocks, "overrides", ["method", "base"])? {
             if let Some(interface) = code.class_of(base)
                 && code.class_of(method).is_none()
             {
@@ -238,11 +232,42 @@ impl Builder<'_> {
         if code.files_in(Family::CSharp).next().is_none() {
             return Ok(());
         }
-        self.snapshot.scan("parameter", &[("kind", "receiver".into())], ["symbol"], |[method]| {
+        let is_receiver = |kind: Cell| kind.text() == "receiver";
+        self.project.blocks.scan_where("parameter", "kind", is_receiver, ["symbol"], |[method]| {
             let method = code.at(method).filter(|&at| code.file_of(at).family() == Family::CSharp);
-            self.extension_methods.extend(method);
+            self.notes.extension_methods.extend(method);
         })
     }
+}
+
+/// The groups of several symbols that have one key.
+fn groups_by<K: Hash + Eq>(code: &Code, key: impl Fn(SymbolId) -> Option<K>) -> Vec<Vec<SymbolId>> {
+    let mut firsts = FxHashMap::default();
+    let mut groups: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
+    for symbol in code.symbol_ids() {
+        let Some(key) = key(symbol) else { continue };
+        let first = *firsts.entry(key).or_insert(symbol);
+        if first != symbol {
+            groups.entry(first).or_insert_with(|| vec![first]).push(symbol);
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// Where another definition of the same qualified name would be its twin, and that name.
+fn place_and_name(code: &Code, symbol: SymbolId) -> Option<(&str, &str)> {
+    let definition = &code[symbol];
+    let file = code.file_of(symbol);
+    let place = match file.language.name {
+        "go" => path::folder(&file.path),
+        "c" if definition.exported && definition.is_function() => "/",
+        _ if file.rules.overloads && definition.is_function() => return None,
+        _ => &file.path,
+    };
+    let may_have_twin = definition.kind != Kind::Module
+        && code[definition.name_id].symbols.len() > 1
+        && !is_main(&definition.name);
+    may_have_twin.then_some((place, &definition.qualified))
 }
 
 fn is_operator(name: &str) -> bool {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Builder, Site};
+use crate::error::Result;
 use crate::lang::Family;
 use crate::reach::code::{Code, Decorator, File, FileId, Import, Imported, SymbolId};
 use crate::reach::graph::{Edge, How, Hub, Node};
@@ -14,13 +15,15 @@ pub fn url_tables(code: &Code) -> FxHashSet<FileId> {
 }
 
 impl Builder<'_> {
-    pub fn add_frameworks(&mut self) {
+    #[tracing::instrument(level = "debug", skip_all)]
+    pub fn add_frameworks(&mut self) -> Result<()> {
         let code = self.code;
         for symbol in code.symbol_ids().filter(|&symbol| code[symbol].is_registered()) {
             self.add_decorated(symbol);
         }
         self.add_discovered_classes();
         for file in code.file_ids() {
+            self.project.cancel.check()?;
             if code[file].runtime().scans_classes && !code[file].is_test {
                 self.add_scanned(file);
             }
@@ -28,6 +31,7 @@ impl Builder<'_> {
                 self.link_hub(self.loaded(file), Hub::Container(code[file].family()), How::Program);
             }
         }
+        Ok(())
     }
 
     /// An application that starts runs its top-level code, and gets the classes that fit a role.
@@ -35,14 +39,14 @@ impl Builder<'_> {
         let code = self.code;
         let file = &code[id];
         let container = self.hubs.node(Hub::Container(file.family()));
-        if self.calling.contains(&file.module) {
+        if self.notes.calling.contains(&file.module) {
             self.link(container, self.loaded(id), How::Program);
         }
         for &class in file.symbols.iter().filter(|&&symbol| code[symbol].is_type()) {
             let definition = &code[class];
             if code.has_calling_base(class)
                 || definition.children.iter().any(|&member| code[member].is_registered())
-                || (!definition.bases.is_empty() && !self.mentioned.contains(&class))
+                || (!definition.bases.is_empty() && !self.notes.mentioned.contains(&class))
             {
                 self.link(container, self.used(class), How::Library);
                 self.link_hub(container, Hub::Exposed(class), How::Library);
@@ -61,7 +65,7 @@ impl Builder<'_> {
     /// A use of a library's name, or of a member of that, may start the application too.
     pub fn add_boot(&mut self, site: Site, names: [&str; 2]) {
         let file = self.code.file_of(site.source);
-        let is_needed = file.family() != Family::Python || !self.url_tables.is_empty();
+        let is_needed = file.family() != Family::Python || !self.tables.url_tables.is_empty();
         if is_needed && names.iter().any(|name| file.runtime().booting_names.has(name)) {
             self.link_hub_from_site(site, Hub::Container(file.family()), How::Program);
         }
@@ -72,9 +76,9 @@ impl Builder<'_> {
         let guard = Some(self.hubs.node(Hub::Container(Family::Python)));
         let to = self.used(view);
         self.edges.push(Edge { from: site.node, to, guard, how: How::Read, line: site.line });
-        self.views.insert(view);
+        self.notes.views.insert(view);
         if self.code[view].is_type() {
-            self.mentioned.insert(view);
+            self.notes.mentioned.insert(view);
             self.link_from_site(site, Node::named(view), How::Read);
         }
     }
@@ -93,7 +97,7 @@ impl Builder<'_> {
             }
             // A derive in Rust, or an attribute in C, makes no instance.
             None if definition.is_type() && !file.runtime().duck_typed => return,
-            None if self.views.contains(&symbol) || self.is_held_by_name(symbol) => return,
+            None if self.notes.views.contains(&symbol) || self.is_held_by_name(symbol) => return,
             None => self.loaded(definition.file),
         };
         self.link(holder, self.used(symbol), How::Decorator);
@@ -121,14 +125,14 @@ impl Builder<'_> {
                     && !file.runtime().registering_decorators.has(decorator.last_name()))
         };
         code[symbol].is_function()
-            && self.mentioned.contains(&symbol)
+            && self.notes.mentioned.contains(&symbol)
             && code[symbol].decorators.iter().all(is_wrapper)
     }
 
     /// A metaclass, or a base that lists its subclasses, gets a class as soon as it is defined.
     fn add_discovered_classes(&mut self) {
         let code = self.code;
-        let mut registries = std::mem::take(&mut self.metaclassed);
+        let mut registries = std::mem::take(&mut self.notes.metaclassed);
         let mut found = Vec::new();
         for class in code.symbol_ids().filter(|&class| code[class].is_type()) {
             let runtime = code.file_of(class).runtime();
@@ -142,7 +146,7 @@ impl Builder<'_> {
             }
             // Only its base's library can have a use for a class that no code mentions.
             let is_unmentioned =
-                !self.mentioned.contains(&class) && code[class].subtypes.is_empty();
+                !self.notes.mentioned.contains(&class) && code[class].subtypes.is_empty();
             if is_unmentioned
                 && runtime.class_bodies_run
                 && !code[class].is_test

@@ -1,31 +1,50 @@
 //! The edges that leave the hubs. Most are guarded: a member counts only while its class is live.
 
+use rustc_hash::FxHashMap;
+
 use super::Builder;
+use super::uses::grouped;
+use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::{Family, fits};
-use crate::reach::code::{NameId, SymbolId};
+use crate::reach::code::{Code, NameId, SymbolId};
 use crate::reach::graph::{How, Hub, Node};
+
+/// The lists that many hubs choose from, each made when the first needs it.
+#[derive(Default)]
+struct Members {
+    /// By name, and then by the root of their class's hierarchy.
+    related: FxHashMap<NameId, FxHashMap<SymbolId, Vec<SymbolId>>>,
+    by_family: FxHashMap<Family, Vec<SymbolId>>,
+}
+
+fn members_in(code: &Code, family: Family) -> Vec<SymbolId> {
+    let symbols = code.files_in(family).flat_map(|file| code[file].symbols.iter().copied());
+    symbols.filter(|&it| code.class_of(it).is_some() || code[it].kind == Kind::Method).collect()
+}
 
 impl Builder<'_> {
     /// Expanding one hub may add others.
-    pub fn expand_hubs(&mut self) {
+    #[tracing::instrument(level = "debug", skip_all)]
+    pub fn expand_hubs(&mut self) -> Result<()> {
+        let mut members = Members::default();
         let mut position = 0;
         while let Some((node, hub)) = self.hubs.nth(position) {
-            self.expand(node, hub);
+            self.project.cancel.check()?;
+            self.expand(node, hub, &mut members);
             position += 1;
         }
+        Ok(())
     }
 
-    fn expand(&mut self, node: Node, hub: Hub) {
-        let code = self.code;
+    fn expand(&mut self, node: Node, hub: Hub, members: &mut Members) {
         match hub {
             Hub::Member(name) => self.link_members(node, name, How::Name),
             Hub::Related(root, name) => {
-                for &member in &code[name].symbols {
-                    let class = code.class_of(member);
-                    if class.and_then(|class| self.hierarchy_roots.get(&class)) == Some(&root) {
-                        self.link_member(node, member, How::Name);
-                    }
+                let related =
+                    members.related.entry(name).or_insert_with(|| self.by_hierarchy(name));
+                for &member in related.get(&root).into_iter().flatten() {
+                    self.link_member(node, member, How::Name);
                 }
             }
             Hub::Global(name) => {
@@ -40,21 +59,29 @@ impl Builder<'_> {
                 }
             }
             Hub::Overrides(base) => {
-                for method in self.overriders.get(&base).cloned().unwrap_or_default() {
+                for &method in self.tables.overriders.get(&base).into_iter().flatten() {
                     self.link_member(node, method, How::Dispatch);
                 }
             }
             Hub::Inherited(class) => self.expand_inherited(node, class),
             Hub::Exposed(class) => self.expand_exposed(node, class),
             Hub::Unnamed(class) => self.expand_unnamed(node, class),
-            Hub::Computed { family, holder, pattern } => {
-                self.expand_computed(node, family, holder, &pattern);
+            Hub::Computed { holder: Some(holder), pattern, .. } => {
+                self.expand_computed(node, holder, &pattern);
+            }
+            Hub::Computed { family, holder: None, pattern } => {
+                let all = members
+                    .by_family
+                    .entry(family)
+                    .or_insert_with(|| members_in(self.code, family));
+                self.expand_scan(node, all, &pattern);
             }
             Hub::Subclasses(family, base) => self.expand_subclasses(node, family, base),
             Hub::Package { family, folder, with_tests } => {
                 self.expand_package(node, family, &folder, with_tests);
             }
             Hub::Component(file_name) => self.expand_component(node, &file_name),
+            Hub::Sources(package) => self.expand_sources(node, &package),
             // These get their edges where their targets are found.
             Hub::Modules(_)
             | Hub::Main(_)
@@ -64,8 +91,15 @@ impl Builder<'_> {
             | Hub::Plugins(_)
             | Hub::Fixture(_)
             | Hub::AnyFixture
-            | Hub::Setup(_) => {}
+            | Hub::Setup(_)
+            | Hub::SharedSetup(_) => {}
         }
+    }
+
+    fn by_hierarchy(&self, name: NameId) -> FxHashMap<SymbolId, Vec<SymbolId>> {
+        let root = |member| self.tables.hierarchy_roots.get(&self.code.class_of(member)?).copied();
+        let namesakes = self.code[name].symbols.iter();
+        grouped(namesakes.filter_map(|&member| Some((root(member)?, member))).collect())
     }
 
     fn top_level(&self, name: NameId) -> Vec<SymbolId> {
@@ -110,7 +144,7 @@ impl Builder<'_> {
         let file = code.file_of(member);
         let loaded = file.runtime().imports_run.then(|| self.loaded(code[member].file));
         match code[member].parent? {
-            _ if self.extension_methods.contains(&member) => None,
+            _ if self.notes.extension_methods.contains(&member) => None,
             // A Ruby class may be the standard library's, whose instances no code makes by name.
             _ if file.rules.is_ruby() => loaded,
             parent if code[parent].kind == Kind::Module => loaded,
@@ -154,7 +188,7 @@ impl Builder<'_> {
         let code = self.code;
         for &member in code[class].children.iter().filter(|&&child| code[child].exported) {
             let name = code[member].name_id;
-            if !self.names_in_use.contains(&name) && !self.hubs.has(&Hub::Member(name)) {
+            if !self.notes.names_in_use.contains(&name) && !self.hubs.has(&Hub::Member(name)) {
                 self.link_member(node, member, How::Library);
             }
         }
@@ -175,40 +209,29 @@ impl Builder<'_> {
         }
     }
 
-    fn expand_computed(
-        &mut self,
-        node: Node,
-        family: Family,
-        holder: Option<SymbolId>,
-        pattern: &str,
-    ) {
+    fn expand_computed(&mut self, node: Node, holder: SymbolId, pattern: &str) {
         let code = self.code;
-        let candidates: Vec<SymbolId> = match holder {
-            Some(module) if code[module].kind == Kind::Module => {
-                for &member in code[module].children.iter().chain(&code.file_of(module).exports) {
-                    if fits(pattern, &code[member].name) && !self.suite.is_case(member) {
-                        self.link(node, self.used(member), How::Computed);
-                    }
-                }
-                return;
+        let is_fitting = |member: &&SymbolId| fits(pattern, &code[**member].name);
+        if code[holder].kind == Kind::Module {
+            let members = code[holder].children.iter().chain(&code.file_of(holder).exports);
+            for &member in members.filter(is_fitting).filter(|&&it| !self.suite.is_case(it)) {
+                self.link(node, self.used(member), How::Computed);
             }
-            Some(class) => {
-                let classes = code.lineage(&code.descent(&[class])).into_iter();
-                classes.flat_map(|class| code[class].children.iter().copied()).collect()
-            }
-            // A scan of all members, as by `dir`, is taken to look for those that a decorator has marked.
-            None => {
-                let is_spelled = pattern.contains(char::is_alphanumeric);
-                let files = code.files_in(family).map(|file| &code[file]);
-                let symbols = files.flat_map(|file| file.symbols.iter().copied());
-                let members = symbols.filter(|&symbol| {
-                    code.class_of(symbol).is_some() || code[symbol].kind == Kind::Method
-                });
-                members.filter(|&member| is_spelled || self.is_marked(member)).collect()
-            }
-        };
-        for member in candidates.into_iter().filter(|&member| fits(pattern, &code[member].name)) {
+            return;
+        }
+        let classes = code.lineage(&code.descent(&[holder])).into_iter();
+        for &member in classes.flat_map(|class| &code[class].children).filter(is_fitting) {
             self.link_member(node, member, How::Computed);
+        }
+    }
+
+    /// A scan of all members, as by `dir`, is taken to look for those that a decorator has marked.
+    fn expand_scan(&mut self, node: Node, members: &[SymbolId], pattern: &str) {
+        let is_spelled = pattern.contains(char::is_alphanumeric);
+        for &member in members {
+            if (is_spelled || self.is_marked(member)) && fits(pattern, &self.code[member].name) {
+                self.link_member(node, member, How::Computed);
+            }
         }
     }
 
@@ -219,7 +242,7 @@ impl Builder<'_> {
         code[member].decorators.iter().any(|decorator| match decorator.target {
             Some(marker) if code[marker].is_function() && !decorator.registers => {
                 let mut functions = code[marker].children.iter().chain([&marker]);
-                functions.any(|function| self.writers.contains(function))
+                functions.any(|function| self.notes.writers.contains(function))
             }
             _ => !inert.has(decorator.last_name()),
         })
@@ -231,7 +254,7 @@ impl Builder<'_> {
             code.file_of(class).family() == family
                 && !code[class].bases.is_empty()
                 && !code[class].is_test
-                && !self.mentioned.contains(&class)
+                && !self.notes.mentioned.contains(&class)
         };
         let classes = match base {
             Some(base) => code.descent(&[base]),

@@ -5,20 +5,26 @@ mod definitions;
 mod frameworks;
 mod hubs;
 mod modules;
+mod notes;
 mod setup;
 mod strings;
 mod uses;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Code, FileId, NameId, SymbolId};
-use super::graph::{Edge, Graph, How, Hub, Hubs, Node};
-use super::outside::Outside;
+use super::code::{Code, FileId, SymbolId};
+use super::graph::{Edge, Edges, Graph, How, Hub, Hubs, Node};
+use super::outside::{Outside, TextFile};
 use super::paths::Paths;
-use super::suite::Suite;
+use super::suite::{ProjectView, Suite};
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
-use crate::store::{Cell, Snapshot};
+use crate::store::{Blocks, Cell};
+use notes::Notes;
+
+/// How many of the last uses are remembered. They fit the processor's nearest cache.
+const RECENT_USES: usize = 2048;
 
 /// Where a use stands.
 #[derive(Clone, Copy)]
@@ -29,111 +35,117 @@ struct Site {
     line: u32,
 }
 
-struct Builder<'a> {
-    snapshot: &'a Snapshot,
-    code: &'a Code,
-    suite: &'a Suite,
-    outside: &'a Outside,
-    paths: Paths<'a>,
+/// What all passes look things up in.
+struct Tables<'a> {
     plugin_keys: FxHashSet<&'a str>,
-    hubs: Hubs,
-    edges: Vec<Edge>,
-    /// By node, the last use that led to it. Code repeats its uses, and one edge serves them all.
-    last_uses: Vec<Option<(Node, How)>>,
+    components: FxHashMap<&'a str, Vec<&'a TextFile>>,
     /// For each type, one that stands for all that inheritance connects it to.
     hierarchy_roots: FxHashMap<SymbolId, SymbolId>,
     overriders: FxHashMap<SymbolId, Vec<SymbolId>>,
-    /// The variables, classes and modules whose own code makes a call.
-    calling: FxHashSet<SymbolId>,
-    /// Each symbol in `calling` with each line on which it makes a call.
-    lines_with_calls: FxHashSet<(SymbolId, u32)>,
-    /// The functions that set an attribute of some object of unknown type.
-    writers: FxHashSet<SymbolId>,
-    /// The functions that call `Object.defineProperty`.
-    definers: FxHashSet<SymbolId>,
-    /// By module and line, a function that top-level code calls.
-    top_level_callees: FxHashMap<(SymbolId, u32), SymbolId>,
-    /// The names that a top-level string spells, each with its module and line.
-    top_level_strings: FxHashSet<(SymbolId, u32, NameId)>,
-    /// The classes that some code calls or reads, and the decorated functions that the product does.
-    mentioned: FxHashSet<SymbolId>,
     url_tables: FxHashSet<FileId>,
-    /// The functions and classes that the `url_tables` name.
-    views: FxHashSet<SymbolId>,
-    /// The names that resolved uses have.
-    names_in_use: FxHashSet<NameId>,
-    /// The classes with a metaclass of the project's.
-    metaclassed: Vec<SymbolId>,
-    /// The C# methods that can be called on a value of another class.
-    extension_methods: FxHashSet<SymbolId>,
 }
 
-pub fn build(snapshot: &Snapshot, code: &Code, suite: &Suite, outside: &Outside) -> Result<Graph> {
-    let new_builder = || Builder {
-        snapshot,
-        code,
-        suite,
-        outside,
-        paths: Paths::new(code),
+struct Builder<'a> {
+    project: &'a ProjectView<'a>,
+    code: &'a Code,
+    paths: &'a Paths<'a>,
+    suite: &'a Suite,
+    outside: &'a Outside,
+    tables: &'a Tables<'a>,
+    hubs: Hubs,
+    edges: Edges,
+    notes: Notes,
+    /// Code repeats its uses, and one edge serves them all. The node that is used picks the slot.
+    recent_uses: Vec<Option<(Node, Node, How)>>,
+}
+
+#[tracing::instrument(name = "edges", level = "debug", skip_all)]
+pub fn build(project: &ProjectView, suite: &Suite, outside: &Outside) -> Result<Graph> {
+    let code = project.code;
+    let tables = Tables {
         plugin_keys: outside.uses.iter().filter_map(|found| found.key.as_deref()).collect(),
-        hubs: Hubs::new(code),
-        edges: Vec::new(),
-        last_uses: Vec::new(),
+        components: outside.components(),
         hierarchy_roots: definitions::hierarchy_roots(code),
-        overriders: FxHashMap::default(),
-        calling: FxHashSet::default(),
-        lines_with_calls: FxHashSet::default(),
-        writers: FxHashSet::default(),
-        definers: FxHashSet::default(),
-        top_level_callees: FxHashMap::default(),
-        top_level_strings: FxHashSet::default(),
-        mentioned: FxHashSet::default(),
-        views: FxHashSet::default(),
+        overriders: uses::grouped(code.pairs(project.blocks, "dispatches", ["base", "method"])?),
         url_tables: frameworks::url_tables(code),
-        names_in_use: FxHashSet::default(),
-        metaclassed: Vec::new(),
-        extension_methods: FxHashSet::default(),
     };
-    // A pass also notes facts for later ones, so in another order edges would be lost unnoticed.
-    // Uses come first. They fill `calling`, `mentioned`, `views`, `metaclassed` and their like.
-    let (uses, strings) = rayon::join(
-        || new_builder().with_pass(Builder::add_uses),
-        || new_builder().with_pass(Builder::add_strings),
-    );
-    let mut builder = uses?;
-    builder.merge(strings?);
-    // Definitions read those, and the `top_level_strings`.
-    builder.add_definitions()?;
-    builder.add_frameworks();
+    // A pass also leaves notes for later ones, so in another order edges would be lost unnoticed.
+    let mut builder = Builder::new(project, suite, outside, &tables);
+    builder.add_calls()?;
+    builder.add_references()?;
+    // Definitions read the notes of those two passes. Strings read none.
+    let mut definitions = Builder { notes: std::mem::take(&mut builder.notes), ..builder.fork() };
+    let (strings, defined) =
+        rayon::join(|| builder.add_strings(), || definitions.add_definitions());
+    strings.and(defined)?;
+    builder.merge(definitions);
+    // This reads the `top_level_strings`.
+    builder.add_inline()?;
+    builder.add_extensions()?;
+    builder.add_frameworks()?;
     // A file is a program if a pass above has asked for its `Hub::Main`.
-    builder.add_modules();
-    builder.add_tests();
+    builder.add_modules()?;
+    builder.add_tests()?;
     // Every pass adds hubs, and `Hub::Unnamed` depends on which `Hub::Member`s there are.
-    builder.expand_hubs();
-    Ok(Graph::new(builder.hubs, &builder.edges))
+    builder.expand_hubs()?;
+    Ok(Graph::new(builder.hubs, builder.edges))
 }
 
-impl Builder<'_> {
-    fn with_pass(mut self, pass: fn(&mut Self) -> Result<()>) -> Result<Self> {
-        pass(&mut self).map(|()| self)
+impl<'a> Builder<'a> {
+    fn new(
+        project: &'a ProjectView<'a>,
+        suite: &'a Suite,
+        outside: &'a Outside,
+        tables: &'a Tables<'a>,
+    ) -> Self {
+        Self {
+            project,
+            code: project.code,
+            paths: project.paths,
+            suite,
+            outside,
+            tables,
+            hubs: Hubs::new(project.code),
+            edges: Edges::default(),
+            notes: Notes::default(),
+            recent_uses: vec![None; RECENT_USES],
+        }
     }
 
-    /// Takes what the pass over strings has made in a builder of its own.
-    fn merge(&mut self, other: Self) {
-        let renumbered = self.hubs.merge(other.hubs);
-        self.edges.extend(other.edges.into_iter().map(|edge| Edge {
-            from: renumbered(edge.from),
-            to: renumbered(edge.to),
-            guard: edge.guard.map(&renumbered),
-            ..edge
-        }));
-        self.top_level_strings = other.top_level_strings;
+    /// An empty builder for the same project.
+    fn fork(&self) -> Self {
+        Self::new(self.project, self.suite, self.outside, self.tables)
     }
 
+    /// Takes what a fork has made, as if it had been made here just now.
+    fn merge(&mut self, fork: Self) {
+        self.edges.append(fork.edges, self.hubs.merge(fork.hubs));
+        self.notes.merge(fork.notes);
+    }
+
+    /// Runs a pass on runs of files side by side. It gets a fork, and the notes that there are so far.
+    fn in_parallel(
+        &mut self,
+        pass: impl Fn(&mut Self, &Blocks, &Notes) -> Result<()> + Sync,
+    ) -> Result<()> {
+        // Files differ in size, so with one run each some threads would be idle for long.
+        let runs = self.project.blocks.split(3 * rayon::current_num_threads());
+        let forks = runs.par_iter().map(|blocks| {
+            let mut fork = self.fork();
+            pass(&mut fork, blocks, &self.notes).map(|()| fork)
+        });
+        for fork in forks.collect::<Result<Vec<_>>>()? {
+            self.merge(fork);
+        }
+        Ok(())
+    }
+
+    #[inline]
     fn used(&self, symbol: SymbolId) -> Node {
         Node::used(self.code, symbol)
     }
 
+    #[inline]
     fn loaded(&self, file: FileId) -> Node {
         Node::named(self.code[file].module)
     }
@@ -183,11 +195,9 @@ impl Builder<'_> {
 
     /// Unlike `link`, it keeps the line of the use, which explains a selection.
     fn link_from_site(&mut self, site: Site, to: Node, how: How) {
-        if self.last_uses.len() <= to.position() {
-            self.last_uses.resize(to.position() + 1, None);
-        }
-        let this_use = Some((site.node, how));
-        if std::mem::replace(&mut self.last_uses[to.position()], this_use) != this_use {
+        let this_use = Some((site.node, to, how));
+        let slot = &mut self.recent_uses[to.position() % RECENT_USES];
+        if std::mem::replace(slot, this_use) != this_use {
             self.edges.push(Edge { from: site.node, to, guard: None, how, line: site.line });
         }
     }

@@ -2,6 +2,7 @@
 
 use super::definitions::is_main;
 use super::{Builder, Site};
+use crate::error::Result;
 use crate::lang::{Family, Language};
 use crate::reach::code::{File, FileId, Import, Imported, SymbolId};
 use crate::reach::graph::{How, Hub, Node};
@@ -12,9 +13,11 @@ use crate::source::path;
 const OUTPUT_FOLDERS: [&str; 6] = ["dist", "build", "lib", "out", "esm", "cjs"];
 
 impl<'a> Builder<'a> {
-    pub fn add_modules(&mut self) {
+    #[tracing::instrument(level = "debug", skip_all)]
+    pub fn add_modules(&mut self) -> Result<()> {
         let code = self.code;
         for id in code.file_ids() {
+            self.project.cancel.check()?;
             let file = &code[id];
             if file.runtime().imports_run {
                 for import in &file.imports {
@@ -31,6 +34,7 @@ impl<'a> Builder<'a> {
             self.add_program(id);
             self.add_bindings(file);
         }
+        Ok(())
     }
 
     fn add_import(&mut self, file: &File, import: &Import) {
@@ -51,10 +55,8 @@ impl<'a> Builder<'a> {
         let code = self.code;
         let name = import.name.as_deref().filter(|_| code[site.source].is_function());
         let Some(name) = name else { return };
-        for &member in &code[code[target].module].children {
-            if code[member].is_function() && *code[member].name == *name {
-                self.link_from_site(site, self.used(member), How::Name);
-            }
+        for member in code.top_level_named(target, name).filter(|&it| code[it].is_function()) {
+            self.link_from_site(site, self.used(member), How::Name);
         }
     }
 
@@ -65,12 +67,19 @@ impl<'a> Builder<'a> {
             self.link_hub_from_site(site, component, How::Load);
         }
         self.add_mock(site, module);
-        let targets = match self.code.file_of(site.source).family() {
+        let family = self.code.file_of(site.source).family();
+        let targets = match family {
             Family::Python => self.paths.by_dotted_name(module),
             Family::JavaScript => self.script_targets(from, module),
             Family::Bash | Family::Ruby => self.paths.by_file_name(from, module),
             _ => Vec::new(),
         };
+        if family == Family::JavaScript
+            && targets.is_empty()
+            && let Some(package) = self.built_package(from, module)
+        {
+            self.link_hub_from_site(site, Hub::Sources(package), How::Load);
+        }
         for target in targets {
             self.link_from_site(site, self.used(self.code[target].module), How::Load);
         }
@@ -84,30 +93,37 @@ impl<'a> Builder<'a> {
         }
         let is_scoped = module.starts_with('@') && module.split('/').count() == 2;
         let found = self.paths.by_module_path(from, Family::JavaScript, module);
-        if !found.is_empty() || !module.starts_with('.') {
-            // `@scope/name` is an alias only if a folder has the name of its scope.
-            let scope = path::folder(module).trim_start_matches('@');
-            let fits = |&file: &FileId| !is_scoped || code[file].path.contains(scope);
-            return found.into_iter().filter(fits).collect();
-        }
+        // `@scope/name` is an alias only if a folder has the name of its scope.
+        let scope = path::folder(module).trim_start_matches('@');
+        found.into_iter().filter(|&file| !is_scoped || code[file].path.contains(scope)).collect()
+    }
+
+    /// The folder of the package into whose build a relative import leads.
+    fn built_package(&self, from: &str, module: &str) -> Option<String> {
         let is_data = Language::of(module).is_some_and(|language| !language.is_code());
-        let Some(whole) = path::join(path::folder(from), module).filter(|_| !is_data) else {
-            return Vec::new();
-        };
+        if is_data || !module.starts_with('.') {
+            return None;
+        }
+        let whole = path::join(path::folder(from), module)?;
         let output = std::iter::once(&*whole).chain(path::ancestors(&whole));
         let output =
             output.filter(|folder| OUTPUT_FOLDERS.contains(&path::file_name(folder))).last();
         // A package's own folder leads to its `main`, which may be built too.
         let is_package = whole.is_empty() || self.has_manifest(&whole, "package.json");
-        let Some(package) = output.map(path::folder).or(is_package.then_some(&whole)) else {
-            return Vec::new();
-        };
-        let sources = code.files_under(package).filter(|&file| !code[file].is_test);
-        sources.filter(|&file| code[file].family() == Family::JavaScript).collect()
+        output.map(path::folder).or(is_package.then_some(&whole)).map(str::to_owned)
+    }
+
+    pub fn expand_sources(&mut self, node: Node, package: &str) {
+        let code = self.code;
+        for file in code.files_under(package).map(|file| &code[file]) {
+            if !file.is_test && file.family() == Family::JavaScript {
+                self.link(node, self.used(file.module), How::Load);
+            }
+        }
     }
 
     pub fn has_manifest(&self, folder: &str, name: &str) -> bool {
-        self.outside.has(&path::child(folder, name))
+        self.project.disk.lists(&path::child(folder, name))
     }
 
     /// The nearest Python package above a file, or the Rust module that declares it.
@@ -149,7 +165,9 @@ impl<'a> Builder<'a> {
                 }
                 _ if file.is_test => false,
                 // Macros at the top level define things, and a file of `pub use` lines renames them.
-                Family::Rust => self.calling.contains(&file.module) || file.symbols.len() == 1,
+                Family::Rust => {
+                    self.notes.calling.contains(&file.module) || file.symbols.len() == 1
+                }
                 // C++ runs the initialisers of all files before `main`.
                 _ => self.has_initialisers(file),
             };
@@ -160,7 +178,7 @@ impl<'a> Builder<'a> {
     }
 
     fn has_initialisers(&self, file: &File) -> bool {
-        let makes_call = |symbol| self.calling.contains(&symbol);
+        let makes_call = |symbol| self.notes.calling.contains(&symbol);
         file.symbols.iter().any(|&symbol| !self.code[symbol].is_type() && makes_call(symbol))
     }
 
@@ -231,8 +249,7 @@ impl<'a> Builder<'a> {
         let code = self.code;
         let Some(script) = code.files_in(Family::JavaScript).next() else { return };
         let site = Site { source: code[script].module, node, line: 0 };
-        let templates = self.outside.templates.iter();
-        for component in templates.filter(|template| path::file_name(&template.path) == file_name) {
+        for component in self.tables.components.get(file_name).into_iter().flatten() {
             self.add_words(site, Family::JavaScript, &component.text);
             for quoted in component.text.split(['"', '\'']) {
                 if quoted.starts_with(['.', '@', '~', '$']) && quoted.contains('/') {

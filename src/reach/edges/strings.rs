@@ -1,6 +1,7 @@
 //! The edges of names in strings and macros, and of names that are computed.
 
-use rustc_hash::FxHashMap;
+use memchr::memmem::Finder;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Builder, Site};
 use crate::error::Result;
@@ -11,6 +12,7 @@ use crate::reach::graph::{How, Hub};
 use crate::reach::paths::module_path;
 use crate::reach::{outside, words};
 use crate::source::path;
+use crate::store::Blocks;
 
 /// A longer string is no path, and no command line that has one.
 const MAX_COMMAND_BYTES: usize = 300;
@@ -30,23 +32,19 @@ struct ImportKey<'a> {
     hints: &'a [String],
 }
 
-/// By function, the words of its strings.
-type Hints = FxHashMap<SymbolId, Vec<String>>;
-
 impl Builder<'_> {
+    #[tracing::instrument(level = "debug", skip_all)]
     pub fn add_strings(&mut self) -> Result<()> {
         let imports = self.add_lookups()?;
-        // The other strings of a function that imports by a computed name may say where it looks.
-        let mut hints = imports.iter().map(|import| (import.site.source, Vec::new())).collect();
-        self.add_literals(&mut hints)?;
-        self.add_computed_imports(&imports, &hints);
-        Ok(())
+        let importers = imports.iter().map(|import| import.site.source).collect();
+        self.in_parallel(|fork, blocks, _| fork.add_literals(blocks, &importers))?;
+        self.add_computed_imports(&imports)
     }
 
-    /// It also fills in the hints of the functions that have an entry.
-    fn add_literals(&mut self, hints: &mut Hints) -> Result<()> {
+    /// The other strings of the `importers`, which import by a computed name, may say where they look.
+    fn add_literals(&mut self, blocks: &Blocks, importers: &FxHashSet<SymbolId>) -> Result<()> {
         let columns = ["source", "timing", "line", "kind", "text"];
-        self.snapshot.scan("literal", &[], columns, |[source, timing, line, kind, text]| {
+        blocks.scan("literal", columns, |[source, timing, line, kind, text]| {
             let Some(site) = self.site_of_row(source, timing, line) else { return };
             let text = text.text();
             match kind.text() {
@@ -54,20 +52,21 @@ impl Builder<'_> {
                 "tokens" => self.add_words(site, self.code.file_of(site.source).family(), text),
                 _ => return,
             }
-            if let Some(hints) = hints.get_mut(&site.source)
-                && !text.contains(' ')
-            {
+            if importers.contains(&site.source) && !text.contains(' ') {
+                let hints = self.notes.hints.entry(site.source).or_default();
                 hints.extend(words::all(text).map(str::to_owned));
             }
         })
     }
 
-    fn add_computed_imports(&mut self, imports: &[ComputedImport], hints: &Hints) {
+    fn add_computed_imports(&mut self, imports: &[ComputedImport]) -> Result<()> {
         let code = self.code;
+        let hints = std::mem::take(&mut self.notes.hints);
         let mut numbers = FxHashMap::default();
         for ComputedImport { site, pattern } in imports {
+            self.project.cancel.check()?;
             let importer = code.file_of(site.source);
-            let hints = &hints[&site.source];
+            let hints = hints.get(&site.source).map_or(&[][..], Vec::as_slice);
             let key = ImportKey {
                 family: importer.family(),
                 is_in_test: importer.is_test,
@@ -85,6 +84,7 @@ impl Builder<'_> {
             }
             self.link_hub_from_site(*site, hub, How::Computed);
         }
+        Ok(())
     }
 
     /// Each word of some code that is not parsed may mean anything of that name.
@@ -102,7 +102,7 @@ impl Builder<'_> {
         if code.is_file(site.source)
             && let Some(name) = code.name(file, text)
         {
-            self.top_level_strings.insert((site.source, site.line, name));
+            self.notes.top_level_strings.insert((site.source, site.line, name));
         }
         if file.runtime().reflects {
             for name in words::in_string(text).into_iter().filter_map(|word| code.name(file, word))
@@ -143,7 +143,7 @@ impl Builder<'_> {
         self.add_mock(site, text);
         // A library loads a plugin when a test asks for it by name, as in `mysql+driver://`.
         for word in words::all(text) {
-            if self.plugin_keys.contains(word) {
+            if self.tables.plugin_keys.contains(word) {
                 self.link_hub_from_site(site, Hub::Plugins(Some(word.to_owned())), How::String);
             }
         }
@@ -154,14 +154,9 @@ impl Builder<'_> {
         let code = self.code;
         for (module, member) in words::dotted_pairs(text) {
             let Some(name) = code.name(code.file_of(site.source), member) else { continue };
-            let files: Vec<FileId> = self.paths.named(module).collect();
-            if files.is_empty() {
-                continue;
-            }
-            for &symbol in &code[name].symbols {
-                if code.is_top_level(symbol) && files.contains(&code[symbol].file) {
-                    self.link_from_site(site, self.used(symbol), How::String);
-                }
+            let symbols = self.paths.named(module).flat_map(|file| code.named_in(file, name));
+            for &symbol in symbols.filter(|&&symbol| code.is_top_level(symbol)) {
+                self.link_from_site(site, self.used(symbol), How::String);
             }
         }
     }
@@ -177,12 +172,7 @@ impl Builder<'_> {
             return self.link_hub_from_site(site, Hub::QuotedGlobal(name), How::String);
         }
         if code[source.file].runtime().duck_typed {
-            // The namesakes are in the order of their files.
-            let namesakes = &code[name].symbols;
-            let first = namesakes.partition_point(|&symbol| code[symbol].file < source.file);
-            for &symbol in
-                namesakes[first..].iter().take_while(|&&symbol| code[symbol].file == source.file)
-            {
+            for &symbol in code.named_in(source.file, name) {
                 // At the top level, a function's name is rather a key under which it is offered.
                 let is_meant = source.kind != Kind::Module || code[symbol].is_type();
                 if is_meant && code.is_top_level(symbol) && code[symbol].kind != Kind::Method {
@@ -258,7 +248,7 @@ impl Builder<'_> {
         let code = self.code;
         let mut imports = Vec::new();
         let columns = ["source", "timing", "line", "kind", "holder", "pattern"];
-        self.snapshot.scan("lookup", &[], columns, |row| {
+        self.project.blocks.scan("lookup", columns, |row| {
             let [source, timing, line, kind, holder, pattern] = row;
             let Some(site) = self.site_of_row(source, timing, line) else { return };
             let family = code.file_of(site.source).family();
@@ -297,8 +287,14 @@ impl Builder<'_> {
         if is_relative && !pattern.contains('*') {
             endings.push(format!("*/{pattern}/*"));
         }
+        // Nearly all paths lack this, and it is found much faster than a pattern is fitted.
+        let longest = pattern.split(['*', '/']).max_by_key(|piece| piece.len());
+        let longest = Finder::new(longest.unwrap_or_default());
         let is_fitting = |&file: &FileId| {
             let path = &self.code[file].path;
+            if longest.find(path.as_bytes()).is_none() {
+                return false;
+            }
             let spellings = [format!("/{}", module_path(path)), format!("/{path}")];
             endings.iter().any(|end| spellings.iter().any(|whole| fits(end, whole)))
         };
@@ -310,18 +306,19 @@ impl Builder<'_> {
     fn modules_near(&self, importer: &File, hints: &[String]) -> Vec<FileId> {
         let code = self.code;
         let home = self.top_package(importer);
-        let may_load = |&file: &FileId| {
-            let other = &code[file];
-            let module = module_path(&other.path);
-            let is_near =
-                path::is_within(&other.path, home) && (importer.is_test || !other.is_test);
+        let at_home = code.range_under(home);
+        let is_hinted = |file: &File| {
+            let module = module_path(&file.path);
             let mut folders = path::folder(module).strip_prefix(home).unwrap_or(module).split('/');
-            let is_hinted = folders.any(|folder| hints.iter().any(|hint| hint == folder));
+            folders.any(|folder| hints.iter().any(|hint| hint == folder))
+        };
+        let may_load = |file: &FileId| {
+            let other = &code[*file];
             let is_unimported = !other.is_imported && other.runtime().imports_run;
-            if is_near {
-                is_hinted || is_unimported
+            if at_home.contains(file) && (importer.is_test || !other.is_test) {
+                is_unimported || is_hinted(other)
             } else {
-                is_hinted && is_unimported && !other.is_test
+                is_unimported && !other.is_test && is_hinted(other)
             }
         };
         code.files_in(importer.family()).filter(may_load).collect()

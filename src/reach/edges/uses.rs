@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Builder, Site};
+use super::{Builder, Notes, Site};
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
 use crate::reach::code::{FileId, SymbolId};
 use crate::reach::graph::{How, Hub, Node};
-use crate::store::Cell;
+use crate::store::{Blocks, Cell};
 
 /// Receivers that are an instance of the class around them, or of a subclass.
 pub const OWN_RECEIVERS: [&str; 6] = ["self", "cls", "this", "super", "super()", "$this"];
@@ -47,23 +47,16 @@ pub fn grouped(pairs: Vec<(SymbolId, SymbolId)>) -> FxHashMap<SymbolId, Vec<Symb
 }
 
 impl Builder<'_> {
-    pub fn add_uses(&mut self) -> Result<()> {
-        self.overriders =
-            grouped(self.code.pairs(self.snapshot, "dispatches", ["base", "method"])?);
-        self.add_calls()?;
-        self.add_references()
-    }
-
     pub fn add_resolved(&mut self, found: &Use, target: SymbolId, how: How, is_dynamic: bool) {
         let code = self.code;
         self.link_from_site(found.site, self.used(target), how);
-        self.names_in_use.insert(code[target].name_id);
+        self.notes.names_in_use.insert(code[target].name_id);
         if code[target].is_type()
             || (!code[target].decorators.is_empty() && !code[found.site.source].is_test)
         {
-            self.mentioned.insert(target);
+            self.notes.mentioned.insert(target);
         }
-        if is_dynamic && self.overriders.contains_key(&target) {
+        if is_dynamic && self.tables.overriders.contains_key(&target) {
             self.link_hub_from_site(found.site, Hub::Overrides(target), How::Dispatch);
         }
         if let Some(class) = code.class_of(target)
@@ -87,7 +80,7 @@ impl Builder<'_> {
             return;
         }
         if found.receiver.is_some_and(|receiver| OWN_RECEIVERS.contains(&receiver)) {
-            if let Some(&root) = self.hierarchy_roots.get(&class) {
+            if let Some(&root) = self.tables.hierarchy_roots.get(&class) {
                 self.link_hub_from_site(found.site, Hub::Related(root, name), How::Name);
             }
         } else if is_on_instance {
@@ -108,9 +101,14 @@ impl Builder<'_> {
         }
     }
 
-    fn add_references(&mut self) -> Result<()> {
+    #[tracing::instrument(level = "debug", skip_all)]
+    pub fn add_references(&mut self) -> Result<()> {
+        self.in_parallel(Self::add_references_in)
+    }
+
+    fn add_references_in(&mut self, blocks: &Blocks, of_calls: &Notes) -> Result<()> {
         let code = self.code;
-        let assigned = self.assigned_members()?;
+        let assigned = self.assigned_members(blocks, of_calls)?;
         let columns = [
             "source",
             "target",
@@ -122,7 +120,7 @@ impl Builder<'_> {
             "kind",
             "certainty",
         ];
-        self.snapshot.scan("reference", &[], columns, |row| {
+        blocks.scan("reference", columns, |row| {
             let [source, target, timing, line, name, receiver, holder, kind, certainty] = row;
             let Some(source) = code.at(source) else { return };
             let line = line.number() as u32;
@@ -147,10 +145,11 @@ impl Builder<'_> {
             if target == Cell::Null {
                 self.add_boot(site, [reference.name, receiver.text()]);
             }
-            if let Some(target) = code.at(target) {
+            let target = code.at(target);
+            if let Some(target) = target {
                 self.add_part_of_type(site, source, target);
             }
-            match (code.at(target), kind.text()) {
+            match (target, kind.text()) {
                 (Some(target), "type") => self.add_type_use(site, target),
                 (Some(target), "string") => self.add_dotted_name(site, target),
                 (Some(class), "catch") => self.link_from_site(site, Node::named(class), How::Read),
@@ -162,19 +161,23 @@ impl Builder<'_> {
     }
 
     /// The top-level lines that assign to a member, by module and line.
-    fn assigned_members(&self) -> Result<FxHashMap<(SymbolId, u32), Assignment>> {
+    fn assigned_members(
+        &self,
+        blocks: &Blocks,
+        of_calls: &Notes,
+    ) -> Result<FxHashMap<(SymbolId, u32), Assignment>> {
         let code = self.code;
         let mut assigned = FxHashMap::default();
-        let known = [("kind", "write".into()), ("timing", "direct".into())];
-        let columns = ["source", "target", "line", "name", "receiver"];
-        self.snapshot.scan("reference", &known, columns, |row| {
-            let [source, target, line, name, receiver] = row;
-            let Some(module) = code.at(source).filter(|&symbol| code.is_file(symbol)) else {
-                return;
-            };
+        let is_write = |kind: Cell| kind.text() == "write";
+        let columns = ["source", "target", "timing", "line", "name", "receiver"];
+        blocks.scan_where("reference", "kind", is_write, columns, |row| {
+            let [source, target, timing, line, name, receiver] = row;
+            let is_top_level =
+                |&source: &SymbolId| code.is_file(source) && timing.text() == "direct";
+            let Some(module) = code.at(source).filter(is_top_level) else { return };
             let Some(receiver) = receiver.as_text() else { return };
             let key = (module, line.number() as u32);
-            let calls_nothing = !self.lines_with_calls.contains(&key);
+            let calls_nothing = !of_calls.lines_with_calls.contains(&key);
             let assignment = Assignment {
                 name: name.text().to_owned(),
                 receiver: receiver.to_owned(),
@@ -190,8 +193,8 @@ impl Builder<'_> {
         let code = self.code;
         let Some(name_id) = code.name(&code[file], name) else { return false };
         let qualified = format!("{receiver}.{name}");
-        let mut namesakes = code[name_id].symbols.iter().map(|&symbol| &code[symbol]);
-        namesakes.any(|it| it.file == file && it.is_function() && *it.qualified == *qualified)
+        let mut namesakes = code.named_in(file, name_id).iter().map(|&symbol| &code[symbol]);
+        namesakes.any(|it| it.is_function() && *it.qualified == *qualified)
     }
 
     fn add_unresolved_read(&mut self, reference: &Use, is_write: bool) {
@@ -199,7 +202,7 @@ impl Builder<'_> {
         let source = reference.site.source;
         let file = code.file_of(source);
         if is_write {
-            self.writers.insert(source);
+            self.notes.writers.insert(source);
         }
         if file.runtime().duck_typed {
             self.add_unknown_member(reference);
@@ -216,7 +219,7 @@ impl Builder<'_> {
             let site = Site { node: self.used(source), ..reference.site };
             return self.link_from_site(site, self.used(target), How::Read);
         }
-        if self.url_tables.contains(&code[source].file)
+        if self.tables.url_tables.contains(&code[source].file)
             && !code[source].is_function()
             && code.is_top_level(target)
             && (code[target].is_function() || code[target].is_type())
@@ -232,7 +235,7 @@ impl Builder<'_> {
         }
         let is_metaclass = |base: &str| base == "type" || base.ends_with("Meta");
         if code[source].is_type() && code.external_lineage(target).any(is_metaclass) {
-            self.metaclassed.push(source);
+            self.notes.metaclassed.push(source);
         }
     }
 

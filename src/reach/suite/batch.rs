@@ -25,12 +25,6 @@ pub struct Pick<'s> {
 }
 
 impl<'s> Pick<'s> {
-    /// That of its first test, or of the file.
-    pub fn id(&self) -> String {
-        let first = self.cases.iter().flatten().next();
-        first.map_or(&self.file.id, |case| &case.id).clone()
-    }
-
     fn is_complete(&self) -> bool {
         self.cases.as_ref().is_none_or(|cases| cases.len() == self.file.cases.len())
     }
@@ -147,9 +141,10 @@ impl Batch<'_, '_> {
         match self.runner {
             Runner::Go => vec![format!("-run=^({})$", selectors.join("|"))],
             Runner::Cargo => {
+                let listed = FxHashSet::from_iter(selectors.iter().copied());
                 let is_exact = |pick: &&Pick| {
                     let is_spelled =
-                        |case: &&TestCase| !case.is_prefix && selectors.contains(&&*case.selector);
+                        |case: &&TestCase| !case.is_prefix && listed.contains(&*case.selector);
                     pick.cases.as_ref().is_some_and(|cases| cases.iter().all(is_spelled))
                 };
                 after(if self.picks.iter().all(is_exact) { &["--", "--exact"] } else { &["--"] })

@@ -49,7 +49,7 @@ struct Finder<'a> {
     project: &'a ProjectView<'a>,
     code: &'a Code,
     /// What runs while any test is compiled.
-    macros: Vec<Setup>,
+    macros: Setup,
     seen: FxHashSet<FileId>,
     files: Vec<TestFile>,
 }
@@ -59,11 +59,11 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let symbols = code.files_in(Family::Rust).flat_map(|file| code[file].symbols.iter().copied());
     let macros = symbols
         .filter(|&symbol| code[symbol].decorator(|name| name.starts_with("proc_macro")).is_some());
-    let macros = macros.map(Setup::Run).collect();
+    let macros = Setup::Shared(macros.map(Setup::Run).collect());
     let mut finder =
         Finder { project, code, macros, seen: FxHashSet::default(), files: Vec::new() };
     let manifests =
-        project.outside.files.iter().filter(|file| path::file_name(file) == "Cargo.toml");
+        project.disk.files().iter().filter(|file| path::file_name(file) == "Cargo.toml");
     let packages: Vec<Package> =
         manifests.filter_map(|file| Package::read(project, path::folder(file))).collect();
     for package in &packages {
@@ -211,7 +211,7 @@ impl Finder<'_> {
     fn add_target(&mut self, package: &Package, target: &Target) -> Result<()> {
         let code = self.code;
         let build = code.file(&path::child(&package.folder, "build.rs"));
-        let mut setup = self.macros.clone();
+        let mut setup = vec![self.macros.clone()];
         if let Some(build) = build {
             setup.push(Setup::Run(code[build].module));
         }
@@ -226,6 +226,7 @@ impl Finder<'_> {
         let mut pending = vec![(target.root, String::new())];
         let mut visited = FxHashSet::from_iter([target.root]);
         while let Some((file, prefix)) = pending.pop() {
+            self.project.cancel.check()?;
             let children = self.child_modules(file, &prefix).into_iter();
             pending.extend(children.filter(|(child, _)| visited.insert(*child)));
             // A module that several targets share is tested in the first.

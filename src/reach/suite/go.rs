@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::invocation::quoted;
 use super::{Launcher, ProjectView, Runner, Setup, Suite, TestFile, relative, split_command};
+use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::Family;
 use crate::source::path;
@@ -21,10 +22,11 @@ fn is_ignored(file: &str) -> bool {
     file.split('/').any(|part| matches!(part, "testdata" | "vendor") || part.starts_with('_'))
 }
 
-pub fn discover(project: &ProjectView, suite: &mut Suite) {
+pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let code = project.code;
     let mut launchers: BTreeMap<&str, Arc<Launcher>> = BTreeMap::new();
     for id in code.files_in(Family::Go) {
+        project.cancel.check()?;
         let file = &code[id];
         if !file.path.ends_with("_test.go") || is_ignored(&file.path) {
             continue;
@@ -57,6 +59,7 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) {
             });
         }
     }
+    Ok(())
 }
 
 fn launcher(project: &ProjectView, file: &str) -> Arc<Launcher> {

@@ -9,6 +9,7 @@ use roxmltree::{Document, Node};
 use super::{
     Launcher, ProjectView, Runner, Setup, Suite, TestCase, TestFile, relative, split_command,
 };
+use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::{Family, fits};
 use crate::reach::code::{Code, FileId, Symbol, SymbolId};
@@ -38,11 +39,12 @@ struct Build {
     excluded: Vec<String>,
 }
 
-pub fn discover(project: &ProjectView, suite: &mut Suite) {
+pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let code = project.code;
     let mut builds: BTreeMap<&str, Build> = BTreeMap::new();
     let mut launchers = Vec::new();
     for id in code.files_in(Family::Jvm) {
+        project.cancel.check()?;
         let file = &code[id];
         let tests = tests_in(project, id);
         if tests.is_empty() {
@@ -58,6 +60,7 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) {
     }
     let methods = code.files_in(Family::Jvm).flat_map(|file| code[file].symbols.iter().copied());
     suite.hooks.extend(methods.filter(|&method| is_hook(&code[method])));
+    Ok(())
 }
 
 /// Each test of a file, after the class that runs it.

@@ -11,6 +11,7 @@ mod python;
 mod runner;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,11 +21,13 @@ pub use invocation::{Invocation, quoted};
 pub use runner::Runner;
 
 use super::code::{Code, FileId, SymbolId};
-use super::outside::Outside;
+use super::disk::Disk;
+use super::paths::Paths;
+use crate::cancel::Cancel;
 use crate::error::{Result, warn};
 use crate::lang::Family;
-use crate::source::{Root, path};
-use crate::store::Snapshot;
+use crate::source::path;
+use crate::store::{Blocks, Snapshot};
 
 #[derive(Default)]
 pub struct Suite {
@@ -37,6 +40,7 @@ pub struct Suite {
     /// What the runner calls for all tests of the class or the file that has it.
     pub hooks: Vec<SymbolId>,
     cases: FxHashSet<SymbolId>,
+    families: FxHashSet<Family>,
     /// The files that the runner loads itself.
     loaded: FxHashSet<FileId>,
 }
@@ -78,6 +82,8 @@ pub enum Setup {
         family: Family,
         text: String,
     },
+    /// What many files have in common, so that each need not list it.
+    Shared(Arc<[Setup]>),
 }
 
 /// How a runner is started for some test files, before it is told which of their tests to run.
@@ -96,21 +102,24 @@ pub struct Launcher {
     pub needs_tags: bool,
 }
 
-/// What the search for tests can read.
-struct ProjectView<'a> {
-    root: &'a Root,
-    snapshot: &'a Snapshot,
-    code: &'a Code,
-    outside: &'a Outside,
+/// What the search for tests, and the making of edges, can read.
+pub struct ProjectView<'a> {
+    pub disk: &'a Disk,
+    pub snapshot: &'a Snapshot,
+    pub blocks: &'a Blocks<'a>,
+    pub code: &'a Code,
+    pub paths: &'a Paths<'a>,
+    pub cancel: &'a Cancel,
 }
 
 impl ProjectView<'_> {
     fn has(&self, folder: &str, name: &str) -> bool {
-        self.root.path().join(folder).join(name).exists()
+        // A config may give an absolute path, which leaves the folder behind.
+        self.disk.has(&Path::new(folder).join(name).to_string_lossy())
     }
 
     fn read(&self, folder: &str, name: &str) -> Option<String> {
-        let text = self.root.read(&path::child(folder, name));
+        let text = self.disk.read(&path::child(folder, name));
         text.inspect_err(|why| warn(&format!("tests are sought without it: {why}"))).ok()?
     }
 
@@ -221,35 +230,43 @@ fn split_command(line: &str) -> Vec<String> {
     line.split_whitespace().map(str::to_owned).collect()
 }
 
+/// The files that hold what runs for all tests of some file.
+fn loaded_files(code: &Code, tests: &[TestFile]) -> FxHashSet<FileId> {
+    let mut loaded = FxHashSet::default();
+    let mut seen = FxHashSet::default();
+    let mut pending = Vec::from_iter(tests.iter().flat_map(|test| &test.setup));
+    while let Some(setup) = pending.pop() {
+        match setup {
+            Setup::Load(file) => _ = loaded.insert(*file),
+            Setup::Run(symbol) => _ = loaded.insert(code[*symbol].file),
+            Setup::Shared(shared) if seen.insert(shared.as_ptr()) => pending.extend(&**shared),
+            Setup::Shared(_) | Setup::Example { .. } => {}
+        }
+    }
+    loaded
+}
+
 impl Suite {
-    pub fn discover(
-        root: &Root,
-        snapshot: &Snapshot,
-        code: &Code,
-        outside: &Outside,
-    ) -> Result<Self> {
-        let project = ProjectView { root, snapshot, code, outside };
+    #[tracing::instrument(name = "suite", level = "debug", skip_all)]
+    pub fn discover(project: &ProjectView) -> Result<Self> {
         let mut suite = Self::default();
-        python::discover(&project, &mut suite)?;
-        node::discover(&project, &mut suite)?;
-        go::discover(&project, &mut suite);
-        cargo::discover(&project, &mut suite)?;
-        junit::discover(&project, &mut suite);
-        other::discover(&project, &mut suite)?;
+        python::discover(project, &mut suite)?;
+        node::discover(project, &mut suite)?;
+        go::discover(project, &mut suite)?;
+        cargo::discover(project, &mut suite)?;
+        junit::discover(project, &mut suite)?;
+        other::discover(project, &mut suite)?;
         suite.files.sort_by(|a, b| a.path.cmp(&b.path));
         for file in &suite.files {
             suite.cases.extend(file.cases.iter().map(|case| case.symbol));
-            suite.loaded.extend(file.setup.iter().filter_map(|setup| match *setup {
-                Setup::Load(file) => Some(file),
-                Setup::Run(symbol) => Some(code[symbol].file),
-                Setup::Example { .. } => None,
-            }));
+            suite.families.insert(file.family);
         }
+        suite.loaded = loaded_files(project.code, &suite.files);
         Ok(suite)
     }
 
     pub fn has_family(&self, family: Family) -> bool {
-        self.files.iter().any(|test| test.family == family)
+        self.families.contains(&family)
     }
 
     pub fn is_case(&self, symbol: SymbolId) -> bool {

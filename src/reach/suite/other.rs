@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Launcher, ProjectView, Runner, Setup, Suite, TestCase, TestFile};
 use crate::error::Result;
@@ -36,12 +36,13 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let mut used = FxHashSet::default();
     for (relation, columns) in [("call", ["caller", "callee"]), ("reference", ["source", "target"])]
     {
-        let pairs = code.pairs(project.snapshot, relation, columns)?.into_iter();
+        let pairs = code.pairs(project.blocks, relation, columns)?.into_iter();
         used.extend(pairs.filter(|(user, target)| user != target).map(|(_, target)| target));
     }
     let mut tests = Vec::new();
     let mut support = Vec::new();
     for file in files {
+        project.cancel.check()?;
         match test_file(project, file, &used, &launcher)? {
             Some(test) => tests.push(test),
             // Ruby's helpers load the factories and the support files by a glob, and Pest its own.
@@ -49,11 +50,14 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
             None => {}
         }
     }
+    support.retain(|&file| !code[file].is_imported);
+    let mut by_family = FxHashMap::default();
     for test in &mut tests {
-        let helpers = support
-            .iter()
-            .filter(|&&file| code[file].family() == test.family && !code[file].is_imported);
-        test.setup.extend(helpers.map(|&file| Setup::Load(file)));
+        let shared = by_family.entry(test.family).or_insert_with(|| {
+            let helpers = support.iter().filter(|&&file| code[file].family() == test.family);
+            Setup::Shared(helpers.map(|&file| Setup::Load(file)).collect())
+        });
+        test.setup.push(shared.clone());
     }
     suite.files.extend(tests);
     Ok(())

@@ -28,7 +28,7 @@ pub fn runner_of(project: &ProjectView, file: &File) -> Option<Runner> {
 /// What the tests of one folder and one command have in common.
 struct Shared {
     launcher: Arc<Launcher>,
-    setup: Vec<Setup>,
+    setup: Setup,
 }
 
 pub fn test_files(project: &ProjectView, tests: &[(FileId, Runner)]) -> Vec<TestFile> {
@@ -54,13 +54,13 @@ pub fn test_files(project: &ProjectView, tests: &[(FileId, Runner)]) -> Vec<Test
             };
             Shared { launcher: Arc::new(launcher), setup: application(project, folder) }
         });
-        files.push(test_file(file, id, runner, launcher, setup));
+        files.push(test_file(file, id, runner, launcher, std::slice::from_ref(setup)));
     }
     files
 }
 
 /// The modules that nothing imports, in the nearest folder that has some of the product.
-fn application(project: &ProjectView, folder: &str) -> Vec<Setup> {
+fn application(project: &ProjectView, folder: &str) -> Setup {
     let code = project.code;
     let is_entry = |&id: &FileId| {
         let file = &code[id];
@@ -75,5 +75,6 @@ fn application(project: &ProjectView, folder: &str) -> Vec<Setup> {
     };
     let inside = format!("{folder}/");
     let home = path::ancestors(&inside).find(has_product).unwrap_or("");
-    code.files_under(home).filter(is_entry).map(|file| Setup::Run(code[file].module)).collect()
+    let entries = code.files_under(home).filter(is_entry);
+    Setup::Shared(entries.map(|file| Setup::Run(code[file].module)).collect())
 }

@@ -8,7 +8,7 @@ mod scripts;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Launcher, ProjectView, Runner, Setup, Suite, TestFile, as_argument, relative, split_command,
@@ -62,7 +62,7 @@ struct Configured {
 
 struct Finder<'a> {
     project: &'a ProjectView<'a>,
-    paths: Paths<'a>,
+    paths: &'a Paths<'a>,
     /// By folder.
     packages: BTreeMap<&'a str, Vec<Configured>>,
     /// The files that call `it`, `test` or their like.
@@ -85,7 +85,7 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let files: Vec<FileId> = code.files_in(Family::JavaScript).collect();
     let mut finder = Finder {
         project,
-        paths: Paths::new(code),
+        paths: project.paths,
         packages: BTreeMap::new(),
         declaring: FxHashSet::default(),
     };
@@ -100,6 +100,7 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     let mut helpers = Vec::new();
     let mut in_browser = Vec::new();
     for id in files {
+        project.cancel.check()?;
         let file = &code[id];
         match finder.classify(id, &plain_jest)? {
             Role::BrowserTest(runner) => in_browser.push((id, runner)),
@@ -134,9 +135,13 @@ fn declaring_files(project: &ProjectView) -> Result<FxHashSet<FileId>> {
 
 /// Mocha loads all files into one process, where any can add hooks for the others.
 fn share_mocha_helpers(tests: &mut [TestFile], helpers: &[(&Arc<Launcher>, FileId)]) {
+    let mut by_launcher = FxHashMap::default();
     for test in tests {
-        let shared = helpers.iter().filter(|(launcher, _)| Arc::ptr_eq(launcher, &test.launcher));
-        test.setup.extend(shared.map(|&(_, helper)| Setup::Load(helper)));
+        let shared = by_launcher.entry(Arc::as_ptr(&test.launcher)).or_insert_with(|| {
+            let own = helpers.iter().filter(|(launcher, _)| Arc::ptr_eq(launcher, &test.launcher));
+            Setup::Shared(own.map(|&(_, helper)| Setup::Load(helper)).collect())
+        });
+        test.setup.push(shared.clone());
     }
 }
 

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::lang::Family;
 use crate::reach::code::{Code, SymbolId};
 use crate::reach::suite::{ProjectView, Suite};
+use crate::store::Cell;
 
 /// The fixtures of pytest and of common plugins that ask for none of the project's.
 const SELF_CONTAINED: &str = "request cache pytestconfig monkeypatch recwarn caplog capsys capsysbinary capfd \
@@ -72,10 +73,16 @@ fn add_fixtures(project: &ProjectView, suite: &mut Suite, fixtures: &[SymbolId])
 /// The text that each call passes for a keyword.
 fn arguments_by_site(project: &ProjectView, keyword: &str) -> Result<FxHashMap<i64, String>> {
     let mut texts = FxHashMap::default();
-    let known = [("keyword", keyword.into())];
-    project.snapshot.scan("argument", &known, ["site", "text"], |[site, text]| {
-        texts.insert(site.number(), text.text().to_owned());
-    })?;
+    let is_wanted = |own: Cell| own.as_text() == Some(keyword);
+    project.blocks.scan_where(
+        "argument",
+        "keyword",
+        is_wanted,
+        ["site", "text"],
+        |[site, text]| {
+            texts.insert(site.number(), text.text().to_owned());
+        },
+    )?;
     Ok(texts)
 }
 
@@ -85,7 +92,7 @@ fn add_requests(project: &ProjectView, suite: &mut Suite, fixtures: &[SymbolId])
     let requesters: FxHashSet<SymbolId> = cases.chain(fixtures.iter().copied()).collect();
     let mut requested = FxHashSet::default();
     let columns = ["symbol", "name", "kind"];
-    project.snapshot.scan("parameter", &[], columns, |[symbol, name, kind]| {
+    project.blocks.scan("parameter", columns, |[symbol, name, kind]| {
         let Some(requester) = code.at(symbol).filter(|symbol| requesters.contains(symbol)) else {
             return;
         };

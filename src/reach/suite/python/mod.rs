@@ -62,21 +62,25 @@ impl Module {
 }
 
 pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
-    let paths = Paths::new(project.code);
-    for group in groups(project) {
-        let collector =
-            Collector { project, code: project.code, paths: &paths, settings: &group.settings };
+    for group in groups(project)? {
+        let collector = Collector {
+            project,
+            code: project.code,
+            paths: project.paths,
+            settings: &group.settings,
+        };
         suite.files.extend(collector.collect(&group)?);
     }
     fixtures::discover(project, suite)
 }
 
 /// A file belongs to the nearest config above it, or else to the nearest Python project.
-fn groups(project: &ProjectView) -> Vec<Group> {
+fn groups(project: &ProjectView) -> Result<Vec<Group>> {
     let code = project.code;
     let mut read: BTreeMap<&str, Option<Settings>> = BTreeMap::new();
     let mut files: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
     for file in code.files_in(Family::Python).filter(|&file| code[file].path.ends_with(".py")) {
+        project.cancel.check()?;
         let path = &code[file].path;
         for folder in path::ancestors(path) {
             read.entry(folder).or_insert_with(|| Settings::read(project, folder));
@@ -101,12 +105,12 @@ fn groups(project: &ProjectView) -> Vec<Group> {
             files,
         }
     };
-    files.into_iter().map(group).collect()
+    Ok(files.into_iter().map(group).collect())
 }
 
 fn is_project(project: &ProjectView, folder: &str) -> bool {
     let has_script = |name| project.code.file(&path::child(folder, name)).is_some();
-    project.outside.has(&path::child(folder, "pyproject.toml"))
+    project.disk.lists(&path::child(folder, "pyproject.toml"))
         || has_script("manage.py")
         || has_script("setup.py")
 }
@@ -116,6 +120,7 @@ impl Collector<'_> {
         let code = self.code;
         let mut modules = Vec::new();
         for &file in group.files.iter().filter(|&&file| self.settings.visits(&code[file].path)) {
+            self.project.cancel.check()?;
             modules.extend(self.module(file)?);
         }
         let runner = self.runner(group, modules.iter().any(|module| module.needs_pytest(code)));
@@ -127,14 +132,16 @@ impl Collector<'_> {
             let new = || Arc::new(self.launcher(runner, import_root, is_default));
             launchers.entry(import_root.to_owned()).or_insert_with(new).clone()
         };
-        let shared = self.shared_setup(group);
+        let shared = Setup::Shared(self.shared_setup(group).into());
         let mut files = Vec::new();
         for Module { file, tests, nameless, examples } in modules {
+            self.project.cancel.check()?;
             let path = &code[file].path;
             let mut test = self.test_file(path, runner, &launcher(self.import_root(path, runner)));
             test.cases = tests.into_iter().map(|found| self.case(&test, found)).collect();
             test.setup =
-                [vec![Setup::Load(file)], self.conftests(path)?, shared.clone(), examples].concat();
+                [vec![Setup::Load(file)], self.conftests(path)?, vec![shared.clone()], examples]
+                    .concat();
             test.setup.extend(nameless.into_iter().map(Setup::Run));
             files.push(test);
         }
@@ -268,8 +275,11 @@ impl Collector<'_> {
             let (Imported::Code(other), Some(name)) = (&import.target, &import.name) else {
                 continue;
             };
-            let members = code[code[*other].module].children.iter().copied();
-            for member in members.filter(|&member| name == "*" || *code[member].name == **name) {
+            let members = match name.as_str() {
+                "*" => code[code[*other].module].children.clone(),
+                name => code.top_level_named(*other, name).collect(),
+            };
+            for member in members {
                 if code[member].kind == Kind::Class {
                     self.add_class(member, &mut found);
                 } else if self.is_test_function(member) {
@@ -291,7 +301,7 @@ impl Collector<'_> {
 
     fn text_doctests(&self, launcher: &Arc<Launcher>) -> Result<Vec<TestFile>> {
         let mut files = Vec::new();
-        for file in &self.project.outside.files {
+        for file in self.project.disk.files() {
             if path::is_within(file, &self.settings.folder)
                 && self.settings.is_doctest_file(file)
                 && self.settings.visits(file)
@@ -312,7 +322,7 @@ impl Collector<'_> {
     /// The strings in the value of a variable at the top of a file.
     fn listed(&self, file: FileId, variable: &str) -> Result<Vec<String>> {
         let code = self.code;
-        if !code[code[file].module].children.iter().any(|&child| &*code[child].name == variable) {
+        if code.top_level_named(file, variable).next().is_none() {
             return Ok(Vec::new());
         }
         let strings = self.project.literals(file, "string")?.into_iter();
