@@ -19,6 +19,7 @@ mod agent;
 mod analysis;
 mod cancel;
 mod cli;
+mod engine;
 mod error;
 mod extract;
 #[cfg(test)]

@@ -1,12 +1,12 @@
-//! Runs a query: a built-in one in this process, and any other in a worker that can be stopped.
+//! Runs a query: a built-in one in this process, and any other in a worker that can be killed.
 
 use serde::de::DeserializeOwned;
 
 use super::gaps::Caveats;
 use super::{Analysis, Doubt};
 use crate::error::{Error, Result};
-use crate::query::worker::{Outcome, Task};
-use crate::query::{Answer, Argument, Library, Query};
+use crate::query::worker::Task;
+use crate::query::{Answer, Argument, Context, Library, Limits, Query, Wanted, Watch, Worker};
 use crate::store::{Table, Value};
 
 /// The rows of an answer, and what they may lack.
@@ -37,15 +37,23 @@ impl Report {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
-    Rows,
-    Plan,
-}
-
 impl Analysis {
     pub fn ask(&self, query: &Query, arguments: &[(String, Argument)]) -> Result<Report> {
-        let answer = self.answer(query, arguments)?;
+        self.report_on(query, self.answer(query, arguments)?)
+    }
+
+    /// Also gives the rows and the time of each rule, as text.
+    pub(crate) fn profile(
+        &self,
+        query: &Query,
+        arguments: &[(String, Argument)],
+    ) -> Result<(Report, String)> {
+        let mut answer = self.evaluate(query, arguments, Wanted::RowsAndProfile)?;
+        let profile = std::mem::take(&mut answer.account);
+        Ok((self.report_on(query, answer)?, profile))
+    }
+
+    fn report_on(&self, query: &Query, answer: Answer) -> Result<Report> {
         let Caveats { doubt, doubt_note, accounts } = self.caveats(query, &answer)?;
         let mut notes = answer.warnings;
         notes.append(&mut self.notes());
@@ -84,17 +92,11 @@ impl Analysis {
         query: &Query,
         arguments: &[(String, Argument)],
     ) -> Result<String> {
-        match self.evaluate(query, arguments, Wanted::Plan)? {
-            Outcome::Explained(plan) => Ok(plan),
-            Outcome::Answered(_) => Err(Error::Server("the worker gave rows for a plan".into())),
-        }
+        Ok(self.evaluate(query, arguments, Wanted::Plan)?.account)
     }
 
     pub(super) fn answer(&self, query: &Query, arguments: &[(String, Argument)]) -> Result<Answer> {
-        match self.evaluate(query, arguments, Wanted::Rows)? {
-            Outcome::Answered(answer) => Ok(answer),
-            Outcome::Explained(_) => Err(Error::Server("the worker gave a plan for rows".into())),
-        }
+        self.evaluate(query, arguments, Wanted::Rows)
     }
 
     fn evaluate(
@@ -102,7 +104,7 @@ impl Analysis {
         query: &Query,
         arguments: &[(String, Argument)],
         wanted: Wanted,
-    ) -> Result<Outcome> {
+    ) -> Result<Answer> {
         let library = &self.library;
         let supplied = self.supplied(&query.needs(library, arguments)?)?;
         if let Some(worker) = &self.project.worker
@@ -116,17 +118,21 @@ impl Analysis {
                 library,
                 arguments,
                 supplied,
-                is_cancelled: &|| self.cancel.check().is_err(),
-                explains: wanted == Wanted::Plan,
+                idle: &self.project.idle_worker,
+                cancel: &self.cancel,
+                wanted,
             };
             return worker.run(query, task);
         }
-        self.cancel.check()?;
-        let snapshot = self.snapshot().clone().with(supplied).with_operators(self.reach().clone());
-        match wanted {
-            Wanted::Plan => query.explain(&snapshot, library, arguments).map(Outcome::Explained),
-            Wanted::Rows => query.run(&snapshot, library, arguments).map(Outcome::Answered),
-        }
+        let limits = self.project.worker.as_ref().map_or(Limits::NONE, Worker::limits);
+        let watch = Watch::new(limits, &self.cancel, None);
+        let context = Context {
+            snapshot: &self.snapshot().clone().with(supplied),
+            library,
+            operators: &self.reach().cancelled_by(watch.cancel.clone()),
+            watch: &watch,
+        };
+        query.evaluate(&context, arguments, wanted)
     }
 }
 

@@ -153,9 +153,7 @@ mod tests {
         let (_folder, analysis) = small_project();
         let queries = analysis.library.iter().map(|saved| saved.query().unwrap().text());
         let seeds = Vec::from_iter(queries.map(|text| text.replace(": Symbol", ": Symbol = 'f'")));
-        let plan = |text: &str| {
-            Query::parse("fuzzed", text)?.explain(analysis.snapshot(), &analysis.library, &[])
-        };
+        let plan = |text: &str| analysis.explain(&Query::parse("fuzzed", text)?, &[]);
         crate::fuzz::run(&Vec::from_iter(seeds.iter().map(String::as_str)), |text| {
             plan(text).is_ok()
         });

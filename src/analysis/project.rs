@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Analysis;
 use crate::error::Result;
 use crate::index::{Home, Index, Progress, Revision};
+use crate::query::worker::IdleWorker;
 use crate::query::{Library, Worker};
 use crate::reach::SharedReach;
 use crate::search::Searcher;
@@ -17,6 +18,7 @@ use crate::source::{self, Root, Screen, TextCache, WordFilter};
 pub struct Project {
     pub(super) index: Index,
     pub(super) worker: Option<Worker>,
+    pub(super) idle_worker: Arc<IdleWorker>,
     /// Which credentials the user has allowed.
     pub(super) screen: Screen,
     pub(super) searcher: Arc<Searcher>,
@@ -47,6 +49,7 @@ impl Project {
         Self {
             index: Index::new(root, home),
             worker: None,
+            idle_worker: Arc::default(),
             screen: Screen::default(),
             searcher: Arc::default(),
             word_filter: None,
@@ -55,8 +58,8 @@ impl Project {
         }
     }
 
-    /// Runs each query that is not built in as a child process. Without this they run in this
-    /// process, with no limits.
+    /// Limits each query, and gives those that are not built in to a child process. Without this
+    /// they all run in this process, with no limits.
     pub fn with_worker(self, worker: Worker) -> Self {
         Self { worker: Some(worker), ..self }
     }
@@ -73,7 +76,13 @@ impl Project {
     /// Another root with a cache of its own, and all else the same.
     pub(super) fn scratch(&self, root: Root, cache: &Path) -> Self {
         let index = Index::new(root, Home::at(cache).into());
-        Self { index, gap_texts: Arc::default(), kept_reach: Arc::default(), ..self.clone() }
+        Self {
+            index,
+            idle_worker: Arc::default(),
+            gap_texts: Arc::default(),
+            kept_reach: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// For a process that asks many questions.

@@ -35,9 +35,6 @@ impl Analysis {
                 "embedding" => self.embedding_rows()?,
                 "learned" => self.learned_rows()?,
                 "outcome" => self.outcome_rows()?,
-                name if crate::reach::RELATIONS.contains(&name) => {
-                    self.reach().get()?.relation(name, &self.cancel)?
-                }
                 _ => continue,
             };
             blocks.push(Block::of_rows(relation, &rows));

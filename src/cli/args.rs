@@ -51,12 +51,12 @@ pub struct Options {
     #[arg(long, value_name = "REF", default_value = "HEAD", global = true)]
     pub since: String,
 
-    /// Stop a query that is not built in after this long
+    /// Stop a query after this long
     #[arg(long, value_name = "SECONDS", env = "CODALOG_TIMEOUT", default_value_t = 30)]
     #[arg(value_parser = value_parser!(u64).range(1..), global = true)]
     pub timeout: u64,
 
-    /// Stop a query that is not built in at this much memory
+    /// Stop a query at this much memory
     #[arg(long, value_name = "MB", env = "CODALOG_MEMORY", default_value_t = 2048)]
     #[arg(value_parser = value_parser!(u64).range(1..), global = true)]
     pub memory: u64,
@@ -141,14 +141,23 @@ pub struct ImpactArgs {
     pub why: Option<String>,
 }
 
+#[derive(Debug, Default, Clone, Copy, Args)]
+pub struct Inspection {
+    /// Print the plan instead of running it
+    #[arg(long)]
+    pub explain: bool,
+    /// Also print the rows and the time of each rule, on standard error
+    #[arg(long, conflicts_with = "explain")]
+    pub profile: bool,
+}
+
 #[derive(Debug, Args)]
 pub struct QueryArgs {
     /// Read the query from a file
     #[arg(short, long)]
     pub file: Option<PathBuf>,
-    /// Print the plan instead of running it
-    #[arg(long)]
-    pub explain: bool,
+    #[command(flatten)]
+    pub inspection: Inspection,
     /// The query, or - to read it from standard input; then values for its parameters
     #[arg(value_name = "TEXT [NAME=VALUE]", required_unless_present = "file")]
     pub words: Vec<String>,
@@ -194,9 +203,8 @@ pub enum Command {
         /// Values for its parameters. Those without a default may be given in order, without names
         #[arg(value_name = "NAME=VALUE")]
         values: Vec<String>,
-        /// Print the plan instead of running it
-        #[arg(long)]
-        explain: bool,
+        #[command(flatten)]
+        inspection: Inspection,
         /// Describe the query and its parameters
         #[arg(short, long)]
         help: bool,

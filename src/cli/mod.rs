@@ -57,8 +57,8 @@ fn run(Cli { options, serving, command }: Cli) -> Result<Exit> {
     match command {
         Command::Query(arguments) => return app()?.query(&arguments),
         Command::Run { name: Some(name), help: true, .. } => app()?.describe_saved(&name)?,
-        Command::Run { name: Some(name), values, explain, .. } => {
-            return app()?.run_saved(&name, &values, explain);
+        Command::Run { name: Some(name), values, inspection, .. } => {
+            return app()?.run_saved(&name, &values, inspection);
         }
         Command::Run { name: None, .. } | Command::Saved(_) => manual::help(Some("run"))?,
         Command::Explore { words, max_tokens } => {

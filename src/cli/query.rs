@@ -4,38 +4,42 @@ use std::path::Path;
 
 use super::Exit;
 use super::app::App;
-use super::args::QueryArgs;
+use super::args::{Inspection, QueryArgs};
 use super::streams::{print, standard_input};
 use crate::analysis::Project;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, tell};
 use crate::query::{Query, Severity};
 use crate::render::Format;
 use crate::source::decode;
 
 impl App {
-    pub fn query(&self, QueryArgs { file, explain, words }: &QueryArgs) -> Result<Exit> {
+    pub fn query(&self, QueryArgs { file, inspection, words }: &QueryArgs) -> Result<Exit> {
         match (file, words.as_slice()) {
-            (Some(path), values) => self.ask(&read(path)?, values, *explain),
+            (Some(path), values) => self.ask(&read(path)?, values, *inspection),
             (None, [text, values @ ..]) if text != "-" => {
-                self.ask(&Query::parse("query", text)?, values, *explain)
+                self.ask(&Query::parse("query", text)?, values, *inspection)
             }
             (None, _) => {
-                self.ask(&read("-".as_ref())?, words.get(1..).unwrap_or_default(), *explain)
+                self.ask(&read("-".as_ref())?, words.get(1..).unwrap_or_default(), *inspection)
             }
         }
     }
 
     /// `values` are for the query's parameters, as they were typed.
-    pub fn ask(&self, query: &Query, values: &[String], explains: bool) -> Result<Exit> {
+    pub fn ask(&self, query: &Query, values: &[String], inspection: Inspection) -> Result<Exit> {
         let library = self.library()?;
         let arguments = query.arguments(values)?;
         let is_built_in = library.is_built_in(query);
         let analysis = self.update(library, Project::refresh)?;
-        if explains {
+        if inspection.explain {
             print(&analysis.explain(query, &arguments)?)?;
             return Ok(Exit::Success);
         }
-        let mut report = analysis.ask(query, &arguments)?;
+        let (mut report, profile) = if inspection.profile {
+            analysis.profile(query, &arguments)?
+        } else {
+            (analysis.ask(query, &arguments)?, String::new())
+        };
         // Built-in queries give ids for other queries and programs, not for readers.
         if is_built_in && self.options.format == Format::Table && report.table.columns.len() > 1 {
             report.table.remove("id");
@@ -43,6 +47,9 @@ impl App {
         let has_errors = query.check == Some(Severity::Error) && !report.table.rows.is_empty();
         let title = format!("{} {}", query.origin(), values.join(" "));
         self.present(&analysis, title.trim(), report)?;
+        if inspection.profile {
+            tell("profile", &format!("the slowest rule first\n{}", profile.trim_end()));
+        }
         if query.check.is_some() {
             let failures = analysis.blindness()?.failures;
             if !failures.is_empty() {

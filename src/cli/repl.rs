@@ -11,6 +11,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
 use super::app::App;
+use super::args::Inspection;
 use super::streams::print;
 use crate::error::{Error, Result, tell};
 use crate::query::Query;
@@ -20,6 +21,7 @@ const HELP: &str = "\
 ?[name] := *symbol{name}   a query; it runs once it is whole, or after an empty line
 callers send_mail          a saved query
 .explain QUERY             the plan of a query
+.profile QUERY             its answer, and the rows and the time of each rule
 .schema  .queries  .quit
 Tab completes relations, columns and rules.
 ";
@@ -64,15 +66,14 @@ impl App {
 
     fn evaluate(&self, input: &str) -> Result<()> {
         let start = Instant::now();
-        let explained = input.strip_prefix(".explain");
-        let input = explained.unwrap_or(input).trim();
+        let (inspection, input) = inspection_of(input);
         let words: Vec<String> = input.split_whitespace().map(str::to_owned).collect();
         if is_query(input) {
-            self.ask(&Query::parse("query", input)?, &[], explained.is_some())?;
+            self.ask(&Query::parse("query", input)?, &[], inspection)?;
         } else if let [name, values @ ..] = &words[..]
             && !name.starts_with('.')
         {
-            self.run_saved(name, values, explained.is_some())?;
+            self.run_saved(name, values, inspection)?;
         } else {
             return print(HELP);
         }
@@ -82,6 +83,14 @@ impl App {
 }
 
 /// Anything else is a command.
+/// What a leading `.explain` or `.profile` asks for, and the rest of the input.
+fn inspection_of(input: &str) -> (Inspection, &str) {
+    let explained = input.strip_prefix(".explain");
+    let profiled = input.strip_prefix(".profile");
+    let inspection = Inspection { explain: explained.is_some(), profile: profiled.is_some() };
+    (inspection, explained.or(profiled).unwrap_or(input).trim_start())
+}
+
 fn is_query(input: &str) -> bool {
     input.contains(['[', '{'])
         || ["#", "?", "param ", "check "].iter().any(|start| input.starts_with(start))
@@ -129,7 +138,7 @@ impl Completer for Assistant {
 impl Validator for Assistant {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         let input = context.input();
-        let text = input.trim_start().trim_start_matches(".explain").trim_start();
+        let (_, text) = inspection_of(input.trim_start());
         let goes_on = is_query(text) && !input.ends_with('\n') && Query::is_unfinished(text);
         Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
     }

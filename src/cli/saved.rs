@@ -8,7 +8,7 @@ use clap::CommandFactory;
 
 use super::Exit;
 use super::app::App;
-use super::args::{Cli, QueryAction};
+use super::args::{Cli, Inspection, QueryAction};
 use super::streams::print;
 use crate::analysis::status;
 use crate::error::{Error, Result, near_matches, tell};
@@ -18,8 +18,8 @@ pub const QUERY_TEMPLATE: &str = include_str!("../../datalog/internal/template/d
 const TEST_TEMPLATE: &str = include_str!("../../datalog/internal/template/described.test");
 
 impl App {
-    pub fn run_saved(&self, name: &str, values: &[String], explains: bool) -> Result<Exit> {
-        self.ask(find(&self.project.library()?, name)?, values, explains)
+    pub fn run_saved(&self, name: &str, values: &[String], inspection: Inspection) -> Result<Exit> {
+        self.ask(find(&self.project.library()?, name)?, values, inspection)
     }
 
     pub fn describe_saved(&self, name: &str) -> Result<()> {

@@ -27,7 +27,7 @@ static INTERNAL: LazyLock<Library> =
     LazyLock::new(|| Library::compiled_in(FILES.get_dir(INTERNAL_FOLDER)));
 
 /// A project's query as it was read, or why it cannot be used.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SavedText {
     name: String,
     origin: String,

@@ -13,9 +13,10 @@ mod plan;
 mod syntax;
 
 pub use arguments::Argument;
-pub use exec::Answer;
 pub use exec::memory::Allocator;
+pub use exec::watch::{Limits, Watch};
 pub use exec::worker::{self, Worker};
+pub use exec::{Answer, Context, Wanted};
 pub use folder::{PROJECT_FOLDER, QueryFolder};
 pub use library::Library;
 pub use needs::Needs;

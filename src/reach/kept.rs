@@ -49,6 +49,12 @@ impl LazyReach {
         Self { as_of: time.unwrap_or(self.as_of), ..self }
     }
 
+    /// The same graph, for work that can be stopped by itself.
+    pub fn cancelled_by(&self, cancel: Cancel) -> Self {
+        let lazy = Self::new(&self.root, &self.snapshot, self.shared.clone(), cancel);
+        Self { as_of: self.as_of, own: self.own.clone(), ..lazy }
+    }
+
     /// One caller checks or builds the graph while the others wait.
     pub fn get(&self) -> Result<&Reach> {
         if let Some(reach) = self.own.get() {

@@ -1,9 +1,8 @@
-//! The graph as Datalog sees it: two algorithms, and three relations that are computed when named.
+//! The graph as Datalog sees it: three algorithms, and three relations that are computed when named.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use serde_json::json;
 
 use super::code::SymbolId;
 use super::graph::{Hub, Node};
@@ -11,47 +10,75 @@ use super::outside::Outside;
 use super::search::{Search, Step, Via};
 use super::{Change, Depths, LazyReach, Reach, Test};
 use crate::cancel::Cancel;
+use crate::engine::{Datum, Derived, Operators};
 use crate::error::{Error, Result};
 use crate::extract::facts::Kind;
-use crate::store::{Operators, Snapshot, Value};
+use crate::store::{Snapshot, schema};
 
 /// The name of each algorithm, and how many columns it gives.
-pub const ALGORITHMS: [(&str, usize); 2] = [("MayRun", 5), ("TestsOf", 7)];
+pub const ALGORITHMS: [(&str, usize); 3] =
+    [("Live", 1), ("MayRun", STEP_COLUMNS), ("TestsOf", TEST_COLUMNS)];
 pub const RELATIONS: [&str; 3] = ["test", "tested", "outside_use"];
 
+const STEP_COLUMNS: usize = 5;
+const TEST_COLUMNS: usize = 7;
+
 impl Operators for LazyReach {
-    fn signatures(&self) -> &'static [(&'static str, usize)] {
-        &ALGORITHMS
+    fn algorithm(&self, name: &str, inputs: &[&Derived]) -> Result<Derived> {
+        let misused = |shape| Error::Query(format!("`{name}` takes one rule, whose {shape}"));
+        let &[rows] = inputs else { return Err(misused("rows end with a symbol")) };
+        let numbers =
+            |column| (0..rows.count()).map(|row| rows.get(row, column).as_number()).collect();
+        let symbols: Option<Vec<i64>> = rows.width().checked_sub(1).and_then(numbers);
+        let symbols = symbols.ok_or_else(|| misused("rows end with a symbol"))?;
+        match name {
+            "Live" => return self.get()?.live(&symbols, &self.cancel),
+            "MayRun" => return self.get()?.may_run(&symbols, &self.cancel),
+            _ => {}
+        }
+        let Some(groups) = numbers(0).filter(|_| rows.width() == 2) else {
+            return Err(misused("rows are a number and a symbol"));
+        };
+        let mut changes: BTreeMap<i64, Change> = BTreeMap::new();
+        for (group, symbol) in groups.into_iter().zip(symbols) {
+            changes.entry(group).or_default().symbols.push(symbol);
+        }
+        Ok(self.get()?.tests_of(&self.snapshot, &changes, &self.cancel)?.distinct())
     }
 
-    fn run(&self, name: &str, inputs: &[Vec<Vec<Value>>]) -> Result<Vec<Vec<Value>>> {
-        let misused = |shape| Error::Query(format!("`{name}` takes one rule, whose {shape}"));
-        let id = |value: &Value| value.as_i64().ok_or_else(|| misused("rows end with a symbol"));
-        let [rows] = inputs else { return Err(misused("rows end with a symbol")) };
-        if name == "MayRun" {
-            let roots = rows.iter().map(|row| row.last().map_or(Ok(-1), id));
-            return self.get()?.may_run(&roots.collect::<Result<Vec<_>>>()?, &self.cancel);
+    fn relation(&self, name: &str) -> Result<Derived> {
+        let reach = self.get()?;
+        match name {
+            "test" => Ok(reach.test_rows().distinct()),
+            "tested" => reach.tested_rows(&self.cancel),
+            _ => reach.outside_use_rows(&self.cancel).map(Derived::distinct),
         }
-        let mut groups: BTreeMap<i64, Change> = BTreeMap::new();
-        for row in rows {
-            let [group, symbol] = &row[..] else {
-                return Err(misused("rows are a number and a symbol"));
-            };
-            groups.entry(id(group)?).or_default().symbols.push(id(symbol)?);
-        }
-        self.get()?.tests_of(&self.snapshot, &groups, &self.cancel)
     }
 }
 
 impl Reach {
+    fn search_from(&self, ids: &[i64], cancel: &Cancel) -> Result<Search<'_>> {
+        let roots = ids.iter().filter_map(|&id| self.code.symbol(id));
+        let roots = Vec::from_iter(roots.flat_map(|root| self.root_nodes(root)));
+        Search::new(&self.graph, &roots, None, cancel)
+    }
+
+    /// A row for each live symbol.
+    fn live(&self, ids: &[i64], cancel: &Cancel) -> Result<Derived> {
+        let search = self.search_from(ids, cancel)?;
+        let mut rows = Derived::new(1);
+        for symbol in search.order.iter().filter_map(|&node| self.graph.symbol_at(node)) {
+            rows.push([self.code[symbol].id.into()]);
+        }
+        Ok(rows.distinct())
+    }
+
     /// Rows of `[id, via, how, reason, is_first]`: the first step to each live symbol, and one more
     /// for each other way in which live code outside the symbol reaches it.
-    fn may_run(&self, ids: &[i64], cancel: &Cancel) -> Result<Vec<Vec<Value>>> {
+    fn may_run(&self, ids: &[i64], cancel: &Cancel) -> Result<Derived> {
         let code = &self.code;
-        let roots = ids.iter().filter_map(|&id| code.symbol(id));
-        let roots: Vec<Node> = roots.flat_map(|root| self.root_nodes(root)).collect();
-        let search = Search::new(&self.graph, &roots, None, cancel)?;
-        let mut rows = Vec::new();
+        let search = self.search_from(ids, cancel)?;
+        let mut rows = Derived::new(STEP_COLUMNS);
         let mut found = FxHashSet::default();
         let mut ways = FxHashSet::default();
         for (position, &node) in search.order.iter().enumerate() {
@@ -59,29 +86,29 @@ impl Reach {
             let Some(first) = search.first_step(node) else { continue };
             if found.insert(first.symbol) {
                 ways.insert((first.symbol, first.how()));
-                rows.push(self.row(&first, true));
+                self.add_row(&first, true, &mut rows);
             }
             for step in search.steps_to(node) {
                 let is_within =
                     |via: Via| code.outward(via.symbol).any(|outer| outer == step.symbol);
                 if !ways.contains(&(step.symbol, step.how())) && !step.via.is_some_and(is_within) {
                     ways.insert((step.symbol, step.how()));
-                    rows.push(self.row(&step, false));
+                    self.add_row(&step, false, &mut rows);
                 }
             }
         }
         Ok(rows)
     }
 
-    fn row(&self, step: &Step, is_first: bool) -> Vec<Value> {
+    fn add_row(&self, step: &Step, is_first: bool, rows: &mut Derived) {
         let step = &Step { via: step.via.or_else(|| self.program_behind(step)), ..*step };
-        vec![
+        rows.push([
             self.code[step.symbol].id.into(),
             step.via.map(|via| self.code[via.symbol].id).into(),
             step.how().map_or("root", |how| how.as_str()).into(),
-            self.reason(step).into(),
+            self.reason(step).as_str().into(),
             is_first.into(),
-        ]
+        ]);
     }
 
     /// The module and the line of a use that runs only when its file is the program.
@@ -115,12 +142,12 @@ impl Reach {
         snapshot: &Snapshot,
         groups: &BTreeMap<i64, Change>,
         cancel: &Cancel,
-    ) -> Result<Vec<Vec<Value>>> {
-        let mut rows = Vec::new();
+    ) -> Result<Derived> {
+        let mut rows = Derived::new(TEST_COLUMNS);
         for (&group, change) in groups {
             let targets = self.targets(snapshot, change, cancel)?;
             for test in self.selection(targets, Depths::OfAll, cancel)?.tests() {
-                rows.push(vec![
+                rows.push([
                     group.into(),
                     test.depth.into(),
                     test.is_resolved.into(),
@@ -134,32 +161,38 @@ impl Reach {
         Ok(rows)
     }
 
-    /// The rows of one of [`RELATIONS`], each an array.
-    pub fn relation(&self, name: &str, cancel: &Cancel) -> Result<Vec<Value>> {
-        match name {
-            "test" => Ok(self.test_rows()),
-            "tested" => self.tested_rows(cancel),
-            _ => self.outside_use_rows(cancel),
+    fn test_rows(&self) -> Derived {
+        let mut rows = rows_of("test");
+        for Test { symbol, qualified, file, line, runner, .. } in self.all_tests() {
+            let [qualified, file, runner] = [qualified, file, runner.as_str()].map(Datum::from);
+            rows.push([symbol.into(), qualified, file, line.into(), runner]);
         }
+        rows
     }
 
-    fn test_rows(&self) -> Vec<Value> {
-        let row = |test: &Test| {
-            json!([test.symbol, test.qualified, test.file, test.line, test.runner.as_str()])
-        };
-        self.all_tests().iter().map(row).collect()
-    }
-
-    fn tested_rows(&self, cancel: &Cancel) -> Result<Vec<Value>> {
+    fn tested_rows(&self, cancel: &Cancel) -> Result<Derived> {
         let liveness = self.liveness(cancel)?;
-        let tested =
-            self.code.symbol_ids().filter(|&symbol| liveness.is_tested(Node::named(symbol)));
-        Ok(tested.map(|symbol| json!([self.code[symbol].id])).collect())
+        let mut rows = rows_of("tested");
+        for symbol in self.code.symbol_ids().filter(|&it| liveness.is_tested(Node::named(it))) {
+            rows.push([self.code[symbol].id.into()]);
+        }
+        Ok(rows)
     }
 
-    fn outside_use_rows(&self, cancel: &Cancel) -> Result<Vec<Value>> {
+    fn outside_use_rows(&self, cancel: &Cancel) -> Result<Derived> {
         let documented = Outside::documented(&self.disk, &self.code, cancel)?;
-        let uses = self.outside.uses.iter().chain(&documented);
-        Ok(uses.map(|it| json!([self.code[it.symbol].id, it.file, it.kind.as_str()])).collect())
+        let mut rows = rows_of("outside_use");
+        for it in self.outside.uses.iter().chain(&documented) {
+            rows.push([
+                self.code[it.symbol].id.into(),
+                Datum::from(&*it.file),
+                it.kind.as_str().into(),
+            ]);
+        }
+        Ok(rows)
     }
+}
+
+fn rows_of(relation: &str) -> Derived {
+    Derived::new(schema::relation(relation).columns.len())
 }

@@ -50,7 +50,7 @@ impl<'a> Cell<'a> {
     }
 }
 
-pub(super) fn floats(bytes: &[u8]) -> Vec<f32> {
+pub fn floats(bytes: &[u8]) -> Vec<f32> {
     bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
 }
 

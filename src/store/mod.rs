@@ -1,39 +1,31 @@
-//! The relations on disk, and the Datalog engine over them. Only this module names LMDB or Cozo.
+//! The relations on disk. Only this module names LMDB.
 //!
 //! All rows that come from one file are one [`Block`], so that replacing a file is one write.
-//! Postings lead from the value of an indexed column to its rows. The engine sees neither: each
-//! atom of a query gets a [`View`] whose key starts with the columns that the atom knows.
+//! Postings lead from the value of an indexed column to its rows.
 
 mod block;
 mod blocks;
 mod cache;
-mod engine;
 mod lmdb;
-mod numbers;
 pub mod schema;
 mod sealed;
 mod snapshot;
 mod tables;
-mod view;
+mod values;
 
 use std::path::{Path, PathBuf};
 
-pub use block::{Block, BlockBuilder, Cell};
+pub use block::{Block, BlockBuilder, Cell, Rows, floats};
 pub use blocks::Blocks;
 pub use cache::Cache;
-pub use engine::{EngineError, Operators, Script, Table};
 pub use lmdb::address_limit;
-pub use numbers::{as_integer, is_function};
 pub use snapshot::Snapshot;
 pub use tables::{Record, RecordKey, Update};
-pub use view::View;
+pub use values::{EXACT_BELOW, Table, Value, as_integer};
 
 use crate::error::{Error, Result};
 use sealed::{SealedEnv, State, WriteLock};
 use tables::Tables;
-
-/// A value in a query's parameters or in its answer.
-pub type Value = serde_json::Value;
 
 /// The store of one root. Any number of processes may use it at once.
 #[derive(Debug, Clone)]

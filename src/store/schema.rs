@@ -1,5 +1,6 @@
 //! The public relations, as `datalog/schema.dl` declares them.
 
+use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 pub const SOURCE: &str = include_str!("../../datalog/schema.dl");
@@ -62,6 +63,20 @@ pub(crate) fn relation(name: &str) -> &'static Relation {
     find(name).unwrap_or_else(|| panic!("schema.dl has no relation `{name}`"))
 }
 
+impl PartialEq for Relation {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl Eq for Relation {}
+
+impl Hash for Relation {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+    }
+}
+
 impl Relation {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.columns.iter().position(|column| column.name == name)
@@ -74,6 +89,10 @@ impl Relation {
 }
 
 impl Column {
+    pub fn is_nullable(&self) -> bool {
+        self.type_name.ends_with('?')
+    }
+
     /// All the values that it can have, if its description lists them.
     pub fn choices(&self) -> Option<Vec<&str>> {
         let listed = self.doc.strip_prefix("one of ")?.split(", ");

@@ -4,18 +4,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use heed::{RoTxn, WithoutTls};
 
+use super::Value;
 use super::block::{self, Block, BlockKey, Cell, Rows};
 use super::schema::{self, Access, Relation};
 use super::tables::{self, RecordKey, Tables};
-use super::{Operators, Value};
 use crate::error::Result;
 
 /// Values that columns must have, each with the column's position.
-pub(super) type Filter<'a> = [(usize, Cell<'a>)];
+pub type Filter<'a> = [(usize, Cell<'a>)];
 
 /// Some rows of one block. Without numbers it is all of them.
 #[derive(Debug, Clone)]
-pub(super) struct BlockRows {
+pub struct BlockRows {
     pub block: BlockKey,
     pub rows: Option<Vec<u32>>,
 }
@@ -25,7 +25,6 @@ pub struct Snapshot {
     stored: Arc<Inner>,
     /// Rows that are computed for one query. Their relations have no indexed columns.
     supplied: Arc<[Block]>,
-    pub(super) operators: Option<Arc<dyn Operators>>,
 }
 
 struct Inner {
@@ -40,15 +39,11 @@ impl Snapshot {
         let transaction = tables.0.env.clone().static_read_txn()?;
         let counts = tables.counts(&transaction)?;
         let stored = Arc::new(Inner { transaction: transaction.into(), tables, counts });
-        Ok(Self { stored, supplied: Arc::default(), operators: None })
+        Ok(Self { stored, supplied: Arc::default() })
     }
 
     pub fn with(self, supplied: Vec<Block>) -> Self {
         Self { supplied: supplied.into(), ..self }
-    }
-
-    pub fn with_operators(self, operators: Arc<dyn Operators>) -> Self {
-        Self { operators: Some(operators), ..self }
     }
 
     fn transaction(&self) -> MutexGuard<'_, RoTxn<'static, WithoutTls>> {
@@ -146,7 +141,7 @@ impl Snapshot {
     }
 
     /// The places of all rows that may pass `filter`, unless none of its columns leads to them.
-    pub(super) fn seek(
+    pub(crate) fn seek(
         &self,
         relation: &'static Relation,
         filter: &Filter,
@@ -192,7 +187,7 @@ impl Snapshot {
     }
 
     /// The lock is held only for the look-up, so that threads read their blocks side by side.
-    pub(super) fn block(&self, key: BlockKey) -> Result<Option<&[u8]>> {
+    pub(crate) fn block(&self, key: BlockKey) -> Result<Option<&[u8]>> {
         if let Some(supplied) = self.supplied.iter().find(|block| block.key == key) {
             return Ok(Some(&supplied.bytes));
         }
@@ -201,6 +196,21 @@ impl Snapshot {
         // SAFETY: the bytes lie in LMDB's map, where they stay as they are until the read
         // transaction ends. `self` keeps it open, and nothing resets it.
         Ok(block.map(|bytes| unsafe { &*std::ptr::from_ref(bytes) }))
+    }
+
+    /// The rows of a relation, for each block that has any.
+    pub(crate) fn all_rows(&self, relation: &'static Relation) -> Result<Vec<Rows<'_>>> {
+        let mut all = Vec::new();
+        if self.stored.counts[relation.number] > 0 {
+            let transaction = self.transaction();
+            for entry in self.stored.tables.0.map.prefix_iter(&transaction, &[tables::BLOCKS])? {
+                // SAFETY: as in `block`.
+                all.push(Rows::of(unsafe { &*std::ptr::from_ref(entry?.1) }, relation));
+            }
+        }
+        all.extend(self.supplied.iter().map(|block| Rows::of(&block.bytes, relation)));
+        all.retain(|rows| rows.count() > 0);
+        Ok(all)
     }
 
     /// Calls `each` with the rows at `place` that pass `filter`.

@@ -223,7 +223,7 @@ fn the_prompt_takes_queries_over_several_lines_and_goes_on_after_an_error() {
     assert!(
         said.contains("n\nBackend\n")
             && said.contains("test_checkout")
-            && said.contains("# v0 is file{path}"),
+            && said.contains("# v0_1 is file{path}"),
         "{said}"
     );
     assert!(

@@ -25,6 +25,60 @@ fn time_and_memory_are_limited() {
     }
 }
 
+/// Each function of a ring reaches all the others, so that a blast radius of them all is endless work.
+fn ring() -> Fixture {
+    let project = Fixture::new("");
+    let member =
+        |n: usize| format!("class C{n}:\n    def run(self): C{}().run()\n", (n + 1) % 20_000);
+    project.write("ring.py", String::from_iter((0..20_000).map(member)));
+    project
+}
+
+#[test]
+fn a_built_in_query_obeys_both_limits() {
+    let project = ring();
+    let cases = [
+        (["--timeout=1", "--memory=1000000"], "stopped after 1 s"),
+        (["--timeout=1000", "--memory=16"], "stopped at 16 MB of memory"),
+    ];
+    for ([time, memory], expected) in cases {
+        let error = project.error(&["blast-radius", "run", "depth=20000", time, memory]);
+        assert!(error.contains(expected) && error.contains("--> blast-radius:"), "{error}");
+    }
+}
+
+#[test]
+fn a_query_that_is_stopped_shows_the_clause_that_took_the_most() {
+    let shop = Fixture::new(SHOP);
+    let query = "cheap[id] := *symbol{id}
+dear[a, b] := *symbol{id: a}, b = 0
+dear[a, b] := *symbol{id: a}, x in int_range(9000), y in int_range(9000), b = x * 9000 + y
+?[a] := cheap[a], dear[a, _] :once cheap, dear";
+    for flags in [["--timeout=1", "--memory=1000000"], ["--timeout=1000", "--memory=8"]] {
+        let error = shop.error(&["query", query, flags[0], flags[1]]);
+        assert!(error.contains("`dear` took the most") && error.contains("query:3:"), "{error}");
+    }
+    let error = shop.error(&["query", &format!("{ENDLESS} :timeout 1 / 4"), "--profile"]);
+    assert!(error.contains("after 0.25 s; `n`") && error.contains("rows read"), "{error}");
+}
+
+#[test]
+fn a_profile_has_the_rows_of_each_rule_and_leaves_the_answer_alone() {
+    let shop = Fixture::new(SHOP);
+    let query = "function[id] := *symbol{id, kind: 'function'}
+edge[a, b] := calls[a, b]
+?[count(id)] := function[id], not edge[_, id] :once function";
+    let output = shop.output(&["query", query, "--profile"]);
+    assert_eq!(text(&output.stdout), shop.stdout(&["query", query]));
+    let profile = text(&output.stderr);
+    let rows = |rule: &str| {
+        let mut lines = profile.lines().map(|line| Vec::from_iter(line.split_whitespace()));
+        lines.find(|cells| cells[0] == rule).unwrap_or_else(|| panic!("{profile}"))[1..3].join(" ")
+    };
+    assert_eq!([rows("function"), rows("?")], ["query:1 7", "query:3 1"]);
+    assert!(profile.contains("if any do: edge"), "{profile}");
+}
+
 #[test]
 fn the_size_of_a_query_is_limited_before_it_is_parsed() {
     let shop = Fixture::new(SHOP);

@@ -12,6 +12,7 @@ mod layering;
 mod library;
 mod limits;
 mod meaning;
+mod operators;
 mod pictures;
 mod planner;
 mod protocol;

@@ -1,137 +1,123 @@
-//! Writes a planned program as a script for the engine.
+//! Writes one stage of a plan as a script for the engine.
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
+use super::atoms::{Atom, as_projection, atoms};
 use super::source_map::SourceMap;
-use crate::error::{Result, suggest};
+use crate::engine::{Input, KEEP, Projection, Reading, Script, Selection, View};
+use crate::query::plan::Stage;
 use crate::query::plan::program::{
     Bound, Clause, Column, Goal, Meaning, Piece, Program, RuleId, Term, Var,
 };
-use crate::query::syntax::{Query, Setting, SortKey, Span, title};
-use crate::store::schema::Relation;
-use crate::store::{Script, View};
+use crate::query::syntax::{Span, title};
 
 /// The planner has chosen the order and the demand, so the engine must not choose again.
-const PREAMBLE: &str = ":reorder written;\n:disable_magic_rewrite true;\n";
-const MAX_SEARCHED_ITEMS: usize = 16;
-
-/// Which way a query follows calls. A scan of all calls goes both.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Follows {
-    pub callers: bool,
-    pub callees: bool,
-}
+pub const AS_PLANNED: &str = ":reorder written;\n:disable_magic_rewrite true;\n";
 
 pub struct Compiled {
     pub script: Script,
     pub source_map: SourceMap,
-    pub follows: Follows,
 }
 
-/// `program` is the planned form of `query`, and its rule `answer` gives the rows.
+/// How the rows of the last stage are sorted, cut and checked.
+#[derive(Default, Clone)]
+pub struct Finish {
+    /// `:limit` and `:offset`.
+    pub bounds: Vec<Bound>,
+    pub order: Vec<SortColumn>,
+    pub assertions: Vec<Span>,
+}
+
+#[derive(Clone, Copy)]
+pub struct SortColumn {
+    pub column: usize,
+    pub is_descending: bool,
+}
+
+/// Only the last stage has a `finish`. `width` gives the number of columns of a rule in an earlier stage.
 pub fn emit(
-    query: &Query,
     program: &Program,
-    answer: RuleId,
-    bounds: &[Bound],
-) -> Result<Compiled> {
-    let mut emitter = Emitter {
-        program,
-        answer,
-        script: Script {
-            text: PREAMBLE.to_owned(),
-            views: Vec::new(),
-            params: program.params.clone(),
-        },
-        source_map: SourceMap::new(program[answer].name.clone()),
-        follows: Follows::default(),
-    };
-    emitter.rules();
-    emitter.options(query, bounds)?;
-    let Emitter { script, source_map, follows, .. } = emitter;
-    Ok(Compiled { script, source_map, follows })
+    stage: &Stage,
+    finish: Option<&Finish>,
+    width: &dyn Fn(RuleId) -> usize,
+) -> Compiled {
+    let mut emitter = Emitter::new(program, stage);
+    emitter.may_project = finish.is_none() && !stage.is_recursive;
+    for &rule in &stage.rules {
+        emitter.rule(rule, width);
+    }
+    if stage.is_recursive {
+        emitter.push(&format!("?[] <~ {KEEP}("));
+        emitter.list(&stage.rules, |this, &rule| this.application(rule, &[]));
+        emitter.push(");\n");
+    }
+    if let Some(finish) = finish {
+        emitter.finish(finish);
+    }
+    if !emitter.script.text.is_empty() {
+        emitter.push(AS_PLANNED);
+    }
+    Compiled { script: emitter.script, source_map: emitter.source_map }
 }
 
-struct Emitter<'a> {
-    program: &'a Program,
-    answer: RuleId,
-    script: Script,
-    source_map: SourceMap,
-    follows: Follows,
+/// A script that is just `term`, which has no variables. Errors point at `origin`, if at no part.
+pub fn expression(program: &Program, term: &Term, origin: RuleId) -> Compiled {
+    let stage = Stage { rules: vec![origin], is_recursive: false, needs: Vec::new() };
+    let mut emitter = Emitter::new(program, &stage);
+    emitter.term(term);
+    Compiled { script: emitter.script, source_map: emitter.source_map }
 }
 
 /// A name for the script that is unique, and still shows where it came from.
-fn label(span: &Span, number: usize) -> String {
+pub fn label(span: &Span, number: usize) -> String {
     let text = span.text();
     let is_word = text.starts_with(char::is_alphabetic)
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     format!("{}_{number}", if is_word { text } else { "x" })
 }
 
-/// The variables that stand more than once in a clause. A view needs no column for any other.
-fn repeated_vars(Clause { head, body }: &Clause) -> FxHashSet<Var> {
-    let mut seen = FxHashSet::default();
-    let vars = body.iter().flat_map(Goal::vars).chain(head.iter().map(|column| column.var));
-    vars.filter(|&var| !seen.insert(var)).collect()
+struct Emitter<'a> {
+    program: &'a Program,
+    stage: &'a Stage,
+    script: Script,
+    source_map: SourceMap,
+    /// How many clauses have been written.
+    clauses: usize,
+    /// The rows need not all pass through the engine.
+    may_project: bool,
 }
 
-impl Emitter<'_> {
-    fn rules(&mut self) {
-        for rule in self.program.reachable([self.answer]).into_iter().rev() {
-            self.rule(rule);
-        }
-        for number in 0..self.program.params.len() {
-            if self.is_long(number) {
-                self.push(&format!("among{number}[item] := item in $p{number};\n"));
-            }
+impl<'a> Emitter<'a> {
+    fn new(program: &'a Program, stage: &'a Stage) -> Self {
+        Self {
+            program,
+            stage,
+            script: Script::default(),
+            source_map: SourceMap::new(program[stage.rules[0]].name.clone()),
+            clauses: 0,
+            may_project: false,
         }
     }
 
-    fn options(&mut self, query: &Query, bounds: &[Bound]) -> Result<()> {
+    fn finish(&mut self, Finish { bounds, order, assertions }: &Finish) {
         for Bound { keyword, value } in bounds {
             self.written(keyword);
             self.push(" ");
             self.term(value);
             self.push(";\n");
         }
-        let titles = query.titles();
-        let mut is_ordered = false;
-        for option in &query.options {
-            match option {
-                Setting::Order(keys) => {
-                    let keys = keys.iter().map(|key| self.sort_key(&titles, key));
-                    self.order_by(&keys.collect::<Result<Vec<_>>>()?);
-                    is_ordered = true;
-                }
-                Setting::Assertion(assertion) => self.written(assertion),
-                Setting::Bound(..) => {}
-            }
+        if !order.is_empty() {
+            self.push(":order ");
+            self.list(order, |this, key| {
+                let sign = if key.is_descending { "-" } else { "" };
+                this.push(&format!("{sign}{}", this.title(key.column)));
+            });
+            self.push(";\n");
         }
-        // The engine's early stop counts a row each time that it is found, unless it must sort.
-        if !bounds.is_empty() && !is_ordered && !titles.is_empty() {
-            self.order_by(&Vec::from_iter((0..titles.len()).map(|column| self.title(column))));
+        for assertion in assertions {
+            self.written(assertion);
+            self.push(";\n");
         }
-        Ok(())
-    }
-
-    fn order_by(&mut self, keys: &[String]) {
-        self.push(&format!(":order {};\n", keys.join(", ")));
-    }
-
-    fn sort_key(&self, titles: &[String], key: &SortKey) -> Result<String> {
-        let Some(column) = titles.iter().position(|title| *title == key.title) else {
-            let cause = format!("the answer has no column `{}`", key.title);
-            let help = suggest(&key.title, titles.iter().map(String::as_str));
-            return Err(key.span.error_with_help(cause, help));
-        };
-        let sign = if key.is_descending { "-" } else { "" };
-        Ok(format!("{sign}{}", self.title(column)))
-    }
-
-    /// The engine would go through such a list for each value that is looked for in it.
-    fn is_long(&self, param: usize) -> bool {
-        self.program.params[param].as_array().is_some_and(|items| items.len() > MAX_SEARCHED_ITEMS)
     }
 
     fn push(&mut self, text: &str) {
@@ -150,7 +136,7 @@ impl Emitter<'_> {
 
     /// What the engine calls a column of the answer.
     fn title(&self, column: usize) -> String {
-        let Column { var, aggregate } = &self.program[self.answer].head()[column];
+        let Column { var, aggregate } = &self.program[self.stage.rules[0]].head()[column];
         title(
             aggregate.as_ref().map(|(name, _)| name.text()),
             &label(&self.program.vars[var.0], var.0),
@@ -172,19 +158,24 @@ impl Emitter<'_> {
     }
 
     fn term(&mut self, term: &Term) {
-        for piece in &term.0 {
+        for piece in &term.pieces {
             match piece {
                 Piece::Written(span) => self.written(span),
                 Piece::Added(text) => self.push(text),
                 Piece::Var(var) => self.var(*var),
-                Piece::Param(number) => self.push(&format!("$p{number}")),
+                Piece::Param(number) => {
+                    self.push(&format!("$p{number}"));
+                    let entry = self.script.params.entry(format!("p{number}"));
+                    entry.or_insert_with(|| self.program.params[*number].clone());
+                }
             }
         }
     }
 
+    /// A rule that is a stage by itself is the answer of its script.
     fn name(&mut self, rule: RuleId) {
         let name = &self.program[rule].name;
-        let text = if rule == self.answer { "?".to_owned() } else { label(name, rule.0) };
+        let text = if self.stage.is_recursive { label(name, rule.0) } else { "?".to_owned() };
         self.push_from(name, &text);
     }
 
@@ -205,19 +196,17 @@ impl Emitter<'_> {
         self.push(&format!("] {arrow} "));
     }
 
-    fn rule(&mut self, rule: RuleId) {
+    fn rule(&mut self, rule: RuleId, width: &dyn Fn(RuleId) -> usize) {
         match &self.program[rule].meaning {
-            Meaning::Clauses(clauses) => {
-                for clause in clauses {
-                    self.clause(rule, clause);
-                }
-            }
             Meaning::Constant { head, rows } => {
                 self.head(rule, head, "<-");
                 self.term(rows);
                 self.push(";\n");
             }
             Meaning::Algorithm { head, name, inputs, settings } => {
+                for input in FxHashSet::from_iter(inputs.iter().map(|&(input, _)| input)) {
+                    self.input(input, width(input));
+                }
                 self.head(rule, head, "<~");
                 self.written(name);
                 self.push("(");
@@ -232,36 +221,51 @@ impl Emitter<'_> {
                 });
                 self.push(");\n");
             }
+            _ => {
+                for clause in self.program[rule].clauses() {
+                    self.clause(rule, clause);
+                    self.clauses += 1;
+                }
+            }
         }
     }
 
-    fn clause(&mut self, rule: RuleId, clause: &Clause) {
+    /// An algorithm would take the last column of a view for a weight, so it gets a rule.
+    fn input(&mut self, rule: RuleId, width: usize) {
+        let names = String::from_iter((0..width).map(|column| format!("c{column}, ")));
+        let name = label(&self.program[rule].name, rule.0);
+        self.push(&format!("{name}[{}] := ", names.trim_end_matches(", ")));
+        let selection = Selection::of(Input::Derived(rule.0));
+        self.view(Reading::Rows { selection, columns: (0..width).collect() }, false);
+        self.push(&format!("[{names}_];\n"));
+    }
+
+    fn clause(&mut self, rule: RuleId, clause: &'a Clause) {
+        let atoms = atoms(self.program, &self.stage.rules, rule, clause);
+        if self.may_project
+            && let Some((selection, columns)) = as_projection(&clause.head, &atoms)
+        {
+            self.script.projections.push(Projection { selection, columns, clause: self.clauses });
+            return;
+        }
         self.head(rule, &clause.head, ":=");
-        let repeated = repeated_vars(clause);
         let mut known = FxHashSet::default();
-        self.list(&clause.body, |this, goal| {
-            this.goal(goal, &known, &repeated);
-            known.extend(goal.binds());
+        self.list(atoms, |this, atom| match atom {
+            Atom::Goal(goal) => {
+                this.goal(goal, &known);
+                known.extend(goal.binds());
+            }
+            Atom::View { reading, vars, is_negated } => {
+                this.view_atom(reading, &vars, is_negated);
+                known.extend(vars);
+            }
         });
         self.push(";\n");
     }
 
-    fn goal(&mut self, goal: &Goal, known: &FxHashSet<Var>, repeated: &FxHashSet<Var>) {
+    fn goal(&mut self, goal: &Goal, known: &FxHashSet<Var>) {
         match goal {
-            Goal::Scan(relation, columns) => {
-                let used = columns.iter().copied().filter(|(_, var)| repeated.contains(var));
-                self.scan(relation, used.collect(), known);
-            }
             Goal::Apply(rule, args) => self.application(*rule, args),
-            Goal::Each(var, term)
-                if known.contains(var)
-                    && let [Piece::Param(number)] = term.0[..]
-                    && self.is_long(number) =>
-            {
-                self.push(&format!("among{number}["));
-                self.var(*var);
-                self.push("]");
-            }
             Goal::Bind(var, term) | Goal::Each(var, term) => {
                 self.var(*var);
                 self.push(if matches!(goal, Goal::Bind(..)) { " = " } else { " in " });
@@ -274,53 +278,34 @@ impl Emitter<'_> {
                 self.var(*source);
             }
             Goal::Filter(term) => self.term(term),
-            Goal::Not(inner, _) => {
-                self.push("not ");
-                self.goal(inner, known, repeated);
-            }
+            Goal::Scan(..) | Goal::Not(..) => unreachable!("it reads a complete table, by a view"),
         }
     }
 
-    /// The columns with known values go first, where the engine takes them for the key.
-    fn scan(
-        &mut self,
-        relation: &'static Relation,
-        mut columns: Vec<(usize, Var)>,
-        known: &FxHashSet<Var>,
-    ) {
-        columns.sort_by_key(|&(position, var)| (!known.contains(&var), position));
-        let known_count = columns.iter().filter(|(_, var)| known.contains(var)).count();
-        let positions = columns.iter().map(|&(position, _)| position).collect();
-        let view = self.view(relation, positions, known_count);
-        self.push(&format!("*v{view}["));
-        for (_, var) in columns {
+    fn view_atom(&mut self, reading: Reading, vars: &[Var], is_negated: bool) {
+        if is_negated {
+            self.push("not ");
+        }
+        self.view(reading, is_negated);
+        self.push("[");
+        for &var in vars {
             self.var(var);
             self.push(", ");
         }
         self.push("_]");
     }
 
+    fn view(&mut self, reading: Reading, is_negated: bool) {
+        let view = View { reading, is_negated, clause: self.clauses };
+        self.push(&format!("*{}", view.name(self.script.views.len())));
+        self.script.views.push(view);
+    }
+
     fn application(&mut self, rule: RuleId, args: &[Var]) {
-        self.name(rule);
+        let name = &self.program[rule].name;
+        self.push_from(name, &label(name, rule.0));
         self.push("[");
         self.list(args, |this, &var| this.var(var));
         self.push("]");
-    }
-
-    /// The number of the view with these columns, of which the first `known` have values.
-    fn view(&mut self, relation: &'static Relation, columns: Vec<usize>, known: usize) -> usize {
-        if relation.name == "call" {
-            let knows = |name| columns[..known].contains(&relation.column(name));
-            self.follows.callers |= !knows("caller");
-            self.follows.callees |= !knows("callee");
-        }
-        let views = &mut self.script.views;
-        let same = views
-            .iter()
-            .position(|view| view.relation.number == relation.number && view.columns == columns);
-        same.unwrap_or_else(|| {
-            views.push(View { relation, columns });
-            views.len() - 1
-        })
     }
 }

@@ -1,21 +1,54 @@
-//! Compiles a query to the engine's script, and runs it: here, or in a child process with limits.
+//! Runs a query within its limits: in this process, or in a child that can be killed.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `options`, `atoms`, `emit`, `source_map` | A stage of the plan to a script for the engine |
+//! | `run`, `schedule`, `lanes` | The stages to the answer |
+//! | `watch`, `meter`, `memory` | The limits, and what each clause takes |
+//! | `explain`, `profile`, `follows` | What is said of a query |
+//! | `worker` | The child process |
 
+mod atoms;
 mod emit;
+mod explain;
+mod follows;
+mod lanes;
 pub mod memory;
+mod meter;
+mod options;
+mod profile;
+mod run;
+mod schedule;
 mod source_map;
+pub mod watch;
 pub mod worker;
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::{Linker, plan};
+use super::plan::program::{Program, RuleId};
+use super::plan::{Batches, Linker, plan};
 use super::syntax::{ENTRY, HeadItem};
 use super::{Argument, Library, Query, lint};
+use crate::engine::Operators;
 use crate::error::Result;
-use crate::index::on_workers;
 use crate::store::{Snapshot, Table};
-use emit::{Compiled, Follows, emit};
+use emit::{Finish, SortColumn};
+use follows::Follows;
+use options::Window;
+use watch::Watch;
 
-#[derive(Debug, Serialize, Deserialize)]
+/// The first batch has this many keys, and each later one this many times more.
+const BATCH_GROWTH: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wanted {
+    Rows,
+    RowsAndProfile,
+    /// It is not run.
+    Plan,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Answer {
     pub table: Table,
     /// The value of each of the query's own parameters.
@@ -26,6 +59,23 @@ pub struct Answer {
     /// The names and paths that the query spells out, and that match nothing in the index. Each
     /// text shows its place, with the query's file, as an error does.
     pub warnings: Vec<String>,
+    /// The plan or the profile, if one is wanted.
+    pub account: String,
+}
+
+/// What a query runs on.
+pub struct Context<'a> {
+    pub snapshot: &'a Snapshot,
+    pub library: &'a Library,
+    pub operators: &'a dyn Operators,
+    pub watch: &'a Watch,
+}
+
+/// A query with all the rules that it uses.
+struct Linked {
+    program: Program,
+    entry: RuleId,
+    finish: Finish,
 }
 
 impl Query {
@@ -34,63 +84,108 @@ impl Query {
         self.definition(ENTRY).head.iter().map(HeadItem::title).collect()
     }
 
-    pub(crate) fn run(
+    pub(crate) fn evaluate(
         &self,
-        snapshot: &Snapshot,
-        library: &Library,
+        context: &Context,
         arguments: &[(String, Argument)],
+        wanted: Wanted,
     ) -> Result<Answer> {
-        on_workers(|| {
-            let (compiled, mut answer) = self.compile(snapshot, library, arguments)?;
-            let Table { columns, rows } = snapshot
-                .run(&compiled.script)
-                .map_err(|error| compiled.source_map.locate(error))?;
-            // A constant's or an algorithm's head may be left empty.
-            if answer.table.columns.is_empty() {
-                answer.table.columns = columns;
+        let watch = context.watch;
+        let profile = || profile::profile(self, watch.costs());
+        let afterword = || match wanted {
+            Wanted::RowsAndProfile => format!("\n\n{}", profile().trim_end()),
+            Wanted::Rows | Wanted::Plan => String::new(),
+        };
+        let job = || {
+            let mut answer = Answer::default();
+            let linked = watch.charge(|| self.link(context, arguments, &mut answer))?;
+            if wanted == Wanted::Plan {
+                answer.account = watch.charge(|| linked.explain(context))?;
+                return Ok(answer);
             }
-            answer.table.rows = rows;
+            answer.table = self.titled(linked.rows(context, &mut answer.follows)?);
+            if wanted == Wanted::RowsAndProfile {
+                answer.account = profile();
+            }
             Ok(answer)
-        })
+        };
+        watch.supervise(job, afterword)
     }
 
-    /// The script that the engine would run, after a comment that says what each view is.
-    pub(crate) fn explain(
+    /// Fills in all of `answer` that does not come from the rows.
+    fn link(
         &self,
-        snapshot: &Snapshot,
-        library: &Library,
-        arguments: &[(String, Argument)],
-    ) -> Result<String> {
-        let (Compiled { script, .. }, _) =
-            on_workers(|| self.compile(snapshot, library, arguments))?;
-        let mut legend = String::new();
-        for (number, view) in script.views.iter().enumerate() {
-            let relation = view.relation;
-            let columns =
-                Vec::from_iter(view.columns.iter().map(|&column| relation.columns[column].name));
-            legend += &format!("# v{number} is {}{{{}}}\n", relation.name, columns.join(", "));
-        }
-        Ok(legend + script.text.as_str())
-    }
-
-    /// The script, and the answer without its rows.
-    fn compile(
-        &self,
-        snapshot: &Snapshot,
-        library: &Library,
+        context: &Context,
         given: &[(String, Argument)],
-    ) -> Result<(Compiled, Answer)> {
-        let mut linker = Linker::new(snapshot, library);
+        answer: &mut Answer,
+    ) -> Result<Linked> {
+        let mut linker = Linker::new(context.snapshot, context.library);
         let entry = linker.link(self, given)?;
-        let warnings = lint::lint(&linker)?;
+        answer.warnings = lint::lint(&linker)?;
+        answer.subjects = linker.subjects();
+        answer.arguments = linker.named_arguments();
         let bounds = linker.bounds()?;
-        let subjects = linker.subjects();
-        let arguments = linker.named_arguments();
+        let finish = options::finish(self, (&linker.program, entry), bounds, context.watch)?;
+        Ok(Linked { program: linker.program, entry, finish })
+    }
 
-        let (program, answer) = plan(snapshot, linker.program, entry)?;
-        let compiled = emit(self, &program, answer, &bounds)?;
-        let table = Table { columns: self.titles(), rows: Vec::new() };
-        let follows = compiled.follows;
-        Ok((compiled, Answer { table, arguments, subjects, follows, warnings }))
+    /// A constant's or an algorithm's head may be left empty.
+    fn titled(&self, Table { columns, rows }: Table) -> Table {
+        let mut titles = self.titles();
+        titles.extend((titles.len()..columns.len()).map(|position| format!("_{position}")));
+        Table { columns: titles, rows }
+    }
+}
+
+impl Linked {
+    fn explain(self, context: &Context) -> Result<String> {
+        Ok(explain::explain(&plan(context.snapshot, self.program, self.entry)?, &self.finish))
+    }
+
+    fn rows(self, context: &Context, follows: &mut Follows) -> Result<Table> {
+        if let Some(window) = self.finish.window()
+            && let Some(&key) = self.finish.order.first()
+            && let Some(batches) =
+                Batches::new(context.snapshot, &self.program, self.entry, key.column)
+        {
+            return self.first_rows(context, &batches, window, follows);
+        }
+        self.all_rows(context, follows)
+    }
+
+    fn all_rows(self, context: &Context, follows: &mut Follows) -> Result<Table> {
+        let plan = context.watch.charge(|| plan(context.snapshot, self.program, self.entry))?;
+        run::run(context, &plan, &self.finish, follows)
+    }
+
+    fn first_rows(
+        &self,
+        context: &Context,
+        batches: &Batches,
+        Window { offset, limit }: Window,
+        follows: &mut Follows,
+    ) -> Result<Table> {
+        let (program, entry) = batches.keys();
+        let order = vec![SortColumn { column: 0, ..self.finish.order[0] }];
+        let listing = Self { program, entry, finish: Finish { order, ..Finish::default() } };
+        let keys = listing.all_rows(context, follows)?.rows.concat();
+
+        let needed = offset.saturating_add(limit);
+        let mut table = Table::default();
+        let mut rest = &keys[..];
+        let mut size = BATCH_GROWTH;
+        loop {
+            let (batch, later) = rest.split_at(size.min(rest.len()));
+            let mut program = batches.restricted_to(batch);
+            let finish = self.finish.first(needed - table.rows.len(), &mut program);
+            let part = Self { program, entry: self.entry, finish }.all_rows(context, follows)?;
+            table.rows.extend(part.rows);
+            if later.is_empty() || table.rows.len() >= needed {
+                table.rows.drain(..offset.min(table.rows.len()));
+                return Ok(table);
+            }
+            rest = later;
+            size *= BATCH_GROWTH;
+        }
     }
 }

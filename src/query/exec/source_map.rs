@@ -1,8 +1,8 @@
 //! Leads from an error in the engine's script back to the text of the query.
 
+use crate::engine::EngineError;
 use crate::error::Error;
 use crate::query::syntax::{Span, hints};
-use crate::store::EngineError;
 
 pub struct SourceMap {
     /// Where an error points if the engine names no place.

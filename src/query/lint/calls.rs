@@ -1,10 +1,11 @@
 //! Refuses a call of something that is no function, which most often is a rule in round brackets.
 
+use crate::engine::is_function;
 use crate::error::{Error, Result, near_matches};
 use crate::query::library::Library;
 use crate::query::syntax::hints;
 use crate::query::syntax::{Expr, Query, Shape, Span};
-use crate::store::{is_function, schema};
+use crate::store::schema;
 
 pub fn check(library: &Library, query: &Query) -> Result<()> {
     let exprs = query.atoms().into_iter().flat_map(|atom| atom.exprs());

@@ -109,7 +109,7 @@ impl<'a> Sources<'a> {
             }
             (Body::Algorithm { name, inputs, .. }, _) => match (name.text(), position, &inputs[..])
             {
-                ("MayRun", 0 | 1, _) | ("TestsOf", 6, _) => vec![Source::Symbols],
+                ("Live", 0, _) | ("MayRun", 0 | 1, _) | ("TestsOf", 6, _) => vec![Source::Symbols],
                 (name, 0, [edges, ..]) if has_nodes_first(name) => {
                     vec![self.of_input(instance, edges, 0), self.of_input(instance, edges, 1)]
                 }
@@ -155,7 +155,7 @@ impl<'a> Sources<'a> {
             test: Test::Equality,
         };
         match algorithm.text() {
-            "MayRun" => vec![needs(Source::Symbols, first, 0)],
+            "Live" | "MayRun" => vec![needs(Source::Symbols, first, 0)],
             "TestsOf" => vec![needs(Source::Symbols, first, 1)],
             _ => {
                 let nodes = self.of_input(instance, first, 0);

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::paths::is_worth_following;
 use super::planner::Planner;
-use super::program::{Clause, Goal, Meaning, Piece, RuleId, Term, Var};
+use super::program::{Clause, Goal, Meaning, Piece, RuleId, Term, Var, is_computed};
 use crate::store::schema::{self, Access, Kind, Relation};
 
 /// The rows for one value of an indexed column.
@@ -16,6 +17,9 @@ const RECURSIVE_GROWTH: f64 = 20.0;
 pub const UNSEEN_ROWS: f64 = 10.0;
 /// Reading a row and rejecting it costs this much of passing one on.
 pub const READ_COST: f64 = 0.1;
+/// From this many seeds on, a closure is likely to come by much of its graph.
+const MANY_SEEDS: f64 = 50.0;
+const DEAR_PASSES: f64 = 4.0;
 const MAX_ROWS: f64 = 1e30;
 
 #[derive(Debug, Clone, Copy)]
@@ -34,8 +38,17 @@ pub struct Route {
     pub rule: RuleId,
     /// The columns whose known values limit what is computed. Without any, all of the rule is.
     pub demanded: Vec<usize>,
+    pub method: Method,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    /// A copy of the rule gives the rows.
+    Copy,
     /// It is a closure, and nothing later asks from which seed a symbol was reached.
-    pub merges_seeds: bool,
+    Merged,
+    /// Its graph is followed from the demanded column, as the values come.
+    Pairs,
 }
 
 impl Route {
@@ -123,7 +136,7 @@ impl Bindings {
     }
 
     /// How many different tuples these variables may make.
-    fn distinct_values(&self, vars: impl IntoIterator<Item = Var>) -> f64 {
+    pub fn distinct_values(&self, vars: impl IntoIterator<Item = Var>) -> f64 {
         let counts = vars.into_iter().filter_map(|var| self.distinct.get(&var));
         counts.product::<f64>().min(self.rows).max(1.0)
     }
@@ -140,7 +153,7 @@ impl Planner<'_> {
         mut later: impl Iterator<Item = Var>,
     ) -> Option<Candidate> {
         let Goal::Apply(forward, ends) = goal else { return None };
-        let backward = self.program[*forward].mirror?;
+        let backward = self.program[*forward].closure?.mirror;
         let (closure, start) = match (bindings.knows(ends[0]), bindings.knows(ends[1])) {
             (true, false) => (*forward, 0),
             (false, true) => (backward, 1),
@@ -158,7 +171,7 @@ impl Planner<'_> {
         let seeds = bindings.distinct_values([ends[start]]);
         let rows = (each.rows * seeds).min(edges) / bindings.rows;
         let work = (each.work * seeds).min(edges);
-        let route = Route { rule: closure, demanded: vec![start], merges_seeds: true };
+        let route = Route { rule: closure, demanded: vec![start], method: Method::Merged };
         Some(Candidate { estimate: Estimate { rows, work }, route: Some(route) })
     }
 
@@ -195,7 +208,7 @@ impl Planner<'_> {
     }
 
     fn length(&self, list: &Term) -> f64 {
-        match list.0[..] {
+        match list.pieces[..] {
             [Piece::Param(param)] => {
                 self.program.params[param].as_array().map_or(1, Vec::len) as f64
             }
@@ -237,7 +250,11 @@ impl Planner<'_> {
         Estimate { rows: rows * SELECTIVITY.powi(other_columns), work }
     }
 
-    fn size(&self, relation: &'static Relation) -> f64 {
+    pub fn size(&self, relation: &'static Relation) -> f64 {
+        // Those that are still to be computed are about some of the symbols.
+        if is_computed(relation) {
+            return self.size(schema::relation("symbol")) * SELECTIVITY;
+        }
         self.snapshot.count(relation).max(1) as f64
     }
 
@@ -255,18 +272,20 @@ impl Planner<'_> {
         bindings: &Bindings,
     ) -> Result<Candidate, Unbound> {
         let known = Vec::from_iter((0..args.len()).filter(|&column| bindings.knows(args[column])));
+        if let Some(candidate) = self.pairs(rule, args, &known, bindings) {
+            return Ok(candidate);
+        }
         let is_test = known.len() == args.len();
         let mut best = self.estimate(rule, &[]).map(|mut estimate| {
-            // Each known column leaves the fourth root of the rows.
-            let exponent = 0.25_f64.powi(known.len() as i32);
-            estimate.rows = if is_test { SELECTIVITY } else { estimate.rows.powf(exponent) };
-            let route = Route { rule, demanded: Vec::new(), merges_seeds: false };
+            estimate.rows =
+                if is_test { SELECTIVITY } else { self.rows_matching(rule, estimate.rows, &known) };
+            let route = Route { rule, demanded: Vec::new(), method: Method::Copy };
             Candidate { estimate, route: Some(route) }
         });
         if !bindings.may_demand {
             return best;
         }
-        let mirror = self.program[rule].mirror;
+        let mirror = self.program[rule].closure.map(|closure| closure.mirror);
         for rule in std::iter::once(rule).chain(mirror) {
             let Some(mut part) = self.on_demand(rule, args, &known, bindings) else { continue };
             if is_test {
@@ -284,6 +303,53 @@ impl Planner<'_> {
             best = Ok(part);
         }
         best
+    }
+
+    /// Following the graph of `rule` from the known end that has fewer values, if it has one.
+    fn pairs(
+        &mut self,
+        rule: RuleId,
+        args: &[Var],
+        known: &[usize],
+        bindings: &Bindings,
+    ) -> Option<Candidate> {
+        let values = |column: usize| bindings.distinct_values([args[column]]);
+        let start = known.iter().copied().min_by(|&a, &b| values(a).total_cmp(&values(b)));
+        let seeds = start.map_or(1.0, values);
+        let followed = match self.program[rule].closure {
+            Some(closure) => {
+                let is_wide = start.is_none() || seeds >= MANY_SEEDS || !bindings.may_demand;
+                let has_graph =
+                    self.graph_of(rule).is_some() || (is_wide && self.has_whole_step(rule));
+                has_graph.then_some(if start == Some(1) { closure.mirror } else { rule })?
+            }
+            None => self.graph_of(rule).filter(is_worth_following).map(|_| rule)?,
+        };
+        let demanded = Vec::from_iter(start);
+        let each = self.estimate(followed, &demanded).ok()?;
+        let rows = if known.len() == args.len() { SELECTIVITY } else { each.rows };
+        let route = Route { rule, demanded, method: Method::Pairs };
+        Some(Candidate { estimate: Estimate { rows, work: each.work * seeds }, route: Some(route) })
+    }
+
+    /// Whether all rows of a closure's step can be worked out before the closure is.
+    pub fn has_whole_step(&mut self, rule: RuleId) -> bool {
+        let Some(closure) = self.program[rule].closure else { return false };
+        !self.leads_to(closure.step, rule) && self.estimate(closure.step, &[]).is_ok()
+    }
+
+    /// Whether working all of a rule out takes more than a few passes over the symbols.
+    pub fn is_dear(&mut self, rule: RuleId) -> bool {
+        let passes = DEAR_PASSES * self.size(schema::relation("symbol"));
+        self.estimate(rule, &[]).is_ok_and(|estimate| estimate.work > passes)
+    }
+
+    /// How many of the `rows` of a rule have given values in the `known` columns.
+    fn rows_matching(&self, rule: RuleId, rows: f64, known: &[usize]) -> f64 {
+        let distinct = |&column: &usize| self.distinct.get(&rule).map_or(rows, |it| it[column]);
+        // Each known column leaves the fourth root of the rows, unless it has only a few values.
+        let root = rows.powf(0.25_f64.powi(known.len() as i32));
+        root.max(rows / known.iter().map(distinct).product::<f64>().max(1.0))
     }
 
     /// Computing only the rows of `rule` that have the values of the `known` columns, if that can be done.
@@ -304,12 +370,12 @@ impl Planner<'_> {
         let demands = bindings.distinct_values(demanded.iter().map(|&column| args[column]));
         Some(Candidate {
             estimate: Estimate { rows: each.rows, work: (1.0 + each.work) * demands },
-            route: Some(Route { rule, demanded, merges_seeds: false }),
+            route: Some(Route { rule, demanded, method: Method::Copy }),
         })
     }
 
     /// For one value of each of the columns `known`.
-    fn estimate(&mut self, rule: RuleId, known: &[usize]) -> Result<Estimate, Unbound> {
+    pub fn estimate(&mut self, rule: RuleId, known: &[usize]) -> Result<Estimate, Unbound> {
         let key = (rule, known.to_vec());
         if let Some(&estimate) = self.estimates.get(&key) {
             return estimate;
@@ -318,6 +384,23 @@ impl Planner<'_> {
         self.estimates.insert(key.clone(), unseen);
         let estimate = match self.program[rule].meaning.clone() {
             Meaning::Clauses(clauses) => self.estimate_clauses(rule, &clauses, known),
+            Meaning::Algorithm { inputs, .. } if !inputs.is_empty() => {
+                self.estimate(inputs[0].0, &[])
+            }
+            Meaning::Operator { .. } => {
+                let rows = self.size(schema::relation("symbol"));
+                Ok(Estimate { rows, work: rows })
+            }
+            Meaning::Counts { .. } => {
+                Ok(Estimate { rows: self.size(schema::relation("symbol")), work: 0.0 })
+            }
+            Meaning::Computed(relation) => Ok(Estimate { rows: self.size(relation), work: 0.0 }),
+            Meaning::Pairs { .. } => {
+                Ok(Estimate { rows: self.size(schema::relation("call")), work: 0.0 })
+            }
+            Meaning::Walk { walk, .. } => self
+                .estimate(RuleId(walk.seeds), &[])
+                .map(|seeds| Estimate { rows: seeds.rows * RECURSIVE_GROWTH, work: seeds.work }),
             _ => unseen,
         };
         self.estimates.insert(key, estimate);
@@ -333,15 +416,25 @@ impl Planner<'_> {
         let mut rows = 0.0;
         let mut work = 0.0;
         let mut growth = 1.0;
+        let mut distinct = vec![0.0; self.program[rule].head().len()];
         for clause in clauses {
             if self.is_recursive(rule, clause) {
                 growth = RECURSIVE_GROWTH;
                 continue;
             }
             let known = Vec::from_iter(known.iter().map(|&column| clause.head[column].var));
-            let estimate = self.order(rule, clause, &known, 0)?.estimate;
-            rows += estimate.rows;
-            work += estimate.work;
+            let ordered = self.order(rule, clause, &known, 0)?;
+            rows += ordered.estimate.rows;
+            work += ordered.estimate.work;
+            for (total, values) in distinct.iter_mut().zip(ordered.distinct) {
+                *total += values;
+            }
+        }
+        if known.is_empty() {
+            for column in (0..distinct.len()).filter(|&column| !self.carries(rule, column)) {
+                distinct[column] = rows * growth;
+            }
+            self.distinct.insert(rule, distinct);
         }
         Ok(Estimate { rows: rows * growth, work: work * growth })
     }

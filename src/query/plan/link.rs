@@ -4,7 +4,8 @@
 use rustc_hash::FxHashMap;
 
 use super::lower::Variables;
-use super::program::{Bound, Clause, Column, Goal, Meaning, Piece, Program, RuleId, Term, Var};
+use super::program::{Bound, Clause, Column, Meaning, Program, RuleId, Term, Var};
+use super::recursion::find_closures;
 use crate::error::{Error, Result, suggest};
 use crate::query::arguments::{self, Argument};
 use crate::query::library::Library;
@@ -19,12 +20,6 @@ const ALGORITHMS: &str = "BetweennessCentrality BFS BreadthFirstSearch Closeness
     DegreeCentrality DepthFirstSearch DFS KShortestPathYen LabelPropagation \
     MinimumSpanningForestKruskal MinimumSpanningTreePrim PageRank RandomWalk ReorderSort SCC \
     ShortestPathAStar ShortestPathBFS ShortestPathDijkstra StronglyConnectedComponents TopSort";
-
-/// Those that give a score or a cost as a float, after a first column of nodes.
-const FLOAT_ALGORITHMS: &str = "BetweennessCentrality ClosenessCentrality ClusteringCoefficients \
-    KShortestPathYen MinimumSpanningForestKruskal MinimumSpanningTreePrim PageRank \
-    ShortestPathAStar ShortestPathDijkstra";
-const FLOAT_AGGREGATES: [&str; 5] = ["mean", "product", "std_dev", "sum", "variance"];
 
 /// The position of the query that is run. The other instances are of saved queries that it uses.
 const MAIN: usize = 0;
@@ -54,8 +49,6 @@ pub struct Linker<'a> {
     pub program: Program,
     pub instances: Vec<Instance<'a>>,
     closures: FxHashMap<RuleId, RuleId>,
-    /// By a rule that gives floats and its width, the rule that gives the whole ones as integers.
-    normalized: FxHashMap<(RuleId, usize), RuleId>,
 }
 
 impl<'a> Linker<'a> {
@@ -66,7 +59,6 @@ impl<'a> Linker<'a> {
             program: Program::default(),
             instances: Vec::new(),
             closures: FxHashMap::default(),
-            normalized: FxHashMap::default(),
         }
     }
 
@@ -77,6 +69,7 @@ impl<'a> Linker<'a> {
     /// Adds the rules of `query`, and gives the one named `?`.
     pub fn link(&mut self, query: &'a Query, given: &[(String, Argument)]) -> Result<RuleId> {
         let instance = self.instantiate(query, given)?;
+        find_closures(&mut self.program);
         Ok(self.instances[instance].rules[ENTRY])
     }
 
@@ -170,7 +163,10 @@ impl<'a> Linker<'a> {
                 let inputs = inputs.iter().map(|input| self.input(&mut variables, name, input));
                 let inputs = inputs.collect::<Result<_>>()?;
                 let settings = self.settings(&mut variables, settings)?;
-                Meaning::Algorithm { head, name: name.clone(), inputs, settings }
+                match crate::reach::ALGORITHMS.iter().find(|(own, _)| *own == name.text()) {
+                    Some(&(_, width)) => self.operator(name, width, head, inputs)?,
+                    None => Meaning::Algorithm { head, name: name.clone(), inputs, settings },
+                }
             }
         };
         Ok(())
@@ -238,12 +234,13 @@ impl<'a> Linker<'a> {
     ) -> Result<(RuleId, &'a [HeadItem])> {
         let (rule, definition) = self.look_up(instance, application)?;
         let head = &definition.head;
-        let width = if head.is_empty() { application.columns.len() } else { head.len() };
-        let rule = self.normalized(rule, definition, width);
+        let name = &application.name;
         if !application.is_closure {
             return Ok((rule, head));
         }
-        let name = &application.name;
+        if head.is_empty() {
+            self.program[rule].applied_widths.push((name.clone(), 2));
+        }
         if !matches!(head.len(), 0 | 2) {
             return Err(name.error(format!("`{}+` needs a rule with two columns", name.text())));
         }
@@ -311,52 +308,31 @@ impl<'a> Linker<'a> {
         })
     }
 
-    /// A whole number joins only as an integer. The engine makes it one after arithmetic, so the
-    /// floats of an aggregate or an algorithm are passed through some.
-    fn normalized(&mut self, rule: RuleId, definition: &Definition, width: usize) -> RuleId {
-        let floats = Vec::from_iter((0..width).filter(|&column| gives_floats(definition, column)));
-        if floats.is_empty() {
-            return rule;
-        }
-        *self.normalized.entry((rule, width)).or_insert_with(|| {
-            let given = Vec::from_iter((0..width).map(|_| self.program.var(&definition.name)));
-            let mut head = given.clone();
-            let mut body = vec![Goal::Apply(rule, given.clone())];
-            for column in floats {
-                head[column] = self.program.var(&definition.name);
-                body.push(Goal::Bind(head[column], through_arithmetic(given[column])));
-            }
-            self.program.add(&definition.name, vec![Clause::new(&head, body)])
-        })
-    }
-
     fn closure(&mut self, name: &Span, step: RuleId) -> RuleId {
         *self.closures.entry(step).or_insert_with(|| {
-            let [a, b, c] = [(); 3].map(|()| self.program.var(name));
-            let [forward, backward] = [(); 2].map(|()| self.program.add(name, Vec::new()));
-            let base = Clause::new(&[a, b], vec![Goal::Apply(step, vec![a, b])]);
-            for (rule, path, edge) in [(forward, [a, b], [b, c]), (backward, [b, c], [a, b])] {
-                let body = vec![Goal::Apply(rule, path.into()), Goal::Apply(step, edge.into())];
-                self.program[rule].meaning =
-                    Meaning::Clauses(vec![base.clone(), Clause::new(&[a, c], body)]);
-            }
-            self.program[forward].mirror = Some(backward);
-            forward
+            let closure = self.program.add(name, Vec::new());
+            self.program.make_closure(closure, step);
+            closure
         })
     }
-}
 
-/// `if(is_float(x), x + 0, x)`
-fn through_arithmetic(var: Var) -> Term {
-    Term(vec![
-        Piece::Added("if(is_float("),
-        Piece::Var(var),
-        Piece::Added("), "),
-        Piece::Var(var),
-        Piece::Added(" + 0, "),
-        Piece::Var(var),
-        Piece::Added(")"),
-    ])
+    /// `width` is how many columns the operator gives. Its head may be left empty.
+    fn operator(
+        &mut self,
+        name: &Span,
+        width: usize,
+        mut head: Vec<Column>,
+        inputs: Vec<(RuleId, Vec<Var>)>,
+    ) -> Result<Meaning> {
+        if head.is_empty() {
+            head.resize_with(width, || Column { var: self.program.var(name), aggregate: None });
+        } else if head.len() != width {
+            let cause = format!("`{}` gives {width} columns, not {}", name.text(), head.len());
+            return Err(name.error(cause));
+        }
+        let inputs = inputs.into_iter().map(|(rule, _)| rule).collect();
+        Ok(Meaning::Operator { head, name: name.clone(), inputs })
+    }
 }
 
 fn check_algorithm(name: &Span) -> Result<()> {
@@ -367,14 +343,6 @@ fn check_algorithm(name: &Span) -> Result<()> {
     }
     let cause = format!("no algorithm is named `{}`", name.text());
     Err(name.error_with_help(cause, suggest(name.text(), known)))
-}
-
-fn gives_floats(definition: &Definition, column: usize) -> bool {
-    if let Body::Algorithm { name, .. } = &definition.body {
-        return column > 0 && FLOAT_ALGORITHMS.split(' ').any(|known| known == name.text());
-    }
-    let aggregate = definition.head.get(column).and_then(|item| item.aggregate.as_ref());
-    aggregate.is_some_and(|(name, _)| FLOAT_AGGREGATES.contains(&name.text()))
 }
 
 fn check_agreement(first: &Definition, later: &Definition) -> Result<()> {

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::link::Linker;
-use super::program::{Clause, Goal, Piece, Program, Term, Var};
+use super::program::{Clause, Form, Goal, Piece, Program, Term, Var};
 use crate::error::{Result, suggest};
 use crate::query::arguments::Argument;
 use crate::query::syntax::{Application, Atom, Equality, Expr, HeadItem, Shape, Span};
@@ -80,18 +80,20 @@ fn product<'a>(
 
 /// The filter that holds where a goal of expressions does not.
 fn negated(goal: Goal) -> Goal {
-    let call = |start, var, Term(argument)| {
+    let form = goal.test().map_or(Form::Other, |(_, test)| Form::Test(test.negated()));
+    let call = |start, var, argument: Term| {
         let opening = vec![Piece::Added(start), Piece::Var(var), Piece::Added(", (")];
-        [opening, argument, vec![Piece::Added("))")]].concat()
+        [opening, argument.pieces, vec![Piece::Added("))")]].concat()
     };
     let test = match goal {
         Goal::Bind(var, term) => call("eq(", var, term),
         Goal::Each(var, term) => call("is_in(", var, term),
-        Goal::Same(a, b) => call("eq(", a, Term(vec![Piece::Var(b)])),
-        Goal::Filter(Term(pieces)) => pieces,
+        Goal::Same(a, b) => call("eq(", a, Term::of(b)),
+        Goal::Filter(term) => term.pieces,
         Goal::Scan(..) | Goal::Apply(..) | Goal::Not(..) => return goal,
     };
-    Goal::Filter(Term([vec![Piece::Added("!(")], test, vec![Piece::Added(")")]].concat()))
+    let pieces = [vec![Piece::Added("!(")], test, vec![Piece::Added(")")]].concat();
+    Goal::Filter(Term { pieces, form })
 }
 
 impl<'a> Linker<'a> {
@@ -154,7 +156,7 @@ impl<'a> Linker<'a> {
             Atom::Membership(name, list) => {
                 Goal::Each(variables.get(&mut self.program, name), self.term(variables, list)?)
             }
-            Atom::Condition(condition) => self.condition(variables, condition, goals)?,
+            Atom::Condition(condition) => self.condition(variables, condition)?,
             Atom::All(_) | Atom::Any(_) | Atom::Not(..) => return Ok(()),
         };
         goals.push(if holds { goal } else { negated(goal) });
@@ -188,35 +190,24 @@ impl<'a> Linker<'a> {
         })
     }
 
-    /// `x == "a"` becomes `x = "a"`, which can lead to the rows.
-    fn condition(
-        &mut self,
-        variables: &mut Variables<'a>,
-        condition: &'a Expr,
-        goals: &[Goal],
-    ) -> Result<Goal> {
+    /// `x == f(y)` becomes `x = f(y)`, which can lead to the rows.
+    fn condition(&mut self, variables: &mut Variables<'a>, condition: &'a Expr) -> Result<Goal> {
+        let mut term = self.term(variables, condition)?;
         let Some(Equality { sides: [left, right], holds: true }) = condition.equality() else {
-            return Ok(Goal::Filter(self.term(variables, condition)?));
-        };
-        let is_stored = |var| {
-            goals.iter().any(|goal| matches!(goal, Goal::Scan(..)) && goal.binds().contains(&var))
+            return Ok(Goal::Filter(term));
         };
         for [name, value] in [[left, right], [right, left]] {
             let Shape::Variable = name.shape else { continue };
             let var = variables.get(&mut self.program, &name.span);
-            let is_identity = match (self.constant(variables, value)?, &value.shape) {
-                (Some(Value::Number(_)), _) => is_stored(var),
-                (Some(_), _) | (None, Shape::Parameter) => true,
-                (None, Shape::Variable) => {
-                    is_stored(var) && is_stored(variables.get(&mut self.program, &value.span))
-                }
-                _ => false,
-            };
-            if is_identity {
+            if term.vars().filter(|&used| used == var).count() == 1 {
                 return self.equate(variables, var, value);
             }
         }
-        Ok(Goal::Filter(self.term(variables, condition)?))
+        let sides = [self.term(variables, left)?, self.term(variables, right)?];
+        if sides.iter().all(|side| side.vars().next().is_some()) {
+            term.form = Form::Equality(sides.into());
+        }
+        Ok(Goal::Filter(term))
     }
 
     /// A variable for one column that is none of `taken`.
@@ -281,10 +272,13 @@ impl<'a> Linker<'a> {
         let (rule, head) = self.rule(variables.instance, application)?;
         let name = &application.name;
         let given = application.columns.len();
+        let width = if application.is_closure { 2 } else { head.len() };
         // A constant's or an algorithm's head may be left empty.
-        if given != head.len() && !head.is_empty() {
+        if head.is_empty() && !application.is_closure {
+            self.program[rule].applied_widths.push((name.clone(), given));
+        } else if given != width {
             let titles: Vec<String> = head.iter().map(HeadItem::title).collect();
-            let cause = format!("`{}` has {} columns, not {given}", name.text(), head.len());
+            let cause = format!("`{}` has {width} columns, not {given}", name.text());
             let help =
                 format!("they are [{}]; `_` stands for one that is not needed", titles.join(", "));
             return Err(name.error_with_help(cause, help));
@@ -331,12 +325,13 @@ impl<'a> Linker<'a> {
         if shared.is_empty() {
             shared.push(self.program.var(rule));
             for body in bodies.iter_mut().chain([&mut *goals]) {
-                body.push(Goal::Bind(shared[0], Term(vec![Piece::Added("true")])));
+                body.push(Goal::Bind(shared[0], Term::new(vec![Piece::Added("true")])));
             }
         }
         let clauses = bodies.into_iter().map(|body| Clause::new(&shared, body)).collect();
-        let witness = Goal::Apply(self.program.add(rule, clauses), shared.clone());
-        goals.push(Goal::Not(Box::new(witness), shared));
+        let witness = self.program.add(rule, clauses);
+        self.program[witness].is_auxiliary = true;
+        goals.push(Goal::Not(Box::new(Goal::Apply(witness, shared.clone())), shared));
         Ok(())
     }
 }

@@ -3,20 +3,30 @@
 use super::cost::{Bindings, Candidate, Estimate, READ_COST, Route, UNSEEN_ROWS, Unbound};
 use super::planner::Planner;
 use super::program::{Clause, Goal, RuleId, Var};
+use crate::store::Cell;
 
 /// A scan that gives this share of its relation is wide.
 const WIDE_SHARE: f64 = 0.02;
 
+#[derive(Clone)]
 pub struct Step {
     pub goal: Goal,
     pub route: Option<Route>,
-    /// It reads a large part of a relation for each row that it gets.
-    is_wide: bool,
+    /// How many rows it is likely to give for each that it gets.
+    pub rows: f64,
+}
+
+impl Step {
+    pub fn plain(goal: Goal) -> Self {
+        Self { goal, route: None, rows: 1.0 }
+    }
 }
 
 pub struct Ordered {
     steps: Vec<Step>,
     pub estimate: Estimate,
+    /// How many values each column of the head may have.
+    pub distinct: Vec<f64>,
 }
 
 /// The goal with the least rank goes next.
@@ -50,7 +60,7 @@ impl Planner<'_> {
     /// much as it did to find them. This is the position of such a goal in the clause.
     fn better_start(&self, clause: &Clause, steps: &[Step]) -> Option<usize> {
         let first = steps.iter().find(|step| !matches!(step.goal, Goal::Bind(..)))?;
-        if !first.is_wide {
+        if !self.is_wide(first) {
             return None;
         }
         let is_positive = |goal: &Goal| matches!(goal, Goal::Apply(..));
@@ -85,23 +95,25 @@ impl Planner<'_> {
 
             bindings.advance(&goal, estimate.rows, is_fixed);
             bindings.may_demand &= !self.recurs(rule, &goal);
-            if let Goal::Bind(var, term) = &goal
-                && let Some(text) = self.program.text_of(term)
+            if let Some((var, value)) = goal.constant()
+                && let Some(text) = value.datum().as_cell().and_then(Cell::as_text)
             {
-                bindings.texts.insert(*var, text.to_owned());
+                bindings.texts.insert(var, text.to_owned());
             }
             work += estimate.work + bindings.rows;
-            steps.push(Step { is_wide: self.is_wide(&goal, estimate), goal, route });
+            steps.push(Step { goal, route, rows: estimate.rows });
         }
-        match clause.head.iter().find(|column| !bindings.knows(column.var)) {
-            Some(column) => Err(Unbound(column.var)),
-            None => Ok(Ordered { steps, estimate: Estimate { rows: bindings.rows, work } }),
+        if let Some(column) = clause.head.iter().find(|column| !bindings.knows(column.var)) {
+            return Err(Unbound(column.var));
         }
+        let distinct = clause.head.iter().map(|it| bindings.distinct_values([it.var])).collect();
+        Ok(Ordered { steps, estimate: Estimate { rows: bindings.rows, work }, distinct })
     }
 
-    fn is_wide(&self, goal: &Goal, estimate: Estimate) -> bool {
-        let Goal::Scan(relation, _) = goal else { return false };
-        estimate.rows >= self.snapshot.count(relation) as f64 * WIDE_SHARE
+    /// Whether it reads a large part of a relation for each row that it gets.
+    fn is_wide(&self, step: &Step) -> bool {
+        let Goal::Scan(relation, _) = step.goal else { return false };
+        step.rows >= self.size(relation) * WIDE_SHARE
     }
 
     /// Picks among the first `choices` pending goals. Conditions go first, in their written order,

@@ -5,12 +5,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cost::{Estimate, Route, Unbound};
-use super::factor;
+use super::cost::{Estimate, Method, Route, Unbound};
+use super::counting::Counting;
 use super::order::Step;
-use super::program::{Clause, Goal, Meaning, Program, RuleId, Var};
+use super::program::{Clause, Goal, Meaning, Program, Rule, RuleId, Var, is_computed};
+use super::recursion::WalkShape;
+use super::{Plan, factor};
+use crate::engine::{Counts, Graph, Hop, Input, Walk};
 use crate::error::{Error, Result};
 use crate::store::Snapshot;
+use crate::store::schema::Relation;
 
 /// Past this many rules, copies are shared where they can be.
 const MAX_COPIES: usize = 1000;
@@ -23,10 +27,16 @@ pub struct Planner<'a> {
     pub estimates: FxHashMap<(RuleId, Vec<usize>), Result<Estimate, Unbound>>,
     /// The rows that have a text, by the numbers of the relation and the column.
     pub counts: FxHashMap<(usize, usize, String), usize>,
+    pub graphs: FxHashMap<RuleId, Option<Graph>>,
+    /// For each column of a rule that has been estimated in full, how many values it may have.
+    pub distinct: FxHashMap<RuleId, Vec<f64>>,
+    pub countings: FxHashMap<RuleId, Counting>,
     /// For each rule before planning, the rules that it uses, directly or not.
     uses: FxHashMap<RuleId, FxHashSet<RuleId>>,
     /// The planned copy of each rule that is computed in full. A planned rule is its own.
     wholes: FxHashMap<RuleId, RuleId>,
+    /// The planned rule that stands for each computed relation.
+    computed: FxHashMap<&'static Relation, RuleId>,
 }
 
 /// A planned rule that lists the wanted values of some columns.
@@ -35,27 +45,33 @@ struct Demand<'a> {
     columns: &'a [usize],
 }
 
-/// The program with the planned rules added, and the one that gives the answer.
-pub fn plan(snapshot: &Snapshot, mut program: Program, entry: RuleId) -> Result<(Program, RuleId)> {
+/// The plan by which the rule `entry` gives its rows.
+pub fn plan(snapshot: &Snapshot, mut program: Program, entry: RuleId) -> Result<Plan> {
+    skip_aliases(&mut program);
     factor::factor_closures(&mut program);
     let mut planner = Planner::new(snapshot, program);
     let mut answer = planner.copy(entry, None)?;
-    // No rule can refer to the engine's answer.
-    if planner.leads_to(entry, entry) {
+    // The engine sorts and cuts the answer, and no rule can refer to that.
+    let is_operator = matches!(planner.program[entry].meaning, Meaning::Operator { .. });
+    if is_operator || planner.leads_to(entry, entry) {
         answer = planner.alias(answer);
     }
-    Ok((planner.program, answer))
+    Ok(Plan::new(planner.program, answer))
 }
 
 impl<'a> Planner<'a> {
-    fn new(snapshot: &'a Snapshot, program: Program) -> Self {
+    pub fn new(snapshot: &'a Snapshot, program: Program) -> Self {
         let mut planner = Self {
             snapshot,
             program,
             estimates: FxHashMap::default(),
             counts: FxHashMap::default(),
+            graphs: FxHashMap::default(),
+            distinct: FxHashMap::default(),
+            countings: FxHashMap::default(),
             uses: FxHashMap::default(),
             wholes: FxHashMap::default(),
+            computed: FxHashMap::default(),
         };
         for rule in 0..planner.program.rules.len() {
             planner.note_uses(RuleId(rule));
@@ -70,7 +86,7 @@ impl<'a> Planner<'a> {
         self.finished(rule, Clause::new(&vars, vec![Goal::Apply(rule, vars.clone())]))
     }
 
-    fn note_uses(&mut self, rule: RuleId) {
+    pub fn note_uses(&mut self, rule: RuleId) {
         let used = self.program.reachable(self.program[rule].uses());
         self.uses.insert(rule, used.into_iter().collect());
     }
@@ -80,7 +96,7 @@ impl<'a> Planner<'a> {
         goal.application().is_some_and(|(applied, _)| self.leads_to(applied, rule))
     }
 
-    fn leads_to(&self, from: RuleId, to: RuleId) -> bool {
+    pub fn leads_to(&self, from: RuleId, to: RuleId) -> bool {
         self.uses.get(&from).is_some_and(|uses| uses.contains(&to))
     }
 
@@ -96,9 +112,13 @@ impl<'a> Planner<'a> {
         self.program.rules.len() > MAX_COPIES
     }
 
-    /// Whether the rows with one value in `column` can be computed without the others: it is not
-    /// aggregated, and any recursion passes it on unchanged.
+    /// Whether the rows with one value in `column` can be computed without the others.
     pub fn is_demandable(&self, rule: RuleId, column: usize) -> bool {
+        self.uses.contains_key(&rule) && !self.program[rule].is_shared && self.carries(rule, column)
+    }
+
+    /// Whether `column` is not aggregated, and any recursion passes it on unchanged.
+    pub fn carries(&self, rule: RuleId, column: usize) -> bool {
         let allows = |clause: &Clause| {
             let Some(head) = clause.head.get(column).filter(|head| head.aggregate.is_none()) else {
                 return false;
@@ -110,10 +130,7 @@ impl<'a> Planner<'a> {
             })
         };
         let clauses = self.program[rule].clauses();
-        self.uses.contains_key(&rule)
-            && !self.program[rule].is_shared
-            && !clauses.is_empty()
-            && clauses.iter().all(allows)
+        !clauses.is_empty() && clauses.iter().all(allows)
     }
 
     fn unbound(&self, Unbound(var): Unbound) -> Error {
@@ -125,9 +142,19 @@ impl<'a> Planner<'a> {
 
     /// A rule of one clause that needs no more planning.
     fn finished(&mut self, named_after: RuleId, clause: Clause) -> RuleId {
-        let rule = self.program.add_like(named_after, vec![clause]);
+        self.finished_as(named_after, Meaning::Clauses(vec![clause]))
+    }
+
+    fn finished_as(&mut self, named_after: RuleId, meaning: Meaning) -> RuleId {
+        let rule = self.program.add_like(named_after, Vec::new());
+        self.program[rule].meaning = meaning;
         self.wholes.insert(rule, rule);
         rule
+    }
+
+    /// The planned rule with all the rows of `rule`.
+    pub fn whole(&mut self, rule: RuleId) -> Result<RuleId> {
+        self.copy(rule, None)
     }
 
     /// The planned copy of `rule`: all of it, or the part that `demand` asks for.
@@ -136,25 +163,72 @@ impl<'a> Planner<'a> {
             return Ok(whole);
         }
         let copy = self.program.add_like(rule, Vec::new());
+        self.program[copy].is_auxiliary = self.program[rule].is_auxiliary;
+        self.program[copy].applied_widths = self.program[rule].applied_widths.clone();
         if demand.is_none() {
             self.wholes.insert(rule, copy);
         }
         let mut meaning = self.program[rule].meaning.clone();
         match &mut meaning {
-            Meaning::Constant { .. } => {}
+            Meaning::Algorithm { name, .. } | Meaning::Operator { name, .. }
+                if self.leads_to(rule, rule) =>
+            {
+                return Err(name.error(format!("`{}` is applied to its own rows", name.text())));
+            }
             Meaning::Algorithm { inputs, .. } => {
                 for (input, _) in inputs {
-                    *input = self.copy(*input, None)?;
+                    *input = self.whole(*input)?;
                 }
+            }
+            Meaning::Operator { inputs, .. } => {
+                for input in inputs {
+                    *input = self.whole(*input)?;
+                }
+            }
+            Meaning::Clauses(_) if let Some(&counting) = self.countings.get(&rule) => {
+                meaning = self.counts(rule, counting, demand)?;
             }
             Meaning::Clauses(clauses) => {
+                if let Some(clause) = self.with_counts(rule) {
+                    *clauses = vec![clause];
+                }
+                let shape = self.walk_shape(rule);
                 for clause in std::mem::take(clauses) {
-                    clauses.extend(self.copy_clause(rule, copy, clause, demand.as_ref())?);
+                    if shape.is_none() || !self.is_recursive(rule, &clause) {
+                        clauses.extend(self.copy_clause(rule, copy, clause, demand.as_ref())?);
+                    }
+                }
+                if let Some(shape) = shape {
+                    let seeds = self.program.add_like(rule, std::mem::take(clauses));
+                    meaning = self.walk(shape, seeds, false)?;
                 }
             }
+            _ => {}
         }
         self.program[copy].meaning = meaning;
         Ok(copy)
+    }
+
+    fn counts(
+        &mut self,
+        rule: RuleId,
+        counting: Counting,
+        demand: Option<Demand>,
+    ) -> Result<Meaning> {
+        let counts = Counts {
+            graph: self.followed_graph(counting.closure, counting.is_backward)?,
+            starts: demand.map(|demand| demand.source.0),
+            weights: counting.weights.map(|rule| self.whole(rule)).transpose()?.map(|rule| rule.0),
+        };
+        Ok(Meaning::Counts { head: self.program[rule].head().to_vec(), counts })
+    }
+
+    /// `seeds` is a planned rule.
+    fn walk(&mut self, shape: WalkShape, seeds: RuleId, omits_seeds: bool) -> Result<Meaning> {
+        let WalkShape { graph, node, hops } = shape;
+        let graph = self.planned_graph(graph)?;
+        let walk = Walk { graph, seeds: seeds.0, node, hops, omits_seeds };
+        Ok(Meaning::Walk { head: self.program[seeds].head().to_vec(), walk })
     }
 
     /// A recursive clause needs no demand of its own: it grows only from rows that met one.
@@ -197,44 +271,108 @@ impl<'a> Planner<'a> {
             let name = &self.program[rule].name;
             return Err(name.error(format!("`{}` depends on itself through `not`", name.text())));
         }
-        let steps = self.steps(rule, clause, fixed).map_err(|unbound| self.unbound(unbound))?;
+        let mut steps = self.steps(rule, clause, fixed).map_err(|unbound| self.unbound(unbound))?;
+        if !self.is_recursive(rule, clause) {
+            steps = self.join_on_keys(rule, &clause.head, steps);
+        }
         let mut body: Vec<Goal> = Vec::new();
-        for Step { goal, route, .. } in &steps {
-            let Some((applied, args)) = goal.application() else {
-                body.push(goal.clone());
-                continue;
+        for Step { goal, route, .. } in steps {
+            let (positive, needs) = match goal {
+                Goal::Not(inner, needs) => (*inner, Some(needs)),
+                goal => (goal, None),
             };
-            let planned = match route {
-                None if applied == rule => copy,
-                None => self.copy(applied, None)?,
-                Some(route) if route.demanded.is_empty() => self.copy(route.rule, None)?,
-                Some(route) if route.merges_seeds => {
-                    let start = args[route.demanded[0]];
-                    let end = args[1 - route.demanded[0]];
-                    let seeds =
-                        self.finished(applied, Clause::new(&[start], std::mem::take(&mut body)));
-                    body.push(Goal::Apply(self.reach(route, seeds)?, vec![end]));
-                    continue;
+            let planned = match (positive, route) {
+                (Goal::Apply(applied, args), Some(route)) => {
+                    self.application_by(&route, applied, args, &mut body)?
                 }
-                Some(Route { rule, demanded, .. }) => {
-                    let vars: Vec<Var> = demanded.iter().map(|&column| args[column]).collect();
-                    let source =
-                        self.finished(applied, Clause::new(&vars, connected(&body, &vars)));
-                    self.copy(*rule, Some(Demand { source, columns: demanded }))?
+                (Goal::Apply(applied, args), None) if applied == rule => Goal::Apply(copy, args),
+                (Goal::Apply(applied, args), None) => Goal::Apply(self.copy(applied, None)?, args),
+                (Goal::Scan(relation, columns), _) if is_computed(relation) => {
+                    self.computed_scan(rule, relation, &columns)
                 }
+                (other, _) => other,
             };
-            let planned = Goal::Apply(planned, args.to_vec());
-            body.push(match goal {
-                Goal::Not(_, needs) => Goal::Not(Box::new(planned), needs.clone()),
-                _ => planned,
+            body.push(match needs {
+                Some(needs) => Goal::Not(Box::new(planned), needs),
+                None => planned,
             });
         }
         Ok(Clause { head: clause.head.clone(), body })
     }
 
-    /// What a closure reaches from any of `seeds`. It has one row for each symbol, where the closure
-    /// has one for each pair.
-    fn reach(&mut self, route: &Route, seeds: RuleId) -> Result<RuleId> {
+    /// The planned goal that applies a rule to `args`, after the goals `before`.
+    fn application_by(
+        &mut self,
+        route: &Route,
+        applied: RuleId,
+        mut args: Vec<Var>,
+        before: &mut Vec<Goal>,
+    ) -> Result<Goal> {
+        let planned = match (route.method, &route.demanded[..]) {
+            (Method::Pairs, demanded) => {
+                let is_backward = demanded == [1];
+                if is_backward {
+                    args.reverse();
+                }
+                let graph = self.followed_graph(applied, is_backward)?;
+                let is_closure = self.program[applied].is_closure();
+                self.finished_as(applied, Meaning::Pairs { graph, is_closure })
+            }
+            (_, []) => self.whole(route.rule)?,
+            (Method::Merged, &[column, ..]) => {
+                let start = args.remove(column);
+                let seeds = self.finished(applied, Clause::new(&[start], std::mem::take(before)));
+                self.reach(applied, route, seeds)?
+            }
+            (Method::Copy, columns) => {
+                let vars = Vec::from_iter(columns.iter().map(|&column| args[column]));
+                let source = self.finished(applied, Clause::new(&vars, connected(before, &vars)));
+                self.copy(route.rule, Some(Demand { source, columns }))?
+            }
+        };
+        Ok(Goal::Apply(planned, args))
+    }
+
+    /// The planned graph of `rule`. A closure that has none follows all the rows of its step.
+    fn followed_graph(&mut self, rule: RuleId, is_backward: bool) -> Result<Graph> {
+        let step = self.program[rule].closure.map_or(rule, |closure| closure.step);
+        let graph = self.graph_of(rule).unwrap_or_else(|| {
+            let hop = Hop { input: Input::Derived(step.0), from: 0, to: 1, tests: Vec::new() };
+            Graph { paths: vec![vec![hop]] }
+        });
+        self.planned_graph(if is_backward { graph.reversed() } else { graph })
+    }
+
+    /// Reads a computed relation as the rule that stands for it.
+    fn computed_scan(
+        &mut self,
+        user: RuleId,
+        relation: &'static Relation,
+        columns: &[(usize, Var)],
+    ) -> Goal {
+        let rule = self.computed.get(relation).copied().unwrap_or_else(|| {
+            let rule = self.finished_as(user, Meaning::Computed(relation));
+            self.computed.insert(relation, rule);
+            rule
+        });
+        let name = self.program[user].name.clone();
+        let mut args = Vec::from_iter(relation.columns.iter().map(|_| self.program.var(&name)));
+        for &(position, var) in columns {
+            args[position] = var;
+        }
+        Goal::Apply(rule, args)
+    }
+
+    /// What the closure `forward` reaches from any of `seeds`. It has one row for each symbol, where
+    /// the closure has one for each pair.
+    fn reach(&mut self, forward: RuleId, route: &Route, seeds: RuleId) -> Result<RuleId> {
+        if let Some(graph) = self.graph_of(forward) {
+            let graph = if route.rule == forward { graph } else { graph.reversed() };
+            let walk = self.walk(WalkShape { graph, node: 0, hops: None }, seeds, true)?;
+            let reach = self.finished_as(forward, walk);
+            self.program[reach].is_auxiliary = false;
+            return Ok(reach);
+        }
         let closure = self.program[route.rule].clone();
         let column = route.demanded[0];
         let reach = self.program.add(&closure.name, Vec::new());
@@ -256,7 +394,7 @@ impl<'a> Planner<'a> {
 
     /// A recursive clause cannot send demand, so it takes in the bodies of the rules that it
     /// applies. That may repeat a binding, which recursion does not count.
-    fn inlined(&mut self, clause: Clause) -> Vec<Clause> {
+    pub fn inlined(&mut self, clause: Clause) -> Vec<Clause> {
         let mut done = Vec::new();
         let mut pending = vec![clause];
         while let Some(mut clause) = pending.pop() {
@@ -282,11 +420,14 @@ impl<'a> Planner<'a> {
     /// Whether `goal` applies a plain rule of at most `room` clauses.
     fn can_inline(&self, goal: &Goal, room: usize) -> bool {
         let &Goal::Apply(id, _) = goal else { return false };
+        self.is_plain(id) && self.program[id].clauses().len() <= room
+    }
+
+    /// Whether its bodies can stand in its place.
+    pub fn is_plain(&self, id: RuleId) -> bool {
         let rule = &self.program[id];
-        (1..=room).contains(&rule.clauses().len())
-            && !rule.aggregates()
-            && !rule.is_shared
-            && !self.leads_to(id, id)
+        let is_recursive = self.uses.get(&id).is_none_or(|uses| uses.contains(&id));
+        !rule.clauses().is_empty() && !rule.aggregates() && !rule.is_shared && !is_recursive
     }
 
     /// The body of `clause` with `args` for its head, and new variables for the rest.
@@ -304,6 +445,30 @@ impl<'a> Planner<'a> {
         }
         [body, repeats].concat()
     }
+}
+
+/// Has each goal that applies a rule which only passes another's rows on apply that other.
+fn skip_aliases(program: &mut Program) {
+    for alias in (0..program.rules.len()).map(RuleId) {
+        let Some(original) = original_of(program, alias) else { continue };
+        program[original].is_shared |= program[alias].is_shared;
+        let goals =
+            program.rules.iter_mut().flat_map(Rule::clauses_mut).flat_map(|it| &mut it.body);
+        for goal in goals {
+            goal.redirect(alias, original);
+        }
+    }
+}
+
+fn original_of(program: &Program, alias: RuleId) -> Option<RuleId> {
+    let [Clause { head, body }] = program[alias].clauses() else { return None };
+    let [Goal::Apply(original, args)] = &body[..] else { return None };
+    let is_same = head.iter().map(|column| column.var).eq(args.iter().copied())
+        && program[*original].head().len() == args.len()
+        && !program[alias].aggregates()
+        && !(program[alias].is_shared && program[*original].is_closure())
+        && !program.reachable([*original]).contains(&alias);
+    is_same.then_some(*original)
 }
 
 /// The goals that bear on `vars`. The others would only multiply the rows of a demand.

@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use crate::engine::{Condition, Constant, Counts, Graph, Input, Test, Walk};
 use crate::query::syntax::Span;
 use crate::store::Value;
 use crate::store::schema::Relation;
@@ -12,7 +13,7 @@ pub struct Var(pub usize);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RuleId(pub usize);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Program {
     pub rules: Vec<Rule>,
     /// Where each variable is first written. No two clauses of the query share one.
@@ -24,10 +25,21 @@ pub struct Program {
 pub struct Rule {
     pub name: Span,
     pub meaning: Meaning,
-    /// A closure grows at its second column. This is the same closure growing at its first.
-    pub mirror: Option<RuleId>,
+    pub closure: Option<Closure>,
     /// It is computed in full, and all its uses share the rows.
     pub is_shared: bool,
+    /// Its rows are not those of the rule that has its name.
+    pub is_auxiliary: bool,
+    /// If its head is empty: each name that applies it, with the number of columns there.
+    pub applied_widths: Vec<(Span, usize)>,
+}
+
+/// A rule that is `step+`. Its first clause applies the step, and its second grows at the end.
+#[derive(Debug, Clone, Copy)]
+pub struct Closure {
+    pub step: RuleId,
+    /// The same closure, growing at the start.
+    pub mirror: RuleId,
 }
 
 #[derive(Debug, Clone)]
@@ -42,6 +54,27 @@ pub enum Meaning {
         name: Span,
         inputs: Vec<(RuleId, Vec<Var>)>,
         settings: Vec<(Span, Term)>,
+    },
+    /// An algorithm that is not the engine's.
+    Operator {
+        head: Vec<Column>,
+        name: Span,
+        inputs: Vec<RuleId>,
+    },
+    /// A relation that is worked out for the query that names it.
+    Computed(&'static Relation),
+    /// The steps of a graph or their closure, which are found as they are asked for.
+    Pairs {
+        graph: Graph,
+        is_closure: bool,
+    },
+    Walk {
+        head: Vec<Column>,
+        walk: Walk,
+    },
+    Counts {
+        head: Vec<Column>,
+        counts: Counts,
     },
 }
 
@@ -73,6 +106,7 @@ pub enum Goal {
 }
 
 /// `:limit`, `:offset` or `:timeout`.
+#[derive(Clone)]
 pub struct Bound {
     pub keyword: Span,
     pub value: Term,
@@ -80,7 +114,25 @@ pub struct Bound {
 
 /// An expression for the engine.
 #[derive(Debug, Clone)]
-pub struct Term(pub Vec<Piece>);
+pub struct Term {
+    pub pieces: Vec<Piece>,
+    pub form: Form,
+}
+
+/// What the planner knows of an expression.
+#[derive(Debug, Clone)]
+pub enum Form {
+    Constant(Constant),
+    /// A list of constants, as the condition of being in it.
+    List(Condition),
+    /// A condition on its one variable.
+    Test(Test),
+    /// One more than its one variable.
+    Successor,
+    /// Both sides have variables.
+    Equality(Box<[Term; 2]>),
+    Other,
+}
 
 #[derive(Debug, Clone)]
 pub enum Piece {
@@ -101,30 +153,36 @@ impl Program {
         self.var(&self.vars[var.0].clone())
     }
 
-    /// Adds a rule that errors call by the name of `model`.
+    /// Adds an auxiliary rule, which errors call by the name of `model`.
     pub fn add_like(&mut self, model: RuleId, clauses: Vec<Clause>) -> RuleId {
-        self.add(&self[model].name.clone(), clauses)
+        let rule = self.add(&self[model].name.clone(), clauses);
+        self[rule].is_auxiliary = true;
+        rule
     }
 
     pub fn add(&mut self, name: &Span, clauses: Vec<Clause>) -> RuleId {
         self.rules.push(Rule {
             name: name.clone(),
             meaning: Meaning::Clauses(clauses),
-            mirror: None,
+            closure: None,
             is_shared: false,
+            is_auxiliary: false,
+            applied_widths: Vec::new(),
         });
         RuleId(self.rules.len() - 1)
     }
 
-    /// The text that a term is, if it is a parameter or a literal. Escapes stay as written.
-    pub fn text_of<'a>(&'a self, term: &'a Term) -> Option<&'a str> {
-        match &term.0[..] {
-            [Piece::Param(param)] => self.params[*param].as_str(),
-            [Piece::Written(span)] => {
-                span.text().strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
-            }
-            _ => None,
+    /// Makes `forward` the closure of `step`.
+    pub fn make_closure(&mut self, forward: RuleId, step: RuleId) {
+        let name = self[forward].name.clone();
+        let [a, b, c] = [(); 3].map(|()| self.var(&name));
+        let mirror = self.add(&name, Vec::new());
+        let base = Clause::new(&[a, b], vec![Goal::Apply(step, vec![a, b])]);
+        for (rule, path, edge) in [(forward, [a, b], [b, c]), (mirror, [b, c], [a, b])] {
+            let body = vec![Goal::Apply(rule, path.into()), Goal::Apply(step, edge.into())];
+            self[rule].meaning = Meaning::Clauses(vec![base.clone(), Clause::new(&[a, c], body)]);
         }
+        self[forward].closure = Some(Closure { step, mirror });
     }
 
     /// `start` and every rule that it uses, directly or not.
@@ -164,16 +222,28 @@ impl Rule {
         }
     }
 
+    pub fn clauses_mut(&mut self) -> &mut [Clause] {
+        match &mut self.meaning {
+            Meaning::Clauses(clauses) => clauses,
+            _ => &mut [],
+        }
+    }
+
     /// The head of the last clause, which is the one that the engine sorts by.
     pub fn head(&self) -> &[Column] {
         match &self.meaning {
             Meaning::Clauses(clauses) => clauses.last().map_or(&[], |clause| &clause.head),
-            Meaning::Constant { head, .. } | Meaning::Algorithm { head, .. } => head,
+            Meaning::Constant { head, .. }
+            | Meaning::Algorithm { head, .. }
+            | Meaning::Operator { head, .. }
+            | Meaning::Walk { head, .. }
+            | Meaning::Counts { head, .. } => head,
+            Meaning::Computed(_) | Meaning::Pairs { .. } => &[],
         }
     }
 
     pub fn is_closure(&self) -> bool {
-        self.mirror.is_some()
+        self.closure.is_some()
     }
 
     pub fn aggregates(&self) -> bool {
@@ -182,19 +252,45 @@ impl Rule {
 
     /// Whether it matters to an aggregate how often a binding is found.
     pub fn counts_bindings(&self) -> bool {
-        let mut names = self.head().iter().filter_map(|column| column.aggregate.as_ref());
-        names.any(|(name, _)| !matches!(name.text(), "count_unique" | "unique" | "min" | "max"))
+        self.has_aggregate_besides(&["count_unique", "unique", "min", "max"])
+    }
+
+    /// Whether it may matter to an aggregate or an operator in which order it gets its rows.
+    pub fn sees_order(&self) -> bool {
+        matches!(self.meaning, Meaning::Operator { .. })
+            || self.has_aggregate_besides(&["count", "count_unique", "unique", "min", "max"])
+    }
+
+    fn has_aggregate_besides(&self, names: &[&str]) -> bool {
+        let mut aggregates = self.head().iter().filter_map(|column| column.aggregate.as_ref());
+        aggregates.any(|(name, _)| !names.contains(&name.text()))
     }
 
     pub fn uses(&self) -> Vec<RuleId> {
         match &self.meaning {
-            Meaning::Algorithm { inputs, .. } => inputs.iter().map(|&(rule, _)| rule).collect(),
-            _ => {
-                let goals = self.clauses().iter().flat_map(|clause| &clause.body);
+            Meaning::Clauses(clauses) => {
+                let goals = clauses.iter().flat_map(|clause| &clause.body);
                 goals.filter_map(Goal::application).map(|(rule, _)| rule).collect()
+            }
+            Meaning::Constant { .. } | Meaning::Computed(_) => Vec::new(),
+            Meaning::Algorithm { inputs, .. } => inputs.iter().map(|&(rule, _)| rule).collect(),
+            Meaning::Operator { inputs, .. } => inputs.clone(),
+            Meaning::Counts { counts: Counts { graph, starts, weights }, .. } => {
+                rules_in(graph).chain(starts.iter().chain(weights).copied().map(RuleId)).collect()
+            }
+            Meaning::Pairs { graph, .. } => rules_in(graph).collect(),
+            Meaning::Walk { walk, .. } => {
+                rules_in(&walk.graph).chain([RuleId(walk.seeds)]).collect()
             }
         }
     }
+}
+
+fn rules_in(graph: &Graph) -> impl Iterator<Item = RuleId> {
+    graph.hops().filter_map(|hop| match hop.input {
+        Input::Derived(rule) => Some(RuleId(rule)),
+        Input::Stored(_) => None,
+    })
 }
 
 impl Clause {
@@ -204,20 +300,38 @@ impl Clause {
 }
 
 impl Term {
+    pub fn new(pieces: Vec<Piece>) -> Self {
+        Self { pieces, form: Form::Other }
+    }
+
+    pub fn of(var: Var) -> Self {
+        Self::new(vec![Piece::Var(var)])
+    }
+
     pub fn vars(&self) -> impl Iterator<Item = Var> {
-        self.0.iter().filter_map(|piece| match piece {
+        self.pieces.iter().filter_map(|piece| match piece {
             Piece::Var(var) => Some(*var),
             _ => None,
         })
     }
 
     fn rename(&mut self, to: &mut dyn FnMut(Var) -> Var) {
-        for piece in &mut self.0 {
+        for piece in &mut self.pieces {
             if let Piece::Var(var) = piece {
                 *var = to(*var);
             }
         }
+        if let Form::Equality(sides) = &mut self.form {
+            for side in sides.iter_mut() {
+                side.rename(to);
+            }
+        }
     }
+}
+
+/// Whether it comes from the graph of what may run, and not from the store.
+pub fn is_computed(relation: &Relation) -> bool {
+    crate::reach::RELATIONS.contains(&relation.name)
 }
 
 impl Goal {
@@ -226,6 +340,48 @@ impl Goal {
         match self {
             Self::Apply(rule, args) => Some((*rule, args)),
             Self::Not(goal, _) => goal.application(),
+            _ => None,
+        }
+    }
+
+    /// Makes it apply or negate `to`, if it does `from`.
+    pub fn redirect(&mut self, from: RuleId, to: RuleId) {
+        match self {
+            Self::Apply(rule, _) if *rule == from => *rule = to,
+            Self::Not(goal, _) => goal.redirect(from, to),
+            _ => {}
+        }
+    }
+
+    /// The stored relation or the rule that it reads, and the variable of each column.
+    pub fn table(&self) -> Option<(Input, Vec<(usize, Var)>)> {
+        match self {
+            Self::Scan(relation, _) if is_computed(relation) => None,
+            Self::Scan(relation, columns) => Some((Input::Stored(relation), columns.clone())),
+            Self::Apply(rule, args) => {
+                Some((Input::Derived(rule.0), args.iter().copied().enumerate().collect()))
+            }
+            _ => None,
+        }
+    }
+
+    /// All that it says, if that is a condition on one variable.
+    pub fn test(&self) -> Option<(Var, Test)> {
+        match self {
+            Self::Filter(term @ Term { form: Form::Test(test), .. }) => {
+                Some((term.vars().next()?, test.clone()))
+            }
+            Self::Each(var, Term { form: Form::List(among), .. }) => {
+                Some((*var, among.clone().into()))
+            }
+            _ => self.constant().map(|(var, value)| (var, Condition::Is(value.clone()).into())),
+        }
+    }
+
+    /// The variable that it binds to a constant, and that constant.
+    pub fn constant(&self) -> Option<(Var, &Constant)> {
+        match self {
+            Self::Bind(var, Term { form: Form::Constant(value), .. }) => Some((*var, value)),
             _ => None,
         }
     }
@@ -245,7 +401,7 @@ impl Goal {
     pub fn may_bind_null(&self, var: Var) -> bool {
         let Self::Scan(relation, columns) = self else { return false };
         let mut own = columns.iter().filter(|&&(_, bound)| bound == var);
-        own.any(|&(position, _)| relation.columns[position].type_name.ends_with('?'))
+        own.any(|&(position, _)| relation.columns[position].is_nullable())
     }
 
     /// The variables that must have values before it.

@@ -14,7 +14,7 @@ impl<'a> Linker<'a> {
     pub fn term(&mut self, variables: &mut Variables<'a>, expr: &'a Expr) -> Result<Term> {
         let mut pieces = Vec::new();
         self.add_pieces(variables, expr, &mut pieces)?;
-        Ok(Term(pieces))
+        Ok(Term { pieces, form: self.form(variables, expr) })
     }
 
     fn add_pieces(

@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::span::Source;
+use crate::engine::EngineError;
 use crate::error::{Error, near_matches};
 use crate::source::clipped;
-use crate::store::EngineError;
 
 /// Habits from other languages: a pattern for the text up to a little past the fault, and advice.
 const HABITS: [(&str, &str); 14] = [

@@ -32,6 +32,18 @@ impl Source {
 }
 
 impl Span {
+    /// For a name that the planner adds, and no query has.
+    pub fn word(text: &str) -> Self {
+        Arc::new(Source { origin: "the plan".to_owned(), text: text.to_owned() })
+            .span(0..text.len())
+    }
+
+    /// Its query and the line there.
+    pub fn place(&self) -> String {
+        let line = 1 + self.source.text[..self.range.start].matches('\n').count();
+        format!("{}:{line}", self.source.origin)
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }

@@ -13,8 +13,7 @@ use miette::{IntoDiagnostic, Result};
 use serde::Deserialize;
 use serde::de::value::{Error as NameError, StrDeserializer};
 
-/// Below this, a float holds every integer exactly.
-const EXACT_BELOW: i64 = 1 << 53;
+use crate::store::{EXACT_BELOW, as_integer};
 
 /// The functions that may give a whole float although none of their arguments is one.
 const GIVE_FLOATS: &str = "abs acos acosh add asin asinh atan atan2 atanh ceil cos cos_dist cosh \
@@ -26,11 +25,6 @@ const GIVE_FLOATS: &str = "abs acos acosh add asin asinh atan atan2 atanh ceil c
 /// The functions whose result differs between 1 and 1.0.
 const TELL_FORMS_APART: &str =
     "append is_float is_in is_int json json_object list prepend set_json_path to_string";
-
-/// The integer that `float` is, if it is one.
-pub fn as_integer(float: f64) -> Option<i64> {
-    (float.fract() == 0.0 && float.abs() < EXACT_BELOW as f64).then_some(float as i64)
-}
 
 pub fn normalize_value(value: &mut DataValue) {
     match value {
@@ -48,7 +42,7 @@ pub fn normalize_value(value: &mut DataValue) {
     }
 }
 
-/// Aggregates and algorithms are left to the script, which must pass their floats through arithmetic.
+/// The floats of aggregates and algorithms are converted when their rule is complete.
 pub fn normalize_program(program: &mut InputProgram) -> Result<()> {
     for definition in program.prog.values_mut() {
         match definition {

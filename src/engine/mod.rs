@@ -1,0 +1,34 @@
+//! Runs the rules of a query on Cozo. Only this module names it.
+//!
+//! Cozo holds no rows of its own. Each atom of a [`Script`] reads a [`View`]: of a stored relation, of
+//! the [`Derived`] rows of an earlier script, or of a [`Graph`] that is followed as it is asked for.
+
+mod condition;
+mod datum;
+mod derived;
+mod graph;
+mod hash_index;
+mod numbers;
+mod script;
+mod select;
+mod storage;
+mod view;
+
+pub use condition::{Condition, Constant, Test};
+pub use datum::Datum;
+pub use derived::Derived;
+pub use graph::{Counts, Graph, Hop, Hops, Walk};
+pub use numbers::is_function;
+pub use script::{EngineError, KEEP, Observer, Projected, Projection, Script, evaluate};
+pub use select::{Input, Probe, Selection, Tables};
+pub use view::{Pairs, Question, Reading, View};
+
+use crate::error::Result;
+
+/// Algorithms and relations in Rust, which a query uses as it does the engine's own.
+pub trait Operators: Sync {
+    /// `inputs` has the rows of each rule that the algorithm is applied to.
+    fn algorithm(&self, name: &str, inputs: &[&Derived]) -> Result<Derived>;
+
+    fn relation(&self, name: &str) -> Result<Derived>;
+}

@@ -1,0 +1,93 @@
+//! The child's side of a worker: reads jobs from standard input, and writes a reply to each.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::mpsc;
+use std::{process, thread};
+
+use super::{BUILD, Job, Reply};
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::index::Head;
+use crate::query::exec::Context;
+use crate::query::exec::watch::Watch;
+use crate::query::library::SavedText;
+use crate::query::{Library, Query};
+use crate::reach::{LazyReach, SharedReach};
+use crate::source::Root;
+use crate::store::{Store, Stored};
+
+/// What one job leaves for the next.
+#[derive(Default)]
+struct Kept {
+    library: Option<Library>,
+    head: Option<Head>,
+    /// It is of `head`.
+    reach: SharedReach,
+}
+
+pub fn work(root: &Root, store: &Path) -> io::Result<()> {
+    let (sender, jobs) = mpsc::channel();
+    // The input ends with the parent, also while a query runs.
+    thread::spawn(move || {
+        io::stdin().lines().map_while(io::Result::ok).try_for_each(|line| sender.send(line)).ok();
+        process::exit(0);
+    });
+    let mut kept = Kept::default();
+    for line in jobs {
+        let reply = kept.run(serde_json::from_str(&line)?, root, store);
+        send(&reply.unwrap_or_else(|error| match error {
+            Error::Argument(why) => Reply::BadArgument(why),
+            other => Reply::Failed(other.to_string()),
+        }))?;
+    }
+    Ok(())
+}
+
+fn send(reply: &Reply) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer(&mut out, reply)?;
+    out.write_all(b"\n")?;
+    out.flush()
+}
+
+fn give_up(error: Error) -> ! {
+    send(&Reply::Stopped(error.to_string())).ok();
+    process::exit(0)
+}
+
+impl Kept {
+    fn run(&mut self, job: Job, root: &Root, store: &Path) -> Result<Reply> {
+        if job.build != BUILD {
+            return Err(Error::Server(
+                "codalog has been replaced by another version; start it again".to_owned(),
+            ));
+        }
+        let folder = job.copy.unwrap_or_else(|| store.to_owned());
+        let Stored::Sound(snapshot) = Store::at(folder).snapshot()? else {
+            return Ok(Reply::Superseded);
+        };
+        if Head::of(&snapshot)? != job.head {
+            return Ok(Reply::Superseded);
+        }
+        if self.head != job.head {
+            self.head = job.head;
+            self.reach = SharedReach::default();
+        }
+        let watch = Watch::new(job.limits, &Cancel::default(), Some(give_up));
+        let reach = LazyReach::new(root, &snapshot, self.reach.clone(), watch.cancel.clone());
+        let context = Context {
+            snapshot: &snapshot.with(job.supplied),
+            library: self.library(job.saved),
+            operators: &reach,
+            watch: &watch,
+        };
+        let query = Query::parse(&job.origin, &job.text)?;
+        query.evaluate(&context, &job.arguments, job.wanted).map(Reply::Done)
+    }
+
+    fn library(&mut self, saved: Vec<SavedText>) -> &Library {
+        self.library.take_if(|library| library.texts() != saved);
+        self.library.get_or_insert_with(|| Library::with(saved))
+    }
+}

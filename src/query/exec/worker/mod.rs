@@ -1,0 +1,153 @@
+//! Runs a user's query in a child process, because the engine cannot be stopped within every join and
+//! some queries abort it. The child reads the index and nothing else, and ends with its parent.
+//!
+//! It takes one job after another, each a line of JSON, until a query reaches a limit.
+//!
+//! LMDB shows a new reader only the latest state. So if the store has been updated since the caller's
+//! snapshot, the child says so, and is asked again about a copy of that snapshot.
+
+mod child;
+mod process;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+pub use child::work;
+
+use super::watch::Limits;
+use super::{Answer, Wanted};
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::index::Head;
+use crate::query::library::SavedText;
+use crate::query::{Argument, Library, Query};
+use crate::source::Root;
+use crate::store::{Block, Snapshot, Store};
+use process::Process;
+
+/// The hidden command that makes the program a worker.
+pub const COMMAND: &str = "query-worker";
+
+const BUILD: &str = env!("CODALOG_BUILD");
+
+/// Where users' queries run, and within what limits all queries do.
+#[derive(Debug, Clone)]
+pub struct Worker {
+    /// The path of the `codalog` program.
+    pub program: PathBuf,
+    pub seconds: u64,
+    pub megabytes: u64,
+}
+
+/// A child that waits for the next query about one root.
+#[derive(Debug, Default)]
+pub struct IdleWorker(Mutex<Option<Process>>);
+
+impl IdleWorker {
+    fn slot(&self) -> MutexGuard<'_, Option<Process>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Job {
+    build: String,
+    /// What the caller's snapshot is of.
+    head: Option<Head>,
+    /// The folder to read in place of the root's store.
+    copy: Option<PathBuf>,
+    saved: Vec<SavedText>,
+    limits: Limits,
+    origin: String,
+    text: String,
+    arguments: Vec<(String, Argument)>,
+    supplied: Vec<Block>,
+    wanted: Wanted,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Done(Answer),
+    /// The store no longer has the caller's revision.
+    Superseded,
+    BadArgument(String),
+    Failed(String),
+    /// The query has reached a limit, and the child ends.
+    Stopped(String),
+}
+
+/// What a query needs besides its text.
+pub struct Task<'a> {
+    pub root: &'a Root,
+    pub store: &'a Path,
+    pub snapshot: &'a Snapshot,
+    /// Where a copy of the snapshot is kept for later queries, once one has been needed.
+    pub copy: &'a OnceLock<TempDir>,
+    pub idle: &'a IdleWorker,
+    pub library: &'a Library,
+    pub arguments: &'a [(String, Argument)],
+    pub supplied: Vec<Block>,
+    pub cancel: &'a Cancel,
+    pub wanted: Wanted,
+}
+
+impl Task<'_> {
+    fn copy_of_snapshot(&self) -> Result<&Path> {
+        let folder = tempfile::Builder::new().prefix("codalog-").tempdir();
+        let folder = folder.map_err(Error::io("write to", &std::env::temp_dir()))?;
+        Store::at(folder.path().to_owned()).writer()?.copy(self.snapshot)?;
+        Ok(self.copy.get_or_init(|| folder).path())
+    }
+}
+
+impl Worker {
+    pub(crate) fn limits(&self) -> Limits {
+        Limits { seconds: self.seconds, megabytes: self.megabytes }
+    }
+
+    pub(crate) fn run(&self, query: &Query, mut task: Task) -> Result<Answer> {
+        let mut job = Job {
+            build: BUILD.to_owned(),
+            head: Head::of(task.snapshot)?,
+            copy: task.copy.get().map(|folder| folder.path().to_owned()),
+            saved: task.library.texts().to_vec(),
+            limits: self.limits(),
+            origin: query.origin().to_owned(),
+            text: query.text().to_owned(),
+            arguments: task.arguments.to_vec(),
+            supplied: std::mem::take(&mut task.supplied),
+            wanted: task.wanted,
+        };
+        let mut reply = self.ask(&job, &task)?;
+        if matches!(reply, Reply::Superseded) {
+            job.copy = Some(task.copy_of_snapshot()?.to_owned());
+            reply = self.ask(&job, &task)?;
+        }
+        match reply {
+            Reply::Done(answer) => Ok(answer),
+            Reply::Superseded => {
+                Err(Error::Store("it has just been removed or damaged".to_owned()))
+            }
+            Reply::BadArgument(why) => Err(Error::Argument(why)),
+            Reply::Failed(why) | Reply::Stopped(why) => Err(Error::Query(why)),
+        }
+    }
+
+    fn ask(&self, job: &Job, task: &Task) -> Result<Reply> {
+        let idle = task.idle.slot().take().and_then(Process::if_alive);
+        let mut process = match idle {
+            Some(process) => process,
+            None => Process::start(&self.program, task.root, task.store)
+                .map_err(Error::io("run", &self.program))?,
+        };
+        let reply = process.ask(job, task.cancel)?;
+        // A child that has read a copy would keep it on the disk.
+        if !matches!(reply, Reply::Stopped(_)) && job.copy.is_none() {
+            *task.idle.slot() = Some(process);
+        }
+        Ok(reply)
+    }
+}
