@@ -20,7 +20,6 @@ pub enum Request {
 pub struct Graph {
     /// The nearest first, so the symbols that were asked about lead.
     pub nodes: Vec<Node>,
-    pub edges: Vec<Edge>,
     pub doubt: Doubt,
     pub doubt_note: Option<String>,
     /// The names that were skipped because no symbol has them.
@@ -135,13 +134,13 @@ impl Analysis {
                 None => nodes.push(row),
             }
         }
-        let edges = self.edges_among(&positions)?;
-        Ok(Graph { nodes, edges, doubt, doubt_note, unknown, revision: self.revision() })
+        Ok(Graph { nodes, doubt, doubt_note, unknown, revision: self.revision() })
     }
 
-    /// `positions` has that of the node for each id.
-    fn edges_among(&self, positions: &FxHashMap<i64, usize>) -> Result<Vec<Edge>> {
-        let ids = Vec::from_iter(positions.keys().copied());
+    /// The calls among `nodes`, in the order of their positions.
+    pub(crate) fn edges_among(&self, nodes: &[Node]) -> Result<Vec<Edge>> {
+        let ids = Vec::from_iter(nodes.iter().map(|node| node.id));
+        let positions = FxHashMap::<i64, usize>::from_iter(ids.iter().copied().zip(0..));
         let mut edges = Vec::new();
         for CallRow { caller, callee } in self.rows("calls-among", &[("symbols", ids.into())])? {
             edges.push(Edge { caller: positions[&caller], callee: positions[&callee] });

@@ -55,6 +55,7 @@ pub struct Analysis {
     /// The git ref that changes are counted from.
     since: String,
     changes: OnceLock<Block>,
+    doubts: Arc<gaps::DoubtMemo>,
     reach: OnceLock<Arc<LazyReach>>,
     /// The snapshot as a store of its own, for workers that come after an update.
     copy: OnceLock<tempfile::TempDir>,
@@ -67,6 +68,7 @@ pub struct Analysis {
 impl Analysis {
     fn new(project: Project, fresh: Fresh, library: Library) -> Self {
         Self {
+            doubts: project.doubts_at(fresh.revision),
             project,
             fresh,
             library,

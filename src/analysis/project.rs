@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Analysis;
+use super::gaps::DoubtMemo;
 use crate::error::Result;
 use crate::index::{Home, Index, Progress, Revision};
 use crate::query::worker::IdleWorker;
@@ -26,6 +27,7 @@ pub struct Project {
     pub(super) word_filter: Option<Arc<Mutex<WordFilter>>>,
     pub(super) gap_texts: Arc<TextCache>,
     kept_reach: Arc<Mutex<KeptReach>>,
+    doubts: Arc<Mutex<(Revision, Arc<DoubtMemo>)>>,
 }
 
 /// The place for the graph of what may run, at the revision that was last asked about.
@@ -55,6 +57,7 @@ impl Project {
             word_filter: None,
             gap_texts: Arc::default(),
             kept_reach: Arc::default(),
+            doubts: Arc::default(),
         }
     }
 
@@ -81,6 +84,7 @@ impl Project {
             idle_worker: Arc::default(),
             gap_texts: Arc::default(),
             kept_reach: Arc::default(),
+            doubts: Arc::default(),
             ..self.clone()
         }
     }
@@ -121,6 +125,14 @@ impl Project {
     pub(crate) fn rebuild(&self, library: Library, progress: Progress) -> Result<Analysis> {
         let fresh = self.index.rebuild(&library.rows(), progress)?;
         Ok(Analysis::new(self.clone(), fresh, library))
+    }
+
+    pub(super) fn doubts_at(&self, revision: Revision) -> Arc<DoubtMemo> {
+        let (kept_for, memo) = &mut *self.doubts.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::replace(kept_for, revision) != revision {
+            *memo = Arc::default();
+        }
+        memo.clone()
     }
 
     pub(super) fn reach_at(&self, revision: Revision) -> SharedReach {

@@ -160,10 +160,14 @@ fn answer(call: &Call, uri: GraphUri) -> Result<Content> {
     };
     let graph = analysis.graph(&request)?;
     match form {
-        Form::Text => Ok(Content::text(render::graph::outline(&graph))),
+        Form::Text => {
+            let edges = analysis.edges_among(&graph.nodes)?;
+            Ok(Content::text(render::graph::outline(&graph, &edges)))
+        }
         Form::Json(cursor) => {
             let page = cursor.page(NODES_PER_PAGE, graph.nodes.len(), graph.revision)?;
-            Ok(Content::json(render::graph::json(&graph, page.items, page.next_cursor)))
+            let edges = analysis.edges_among(&graph.nodes[..page.items.end])?;
+            Ok(Content::json(render::graph::json(&graph, &edges, page.items, page.next_cursor)))
         }
     }
 }

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
 use super::code::SymbolId;
-use super::graph::{Hub, Node};
+use super::graph::{How, Hub, Node};
 use super::outside::Outside;
 use super::search::{Search, Step, Via};
 use super::{Change, Depths, LazyReach, Reach, Test};
@@ -56,6 +54,28 @@ impl Operators for LazyReach {
     }
 }
 
+/// The ways in which a symbol has been reached. As a root it is reached in none of [`How`].
+#[derive(Default, Clone, Copy)]
+struct Ways(u32);
+
+impl Ways {
+    fn bit(how: Option<How>) -> u32 {
+        1 << how.map_or(0, |how| how as u32 + 1)
+    }
+
+    fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    fn contains(self, how: Option<How>) -> bool {
+        self.0 & Self::bit(how) != 0
+    }
+
+    fn insert(&mut self, how: Option<How>) {
+        self.0 |= Self::bit(how);
+    }
+}
+
 impl Reach {
     fn search_from(&self, ids: &[i64], cancel: &Cancel) -> Result<Search<'_>> {
         let roots = ids.iter().filter_map(|&id| self.code.symbol(id));
@@ -79,20 +99,24 @@ impl Reach {
         let code = &self.code;
         let search = self.search_from(ids, cancel)?;
         let mut rows = Derived::new(STEP_COLUMNS);
-        let mut found = FxHashSet::default();
-        let mut ways = FxHashSet::default();
+        let mut ways = vec![Ways::default(); code.symbol_ids().count()];
         for (position, &node) in search.order.iter().enumerate() {
             cancel.check_at(position)?;
-            let Some(first) = search.first_step(node) else { continue };
-            if found.insert(first.symbol) {
-                ways.insert((first.symbol, first.how()));
+            let Some(symbol) = self.graph.symbol_at(node) else { continue };
+            let ways = &mut ways[symbol.0 as usize];
+            if ways.is_empty()
+                && let Some(first) = search.first_step(node)
+            {
+                ways.insert(first.how());
                 self.add_row(&first, true, &mut rows);
             }
-            for step in search.steps_to(node) {
-                let is_within =
-                    |via: Via| code.outward(via.symbol).any(|outer| outer == step.symbol);
-                if !ways.contains(&(step.symbol, step.how())) && !step.via.is_some_and(is_within) {
-                    ways.insert((step.symbol, step.how()));
+            let is_within = |via: Via| code.outward(via.symbol).any(|outer| outer == symbol);
+            for &edge in self.graph.incoming(node) {
+                if !ways.contains(Some(edge.how))
+                    && let Some(step) = search.step_by(edge)
+                    && !step.via.is_some_and(is_within)
+                {
+                    ways.insert(step.how());
                     self.add_row(&step, false, &mut rows);
                 }
             }

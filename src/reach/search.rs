@@ -120,16 +120,11 @@ impl<'g> Search<'g> {
         Some(Step { symbol, via: edge.and_then(|edge| self.via(edge)), edge })
     }
 
-    /// The steps by all edges that hold and end at a node.
-    pub fn steps_to(&self, node: Node) -> impl Iterator<Item = Step> {
-        let holding = self.graph.incoming(node);
-        holding.filter(|edge| self.has(edge.from) && self.allows(edge)).filter_map(move |&edge| {
-            Some(Step {
-                symbol: self.graph.symbol_at(node)?,
-                via: self.via(edge),
-                edge: Some(edge),
-            })
-        })
+    /// The step by an edge that ends at a symbol, if it holds.
+    pub fn step_by(&self, edge: Edge) -> Option<Step> {
+        let holds = self.has(edge.from) && self.allows(&edge);
+        let symbol = self.graph.symbol_at(edge.to).filter(|_| holds)?;
+        Some(Step { symbol, via: self.via(edge), edge: Some(edge) })
     }
 
     /// The nearest edge that leaves a symbol and not a hub, from `last` backward.

@@ -29,8 +29,13 @@ fn node(node: &Node) -> Value {
 }
 
 /// The nodes at the positions `page`. An edge comes with its later end, so none falls between pages.
-pub fn json(graph: &Graph, page: Range<usize>, next_cursor: Option<String>) -> String {
-    let edges = graph.edges.iter().filter(|edge| page.contains(&edge.caller.max(edge.callee)));
+pub fn json(
+    graph: &Graph,
+    edges: &[Edge],
+    page: Range<usize>,
+    next_cursor: Option<String>,
+) -> String {
+    let edges = edges.iter().filter(|edge| page.contains(&edge.caller.max(edge.callee)));
     let edges =
         edges.map(|edge| json!({ "source": edge.caller, "target": edge.callee, "kind": "Calls" }));
     json!({
@@ -53,10 +58,10 @@ struct Neighbours<'a> {
 }
 
 /// The functions of each file, each with its callees and callers among them.
-pub fn outline(graph: &Graph) -> String {
+pub fn outline(graph: &Graph, edges: &[Edge]) -> String {
     let nodes = &graph.nodes;
     let mut neighbours = vec![Neighbours::default(); nodes.len()];
-    for &Edge { caller, callee } in &graph.edges {
+    for &Edge { caller, callee } in edges {
         if is_function(&nodes[caller]) && is_function(&nodes[callee]) {
             neighbours[caller].callees.insert(&nodes[callee].qualified);
             neighbours[callee].callers.insert(&nodes[caller].qualified);

@@ -36,7 +36,7 @@ pub use text_cache::TextCache;
 pub use visible::hidden_source;
 pub use walk::{Before, Interest, Listed, Listing, Watched, files, walk};
 pub use watch::{Watch, Watcher};
-pub use word_filter::WordFilter;
+pub use word_filter::{WordFilter, Words};
 pub use write::{lock, write};
 
 use crate::error::{Error, Result};

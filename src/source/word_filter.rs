@@ -40,12 +40,12 @@ impl WordFilter {
         if quiet_since.is_none() || self.checked < quiet_since {
             self.refresh(root)?;
         }
-        let wanted = Vec::from_iter(name.into_iter().flat_map(hashes));
-        if !wanted.is_empty() {
+        let wanted = Words::of(name.unwrap_or_default());
+        if !wanted.0.is_empty() {
             self.fill(root, cancel)?;
         }
         let passes = |filter: &Option<Filter>| {
-            filter.as_ref().is_none_or(|filter| wanted.iter().all(|&word| filter.may_have(word)))
+            filter.as_ref().is_none_or(|filter| filter.may_have_all(&wanted))
         };
         let files = self.listing.files.iter().zip(&self.filters);
         let passed = files.filter(|(file, filter)| file.target.is_none() && passes(filter));
@@ -81,9 +81,18 @@ impl WordFilter {
     }
 }
 
+/// What a filter must have for a name to stand in its text.
+pub struct Words(Vec<u64>);
+
+impl Words {
+    pub fn of(name: &str) -> Self {
+        Self(hashes(name).collect())
+    }
+}
+
 /// A Bloom filter in which all the bits of a word lie in one slot.
 #[derive(Debug)]
-struct Filter(Box<[u64]>);
+pub(super) struct Filter(Box<[u64]>);
 
 impl Filter {
     fn of_file(path: &Path) -> Self {
@@ -95,13 +104,17 @@ impl Filter {
         }
     }
 
-    fn of(text: &str) -> Self {
+    pub(super) fn of(text: &str) -> Self {
         let mut slots = vec![0; text.len() / BYTES_PER_SLOT + 1];
         for word in hashes(text) {
             let (slot, bits) = slot_and_bits(word, slots.len());
             slots[slot] |= bits;
         }
         Self(slots.into())
+    }
+
+    pub(super) fn may_have_all(&self, words: &Words) -> bool {
+        words.0.iter().all(|&word| self.may_have(word))
     }
 
     fn may_have(&self, word: u64) -> bool {

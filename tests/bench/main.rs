@@ -5,6 +5,7 @@
 mod edits;
 mod process;
 mod server;
+mod whole;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -55,6 +56,7 @@ fn main() {
     report("cold index", &cold, floor, &bench.cache);
 
     bench.questions(floor);
+    bench.whole_project(floor);
     let twin = Bench { root: scratch.path().join("twin"), cache: bench.cache.clone() };
     copy(&bench.root, &twin.root);
     let (parsed, time) = timed(|| twin.column(&["index"], "parsed").concat());
@@ -90,6 +92,8 @@ impl Bench {
         let mut server = server::Server::start(self.codalog(&["serve"]));
         let mut from_server = |function: &Function| server.callers(&function.label);
         spread("callers, from a server", few.iter().map(&mut from_server).collect());
+        let ad_hoc = functions.iter().map(|function| server.ad_hoc(&function.label));
+        spread("a one-line query, ad hoc", ad_hoc.collect());
         for edit in Edit::ALL {
             let many = &functions[..functions.len().min(EDITS)];
             spread(edit.title(), self.after_edits(edit, "server", many, &mut from_server));
@@ -99,7 +103,7 @@ impl Bench {
         spread("  of the biggest hub", (0..COLD_RUNS).map(|_| server.blast_radius(&hub)).collect());
         let impact =
             |it: &Function| server.call("impact", json!({ "symbol": it.label, "depth": 3 }));
-        spread("the tool impact, depth 3", few.iter().map(impact).collect());
+        spread("the tool impact, depth 3", functions.iter().map(impact).collect());
         let explore = |it: &Function| server.call("explore", json!({ "query": it.label }));
         spread("the tool explore", few.iter().map(explore).collect());
         if let Some(ticks) = server.idle_ticks() {

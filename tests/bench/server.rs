@@ -31,6 +31,16 @@ impl Server {
         self.read(&format!("codalog://query/callers?symbol={}", escaped(symbol)))
     }
 
+    /// Asks what `callers` does, in a query that is no saved one.
+    pub fn ad_hoc(&mut self, symbol: &str) -> Duration {
+        let query = format!(
+            "param f: Symbol = {}\n?[caller, line] := *call{{callee: $f, caller: id, line}}, \
+             *symbol{{id, qualified: caller}}",
+            json!(symbol)
+        );
+        self.call("datalog", json!({ "query": query }))
+    }
+
     /// The time to the first page at depth 3.
     pub fn blast_radius(&mut self, symbol: &str) -> Duration {
         self.read(&format!("codalog://graph/current/blast-radius/{}?depth=3", escaped(symbol)))
@@ -77,7 +87,8 @@ impl Server {
         );
         let mut reply = String::new();
         self.replies.read_line(&mut reply).unwrap();
-        assert!(serde_json::from_str::<Value>(&reply).unwrap()["result"].is_object(), "{reply}");
+        let result = &serde_json::from_str::<Value>(&reply).unwrap()["result"];
+        assert!(result.is_object() && result["isError"] != true, "{reply}");
     }
 }
 

@@ -443,3 +443,12 @@ fn each_shape_gets_its_operator() {
         assert!(plan.contains(expected), "{query}\n{plan}");
     }
 }
+
+#[test]
+fn the_queries_of_the_benchmark_run() {
+    let program = Program::new(&random_program(&mut Rng::with_seed(0), 24));
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/bench/queries");
+    let texts = folder.read_dir().unwrap().map(|it| std::fs::read_to_string(it.unwrap().path()));
+    let answered = texts.filter(|text| !program.ask(text.as_ref().unwrap()).is_empty()).count();
+    assert!(answered >= 15, "only {answered} have rows");
+}

@@ -213,6 +213,12 @@ async fn a_saved_query_is_a_resource_as_soon_as_it_is_saved() {
         assert!(error.message.contains(expected), "{error:?}");
     }
     assert_eq!(page("callers?symbol=send").await["total"], 1);
+
+    // A worker that has been stopped has a successor, which sees each later edit.
+    shop.write(".codalog/queries/numbers/count.dl", "?[name] := *symbol{name, file: 'new.py'}");
+    assert_eq!(page("count").await["total"], 0);
+    shop.write("new.py", "def f(): pass\n");
+    assert_eq!(page("count").await["total"], 2);
 }
 
 #[test]

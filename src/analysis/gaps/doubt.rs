@@ -53,6 +53,7 @@ impl PossibleCallers {
 }
 
 impl Analysis {
+    #[tracing::instrument(level = "debug", skip_all)]
     pub(crate) fn caveats(&self, query: &Query, answer: &Answer) -> Result<Caveats> {
         let mut caveats = Caveats::default();
         if lists_doubts(query) {
@@ -98,7 +99,12 @@ impl Analysis {
 
     pub(crate) fn possible_callers(&self, ids: &[i64]) -> Result<PossibleCallers> {
         let mut names = self.names_of(ids)?;
-        let guesses = self.guesses("name", names.iter().map(|name| name.as_str().into()))?;
+        let mut guesses = 0;
+        for name in &names {
+            self.cancel.check()?;
+            let count = || self.guesses("name", [name.as_str().into()].into_iter());
+            guesses += self.doubts.guesses.get(name, count)?;
+        }
         names.extend(self.classes_made_by(ids)?);
         Ok(PossibleCallers { guesses, in_gaps: self.mentions_of(&names)? })
     }

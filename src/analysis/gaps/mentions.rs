@@ -9,7 +9,7 @@ use super::Gap;
 use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::lang::{Family, Language};
-use crate::source::{self, GapReason};
+use crate::source::{self, GapReason, Words};
 use crate::store::Blocks;
 
 /// How many lines of one file the relation `gap_mention` has for one name.
@@ -17,6 +17,10 @@ const MAX_LINES_PER_NAME: usize = 100;
 const MAX_TEXT_CHARS: usize = 200;
 /// Up to this many names, a file is searched for each before its words are looked at.
 const FEW_NAMES: usize = 16;
+/// Beyond this many, it is quicker to search a file than to ask its filter for each.
+const MAX_FILTERED_NAMES: usize = 500;
+/// Fewer are searched before another thread could start.
+const FILES_PER_THREAD: usize = 8;
 /// JavaScript's default export is used under any name but this.
 const DEFAULT_EXPORT: &str = "default";
 
@@ -33,7 +37,7 @@ pub struct GapMention {
 impl Analysis {
     /// Where these names stand in the gaps, in the order of files and lines.
     pub(crate) fn mentions_of(&self, names: &BTreeSet<String>) -> Result<Vec<GapMention>> {
-        if names.is_empty() {
+        if names.is_empty() || self.searchable_gaps()?.is_empty() {
             return Ok(Vec::new());
         }
         let mut wanted = Wanted::default();
@@ -51,7 +55,7 @@ impl Analysis {
     /// Where the name of any symbol stands in the gaps.
     #[tracing::instrument(level = "debug", skip_all)]
     pub(crate) fn all_mentions(&self) -> Result<Vec<GapMention>> {
-        if self.gaps_for(GapReason::has_text)?.is_empty() {
+        if self.searchable_gaps()?.is_empty() {
             return Ok(Vec::new());
         }
         let mut wanted = Wanted::default();
@@ -71,22 +75,36 @@ impl Analysis {
         self.unexplained(self.search_gaps(&wanted, MAX_LINES_PER_NAME)?)
     }
 
+    fn searchable_gaps(&self) -> Result<&[Gap]> {
+        if let Some(gaps) = self.doubts.searchable.get() {
+            return Ok(gaps);
+        }
+        let gaps = self.gaps_for(GapReason::has_text)?;
+        Ok(self.doubts.searchable.get_or_init(|| gaps))
+    }
+
     /// A list for each file, with at most `limit` lines for one name.
     fn search_gaps(&self, wanted: &Wanted, limit: usize) -> Result<Vec<Vec<GapMention>>> {
-        let gaps = self.gaps_for(GapReason::has_text)?;
+        let mut files = Vec::from_iter(self.searchable_gaps()?.chunk_by(|a, b| a.file == b.file));
+        if let Some(quiet_since) = self.fresh.quiet_since
+            && let Some(names) = wanted.as_words()
+        {
+            files.retain(|gaps| {
+                !self.project.gap_texts.rules_out(&gaps[0].file, &names, quiet_since)
+            });
+        }
         let in_file = |gaps: &[Gap]| {
             self.cancel.check()?;
             let text = self.project.gap_texts.read(self.root(), &gaps[0].file);
             let text = text.filter(|text| wanted.may_be_in(text));
             Ok(text.map(|text| search(&text, gaps, wanted, limit)).unwrap_or_default())
         };
-        gaps.par_chunk_by(|a, b| a.file == b.file).map(in_file).collect()
+        files.into_par_iter().with_min_len(FILES_PER_THREAD).map(in_file).collect()
     }
 
     /// Leaves out the names that the index has read all the same, and those that no symbol of the
     /// gap's own family of languages has. `found` has a list for each file.
     fn unexplained(&self, found: Vec<Vec<GapMention>>) -> Result<Vec<GapMention>> {
-        let mut families: FxHashMap<String, BTreeSet<Family>> = FxHashMap::default();
         let mut kept = Vec::new();
         for mentions in found {
             let Some(first) = mentions.first() else { continue };
@@ -98,10 +116,7 @@ impl Analysis {
                     kept.push(mention);
                     continue;
                 }
-                if !families.contains_key(&mention.name) {
-                    families.insert(mention.name.clone(), self.families_of(&mention.name)?);
-                }
-                if may_mean(&mention.name, family, &families[&mention.name]) {
+                if may_mean(&mention.name, family, &self.families_of(&mention.name)?) {
                     kept.push(mention);
                 }
             }
@@ -110,6 +125,10 @@ impl Analysis {
     }
 
     fn families_of(&self, name: &str) -> Result<BTreeSet<Family>> {
+        self.doubts.families.get(name, || self.read_families(name))
+    }
+
+    fn read_families(&self, name: &str) -> Result<BTreeSet<Family>> {
         let mut families = BTreeSet::new();
         let mut without_extension = BTreeSet::new();
         self.snapshot().scan("symbol", &[("name", name.into())], ["file"], |[file]| {
@@ -177,6 +196,12 @@ impl<'n> Wanted<'n> {
         if ignores_case {
             self.folded.insert(name.to_lowercase(), name);
         }
+    }
+
+    /// There are none if a filter of words cannot tell where the names are.
+    fn as_words(&self) -> Option<Vec<Words>> {
+        let can_filter = self.folded.is_empty() && self.exact.len() <= MAX_FILTERED_NAMES;
+        can_filter.then(|| self.exact.iter().map(|name| Words::of(name)).collect())
     }
 
     fn may_be_in(&self, text: &str) -> bool {

@@ -1,12 +1,14 @@
 //! What the index has not understood, and so what an answer may lack.
 
 mod doubt;
+mod memo;
 mod mentions;
 mod tally;
 
 use std::collections::BTreeSet;
 
 pub use doubt::{Caveats, Doubt};
+pub use memo::DoubtMemo;
 pub use mentions::GapMention;
 pub use tally::{Role, Tally};
 

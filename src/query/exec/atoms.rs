@@ -225,8 +225,13 @@ impl<'p> Rest<'p> {
 
     /// Takes out the next goal that reads, if it only asks whether a row of `table` has a match.
     fn take_probe(&mut self, table: &Table, new: &[(usize, Var)]) -> Option<Probe> {
-        let position = self.pending.iter().position(|goal| !matches!(goal, Goal::Filter(_)))?;
+        let is_expression = |goal: &&Goal| matches!(goal, Goal::Filter(_) | Goal::Bind(..));
+        let position = self.pending.iter().position(|goal| !is_expression(goal))?;
         let other = self.table(self.pending[position])?;
+        let mut computed = self.pending.range(..position).flat_map(|goal| goal.binds());
+        if computed.any(|var| other.columns.iter().any(|it| it.1 == var)) {
+            return None;
+        }
         let column_of = |var| table.columns.iter().find(|it| it.1 == var).map(|it| it.0);
         let varies = |var: &Var| self.known.contains(var) && !self.constants.contains_key(var);
         let shared = Vec::from_iter(other.columns.iter().map(|it| it.1).filter(varies));

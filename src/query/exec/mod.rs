@@ -84,6 +84,7 @@ impl Query {
         self.definition(ENTRY).head.iter().map(HeadItem::title).collect()
     }
 
+    #[tracing::instrument(level = "debug", name = "query", skip_all, fields(origin = self.origin()))]
     pub(crate) fn evaluate(
         &self,
         context: &Context,
@@ -113,6 +114,7 @@ impl Query {
     }
 
     /// Fills in all of `answer` that does not come from the rows.
+    #[tracing::instrument(level = "debug", skip_all)]
     fn link(
         &self,
         context: &Context,

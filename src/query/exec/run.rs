@@ -11,7 +11,7 @@ use super::{Context, schedule};
 use crate::engine::{Derived, EngineError, Tables};
 use crate::error::{Error, Result};
 use crate::query::plan::program::{Meaning, Program, Rule, RuleId};
-use crate::query::plan::{Plan, Stage};
+use crate::query::plan::{Plan, Stage, reordered};
 use crate::store::Table;
 
 struct Run<'r, 'a> {
@@ -113,7 +113,9 @@ impl<'r> Run<'r, '_> {
 
     fn compile(&self, stage: &Stage, finish: Option<&Finish>) -> Compiled {
         let width = |rule: RuleId| self.derived[rule.0].get().map_or(0, Derived::width);
-        let compiled = emit(self.program, stage, finish, &width);
+        let rows_of = |rule: RuleId| self.derived[rule.0].get().map_or(0, Derived::count);
+        let better = reordered(self.context.snapshot, self.program, stage.rules[0], rows_of);
+        let compiled = emit(better.as_ref().unwrap_or(self.program), stage, finish, &width);
         for view in &compiled.script.views {
             self.follows().add_reading(&view.reading);
         }

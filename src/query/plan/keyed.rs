@@ -80,8 +80,15 @@ fn cut(steps: &[Step], outer: &Term, inner: &Term) -> Option<Cut> {
 }
 
 impl Planner<'_> {
-    /// `steps` are those of a clause of `rule`, which is not recursive.
-    pub fn join_on_keys(&mut self, rule: RuleId, head: &[Column], steps: Vec<Step>) -> Vec<Step> {
+    /// `steps` are those of a clause of `rule`, which is not recursive. It gives nothing if they
+    /// have no equality to make a join of.
+    pub fn joined_on_keys(
+        &mut self,
+        rule: RuleId,
+        head: &[Column],
+        steps: &[Step],
+    ) -> Option<Vec<Step>> {
+        let mut has_join = false;
         let mut done: Vec<Step> = Vec::new();
         let mut known = Vars::default();
         for (position, step) in steps.iter().enumerate() {
@@ -105,8 +112,9 @@ impl Planner<'_> {
             done.push(Step::plain(Goal::Bind(key, outer)));
             done.extend(self.look_up_key(rule, cut, key, inner));
             done.extend(deferred);
+            has_join = true;
         }
-        done
+        has_join.then_some(done)
     }
 
     /// The steps that give the variables of the cut for the value of `key`.

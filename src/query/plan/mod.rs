@@ -6,6 +6,7 @@
 //! | File | Finds |
 //! |---|---|
 //! | `order` | The order of a clause's goals |
+//! | `reorder` | A better one, when the sizes of its rules are known |
 //! | `paths` | The rules that are graphs |
 //! | `recursion` | The recursive rules that are closures, or walks along a graph |
 //! | `factor` | The closures that can grow from all their seeds at once |
@@ -26,10 +27,12 @@ mod paths;
 mod planner;
 pub mod program;
 mod recursion;
+mod reorder;
 mod stages;
 mod term;
 
 pub use batches::Batches;
 pub use link::Linker;
 pub use planner::plan;
+pub use reorder::reordered;
 pub use stages::{Plan, Stage};

@@ -46,6 +46,7 @@ struct Demand<'a> {
 }
 
 /// The plan by which the rule `entry` gives its rows.
+#[tracing::instrument(level = "debug", skip_all)]
 pub fn plan(snapshot: &Snapshot, mut program: Program, entry: RuleId) -> Result<Plan> {
     skip_aliases(&mut program);
     factor::factor_closures(&mut program);
@@ -61,7 +62,16 @@ pub fn plan(snapshot: &Snapshot, mut program: Program, entry: RuleId) -> Result<
 
 impl<'a> Planner<'a> {
     pub fn new(snapshot: &'a Snapshot, program: Program) -> Self {
-        let mut planner = Self {
+        let mut planner = Self::of_planned(snapshot, program);
+        for rule in 0..planner.program.rules.len() {
+            planner.note_uses(RuleId(rule));
+        }
+        planner
+    }
+
+    /// It takes each rule for complete, and so only orders clauses.
+    pub fn of_planned(snapshot: &'a Snapshot, program: Program) -> Self {
+        Self {
             snapshot,
             program,
             estimates: FxHashMap::default(),
@@ -72,11 +82,7 @@ impl<'a> Planner<'a> {
             uses: FxHashMap::default(),
             wholes: FxHashMap::default(),
             computed: FxHashMap::default(),
-        };
-        for rule in 0..planner.program.rules.len() {
-            planner.note_uses(RuleId(rule));
         }
-        planner
     }
 
     /// A new rule with the rows of a planned one.
@@ -164,6 +170,7 @@ impl<'a> Planner<'a> {
         }
         let copy = self.program.add_like(rule, Vec::new());
         self.program[copy].is_auxiliary = self.program[rule].is_auxiliary;
+        self.program[copy].may_be_reordered = demand.is_none() && !self.leads_to(rule, rule);
         self.program[copy].applied_widths = self.program[rule].applied_widths.clone();
         if demand.is_none() {
             self.wholes.insert(rule, copy);
@@ -272,8 +279,11 @@ impl<'a> Planner<'a> {
             return Err(name.error(format!("`{}` depends on itself through `not`", name.text())));
         }
         let mut steps = self.steps(rule, clause, fixed).map_err(|unbound| self.unbound(unbound))?;
-        if !self.is_recursive(rule, clause) {
-            steps = self.join_on_keys(rule, &clause.head, steps);
+        if !self.is_recursive(rule, clause)
+            && let Some(joined) = self.joined_on_keys(rule, &clause.head, &steps)
+        {
+            steps = joined;
+            self.program[copy].may_be_reordered = false;
         }
         let mut body: Vec<Goal> = Vec::new();
         for Step { goal, route, .. } in steps {

@@ -30,6 +30,9 @@ pub struct Rule {
     pub is_shared: bool,
     /// Its rows are not those of the rule that has its name.
     pub is_auxiliary: bool,
+    /// It is planned, and no clause relies on its order: none starts from a demand, or joins on a
+    /// computed key.
+    pub may_be_reordered: bool,
     /// If its head is empty: each name that applies it, with the number of columns there.
     pub applied_widths: Vec<(Span, usize)>,
 }
@@ -167,6 +170,7 @@ impl Program {
             closure: None,
             is_shared: false,
             is_auxiliary: false,
+            may_be_reordered: false,
             applied_widths: Vec::new(),
         });
         RuleId(self.rules.len() - 1)
