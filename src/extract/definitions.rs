@@ -33,7 +33,7 @@ impl Builder<'_> {
             (Kind::Section | Kind::Key, Some(span)) => {
                 self.name(&text::title(self.text.slice(span)))
             }
-            (_, Some(span)) if mark.settings.name.is_none() => self.take_name(span),
+            (_, Some(span)) if mark.settings.name.is_none() => self.take_defined_name(span),
             _ => self.name_of(mark).unwrap_or(Name::EMPTY),
         };
         let in_class = self.kind_of(scope).is_some_and(Kind::is_class_like);
@@ -61,6 +61,24 @@ impl Builder<'_> {
             let value = self.push_expr(Form::Either(targets), written_in, mark.span.start);
             self.facts[def].value = Some(value);
         }
+    }
+
+    /// A name such as `TEST(Queue, Fills)` is the same however it is broken into lines.
+    fn take_defined_name(&mut self, span: Span) -> Name {
+        if !self.text.slice(span).contains('\n') {
+            return self.take_name(span);
+        }
+        self.consume(span);
+        let comments = self.leaders_ending_by(span.start)..self.leaders_ending_by(span.end);
+        let mut words = Vec::new();
+        let mut start = span.start;
+        for comment in &self.leaders[comments] {
+            words
+                .extend(self.text.between(start, comment.span.start.max(start)).split_whitespace());
+            start = comment.span.end;
+        }
+        words.extend(self.text.between(start, span.end).split_whitespace());
+        self.name(&words.join(" ").replace("( ", "(").replace(" )", ")"))
     }
 
     /// The name inside a declarator such as `*p[3]` or `A::f<T>`, and the type that qualifies it.

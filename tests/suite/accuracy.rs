@@ -262,6 +262,11 @@ fn plain_and_commented(file: &str, content: &str, rng: &mut Rng) -> [String; 2] 
     [plain, commented]
 }
 
+/// Each case has a folder.
+fn case_of(file: &str) -> &str {
+    file.split_once('/').unwrap().0
+}
+
 /// `CODALOG_COMMENTS_SEED` breaks the lines elsewhere.
 #[test]
 fn comments_change_no_edge_and_no_definition() {
@@ -284,10 +289,11 @@ fn comments_change_no_edge_and_no_definition() {
     let broken_files = projects.iter().flat_map(|project| project.ask(BROKEN_FILES));
     let broken_files = BTreeSet::from_iter(broken_files);
     assert!(broken_files.len() <= MAX_BROKEN_FILES, "{broken_files:?}");
+    let broken_cases = BTreeSet::from_iter(broken_files.iter().map(|file| case_of(file)));
 
     let mut report = String::new();
     let subjects = BTreeSet::from_iter(plain.keys().chain(commented.keys()));
-    for subject in subjects.into_iter().filter(|subject| !broken_files.contains(&subject.file)) {
+    for subject in subjects.into_iter().filter(|it| !broken_cases.contains(case_of(&it.file))) {
         let Subject { file, line, key } = subject;
         let [before, after] = [&plain, &commented].map(|claims| claims.get(subject));
         if before != after && !matches!(&**key, "doc ->" | "signature ->") {
