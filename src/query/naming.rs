@@ -205,6 +205,10 @@ fn declared(snapshot: &Snapshot, name: &str) -> Result<BTreeSet<Named>> {
 fn in_any_case(snapshot: &Snapshot, whole: &str) -> Result<Vec<Named>> {
     let dotted = whole.replace("::", ".");
     let (path, name) = dotted.rsplit_once(':').unwrap_or(("", &dotted));
+    // A line's number has no letter case, and to find the Fortran files takes a look at every file.
+    if name.parse::<u32>().is_ok() {
+        return Ok(Vec::new());
+    }
     let name = name.to_lowercase();
     let mut found = Vec::new();
     for file in snapshot.texts("file", &[("language", "fortran".into())], "path")? {
