@@ -138,7 +138,10 @@ impl Project {
     pub(super) fn reach_at(&self, revision: Revision) -> SharedReach {
         let mut kept = self.kept_reach.lock().unwrap_or_else(PoisonError::into_inner);
         if kept.revision != revision {
-            *kept = KeptReach { revision, graph: SharedReach::default() };
+            let new = KeptReach { revision, graph: SharedReach::default() };
+            let old = std::mem::replace(&mut *kept, new);
+            // The answer need not wait while that is freed.
+            std::thread::spawn(move || drop(old));
         }
         kept.graph.clone()
     }

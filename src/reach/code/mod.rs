@@ -1,5 +1,6 @@
 //! The files and definitions of a project's code, read from the relations into tables that link up.
 
+mod list;
 mod read;
 
 use std::ops::{Index, IndexMut, Range};
@@ -12,6 +13,7 @@ use crate::extract::facts::{Kind, Timing};
 use crate::lang::{Family, Language, Rules, Runtime};
 use crate::source::path;
 use crate::store::{Blocks, Cell};
+use list::ThinList;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
@@ -91,11 +93,11 @@ pub struct Symbol {
     pub exported: bool,
     pub is_test: bool,
     pub parent: Option<SymbolId>,
-    pub children: Vec<SymbolId>,
-    pub bases: Vec<SymbolId>,
-    pub subtypes: Vec<SymbolId>,
-    pub external_bases: Vec<String>,
-    pub decorators: Vec<Decorator>,
+    pub children: ThinList<SymbolId>,
+    pub bases: ThinList<SymbolId>,
+    pub subtypes: ThinList<SymbolId>,
+    pub external_bases: ThinList<String>,
+    pub decorators: ThinList<Decorator>,
     /// It receives a decorated function and only wraps it. The functions in it run when that does.
     pub only_wraps: bool,
 }

@@ -1,5 +1,6 @@
 //! Fills the tables from the relations.
 
+use super::list::ThinList;
 use super::{Code, Decorator, File, FileId, Import, Imported, NameId, Namesakes, Symbol, SymbolId};
 use crate::cancel::Cancel;
 use crate::error::Result;
@@ -83,11 +84,11 @@ impl Code {
                     exported: exported.is_true(),
                     is_test: is_test.is_true(),
                     parent: None,
-                    children: Vec::new(),
-                    bases: Vec::new(),
-                    subtypes: Vec::new(),
-                    external_bases: Vec::new(),
-                    decorators: Vec::new(),
+                    children: ThinList::new(),
+                    bases: ThinList::new(),
+                    subtypes: ThinList::new(),
+                    external_bases: ThinList::new(),
+                    decorators: ThinList::new(),
                     only_wraps: false,
                 };
                 let added = self.add(symbol);
@@ -165,7 +166,7 @@ impl Code {
     fn mark_wrapper(&mut self, decorator: SymbolId, has_arguments: bool) {
         self[decorator].only_wraps = true;
         if has_arguments {
-            for inner in self[decorator].children.clone() {
+            for inner in self[decorator].children.to_vec() {
                 self[inner].only_wraps = true;
             }
         }

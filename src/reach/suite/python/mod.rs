@@ -276,7 +276,7 @@ impl Collector<'_> {
                 continue;
             };
             let members = match name.as_str() {
-                "*" => code[code[*other].module].children.clone(),
+                "*" => code[code[*other].module].children.to_vec(),
                 name => code.top_level_named(*other, name).collect(),
             };
             for member in members {
