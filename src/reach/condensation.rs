@@ -36,7 +36,8 @@ pub struct Link {
 pub struct Condensation {
     /// By node. One that is not live has none.
     components: Vec<Option<Component>>,
-    count: usize,
+    /// By component, whether no link leads to it. Most tests are such.
+    is_source: Vec<bool>,
     outgoing: Adjacency<Link>,
     incoming: Adjacency<Link>,
     guarded: Adjacency<Link>,
@@ -52,17 +53,28 @@ impl Condensation {
         }
         let links = tarjan.links(cancel)?;
         let Tarjan { components, count, .. } = tarjan;
-        let by = |end: fn(&Link) -> Component| {
-            Adjacency::new(count, links.iter().map(|link| (end(link).position(), *link)))
-        };
-        let (outgoing, incoming) = rayon::join(|| by(|link| link.from), || by(|link| link.to));
+        let mut is_source = vec![true; count];
+        for link in &links {
+            is_source[link.to.position()] = false;
+        }
+        let by_from = links.iter().map(|link| (link.from.position(), *link));
+        let inner = links.iter().filter(|link| !is_source[link.from.position()]);
+        let (outgoing, incoming) = rayon::join(
+            || Adjacency::new(count, by_from),
+            || Adjacency::new(count, inner.map(|link| (link.to.position(), *link))),
+        );
         let guarded = links.iter().filter(|link| link.guard != link.from);
         let guarded = Adjacency::new(count, guarded.map(|link| (link.guard.position(), *link)));
-        Ok(Self { components, count, outgoing, incoming, guarded })
+        Ok(Self { components, is_source, outgoing, incoming, guarded })
     }
 
     pub fn count(&self) -> usize {
-        self.count
+        self.is_source.len()
+    }
+
+    #[inline]
+    pub fn is_source(&self, component: Component) -> bool {
+        self.is_source[component.position()]
     }
 
     #[inline]
@@ -75,6 +87,7 @@ impl Condensation {
         self.outgoing.of(component.position())
     }
 
+    /// Those from sources are left out. A walk backward would meet them often, and go no further.
     #[inline]
     pub fn incoming(&self, component: Component) -> &[Link] {
         self.incoming.of(component.position())

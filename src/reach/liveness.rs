@@ -8,7 +8,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::condensation::{Component, Condensation};
+use super::condensation::{Component, Condensation, Link};
 use super::graph::{Graph, Node};
 use crate::cancel::Cancel;
 use crate::error::Result;
@@ -29,6 +29,7 @@ impl FileSet {
         set
     }
 
+    #[inline]
     fn has(self, file: usize) -> bool {
         self.0[file / 64] & (1 << (file % 64)) != 0
     }
@@ -169,13 +170,19 @@ pub struct Liveness {
 /// What leads to a target when the tests of one file run.
 pub struct Leading<'p> {
     graph: &'p Condensation,
+    live: &'p Live,
     sets: &'p Propagation,
     bit: usize,
 }
 
 impl Leading<'_> {
-    pub fn has(&self, node: Node) -> bool {
-        self.graph.component(node).is_some_and(|component| self.sets.get(component).has(self.bit))
+    /// Of one of the file's roots.
+    pub fn has(&self, root: Node) -> bool {
+        let Some(root) = self.graph.component(root) else { return false };
+        let leads = |component| self.sets.get(component).has(self.bit);
+        let leads_on = |link: &Link| leads(link.to) && self.live.get(link.guard).has(self.bit);
+        leads(root)
+            || (self.graph.is_source(root) && self.graph.outgoing(root).iter().any(leads_on))
     }
 }
 
@@ -213,7 +220,7 @@ impl Liveness {
             let sets = &self.leading_to(&targets, live, cancel)?;
             let bits = (0..FILES_PER_PASS).filter(|&bit| files.has(bit));
             Ok(bits
-                .map(|bit| each(pass * FILES_PER_PASS + bit, &Leading { graph, sets, bit }))
+                .map(|bit| each(pass * FILES_PER_PASS + bit, &Leading { graph, live, sets, bit }))
                 .collect())
         };
         let passes: Result<Vec<Vec<T>>> = self.passes.par_iter().enumerate().map(in_pass).collect();

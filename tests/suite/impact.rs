@@ -135,6 +135,25 @@ fn a_hub_says_to_run_everything() {
     assert_eq!(project.stdout(&["impact", "hub", "-q"]), ".\n");
 }
 
+/// Files are followed a few hundred at a time.
+#[test]
+fn among_many_test_files_a_class_counts_only_for_those_that_make_it() {
+    let project = Fixture::new(
+        "--- core.py\ndef start(job): job.run()\nclass Rare:\n    def run(self): pass\n\
+         class Unmade:\n    def run(self): pass\n",
+    );
+    for number in 0..600 {
+        let job = if number % 250 == 7 { "Rare()" } else { "None" };
+        let test = format!("from core import start, Rare\ndef test_it(): start({job})\n");
+        project.write(&format!("test_{number:03}.py"), test);
+    }
+    assert_eq!(
+        project.stdout(&["impact", "Rare.run", "-q"]),
+        "test_007.py::test_it\ntest_257.py::test_it\ntest_507.py::test_it\n"
+    );
+    assert_eq!(project.ask("?[name] := untested[_, _, name, _, _]"), ["Unmade.run"]);
+}
+
 #[test]
 fn tests_are_found_where_each_call_may_run_any_of_many_overrides() {
     let project = Fixture::new(
