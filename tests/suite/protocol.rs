@@ -61,6 +61,13 @@ impl Http {
         headers: &[(&str, &str)],
         body: impl ToString,
     ) -> String {
+        self.send(&mut stream, headers, body);
+        let mut response = String::new();
+        stream.read_to_string(&mut response).unwrap();
+        response
+    }
+
+    fn send(&self, stream: &mut TcpStream, headers: &[(&str, &str)], body: impl ToString) {
         let (body, host, bearer) =
             (body.to_string(), format!("127.0.0.1:{}", self.port), format!("Bearer {TOKEN}"));
         let usual = [
@@ -73,15 +80,12 @@ impl Http {
         let all = BTreeMap::from_iter(usual.iter().chain(headers).copied());
         let head =
             String::from_iter(all.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
-        let mut response = String::new();
         stream
             .write_all(
                 format!("POST /mcp HTTP/1.1\r\n{head}Content-Length: {}\r\n\r\n{body}", body.len())
                     .as_bytes(),
             )
             .unwrap();
-        stream.read_to_string(&mut response).unwrap();
-        response
     }
 }
 
@@ -233,6 +237,29 @@ fn an_older_client_cancels_its_own_call_over_http() {
         has(&call.join().unwrap(), &["cancelled"]);
         until(|| !is_running(&project));
     });
+}
+
+#[cfg(unix)]
+#[test]
+fn over_http_a_call_ends_with_its_connection() {
+    use crate::support::{LINGERING, is_running, until};
+    let call = json!({ "name": "exec_command", "arguments": { "command": LINGERING } });
+    let newest = [
+        ("MCP-Protocol-Version", NEWEST),
+        ("Mcp-Method", "tools/call"),
+        ("Mcp-Name", "exec_command"),
+    ];
+    let calls =
+        [(&[][..], request(1, "tools/call", call.clone())), (&newest, self_contained(call))];
+    for (headers, call) in calls {
+        let project = Fixture::new("");
+        let http = Http::start(&project, TOKEN);
+        let mut connection = TcpStream::connect(("127.0.0.1", http.port)).unwrap();
+        http.send(&mut connection, headers, call);
+        until(|| is_running(&project));
+        drop(connection);
+        until(|| !is_running(&project));
+    }
 }
 
 #[test]
