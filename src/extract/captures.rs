@@ -1,9 +1,9 @@
 //! The closed set of captures and settings that queries may use, and a query compiled against it.
 
 use regex::Regex;
-use tree_sitter::QueryProperty;
 
 use super::facts::{Flags, ImportKind, Kind, LiteralKind, LookupKind, Usage};
+use super::pattern::Property;
 use crate::lang::{Language, Steps};
 
 #[derive(Debug, Clone, Copy)]
@@ -305,9 +305,9 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn parse(properties: &[QueryProperty]) -> Result<Self, String> {
+    pub fn parse(properties: &[Property]) -> Result<Self, String> {
         let mut settings = Self::default();
-        for QueryProperty { key, value, .. } in properties {
+        for Property { key, value } in properties {
             let unknown = || format!("`#set! {key}` is not a setting that takes this value");
             match (&**key, value.as_deref()) {
                 ("name", Some(name)) => settings.name = Some(name.to_owned()),

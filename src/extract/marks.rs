@@ -1,32 +1,25 @@
 //! Parses a text and runs its language's query. The result is a flat list of marked ranges, so
 //! nothing after this step sees a syntax tree.
 
-use std::ops::ControlFlow;
 use std::sync::LazyLock;
 use std::time::Instant;
 
 use smallvec::SmallVec;
-use tree_sitter::{
-    Node, QueryCapture, QueryCursor, QueryCursorOptions, QueryMatch, Range, StreamingIterator, Tree,
-};
+use tree_sitter::{Node, Range, Tree};
 
 use super::Failure;
 use super::captures::{Capture, Hints, Part, Role, Settings, Syntax};
-use super::compile::{self, Compiled};
+use super::compile::Compiled;
 use super::facts::{Flags, LiteralKind, Span};
 use super::nodes::Nodes;
 use super::parse::{below, faults, parse, until};
+use super::pattern::{Captured, FlatNode, FlatTree, Match};
 use super::recover::{BrokenBlock, Recovered, recover};
 use crate::lang::Language;
 use crate::source::{GapReason, SkipReason};
 
 /// Syntax nested deeper is passed over. This also bounds the recursion over marks.
 const MAX_DEPTH: u32 = 500;
-/// tree-sitter compares all unfinished matches with each other at each node, and every level of a
-/// long chain adds some. So a deep tree is scanned this many levels at a time.
-const SLAB: u32 = 40;
-/// A pattern may need to see its parent and its siblings, so the slabs share some levels.
-const OVERLAP: u32 = 2;
 /// Each level of code inside code, such as a macro's arguments, parses that text once more.
 const MAX_INJECTION_DEPTH: u32 = 4;
 
@@ -42,7 +35,15 @@ pub struct Mark {
     /// Those of the last pattern that set anything but flags.
     pub settings: &'static Settings,
     parts: SmallVec<[(Part, Span); 2]>,
+    precedence: Precedence,
+}
+
+/// Of marks that describe the same thing, the greater has the last word.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Precedence {
     pattern: u32,
+    /// Where the last node of the match starts.
+    last_node: u32,
 }
 
 impl Mark {
@@ -150,7 +151,7 @@ pub fn collect(
 
 /// Sorts the marks, and makes one of those that describe the same thing.
 fn merge(marks: &mut Vec<Mark>) {
-    marks.sort_by_cached_key(|mark| (Mark::order(mark.span, mark.role), mark.pattern));
+    marks.sort_by_cached_key(|mark| (Mark::order(mark.span, mark.role), mark.precedence));
     marks.dedup_by(|later, mark| {
         let is_same = later.span == mark.span && later.role.layer() == mark.role.layer();
         if is_same {
@@ -178,12 +179,15 @@ pub fn span(node: Node) -> Span {
     Span { start: node.start_byte() as u32, end: node.end_byte() as u32 }
 }
 
+fn extent(node: &FlatNode) -> Span {
+    Span { start: node.start, end: node.end }
+}
+
 impl Collector<'_> {
     /// Scans the code inside code, level by level. What lies deeper still is a gap.
     fn scan_injections(&mut self, host: &Language) -> Result<(), Failure> {
         for _ in 0..MAX_INJECTION_DEPTH {
             let mut injections = std::mem::take(&mut self.injections);
-            // The order in which they are found hangs on how the patterns were compiled.
             injections.sort_by_key(|(language, range)| (span_of(range), language.index()));
             for (language, range) in injections {
                 self.inject(host, language, range)?;
@@ -219,7 +223,7 @@ impl Collector<'_> {
     ) -> Result<(), Failure> {
         self.scan(language, &parsed.tree, Span::EVERYWHERE)?;
         self.gaps.extend(faults(&parsed.tree).map(|node| (span(node), GapReason::SyntaxError)));
-        below(parsed.tree.root_node(), MAX_DEPTH, 0, &mut |node| {
+        below(parsed.tree.root_node(), MAX_DEPTH, &mut |node| {
             self.gaps.push((span(node), GapReason::Skipped(SkipReason::TooDeep)));
         });
         for block in &parsed.blocks {
@@ -268,7 +272,7 @@ impl Collector<'_> {
             hints: Hints::empty(),
             settings: &PLAIN,
             parts: SmallVec::new(),
-            pattern: 0,
+            precedence: Precedence::default(),
         });
         let known = self.marks.len();
         self.scan(language, &block.tree, block.span)?;
@@ -288,94 +292,55 @@ impl Collector<'_> {
         tree: &Tree,
         within: Span,
     ) -> Result<(), Failure> {
-        let started = Instant::now();
-        let queries = compile::for_tree(language, tree)?;
-        // Compiling them is no part of the file's time.
-        self.deadline += started.elapsed();
-        for compiled in queries {
-            self.scan_with(language, compiled, tree, within)?;
-        }
-        Ok(())
-    }
-
-    fn scan_with(
-        &mut self,
-        language: &'static Language,
-        compiled: &'static Compiled,
-        tree: &Tree,
-        within: Span,
-    ) -> Result<(), Failure> {
-        let deadline = self.deadline;
-        let bytes = self.text.as_bytes();
-        let mut on_progress = |_: &_| until(deadline);
-        let mut cursor = QueryCursor::new();
-        if within != Span::EVERYWHERE {
-            cursor.set_byte_range(within.start as usize..within.end as usize);
-        }
-        let mut roots = vec![(tree.root_node(), self.depth)];
-        while let Some((root, levels)) = roots.pop() {
-            cursor.set_max_start_depth(Some(levels.min(SLAB + OVERLAP)));
-            let options = QueryCursorOptions::new().progress_callback(&mut on_progress);
-            let mut matches = cursor.matches_with_options(&compiled.query, root, bytes, options);
-            while let Some(found) = matches.next() {
-                let is_within = |capture: &QueryCapture| {
-                    let is_helper =
-                        matches!(compiled.captures[capture.index as usize], Capture::Helper);
-                    is_helper || within.has(span(capture.node).start)
-                };
-                if within == Span::EVERYWHERE || found.captures().iter().all(is_within) {
-                    self.record(language, compiled, found);
-                }
+        let compiled = Compiled::of(language)?;
+        let tree = FlatTree::new(tree, &compiled.patterns);
+        let is_within = |captured: &Captured| {
+            matches!(compiled.capture(captured), Capture::Helper)
+                || within.has(tree[captured.node].start)
+        };
+        let Self { text, depth, deadline, .. } = *self;
+        let outcome = compiled.patterns.search(&tree, text, depth, &|| until(deadline), |found| {
+            if within == Span::EVERYWHERE || found.captures.iter().all(is_within) {
+                self.record(language, compiled, &tree, &found);
             }
-            if levels > SLAB + OVERLAP {
-                below(root, SLAB, OVERLAP, &mut |node| roots.push((node, levels - SLAB)));
-            }
-        }
-        match until(deadline) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(Failure::TimedOut),
-        }
+        });
+        outcome.continue_value().ok_or(Failure::TimedOut)
     }
 
     fn record(
         &mut self,
         language: &'static Language,
         compiled: &'static Compiled,
-        found: &QueryMatch,
+        tree: &FlatTree,
+        found: &Match,
     ) {
-        let settings = &compiled.settings[found.pattern_index];
-        let captures = found.captures().iter();
+        let settings = &compiled.settings[found.pattern];
+        let precedence =
+            Precedence { pattern: found.pattern as u32, last_node: tree[found.last].start };
         // The parser makes up empty nodes to get past an error.
-        let captures = captures.filter(|capture| !capture.node.is_missing());
-        let captures = captures.map(|c| (compiled.captures[c.index as usize], c.node));
-        let mut parts = SmallVec::new();
+        let captures = found.captures.iter().filter(|captured| !tree[captured.node].is_missing);
+        let captures = captures.map(|captured| (compiled.capture(captured), captured.node));
+        let mut parts = SmallVec::<[(Part, Span); 8]>::new();
         for (capture, node) in captures.clone() {
+            let children = tree.named_children(node).filter(|child| !child.is_extra).map(extent);
             match capture {
-                Capture::Part(part) => parts.push((part, span(node))),
+                Capture::Part(part) => parts.push((part, extent(&tree[node]))),
                 Capture::Symbol => {
-                    let Span { start, end } = span(node);
+                    let FlatNode { start, end, .. } = tree[node];
                     parts.push((Part::Name, Span { start: end.min(start + 1), end }));
                 }
-                Capture::Parts(part) => {
-                    let mut cursor = node.walk();
-                    let children = node.named_children(&mut cursor).filter(|c| !c.is_extra());
-                    parts.extend(children.map(|child| (part, span(child))));
-                }
-                Capture::Tail => {
-                    let mut cursor = node.walk();
-                    let last = node.named_children(&mut cursor).filter(|c| !c.is_extra()).last();
-                    parts.extend(last.map(|child| (Part::Value, span(child))));
-                }
+                Capture::Parts(part) => parts.extend(children.map(|child| (part, child))),
+                Capture::Tail => parts.extend(children.last().map(|child| (Part::Value, child))),
                 Capture::Inject => {
                     let language = settings.language.unwrap_or(language);
-                    self.injections.push((language, node.range()));
+                    self.injections.push((language, tree.range(node)));
                 }
                 Capture::Role(_) | Capture::Helper => {}
             }
         }
         for (capture, node) in captures {
             let Capture::Role(role) = capture else { continue };
-            let span = span(node);
+            let span = extent(&tree[node]);
             // Marks are found by range, so a wrapper as wide as its content needs none.
             let wraps_itself = matches!(role, Role::Expr(Syntax::Same | Syntax::Either))
                 && parts.iter().any(|&(_, inner)| inner == span);
@@ -386,8 +351,8 @@ impl Collector<'_> {
                     flags: settings.flags,
                     hints: settings.hints,
                     settings,
-                    parts: parts.clone(),
-                    pattern: compiled.ranks[found.pattern_index],
+                    parts: SmallVec::from_slice(&parts),
+                    precedence,
                 });
             }
         }

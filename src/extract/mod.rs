@@ -24,7 +24,7 @@ mod marks;
 mod nodes;
 mod notebook;
 mod parse;
-mod patterns;
+mod pattern;
 mod recover;
 mod scopes;
 pub mod shell;
@@ -36,7 +36,6 @@ mod wrappers;
 
 use std::time::{Duration, Instant};
 
-pub use compile::expect_many_files;
 pub use facts::Facts;
 pub use notebook::Notebook;
 pub use strings::{Name, Text};

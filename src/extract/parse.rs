@@ -65,12 +65,13 @@ pub fn faults(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
     nodes.filter(move |&node| node.is_error() || node.is_missing() || hides_fault(node))
 }
 
-/// Visits the nodes `levels` below `node` that have more than `beyond` descendants.
-pub fn below<'t>(node: Node<'t>, levels: u32, beyond: u32, visit: &mut dyn FnMut(Node<'t>)) {
-    let (mut cursor, mut depth) = (node.walk(), 0);
+/// Visits the nodes `levels` below `node` that have children.
+pub fn below<'t>(node: Node<'t>, levels: u32, visit: &mut dyn FnMut(Node<'t>)) {
+    let mut cursor = node.walk();
+    let mut depth = 0;
     loop {
         // The count has the node itself.
-        let is_large = cursor.node().descendant_count() as u32 > levels - depth + beyond + 1;
+        let is_large = cursor.node().descendant_count() as u32 > levels - depth + 1;
         if is_large && depth == levels {
             visit(cursor.node());
         } else if is_large && cursor.goto_first_child() {

@@ -47,8 +47,6 @@ pub struct Loader<'a> {
 
 /// The first byte of a cached value, if it is a draft.
 const IS_DRAFT: u8 = 1;
-/// This many files of a language need most of its patterns.
-const MANY_FILES: usize = 30;
 
 fn cache_key(file: &str, content: Content) -> Option<blake3::Hash> {
     let hash = content.source_hash()?;
@@ -56,15 +54,6 @@ fn cache_key(file: &str, content: Content) -> Option<blake3::Hash> {
     let mut hasher = blake3::Hasher::new();
     hasher.update(&hash.0).update(&[u8::from(is_notebook)]);
     Some(hasher.update(content.language()?.id().as_bytes()).finalize())
-}
-
-/// The ids of the languages that many of these files are in.
-fn common_languages<'e>(entries: impl Iterator<Item = &'e Entry>) -> FxHashSet<&'static str> {
-    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
-    for language in entries.filter_map(|entry| Language::of(&entry.path)) {
-        *counts.entry(language.id()).or_default() += 1;
-    }
-    counts.into_iter().filter(|&(_, count)| count >= MANY_FILES).map(|(id, _)| id).collect()
 }
 
 impl<'a> Loader<'a> {
@@ -81,22 +70,10 @@ impl<'a> Loader<'a> {
     ) -> Result<Vec<(usize, Loaded)>> {
         // The largest go first, so that no core is left alone with one at the end.
         due.sort_by_key(|&at| Reverse(entries[at].stamp.size()));
-        // Before them goes one of each language, so that no core waits while another compiles queries.
-        let mut seen = FxHashSet::default();
-        due.sort_by_cached_key(|&at| {
-            !seen.insert(Language::of(&entries[at].path).map(Language::index))
-        });
-
-        let common = common_languages(due.iter().map(|&at| &entries[at]));
         let done = AtomicUsize::new(0);
         let read = |&position: &usize| {
             let entry = &entries[position];
             let examined = Examined::of_file(self.root, self.detector, entry);
-            if let Some(language) =
-                examined.content.language().filter(|it| common.contains(it.id()))
-            {
-                extract::expect_many_files(language);
-            }
             let loaded = (examined.content != entry.content).then(|| self.load(entry, examined));
             progress(1 + done.fetch_add(1, Ordering::Relaxed), due.len());
             Some(loaded?.map(|loaded| (position, loaded)))

@@ -7,8 +7,8 @@ use std::path::Path;
 use regex::Regex;
 
 /// The files of `extract` that make a syntax tree, or make marks of one.
-const TREE_READERS: [&str; 8] =
-    ["compile", "layout", "marks", "nodes", "parse", "patterns", "recover", "shell"];
+const TREE_READERS: [&str; 7] =
+    ["layout", "marks", "nodes", "parse", "pattern", "recover", "shell"];
 
 /// The text of each file below a folder, by its path there without the extension.
 fn files(folder: &str, extension: &str) -> BTreeMap<String, String> {
@@ -89,8 +89,9 @@ fn nothing_after_the_marks_sees_a_syntax_tree() {
     let extract = files("src/extract", "rs");
     assert!(sees_tree.is_match(&extract["marks"]));
     for (file, source) in extract.iter().chain(&files("src/resolve", "rs")) {
+        let module = file.split('/').next().unwrap();
         assert!(
-            TREE_READERS.contains(&file.as_str()) || !sees_tree.is_match(source),
+            TREE_READERS.contains(&module) || !sees_tree.is_match(source),
             "{file} sees a syntax tree"
         );
     }

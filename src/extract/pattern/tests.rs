@@ -1,0 +1,118 @@
+//! Holds the matches to those of tree-sitter's own cursor.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::ops::ControlFlow;
+
+use tree_sitter::{Parser, Query, QueryCursor, StreamingIterator, Tree};
+
+use super::{FlatTree, Patterns};
+use crate::lang::Language;
+
+/// A pattern's position, and the name, start and end of each capture.
+type Matches = BTreeSet<(usize, Vec<(String, usize, usize)>)>;
+
+fn ours(patterns: &Patterns, tree: &Tree, text: &str) -> Matches {
+    let tree = FlatTree::new(tree, patterns);
+    let mut matches = Matches::new();
+    let outcome = patterns.search(&tree, text, u32::MAX, &|| ControlFlow::Continue(()), |found| {
+        let captures = found.captures.iter().map(|it| {
+            let bytes = tree[it.node].bytes();
+            (patterns.capture_names[usize::from(it.capture)].clone(), bytes.start, bytes.end)
+        });
+        matches.insert((found.pattern, captures.collect()));
+    });
+    assert!(outcome.is_continue());
+    matches
+}
+
+fn theirs(query: &Query, tree: &Tree, text: &str) -> Matches {
+    let mut cursor = QueryCursor::new();
+    let mut stream = cursor.matches(query, tree.root_node(), text.as_bytes());
+    let mut matches = Matches::new();
+    while let Some(found) = stream.next() {
+        let captures = found.captures().iter().map(|it| {
+            let name = query.capture_names()[it.index as usize];
+            (name.to_owned(), it.node.start_byte(), it.node.end_byte())
+        });
+        matches.insert((found.pattern_index, captures.collect()));
+    }
+    matches.retain(|(_, captures)| !captures.is_empty());
+    matches
+}
+
+/// Says how many matches there are in the texts that the grammar can read.
+fn compare(language: &Language, queries: &str, texts: &[&str]) -> usize {
+    let grammar = language.grammar();
+    let query = Query::new(&grammar, queries).unwrap();
+    let patterns = Patterns::new(&grammar, queries).unwrap();
+    let mut parser = Parser::new();
+    parser.set_language(&grammar).unwrap();
+    let mut count = 0;
+    for text in texts {
+        let tree = parser.parse(text, None).unwrap();
+        if tree.root_node().has_error() {
+            continue;
+        }
+        let found = ours(&patterns, &tree, text);
+        let expected = theirs(&query, &tree, text);
+        if let Some(stray) = found.symmetric_difference(&expected).next() {
+            let pattern = queries[patterns.all[stray.0].offset..].lines().next().unwrap();
+            let side = if found.contains(stray) { "only ours" } else { "only theirs" };
+            panic!("{}: {side}: {pattern}\n{stray:?} in\n{text}", language.id());
+        }
+        count += found.len();
+    }
+    count
+}
+
+/// The language and the text of each file in the small cases.
+fn case_files() -> Vec<(&'static Language, String)> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/accuracy/cases");
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        for file in fs::read_to_string(entry.unwrap().path()).unwrap().split("\n--- ").skip(1) {
+            let mut lines = file.split_inclusive('\n');
+            let language = Language::of(lines.next().unwrap().trim());
+            let code = lines.take_while(|line| !line.starts_with("=== "));
+            let text = code.filter(|line| !line.starts_with("^^^")).collect();
+            files.extend(language.map(|language| (language, text)));
+        }
+    }
+    files
+}
+
+#[test]
+fn the_queries_of_every_language_match_as_in_tree_sitter() {
+    let mut files = case_files();
+    let preludes = Language::all().iter().flat_map(Language::preludes);
+    files.extend(preludes.map(|(language, text)| (language, text.to_owned())));
+    for language in Language::all() {
+        let queries: String = language.queries().map(|(_, text)| text).collect();
+        let own = files.iter().filter(|(other, _)| other.name == language.name);
+        let texts: Vec<&str> = own.map(|(_, text)| text.as_str()).collect();
+        let count = compare(language, &queries, &texts);
+        assert!(count > 0 || !language.is_code(), "nothing is compared in {}", language.id());
+    }
+}
+
+#[test]
+fn forms_that_no_language_uses_match_as_in_tree_sitter() {
+    let python = Language::by_id("python").unwrap();
+    let text = "# a\n# b\nx = f(a, b, 1, c)\ny = y\n";
+    for pattern in [
+        "(module (comment)+ @comments . (_) @next)",
+        "(module (comment)* @comments (expression_statement) @statement)",
+        "(argument_list (string)? @string . (integer) @number)",
+        "((assignment left: (_) @left right: (_) @right) (#eq? @left @right))",
+    ] {
+        assert!(compare(python, pattern, &[text]) > 0, "{pattern}");
+    }
+}
+
+#[test]
+fn an_unknown_predicate_is_refused_at_its_place() {
+    let grammar = Language::by_id("python").unwrap().grammar();
+    let invalid = Patterns::new(&grammar, "((identifier) @name (#is? local))").err().unwrap();
+    assert_eq!(invalid.offset, "((identifier) @name ".len());
+}
