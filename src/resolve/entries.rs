@@ -18,6 +18,11 @@ impl<'a> Entries<'a> {
         self.list.push(Entry { key: table.key(), def, identity: self.unit.identity(def) });
     }
 
+    /// For a table that lists numbers.
+    pub fn add_number(&mut self, table: Table, number: usize) {
+        self.list.push(Entry { key: table.key(), def: DefId::FILE, identity: number as u64 });
+    }
+
     /// For a table that lists files.
     pub fn add_file(&mut self, table: Table) {
         self.list.push(Entry { key: table.key(), def: DefId::FILE, identity: 0 });

@@ -17,6 +17,8 @@ pub enum Aspect {
     Name(Identity, Key),
     /// All the definitions in one scope.
     Members(Identity),
+    /// Which names a module offers, whatever they stand for.
+    Offers(Identity),
     /// What the function with this body does with the functions that it is handed or defines.
     Wrapping(Identity),
 }

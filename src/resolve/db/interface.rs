@@ -67,6 +67,9 @@ fn aspects(facts: &Facts, names: &NameTable, family: Family, rules: &Rules) -> A
         let values: Vec<u64> = defs.iter().map(|def| whole[def.0 as usize]).collect();
         add(Aspect::Name(names.scope_identity(scope), key), digest(values));
     }
+    for (&module, offered) in names.offers(facts, rules) {
+        add(Aspect::Offers(names.scope_identity(module)), digest(offered));
+    }
     aspects
 }
 

@@ -19,7 +19,7 @@ mod unit;
 pub use files::{FileKey, FileOrigin, Files, Host, Source};
 pub use inputs::Input;
 pub use interface::changed_inputs;
-pub use names::MAX_OVERLOADS;
+pub use names::{MAX_OVERLOADS, is_exported};
 pub use namespaces::NamespaceId;
 pub use program::{Program, Shared};
 pub use records::{Record, RecordKey, Records};

@@ -1,6 +1,8 @@
 //! One file's definitions by scope and name, and what tells them apart across its edits.
 
-use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::refs::{Key, digest, mix};
@@ -25,6 +27,9 @@ pub struct NameTable {
     pub methods: FxHashMap<ScopeId, Vec<DefId>>,
     /// By [`ScopeId`].
     identities: Vec<Identity>,
+    /// The names in a list of exports, such as Python's `__all__`.
+    listed: FxHashSet<Key>,
+    offers: OnceLock<FxHashMap<ScopeId, Vec<Key>>>,
 }
 
 impl NameTable {
@@ -34,6 +39,8 @@ impl NameTable {
             defs: FxHashMap::default(),
             methods: FxHashMap::default(),
             identities: scope_identities(facts),
+            listed: facts.listed.iter().map(|&name| Key::of(&facts.names[name], rules)).collect(),
+            offers: OnceLock::new(),
         };
         for (id, def) in facts.each_def() {
             table.declare(facts, rules, id, def);
@@ -47,6 +54,34 @@ impl NameTable {
 
     pub fn named(&self, scope: ScopeId, key: Key) -> &[DefId] {
         self.defs.get(&(scope, key)).map_or(&[], |defs| defs)
+    }
+
+    pub fn is_listed(&self, key: Key) -> bool {
+        self.listed.contains(&key)
+    }
+
+    /// For each module, the names of its own that importers may see, sorted.
+    pub fn offers(&self, facts: &Facts, rules: &Rules) -> &FxHashMap<ScopeId, Vec<Key>> {
+        let is_offered = |&id: &DefId| {
+            let Def { kind, flags, .. } = facts[id];
+            rules.imports_are_exported
+                || flags.contains(Flags::OUTWARD)
+                || (kind != Kind::Import && is_exported(facts, id))
+        };
+        let is_module =
+            |scope: ScopeId| facts[scope].def.is_some_and(|it| facts[it].kind == Kind::Module);
+        self.offers.get_or_init(|| {
+            let mut offers: FxHashMap<ScopeId, Vec<Key>> = FxHashMap::default();
+            for (&(scope, key), defs) in &self.defs {
+                if is_module(scope) && defs.iter().any(is_offered) {
+                    offers.entry(scope).or_default().push(key);
+                }
+            }
+            for keys in offers.values_mut() {
+                keys.sort_unstable();
+            }
+            offers
+        })
     }
 
     pub fn scope_identity(&self, scope: ScopeId) -> Identity {
@@ -99,6 +134,11 @@ pub fn takes_package_name(def: &Def, rules: &Rules) -> bool {
     rules.linkage == Linkage::Folder
         && def.kind == Kind::Import
         && def.flags.contains(Flags::PACKAGE_NAME)
+}
+
+pub fn is_exported(facts: &Facts, def: DefId) -> bool {
+    let Def { symbol, flags, .. } = facts[def];
+    flags.contains(Flags::EXPORTED) || symbol.is_some_and(|symbol| facts[symbol].exported)
 }
 
 fn symbol_identity(facts: &Facts, def: DefId) -> Option<Identity> {

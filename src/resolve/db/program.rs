@@ -9,7 +9,7 @@ use super::files::{FileKey, Files, Host};
 use super::inputs::{Aspect, Input, Reads};
 use super::locating::{Answer, Question};
 use super::refs::{DefRef, FileId, In, Key, ScopeRef, Word};
-use super::tables::{Entry, Stage, Table, Tables};
+use super::tables::{Entry, ScopeKey, Stage, Table, Tables};
 use super::unit::Unit;
 use crate::extract::facts::{Def, DefId, Expr, ExprId, Kind, Scope, ScopeId};
 use crate::lang::Family;
@@ -98,6 +98,17 @@ impl<'a> Program<'a> {
         self.read(scope, |scope| Aspect::Name(scope, key)).names().named(scope.id, key)
     }
 
+    /// The names that a module's importers can take from the module itself.
+    pub fn offered_names(&self, module: ScopeRef) -> &'a [Key] {
+        let unit = self.read(module, Aspect::Offers);
+        unit.names().offers(&unit.facts, unit.rules).get(&module.id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn scope_key(&self, scope: ScopeRef) -> ScopeKey {
+        let unit = self.unit(scope.file);
+        ScopeKey(unit.key, unit.names().scope_identity(scope.id))
+    }
+
     pub fn methods(&self, scope: ScopeRef) -> &'a [DefId] {
         let methods = &self.read(scope, Aspect::Members).names().methods;
         methods.get(&scope.id).map_or(&[], Vec::as_slice)
@@ -144,6 +155,12 @@ impl<'a> Program<'a> {
     /// Those of one of the table's [files](Self::files).
     pub fn entries(&self, table: Table, file: FileId) -> &'a [Entry] {
         self.shared.tables.entries(table.stage(), file, table.key())
+    }
+
+    /// What `file` has in a table of numbers that only it fills.
+    pub fn numbers_in(&self, table: Table, file: FileId) -> impl Iterator<Item = usize> {
+        self.note(Input::entries(table.key()));
+        self.entries(table, file).iter().map(|entry| entry.identity as usize)
     }
 
     /// The definitions in one of the table's [files](Self::files).

@@ -25,7 +25,8 @@ use crate::lang::Family;
 pub enum Stage {
     /// What a file declares, which takes no other file.
     Declarations,
-    /// The later parts of partial classes, and the names of Go's imports.
+    /// The later parts of partial classes, the names of Go's imports, and what lies behind barrels
+    /// and umbrella headers.
     Parts,
     /// Classes that are written apart from their owner. A method may belong to such a class.
     NestedClasses,
@@ -44,6 +45,10 @@ impl Stage {
 /// Stands for something that members can be attached to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct OwnerKey(pub u64);
+
+/// Stands for a scope across the edits of its file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ScopeKey(pub(super) FileKey, pub(super) Identity);
 
 /// A table, with a key in it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -82,6 +87,14 @@ pub enum Table {
     Parts(OwnerKey),
     /// The imports of a Go file that bind a name.
     PackageImports(FileKey, Key),
+    /// Has an entry if the next three tables list the scope's wildcard imports.
+    Barrel(ScopeKey),
+    /// The wildcards that lead to a module with this name, to which no other leads.
+    Wildcards(ScopeKey, Key),
+    /// The first of several that lead to the same module with this name.
+    SharedWildcards(ScopeKey, Key),
+    /// The wildcards that may lead to any name.
+    OpenWildcards(ScopeKey),
     /// The files that attach anything to an owner in one stage.
     Attaching(Stage, OwnerKey),
     AttachedMembers(Stage, OwnerKey, Key),
@@ -101,6 +114,8 @@ impl Table {
     pub fn stage(self) -> Stage {
         match self {
             Self::Parts(_) | Self::PackageImports(..) => Stage::Parts,
+            Self::Barrel(_) | Self::OpenWildcards(_) => Stage::Parts,
+            Self::Wildcards(..) | Self::SharedWildcards(..) => Stage::Parts,
             Self::Attaching(stage, _) | Self::AttachedMembers(stage, ..) => stage,
             Self::AttachedMethods(_) | Self::AttachedBlocks(_) => Stage::Members,
             Self::LibraryExtensions(..) => Stage::Members,
@@ -118,7 +133,8 @@ impl Table {
 pub struct Entry {
     pub key: TableKey,
     pub def: DefId,
-    /// Tells whether it is the same entry after an edit. For a package, it is the package's key.
+    /// Tells whether it is the same entry after an edit. For a package, it is the package's key,
+    /// and in a table of numbers the number.
     #[serde(with = "postcard::fixint::le")]
     pub identity: Identity,
 }

@@ -130,6 +130,11 @@ impl Unit {
         Word { text: &self.facts.names[name], key: self.names().key(name) }
     }
 
+    /// Whether the file's list of exports has a name.
+    pub fn is_listed(&self, word: Word) -> bool {
+        self.names().is_listed(word.key)
+    }
+
     pub fn identity(&self, def: DefId) -> Identity {
         self.names().identity(&self.facts, def)
     }

@@ -39,6 +39,5 @@ pub fn top_module(resolver: &mut Resolver, name: &str) -> Option<Ty> {
 pub fn is_listed(resolver: &Resolver, module: Ty, word: Word) -> Option<bool> {
     let Ty::Module(module) = module else { return None };
     let unit = &resolver.program[module.file];
-    let mut listed = unit.facts.listed.iter();
-    (listed.len() > 0).then(|| listed.any(|&name| unit.word(name).key == word.key))
+    (!unit.facts.listed.is_empty()).then(|| unit.is_listed(word))
 }

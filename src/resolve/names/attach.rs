@@ -1,6 +1,7 @@
 //! The stages that find the type of everything that is written apart from it: Rust's `impl`, Go's
 //! methods, C++'s `A::f`, extension functions and the parts of a partial class.
 
+use super::barrels;
 use crate::extract::facts::{Def, Flags, Kind};
 use crate::lang::Family;
 use crate::resolve::db::{DefRef, Entry, FileId, Key, OwnerKey, Program, Stage, Table, digest};
@@ -20,6 +21,7 @@ pub fn join_parts(program: &Program, file: FileId) -> Vec<Entry> {
         }
     }
     go::name_imports(program, &mut entries);
+    barrels::list_names(program, file, &mut entries);
     entries.list
 }
 

@@ -1,9 +1,10 @@
 //! What an import stands for, and what a module offers to those that import it.
 
-use crate::extract::facts::{Def, DefId, Flags, Form, ImportId, ImportKind, Kind, ScopeId};
+use super::barrels;
+use crate::extract::facts::{DefId, Flags, Form, ImportId, ImportKind, Kind, ScopeId};
 use crate::lang::modules::Located;
 use crate::lang::{Exports, Family};
-use crate::resolve::db::{DefRef, FileId, In, NamespaceId, ScopeRef, Word};
+use crate::resolve::db::{DefRef, FileId, In, NamespaceId, ScopeRef, Word, is_exported};
 use crate::resolve::lang::{fortran, go, javascript, python, rust};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{AT_END, Defs, Found, NameUse, Ty, UseSite, Viewer};
@@ -166,14 +167,8 @@ impl Resolver<'_> {
         used_as: NameUse,
         viewer: Viewer,
     ) -> Option<Found> {
-        let unit = &self.program[scope.file];
-        let mut wildcards = unit.wildcards.get(&scope.id)?.clone();
-        // Where an import assigns, the last one holds.
-        if unit.rules.types_are_values {
-            wildcards.reverse();
-        }
         let mut last_resort = None;
-        for id in wildcards {
+        for id in barrels::wildcards_for(self.program, scope, word, used_as, viewer) {
             if !self.wildcard_applies(scope.with(id), word, viewer) {
                 continue;
             }
@@ -232,8 +227,6 @@ impl Resolver<'_> {
     }
 
     fn is_exported(&self, def: DefRef) -> bool {
-        let Def { symbol, flags, .. } = self.program[def];
-        let facts = &*self.program[def.file].facts;
-        flags.contains(Flags::EXPORTED) || symbol.is_some_and(|symbol| facts[symbol].exported)
+        is_exported(&self.program[def.file].facts, def.id)
     }
 }

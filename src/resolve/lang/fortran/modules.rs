@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::extract::facts::{Def, Flags, Form, ImportId, Kind};
 use crate::resolve::db::{DefRef, In, Key, NamespaceId, ScopeRef, Table, Word};
+use crate::resolve::names::barrels;
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidates, Found, NameUse, Ty, UseSite, Viewer};
 
@@ -30,7 +31,7 @@ pub fn gather(
             gather(resolver, module, unit.word(name), seen, found);
         }
     }
-    for &id in unit.wildcards.get(&scope.id).into_iter().flatten() {
+    for id in barrels::wildcards_for(resolver.program, scope, word, NameUse::Type, Viewer::Own) {
         if !withholds(resolver, scope.with(id), word)
             && let Some(module) = used_module(resolver, scope.with(id))
         {
