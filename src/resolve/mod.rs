@@ -11,6 +11,7 @@ mod calls;
 mod db;
 mod edges;
 mod entries;
+mod includes;
 mod invocation;
 mod lang;
 mod names;

@@ -3,9 +3,10 @@
 use std::hash::Hash;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::db::{DefRef, ExprRef, FileId, In, Key, Program, ScopeRef, Word};
+use super::includes::Includes;
 use super::invocation::Invocation;
 use super::ty::{Found, Layer, NameUse, Ty, Types};
 use crate::extract::facts::{Flags, ImportId, ScopeId};
@@ -41,7 +42,7 @@ pub struct Memo {
     pub bodies: FxHashMap<DefRef, Option<DefRef>>,
     /// Whether a decorator, bare or called, only wraps what it decorates.
     pub wrappers: FxHashMap<(DefRef, bool), bool>,
-    pub includes: FxHashMap<FileId, Rc<FxHashSet<FileId>>>,
+    pub includes: FxHashMap<FileId, Rc<Includes>>,
 }
 
 impl<'a> Resolver<'a> {

@@ -67,6 +67,9 @@ pub enum Table {
     /// The files that declare names directly in a namespace, or all those of a package.
     NamespaceFiles(NamespaceId),
     NamespaceMembers(NamespaceId, Key),
+    /// The functions and variables that only their own file sees. They are not in the table above,
+    /// since every file may have one of the same name.
+    PrivateMembers(NamespaceId, Key),
     /// The namespace blocks in headers that import other namespaces wholesale.
     Directives(NamespaceId),
     /// The Go files of a folder, by its digest. A command or an external test is no library.
@@ -95,6 +98,10 @@ pub enum Table {
     SharedWildcards(ScopeKey, Key),
     /// The wildcards that may lead to any name.
     OpenWildcards(ScopeKey),
+    /// Has an entry if the next table lists what the header pastes in.
+    Umbrella(FileKey),
+    /// Has an entry if the first file pastes in the second.
+    Pasted(FileKey, FileKey),
     /// The files that attach anything to an owner in one stage.
     Attaching(Stage, OwnerKey),
     AttachedMembers(Stage, OwnerKey, Key),
@@ -116,6 +123,7 @@ impl Table {
             Self::Parts(_) | Self::PackageImports(..) => Stage::Parts,
             Self::Barrel(_) | Self::OpenWildcards(_) => Stage::Parts,
             Self::Wildcards(..) | Self::SharedWildcards(..) => Stage::Parts,
+            Self::Umbrella(_) | Self::Pasted(..) => Stage::Parts,
             Self::Attaching(stage, _) | Self::AttachedMembers(stage, ..) => stage,
             Self::AttachedMethods(_) | Self::AttachedBlocks(_) => Stage::Members,
             Self::LibraryExtensions(..) => Stage::Members,

@@ -135,6 +135,14 @@ impl Unit {
         self.names().is_listed(word.key)
     }
 
+    /// A member of a transparent block, such as a namespace without a name, is as private as that is.
+    pub fn is_file_private(&self, id: DefId) -> bool {
+        let facts = &self.facts;
+        let holder = facts[facts[id].scope].def.map(|holder| facts[holder].flags);
+        let lent = holder.filter(|flags| flags.contains(Flags::TRANSPARENT));
+        (facts[id].flags | lent.unwrap_or_default()).contains(Flags::PRIVATE)
+    }
+
     pub fn identity(&self, def: DefId) -> Identity {
         self.names().identity(&self.facts, def)
     }

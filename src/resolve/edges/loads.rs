@@ -113,21 +113,25 @@ impl Resolver<'_> {
     /// is seen any file may be the one that it was imported for.
     fn files_of_namespace(&mut self, namespace: NamespaceId, used: &UsedFiles) -> Vec<FileId> {
         let program = self.program;
-        let all = program.files(Table::NamespaceFiles(namespace));
-        let mut files = Vec::from_iter(all.iter().map(|&file| (file, program.path(file))));
-        files.retain(|&(file, _)| file != self.file);
+        if let Some(used) = used.get(&namespace)
+            && !self.rules.is_go()
+            && !self.rules.is_c_or_cpp()
+        {
+            return used.iter().copied().collect();
+        }
+        let mut files = program.files(Table::NamespaceFiles(namespace)).into_owned();
+        files.retain(|&file| file != self.file);
+        let is_test = |file: FileId| path::is_test(program.path(file));
         if self.rules.is_go() {
-            files.retain(|(_, path)| !path.ends_with("_test.go"));
+            files.retain(|&file| !program.path(file).ends_with("_test.go"));
         } else if self.rules.is_c_or_cpp() {
             // C++ can use only what the file includes.
             let included = cpp::includes(self, self.file);
-            files.retain(|(file, _)| included.contains(file));
-        } else if let Some(used) = used.get(&namespace) {
-            return used.iter().copied().collect();
-        } else if files.iter().any(|(_, path)| !path::is_test(path)) {
-            files.retain(|(_, path)| !path::is_test(path));
+            files.retain(|&file| included.has(program, file));
+        } else if !files.iter().all(|&file| is_test(file)) {
+            files.retain(|&file| !is_test(file));
         }
-        files.into_iter().map(|(file, _)| file).collect()
+        files
     }
 
     fn used_files(&self, edges: &Edges) -> UsedFiles {

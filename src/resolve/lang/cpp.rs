@@ -5,12 +5,10 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
 use crate::extract::facts::{CallStyle, DefId, Flags, Form, Kind, ScopeId};
-use crate::lang::modules::Located;
-use crate::resolve::db::{DefRef, ExprRef, FileId, MAX_OVERLOADS, Program, ScopeRef, Table, Word};
+use crate::resolve::db::{DefRef, ExprRef, FileId, MAX_OVERLOADS, ScopeRef, Table, Word};
 use crate::resolve::entries::Entries;
+use crate::resolve::includes::{Includes, is_header};
 use crate::resolve::invocation::Argument;
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, Candidates, Found, NameUse, Ty, Viewer};
@@ -19,35 +17,16 @@ use crate::source::path;
 /// What tells apart two parameters of one type.
 const MANNER: Flags = Flags::POINTER.union(Flags::MOVED).union(Flags::READ_ONLY);
 
-/// The files whose text `file` pastes in, directly or not. Other languages paste none.
-pub fn includes(resolver: &mut Resolver, file: FileId) -> Rc<FxHashSet<FileId>> {
+pub fn includes(resolver: &mut Resolver, file: FileId) -> Rc<Includes> {
     let program = resolver.program;
     let known = resolver.memo.includes.entry(file);
-    known.or_insert_with(|| Rc::new(include_closure(program, file))).clone()
-}
-
-fn include_closure(program: &Program, file: FileId) -> FxHashSet<FileId> {
-    let mut seen = FxHashSet::default();
-    if !program[file].rules.is_c_or_cpp() {
-        return seen;
-    }
-    let mut pending = vec![file];
-    while let Some(next) = pending.pop() {
-        for located in &program[next].located {
-            if let Some(Located::File(index)) = *located
-                && seen.insert(FileId(index as u32))
-            {
-                pending.push(FileId(index as u32));
-            }
-        }
-    }
-    seen
+    known.or_insert_with(|| Rc::new(Includes::of(program, file))).clone()
 }
 
 /// Lists the blocks of a header that hold a `using namespace`, for the files that include it.
 pub fn declare_directives(entries: &mut Entries) {
     let unit = entries.unit;
-    if !path::extension(unit.path).starts_with('h') {
+    if !is_header(unit) {
         return;
     }
     let mut scopes: Vec<ScopeId> = unit.wildcards.keys().copied().collect();
@@ -75,7 +54,7 @@ pub fn in_directives(
         return None;
     }
     let included = includes(resolver, scope.file);
-    let pasted = headers.iter().filter(|header| included.contains(header));
+    let pasted = headers.iter().filter(|&&header| included.has(program, header));
     pasted.flat_map(|&header| program.defs_in(table, header)).find_map(|block| {
         let scope = block.with(program[block].body.unwrap_or(ScopeId::FILE));
         resolver.in_wildcards(scope, word, used_as, Viewer::Own)

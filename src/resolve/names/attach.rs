@@ -6,6 +6,7 @@ use crate::extract::facts::{Def, Flags, Kind};
 use crate::lang::Family;
 use crate::resolve::db::{DefRef, Entry, FileId, Key, OwnerKey, Program, Stage, Table, digest};
 use crate::resolve::entries::Entries;
+use crate::resolve::includes;
 use crate::resolve::lang::{go, javascript, ruby};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Defs, Owner, Ty, last_segment};
@@ -22,6 +23,7 @@ pub fn join_parts(program: &Program, file: FileId) -> Vec<Entry> {
     }
     go::name_imports(program, &mut entries);
     barrels::list_names(program, file, &mut entries);
+    includes::list_pasted(program, file, &mut entries);
     entries.list
 }
 

@@ -90,7 +90,9 @@ impl Entries<'_> {
             let is_global = def.flags.contains(Flags::GLOBAL);
             let namespace =
                 if is_global { NamespaceId::root(unit.family) } else { unit.namespaces[&scope] };
-            self.add(Table::NamespaceMembers(namespace, key), id);
+            let is_private = !is_global && !def.kind.is_class_like() && unit.is_file_private(id);
+            let table = if is_private { Table::PrivateMembers } else { Table::NamespaceMembers };
+            self.add(table(namespace, key), id);
             self.add_file(Table::NamespaceFiles(namespace));
         }
     }

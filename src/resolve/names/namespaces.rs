@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::extract::facts::{DefId, Flags, ScopeId};
-use crate::resolve::db::{DefRef, FileId, NamespaceId, Table, Word};
+use crate::extract::facts::{DefId, ScopeId};
+use crate::resolve::db::{FileId, NamespaceId, Table, Word};
 use crate::resolve::lang::{cpp, csharp, jvm};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Defs, Found, NameUse, Owner, Ty, UseSite};
@@ -19,9 +19,10 @@ impl Resolver<'_> {
         from: FileId,
     ) -> Found {
         let program = self.program;
-        let members = program.defs(Table::NamespaceMembers(namespace, word.key));
-        let members = members.chain(program.attached(Owner::Namespace(namespace), word.key));
-        let mut defs: Defs = members.filter(|&def| self.suits(def, used_as)).collect();
+        let mut defs: Defs = program.defs(Table::NamespaceMembers(namespace, word.key)).collect();
+        self.add_private_members(Table::PrivateMembers(namespace, word.key), from, &mut defs);
+        defs.extend(program.attached(Owner::Namespace(namespace), word.key));
+        defs.retain(|&mut def| self.suits(def, used_as));
         if !defs.is_empty() {
             self.keep_linked(&mut defs, word, from);
         }
@@ -31,13 +32,26 @@ impl Resolver<'_> {
         })
     }
 
+    /// Adds those of `from` and of what it pastes in, and keeps `defs` in the order of the files.
+    fn add_private_members(&mut self, table: Table, from: FileId, defs: &mut Defs) {
+        let program = self.program;
+        let files = program.files(table);
+        if files.is_empty() {
+            return;
+        }
+        let near = cpp::includes(self, from).among(program, &files);
+        defs.extend(near.into_iter().chain([from]).flat_map(|file| program.defs_in(table, file)));
+        defs.sort_unstable();
+        defs.dedup();
+    }
+
     /// Keeps the definitions that `from` can be built with, the nearest first.
     fn keep_linked(&mut self, defs: &mut Defs, word: Word, from: FileId) {
         let program = self.program;
         let unit = &program[from];
         let included = cpp::includes(self, from);
-        let is_near = |file| file == from || included.contains(&file);
-        defs.retain(|&mut def| is_near(def.file) || !self.is_file_private(def));
+        let is_near = |file| file == from || included.has(program, file);
+        defs.retain(|&mut def| is_near(def.file) || !program[def.file].is_file_private(def.id));
         // A project's stand-in for a function of the C library counts only where it is declared.
         let is_stand_in = unit.rules.is_c_or_cpp() && unit.rules.builtins.contains(word.text);
         if is_stand_in && !defs.iter().any(|def| is_near(def.file)) {
@@ -67,12 +81,6 @@ impl Resolver<'_> {
         } else {
             Found::Nothing
         }
-    }
-
-    fn is_file_private(&self, def: DefRef) -> bool {
-        let holder = self.program.holder(def).map(|holder| self.program[holder].flags);
-        let lent = holder.filter(|flags| flags.contains(Flags::TRANSPARENT));
-        (self.program[def].flags | lent.unwrap_or_default()).contains(Flags::PRIVATE)
     }
 
     /// What a name means that no scope of `file` has.
