@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifest::{Content, Entry};
 use crate::extract::Facts;
@@ -461,11 +461,11 @@ impl<'a> Rows<'a> {
     fn bases(&mut self, pairs: &[(SymbolRef, SymbolRef)]) {
         let relation = schema::relation("extends");
         let mut by_sub = BTreeMap::<i64, Vec<i64>>::new();
+        let mut seen = FxHashSet::default();
         for &(sub, base) in pairs {
-            let bases = by_sub.entry(self.ids.of(sub)).or_default();
-            let base = self.ids.of(base);
-            if !bases.contains(&base) {
-                bases.push(base);
+            let [sub, base] = [sub, base].map(|end| self.ids.of(end));
+            if seen.insert((sub, base)) {
+                by_sub.entry(sub).or_default().push(base);
             }
         }
         for (sub, bases) in by_sub {

@@ -113,28 +113,35 @@ impl Resolver<'_> {
         }
     }
 
-    /// Adds the bases outside the project of a class, or of a block that extends one.
+    /// Adds the bases outside the project of a class, or of a block that gives a class its base.
     pub fn add_external_bases(&mut self, def: DefRef, edges: &mut Edges) {
-        let program = self.program;
         let names = self.external_bases(def);
-        if names.is_empty() {
+        if names.is_empty() || self.implements_by_members(def) {
             return;
         }
-        let is_block = program[def].kind == Kind::Extension;
         let own = self.self_type(def);
-        // A JavaScript prototype gets its base from a block with no methods of its own.
-        let body = program[def].body.filter(|_| is_block && self.family != Family::JavaScript);
-        let Some(body) = body else {
-            if let Some(class) = self.class_or_module(own) {
-                edges.extends_external.extend(names.into_iter().map(|name| (class, name)));
-            }
-            return;
-        };
-        let members = program[def.file].facts.defs.iter().filter(|member| member.scope == body);
-        for member in members.filter_map(|member| member.symbol) {
-            let rows = names.iter().map(|name| (def.with(member), name.clone()));
-            edges.overrides_external.extend(rows);
+        if let Some(class) = self.class_or_module(own) {
+            edges.extends_external.extend(names.into_iter().map(|name| (class, name)));
         }
+    }
+
+    /// Adds the members of the blocks that implement a library's trait.
+    pub fn add_external_overrides(&mut self, edges: &mut Edges) {
+        let program = self.program;
+        for (id, member) in program[self.file].facts.each_def() {
+            if let Some(symbol) = member.symbol
+                && let Some(block) = program.holder(self.file.at(id))
+                && self.implements_by_members(block)
+            {
+                let names = self.external_bases(block).into_iter();
+                edges.overrides_external.extend(names.map(|name| (block.with(symbol), name)));
+            }
+        }
+    }
+
+    /// A JavaScript prototype gets its base from a block with no methods of its own.
+    fn implements_by_members(&self, block: DefRef) -> bool {
+        self.program[block].kind == Kind::Extension && self.family != Family::JavaScript
     }
 
     fn external_bases(&mut self, def: DefRef) -> Vec<String> {

@@ -21,6 +21,7 @@ impl Resolver<'_> {
                 self.add_external_bases(file.at(id), edges);
             }
         }
+        self.add_external_overrides(edges);
     }
 
     /// Adds the edges of a class, or of a block that extends one.
