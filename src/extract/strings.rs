@@ -61,7 +61,8 @@ impl<H: Handle> Strings<H> {
     }
 
     pub(super) fn shrink(&mut self) {
-        self.joined.shrink_to_fit();
+        self.joined = self.joined.as_str().into();
+        shrink(&mut self.bounds);
     }
 
     /// The handle of `text`. `known` remembers the handles that were given out.
@@ -87,4 +88,11 @@ impl<H: Handle> Index<H> for Strings<H> {
         let at = handle.position();
         &self.joined[self.bounds[at] as usize..self.bounds[at + 1] as usize]
     }
+}
+
+/// `shrink_to_fit` would give nothing back: mimalloc keeps a block that stays at least half full.
+pub(super) fn shrink<T>(list: &mut Vec<T>) {
+    let mut exact = Vec::with_capacity(list.len());
+    exact.append(list);
+    *list = exact;
 }

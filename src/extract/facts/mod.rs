@@ -14,7 +14,7 @@ pub use details::{
 };
 
 use super::gaps::GapLines;
-use super::strings::{Name, Strings, Text};
+use super::strings::{Name, Strings, Text, shrink};
 
 macro_rules! ids {
     ($($id:ident => $field:ident: $item:ty,)*) => {$(
@@ -96,15 +96,19 @@ pub struct Facts {
 impl Facts {
     /// The facts of all files are in memory at once.
     pub(super) fn shrink(&mut self) {
+        self.names.shrink();
         self.texts.shrink();
-        self.scopes.shrink_to_fit();
-        self.defs.shrink_to_fit();
-        self.symbols.shrink_to_fit();
-        self.exprs.shrink_to_fit();
-        self.sites.shrink_to_fit();
-        self.mentions.shrink_to_fit();
-        self.arguments.shrink_to_fit();
-        self.literals.shrink_to_fit();
+        shrink(&mut self.scopes);
+        shrink(&mut self.defs);
+        shrink(&mut self.symbols);
+        shrink(&mut self.exprs);
+        shrink(&mut self.lists);
+        shrink(&mut self.imports);
+        shrink(&mut self.sites);
+        shrink(&mut self.mentions);
+        shrink(&mut self.arguments);
+        shrink(&mut self.parameters);
+        shrink(&mut self.literals);
     }
 
     /// Moves everything to the lines that `moved` gives, for a text that was cut out of a file.

@@ -118,7 +118,8 @@ impl Records<'_> {
         let known: &[StoredInput] = old.as_chunks().0;
         let bucket_of = |&bytes: &StoredInput| Input(u32::from_be_bytes(bytes)).bucket();
         buckets.retain(|bucket| known.binary_search_by_key(bucket, bucket_of).is_err());
-        buckets.shrink_to_fit();
+        // A copy takes less room than one bucket for each input.
+        let buckets = buckets.to_vec();
 
         let mut records =
             vec![RecordKey::Questions(stage, file).with(&Vec::from_iter(reads.questions))];
