@@ -20,6 +20,9 @@ pub fn is_too_deep(language: &Language, text: &str) -> bool {
 /// Each `<` may open type arguments or be a comparison, and recovery from hundreds heeds no deadline.
 /// With a space after them they only count in an unbroken run of names.
 fn has_open_angles(text: &str) -> bool {
+    if memchr::memchr_iter(b'<', text.as_bytes()).nth(MAX_OPEN_ANGLES).is_none() {
+        return false;
+    }
     let mut tight = 0;
     let mut spaced = 0;
     text.as_bytes().windows(2).any(|pair| {

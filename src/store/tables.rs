@@ -89,22 +89,20 @@ impl Tables {
     }
 
     /// Appending in the order of the keys is faster, and fills each page.
-    fn fill<'e>(&'e self, mut transaction: RwTxn<'e>, update: Update) -> Result<()> {
-        let Environment { env, map } = &self.0;
+    fn fill<'e>(&'e self, transaction: RwTxn<'e>, update: Update) -> Result<()> {
+        let map = self.0.map;
         let mut counts = self.counts(&transaction)?;
-        // A transaction keeps all that it writes in memory, and nobody reads a new store yet.
-        for blocks in update.blocks.chunks(BLOCKS_PER_COMMIT) {
-            for block in blocks {
-                let key = block_key(block.key);
-                map.put_with_flags(&mut transaction, PutFlags::APPEND, &key, &block.bytes)?;
-                count_rows(&block.bytes, &mut counts, u64::saturating_add);
-            }
-            if blocks.len() == BLOCKS_PER_COMMIT {
-                transaction.commit()?;
-                transaction = env.write_txn()?;
-            }
+        for block in &update.blocks {
+            count_rows(&block.bytes, &mut counts, u64::saturating_add);
         }
-        self.append_postings(&mut transaction, update.blocks)?;
+        // Only this thread may write, and it mostly waits for the disk.
+        let mut postings = Vec::new();
+        let mut transaction = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| postings = sorted_postings(&update.blocks));
+            self.append_blocks(transaction, &update.blocks)
+        })?;
+        let keys: Vec<BlockKey> = update.blocks.into_iter().map(|block| block.key).collect();
+        self.append_postings(&mut transaction, postings, &keys)?;
         map.put(&mut transaction, COUNTS, &postcard::to_stdvec(&counts).unwrap_or_default())?;
         for Record { key, value } in update.records {
             if let Some(value) = value {
@@ -187,27 +185,62 @@ impl Tables {
         Ok(transaction.commit()?)
     }
 
-    /// `blocks` are sorted by key.
-    fn append_postings(&self, transaction: &mut RwTxn, blocks: Vec<Block>) -> Result<()> {
-        let keys: Vec<BlockKey> = blocks.iter().map(|block| block.key).collect();
-        let of_block = |(position, block): (usize, Block)| {
-            let postings = block::postings(&block.bytes).into_iter();
-            postings.map(move |(term, row)| (term, position as u32, row))
-        };
-        let mut postings: Vec<_> =
-            blocks.into_par_iter().enumerate().flat_map_iter(of_block).collect();
-        postings.par_sort_unstable();
-        postings.dedup();
+    /// Gives the transaction that is open at the end.
+    fn append_blocks<'e>(
+        &'e self,
+        mut transaction: RwTxn<'e>,
+        blocks: &[Block],
+    ) -> Result<RwTxn<'e>> {
+        let Environment { env, map } = &self.0;
+        // A transaction keeps all that it writes in memory, and nobody reads a new store yet.
+        for blocks in blocks.chunks(BLOCKS_PER_COMMIT) {
+            for block in blocks {
+                let key = block_key(block.key);
+                map.put_with_flags(&mut transaction, PutFlags::APPEND, &key, &block.bytes)?;
+            }
+            if blocks.len() == BLOCKS_PER_COMMIT {
+                transaction.commit()?;
+                transaction = env.write_txn()?;
+            }
+        }
+        Ok(transaction)
+    }
+
+    fn append_postings(
+        &self,
+        transaction: &mut RwTxn,
+        postings: Vec<Posting>,
+        blocks: &[BlockKey],
+    ) -> Result<()> {
         let mut rows = Vec::new();
-        for group in postings.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            let (term, block, _) = group[0];
+        for group in postings.chunk_by(|a, b| a.term == b.term && a.block == b.block) {
+            let Posting { term, block, .. } = group[0];
             rows.clear();
-            rows.extend(group.iter().flat_map(|(.., row)| row.to_le_bytes()));
-            let key = postings_key(term, keys[block as usize]);
+            rows.extend(group.iter().flat_map(|posting| posting.row.to_le_bytes()));
+            let key = postings_key(term, blocks[block as usize]);
             self.0.map.put_with_flags(transaction, PutFlags::APPEND, &key, &rows)?;
         }
         Ok(())
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Posting {
+    term: u64,
+    /// A position among blocks that are sorted by key.
+    block: u32,
+    row: u32,
+}
+
+fn sorted_postings(blocks: &[Block]) -> Vec<Posting> {
+    let of_block = |(position, block): (usize, &Block)| {
+        let postings = block::postings(&block.bytes).into_iter();
+        postings.map(move |(term, row)| Posting { term, block: position as u32, row })
+    };
+    let mut postings: Vec<_> = blocks.par_iter().enumerate().flat_map_iter(of_block).collect();
+    postings.par_sort_unstable();
+    postings.dedup();
+    postings
 }
 
 fn count_rows(block: &[u8], counts: &mut [u64], operation: fn(u64, u64) -> u64) {
