@@ -97,6 +97,15 @@ impl Root {
         links::target(self, file).map(|target| self.0.join(target))
     }
 
+    /// As [`Self::read_listed`], for a path that a walk has just found. The walk has followed the
+    /// links among its folders, which takes a call to the system for each.
+    fn read_walked(&self, file: &str) -> Option<String> {
+        match read::read_whatever(&self.0.join(file)) {
+            Err(SkipReason::Symlink) => self.read_listed(file),
+            outcome => outcome.ok(),
+        }
+    }
+
     /// The text of a file of the index or of its gaps, whatever its size.
     pub(crate) fn read_listed(&self, file: &str) -> Option<String> {
         read::read_whatever(&self.real_path(file)?).ok()

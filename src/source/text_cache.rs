@@ -44,7 +44,7 @@ impl TextCache {
             entry.checked = checked;
             return Some(entry.text.clone());
         }
-        let text = Arc::new(root.read_listed(file)?);
+        let text = Arc::new(root.read_walked(file)?);
         let mut kept = self.kept();
         if let Some(old) = kept.entries.remove(file) {
             kept.bytes -= old.text.len();
