@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use heed::types::Bytes;
-use heed::{EnvOpenOptions, MdbError, WithoutTls};
+use heed::{EnvFlags, EnvOpenOptions, MdbError, WithoutTls};
 
 use crate::error::{Error, Result};
 use crate::source;
@@ -138,6 +138,9 @@ pub fn open(folder: &Path) -> Result<Environment> {
 
 fn map_into_memory(folder: &Path) -> Result<Environment> {
     let mut options = EnvOpenOptions::new().read_txn_without_tls();
+    // SAFETY: the data is still flushed before the page that points to it. A loss of power may undo
+    // the last commit, which leaves an older store that is whole, and is brought up to date.
+    unsafe { options.flags(EnvFlags::NO_META_SYNC) };
     // SAFETY: the files are written through LMDB alone, under its own lock, and are never
     // truncated: a rebuild makes a new folder.
     let env = match unsafe { options.map_size(map_bytes(folder)).open(folder) } {
