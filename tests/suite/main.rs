@@ -1,6 +1,7 @@
 //! The integration tests. They drive the real program, and are one binary to keep the build short.
 
 mod accuracy;
+mod barrels;
 mod checks;
 mod client;
 mod commands;
