@@ -1,8 +1,10 @@
 //! Times codalog on a copy of a source tree, beside a bare parse and, if it is installed, a peer.
 //!
-//! `cargo bench -- DIR`. `docs/performance.md` has the method and the current figures.
+//! `cargo bench -- DIR`, or for generated trees `cargo bench -- --growth [SHAPE...]`.
+//! `docs/performance.md` has the method and the current figures.
 
 mod edits;
+mod growth;
 mod process;
 mod server;
 mod whole;
@@ -37,7 +39,11 @@ struct Bench {
 }
 
 fn main() {
-    let Some(source) = env::args().skip(1).find(|word| !word.starts_with("--")) else {
+    let words: Vec<String> = env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
+    if env::args().any(|word| word == "--growth") {
+        return growth::run(&words);
+    }
+    let Some(source) = words.first() else {
         return eprintln!("name a source tree: cargo bench -- DIR");
     };
     let scratch = tempfile::tempdir().unwrap();

@@ -8,18 +8,23 @@ pub struct Usage {
     pub time: Duration,
     /// The largest resident size, where the system tells it.
     pub peak_bytes: Option<u64>,
+    /// That of all its threads, and of the children that it has waited for.
+    pub cpu: Option<Duration>,
 }
 
 pub fn measure(command: &mut Command) -> Usage {
+    try_measure(command).unwrap_or_else(|| panic!("{command:?} failed"))
+}
+
+/// There is none if the program fails.
+pub fn try_measure(command: &mut Command) -> Option<Usage> {
     let start = Instant::now();
     let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    let (succeeded, peak_bytes) = wait(child.unwrap());
-    assert!(succeeded, "{command:?} failed");
-    Usage { time: start.elapsed(), peak_bytes }
+    wait(child.unwrap(), start)
 }
 
 #[cfg(target_os = "linux")]
-fn wait(child: Child) -> (bool, Option<u64>) {
+fn wait(child: Child, start: Instant) -> Option<Usage> {
     let mut status = 0;
     // SAFETY: all zeros are a valid `rusage`, and both pointers outlive the call.
     let usage = unsafe {
@@ -27,10 +32,17 @@ fn wait(child: Child) -> (bool, Option<u64>) {
         libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
         usage
     };
-    (status == 0, Some(usage.ru_maxrss as u64 * 1024))
+    let duration =
+        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    (status == 0).then(|| Usage {
+        time: start.elapsed(),
+        peak_bytes: Some(usage.ru_maxrss as u64 * 1024),
+        cpu: Some(duration(usage.ru_utime) + duration(usage.ru_stime)),
+    })
 }
 
 #[cfg(not(target_os = "linux"))]
-fn wait(mut child: Child) -> (bool, Option<u64>) {
-    (child.wait().unwrap().success(), None)
+fn wait(mut child: Child, start: Instant) -> Option<Usage> {
+    let succeeded = child.wait().unwrap().success();
+    succeeded.then(|| Usage { time: start.elapsed(), peak_bytes: None, cpu: None })
 }
