@@ -75,6 +75,7 @@ impl Derived {
     }
 
     /// Each row once, where it first stood.
+    #[expect(clippy::mutable_key_type, reason = "a regex value has a cache, which is not hashed")]
     pub fn distinct(self) -> Self {
         let mut seen = FxHashSet::with_capacity_and_hasher(self.count as usize, FxBuildHasher);
         let kept = Vec::from_iter((0..self.count).filter(|&row| seen.insert(RowOf(&self, row))));

@@ -154,7 +154,10 @@ pub fn find(snapshot: &Snapshot, name: &str) -> Result<Vec<Named>> {
 /// What `Class.member` means for each such class that does not declare the member itself.
 fn inherited(snapshot: &Snapshot, name: &str) -> Result<Vec<Named>> {
     let dotted = name.replace("::", ".");
-    let Some((owner, member)) = dotted.rsplit_once('.') else { return Ok(Vec::new()) };
+    // The last dot of `query.py:filter` is that of the path.
+    let Some((owner, member)) = dotted.rsplit_once('.').filter(|(_, it)| !it.contains(':')) else {
+        return Ok(Vec::new());
+    };
     let mut namesakes = symbols(snapshot, "name", member.into())?;
     if namesakes.is_empty() {
         namesakes = in_any_case(snapshot, member)?;

@@ -105,8 +105,9 @@ impl Planner<'_> {
             None if rule.head().len() == 2 && self.is_plain(id) => rule.clauses(),
             None => return None,
         };
+        let clauses = clauses.to_vec();
         let mut paths = Vec::new();
-        for Clause { head, body } in clauses.to_vec() {
+        for Clause { head, body } in clauses {
             paths.extend(self.paths(body, head[0].var, head[1].var)?);
         }
         Some(Graph { paths })
