@@ -82,7 +82,6 @@ impl App {
     }
 }
 
-/// Anything else is a command.
 /// What a leading `.explain` or `.profile` asks for, and the rest of the input.
 fn inspection_of(input: &str) -> (Inspection, &str) {
     let explained = input.strip_prefix(".explain");
@@ -91,6 +90,7 @@ fn inspection_of(input: &str) -> (Inspection, &str) {
     (inspection, explained.or(profiled).unwrap_or(input).trim_start())
 }
 
+/// Anything else is a command.
 fn is_query(input: &str) -> bool {
     input.contains(['[', '{'])
         || ["#", "?", "param ", "check "].iter().any(|start| input.starts_with(start))

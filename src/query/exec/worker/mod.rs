@@ -1,5 +1,5 @@
 //! Runs a user's query in a child process, because the engine cannot be stopped within every join and
-//! some queries abort it. The child reads the index and nothing else, and ends with its parent.
+//! some queries abort it. The child writes nothing, and ends with its parent.
 //!
 //! It takes one job after another, each a line of JSON, until a query reaches a limit.
 //!
