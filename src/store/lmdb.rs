@@ -1,5 +1,6 @@
 //! Opens LMDB environments, each at most once in a process, as LMDB requires.
 
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -33,6 +34,18 @@ struct Opened {
     /// Of the data file. Another file in its place is not the one that is mapped.
     inode: u64,
     environment: Environment,
+    /// It shows the size of the lock file after its folder has gone. To close it would release
+    /// LMDB's locks, so it lasts as long as the environment is in use.
+    lock: File,
+}
+
+impl Opened {
+    /// Closing an environment touches its lock file, which is fatal if that has been cut short.
+    fn close(self) {
+        if !self.lock.metadata().is_ok_and(|lock| lock.len() >= LOCK_BYTES as u64) {
+            std::mem::forget(self);
+        }
+    }
 }
 
 /// One ordered map from bytes to bytes, in a folder of its own.
@@ -119,7 +132,8 @@ pub fn create(folder: &Path) -> Result<Environment> {
 
 pub fn open(folder: &Path) -> Result<Environment> {
     let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-    open.retain(|known| known.folder.join(DATA_FILE).try_exists().unwrap_or(true));
+    let is_gone = |known: &mut Opened| !known.folder.join(DATA_FILE).try_exists().unwrap_or(true);
+    open.extract_if(.., is_gone).for_each(Opened::close);
     let data = folder.join(DATA_FILE);
     if let Some(known) = open.iter().find(|known| known.folder == folder) {
         if known.inode != source::inode(&data) {
@@ -128,10 +142,12 @@ pub fn open(folder: &Path) -> Result<Environment> {
         return Ok(known.environment.clone());
     }
     let environment = map_into_memory(folder)?;
+    let lock = File::open(folder.join(LOCK_FILE)).map_err(|error| open_error(folder, error))?;
     open.push(Opened {
         folder: folder.to_owned(),
         inode: source::inode(&data),
         environment: environment.clone(),
+        lock,
     });
     Ok(environment)
 }
