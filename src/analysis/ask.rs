@@ -129,7 +129,7 @@ impl Analysis {
         let context = Context {
             snapshot: &self.snapshot().clone().with(supplied),
             library,
-            operators: &self.reach().cancelled_by(watch.cancel.clone()),
+            reach: self.reach(),
             watch: &watch,
         };
         query.evaluate(&context, arguments, wanted)

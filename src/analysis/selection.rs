@@ -52,7 +52,7 @@ impl Analysis {
     pub(super) fn reach(&self) -> &Arc<LazyReach> {
         self.reach.get_or_init(|| {
             let shared = self.project.reach_at(self.revision());
-            let reach = LazyReach::new(self.root(), self.snapshot(), shared, self.cancel.clone());
+            let reach = LazyReach::new(self.root(), self.snapshot(), shared);
             reach.quiet_since(self.fresh.quiet_since).into()
         })
     }
@@ -69,7 +69,7 @@ impl Analysis {
         }
         // To parse the files as they were takes a while, in which the graph can be built.
         let is_needed = !change.is_empty();
-        let build = || is_needed.then(|| self.reach().get()).transpose();
+        let build = || is_needed.then(|| self.reach().get(&self.cancel)).transpose();
         let (built, added) = side_by_side(build, || self.add_edited_symbols(&mut change));
         built.and(added).map(|()| change)
     }
@@ -119,7 +119,7 @@ impl Analysis {
 
     fn selection(&self, change: &Change, depths: Depths) -> Result<Selection<'_>> {
         self.cancel.check()?;
-        let reach = self.reach().get()?;
+        let reach = self.reach().get(&self.cancel)?;
         reach.selection(reach.targets(self.snapshot(), change, &self.cancel)?, depths, &self.cancel)
     }
 

@@ -17,18 +17,8 @@ mod view;
 pub use condition::{Condition, Constant, Test};
 pub use datum::Datum;
 pub use derived::Derived;
-pub use graph::{Counts, Graph, Hop, Hops, Walk};
+pub use graph::{Counts, Graph, Hop, Hops, Tarjan, Walk};
 pub use numbers::is_function;
 pub use script::{EngineError, KEEP, Observer, Projected, Projection, Script, evaluate};
 pub use select::{Input, Probe, Selection, Tables};
 pub use view::{Pairs, Question, Reading, View};
-
-use crate::error::Result;
-
-/// Algorithms and relations in Rust, which a query uses as it does the engine's own.
-pub trait Operators: Sync {
-    /// `inputs` has the rows of each rule that the algorithm is applied to.
-    fn algorithm(&self, name: &str, inputs: &[&Derived]) -> Result<Derived>;
-
-    fn relation(&self, name: &str) -> Result<Derived>;
-}

@@ -18,6 +18,10 @@ use crate::store::{Table, Value};
 /// The algorithm by which a script gives the rows of several rules: `?[] <~ Keep(a[], b[])`.
 pub const KEEP: &str = "Keep";
 
+/// The codes of the errors that an expression can give.
+const OF_EXPRESSIONS: [&str; 3] =
+    ["eval::throw", "eval::predicate_not_bool", "eval::invalid_spread_unif"];
+
 /// CozoScript, in which each view stands under its [name](View::name).
 #[derive(Debug, Default)]
 pub struct Script {
@@ -71,6 +75,8 @@ pub struct EngineError {
     pub help: Option<String>,
     /// The byte of the script that the error is about.
     pub at: Option<usize>,
+    /// An expression has failed on the values of some row.
+    pub is_of_expression: bool,
 }
 
 impl From<miette::Report> for EngineError {
@@ -81,6 +87,9 @@ impl From<miette::Report> for EngineError {
             message: causes.join(": "),
             help: report.help().map(|help| help.to_string()),
             at: label.map(|label| label.offset()),
+            is_of_expression: report
+                .code()
+                .is_some_and(|it| OF_EXPRESSIONS.contains(&&*it.to_string())),
         }
     }
 }

@@ -7,6 +7,7 @@ use super::adjacency::Adjacency;
 use super::graph::{Graph, Node};
 use super::search::Search;
 use crate::cancel::Cancel;
+use crate::engine::Tarjan;
 use crate::error::Result;
 
 /// An edge without a guard leads to a component with a lower number.
@@ -46,13 +47,11 @@ pub struct Condensation {
 impl Condensation {
     pub fn new(graph: &Graph, roots: &[Node], cancel: &Cancel) -> Result<Self> {
         let search = Search::new(graph, roots, None, cancel)?;
-        let mut tarjan = Tarjan::new(graph);
-        // What is found later gets the lower number, so most guarded edges lead downward too.
-        for &node in search.order.iter().rev() {
-            tarjan.visit(node, cancel)?;
-        }
-        let links = tarjan.links(cancel)?;
-        let Tarjan { components, count, .. } = tarjan;
+        let tarjan = components_of(graph, &search.order, cancel)?;
+        let count = tarjan.count();
+        let component = |node| tarjan.component(node).map(Component);
+        let components = Vec::from_iter((0..graph.node_count()).map(component));
+        let links = links(graph, &tarjan, cancel)?;
         let mut is_source = vec![true; count];
         for link in &links {
             is_source[link.to.position()] = false;
@@ -100,100 +99,39 @@ impl Condensation {
     }
 }
 
-/// Tarjan's search for strongly connected components, with a stack of its own for long chains.
-struct Tarjan<'g> {
-    graph: &'g Graph,
-    /// By node, its place in `open` counted from 1, or 0 if it has not been met.
-    places: Vec<u32>,
-    /// The nodes that have been met and have no component yet.
-    open: Vec<Node>,
-    /// Those that have one, in the order of their components.
-    closed: Vec<Node>,
-    components: Vec<Option<Component>>,
-    count: usize,
-}
-
-/// A node on the path of the search.
-struct Frame<Successors> {
-    node: Node,
-    rest: Successors,
-    /// The earliest place in `open` that it is known to lead to.
-    low: u32,
-}
-
-impl<'g> Tarjan<'g> {
-    fn new(graph: &'g Graph) -> Self {
-        Self {
-            graph,
-            places: vec![0; graph.node_count()],
-            open: Vec::new(),
-            closed: Vec::new(),
-            components: vec![None; graph.node_count()],
-            count: 0,
-        }
+/// `live` is in the order in which a search has found the nodes.
+fn components_of(graph: &Graph, live: &[Node], cancel: &Cancel) -> Result<Tarjan> {
+    let mut tarjan = Tarjan::default();
+    // What is found later gets the lower number, so most guarded edges lead downward too.
+    for start in live.iter().rev() {
+        tarjan.visit(start.position(), |node, successors| {
+            let unguarded = graph.outgoing(Node::at(node)).filter(|edge| edge.guard.is_none());
+            successors.extend(unguarded.map(|edge| edge.to.position() as u32));
+            cancel.check_at(node)
+        })?;
     }
+    Ok(tarjan)
+}
 
-    fn visit(&mut self, start: Node, cancel: &Cancel) -> Result<()> {
-        if self.places[start.position()] != 0 {
-            return Ok(());
-        }
-        let mut path = vec![self.enter(start)];
-        while let Some(frame) = path.last_mut() {
-            match frame.rest.next() {
-                Some(next) if self.places[next.position()] == 0 => path.push(self.enter(next)),
-                Some(next) if self.components[next.position()].is_some() => {}
-                Some(next) => frame.low = frame.low.min(self.places[next.position()]),
-                None => {
-                    let Frame { node, low, .. } = *frame;
-                    path.pop();
-                    if low == self.places[node.position()] {
-                        cancel.check_at(self.count)?;
-                        self.close(low);
-                    } else if let Some(parent) = path.last_mut() {
-                        parent.low = parent.low.min(low);
-                    }
+/// The edges that can hold and join two components, with few repeats.
+fn links(graph: &Graph, tarjan: &Tarjan, cancel: &Cancel) -> Result<Vec<Link>> {
+    let component = |node: Node| tarjan.component(node.position()).map(Component);
+    let mut links = Vec::new();
+    // By component, the last one that has been given a link without a guard to it.
+    let mut sources = vec![None; tarjan.count()];
+    for position in 0..tarjan.count() {
+        cancel.check_at(position)?;
+        let from = Component::at(position);
+        for edge in tarjan.members(position).flat_map(|node| graph.outgoing(Node::at(node))) {
+            let guard = edge.guard.map_or(Some(from), component);
+            let (Some(to), Some(guard)) = (component(edge.to), guard) else { continue };
+            if from != to && sources[to.position()] != Some(from) {
+                links.push(Link { from, to, guard });
+                if guard == from {
+                    sources[to.position()] = Some(from);
                 }
             }
         }
-        Ok(())
     }
-
-    fn enter(&mut self, node: Node) -> Frame<impl Iterator<Item = Node> + use<'g>> {
-        self.open.push(node);
-        let place = self.open.len() as u32;
-        self.places[node.position()] = place;
-        let unguarded = self.graph.outgoing(node).filter(|edge| edge.guard.is_none());
-        Frame { node, rest: unguarded.map(|edge| edge.to), low: place }
-    }
-
-    /// Makes a component of the open nodes from this place on.
-    fn close(&mut self, place: u32) {
-        for node in self.open.drain(place as usize - 1..) {
-            self.components[node.position()] = Some(Component::at(self.count));
-            self.closed.push(node);
-        }
-        self.count += 1;
-    }
-
-    /// The edges that can hold and join two components, with few repeats.
-    fn links(&self, cancel: &Cancel) -> Result<Vec<Link>> {
-        let component = |node: Node| self.components[node.position()];
-        let mut links = Vec::new();
-        // By component, the last one that has been given a link without a guard to it.
-        let mut sources = vec![None; self.count];
-        for (step, &node) in self.closed.iter().enumerate() {
-            cancel.check_at(step)?;
-            for edge in self.graph.outgoing(node) {
-                let ends = [node, edge.to, edge.guard.unwrap_or(node)].map(component);
-                let [Some(from), Some(to), Some(guard)] = ends else { continue };
-                if from != to && sources[to.position()] != Some(from) {
-                    links.push(Link { from, to, guard });
-                    if guard == from {
-                        sources[to.position()] = Some(from);
-                    }
-                }
-            }
-        }
-        Ok(links)
-    }
+    Ok(links)
 }

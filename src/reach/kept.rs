@@ -25,7 +25,6 @@ struct Kept {
 pub struct LazyReach {
     root: Root,
     pub(super) snapshot: Snapshot,
-    pub(super) cancel: Cancel,
     shared: SharedReach,
     /// A graph that was true at this time or later will do.
     as_of: Instant,
@@ -33,11 +32,10 @@ pub struct LazyReach {
 }
 
 impl LazyReach {
-    pub fn new(root: &Root, snapshot: &Snapshot, shared: SharedReach, cancel: Cancel) -> Self {
+    pub fn new(root: &Root, snapshot: &Snapshot, shared: SharedReach) -> Self {
         Self {
             root: root.clone(),
             snapshot: snapshot.clone(),
-            cancel,
             shared,
             as_of: Instant::now(),
             own: OnceLock::new(),
@@ -49,33 +47,27 @@ impl LazyReach {
         Self { as_of: time.unwrap_or(self.as_of), ..self }
     }
 
-    /// The same graph, for work that can be stopped by itself.
-    pub fn cancelled_by(&self, cancel: Cancel) -> Self {
-        let lazy = Self::new(&self.root, &self.snapshot, self.shared.clone(), cancel);
-        Self { as_of: self.as_of, own: self.own.clone(), ..lazy }
-    }
-
     /// One caller checks or builds the graph while the others wait.
-    pub fn get(&self) -> Result<&Reach> {
+    pub fn get(&self, cancel: &Cancel) -> Result<&Reach> {
         if let Some(reach) = self.own.get() {
             return Ok(reach);
         }
-        let mut slot = self.cancel.lock(&self.shared.0)?;
+        let mut slot = cancel.lock(&self.shared.0)?;
         let kept = match slot.take() {
             Some(kept) if kept.checked >= self.as_of => kept,
-            old => apart(|| self.renew(old))?,
+            old => apart(|| self.renew(old, cancel))?,
         };
         Ok(self.own.get_or_init(|| slot.insert(kept).reach.clone()))
     }
 
-    fn renew(&self, old: Option<Kept>) -> Result<Kept> {
+    fn renew(&self, old: Option<Kept>, cancel: &Cancel) -> Result<Kept> {
         let checked = Instant::now();
         if let Some(Kept { reach, .. }) = old
             && reach.disk.is_unchanged()?
         {
             return Ok(Kept { reach, checked });
         }
-        let reach = Reach::new(&self.root, &self.snapshot, &self.cancel)?;
+        let reach = Reach::new(&self.root, &self.snapshot, cancel)?;
         Ok(Kept { reach: Arc::new(reach), checked })
     }
 }

@@ -30,7 +30,7 @@ mod words;
 pub use answer::{Link, Selection, Test};
 pub use changes::{Change, FileChange};
 pub use kept::{LazyReach, SharedReach};
-pub use operators::{ALGORITHMS, RELATIONS};
+pub use operators::{Algorithm, ComputedRelation};
 pub use selection::Depths;
 pub use suite::{Invocation, Runner, quoted};
 

@@ -8,50 +8,123 @@ use super::outside::Outside;
 use super::search::{Search, Step, Via};
 use super::{Change, Depths, LazyReach, Reach, Test};
 use crate::cancel::Cancel;
-use crate::engine::{Datum, Derived, Operators};
+use crate::engine::{Datum, Derived};
 use crate::error::{Error, Result};
 use crate::extract::facts::Kind;
-use crate::store::{Snapshot, schema};
+use crate::store::Snapshot;
+use crate::store::schema::{self, Relation};
 
-/// The name of each algorithm, and how many columns it gives.
-pub const ALGORITHMS: [(&str, usize); 3] =
-    [("Live", 1), ("MayRun", STEP_COLUMNS), ("TestsOf", TEST_COLUMNS)];
-pub const RELATIONS: [&str; 3] = ["test", "tested", "outside_use"];
+#[derive(Debug, Clone, Copy)]
+pub enum Algorithm {
+    Live,
+    MayRun,
+    TestsOf,
+}
 
-const STEP_COLUMNS: usize = 5;
-const TEST_COLUMNS: usize = 7;
+impl Algorithm {
+    pub const ALL: [Self; 3] = [Self::Live, Self::MayRun, Self::TestsOf];
 
-impl Operators for LazyReach {
-    fn algorithm(&self, name: &str, inputs: &[&Derived]) -> Result<Derived> {
-        let misused = |shape| Error::Query(format!("`{name}` takes one rule, whose {shape}"));
-        let &[rows] = inputs else { return Err(misused("rows end with a symbol")) };
-        let numbers =
-            |column| (0..rows.count()).map(|row| rows.get(row, column).as_number()).collect();
-        let symbols: Option<Vec<i64>> = rows.width().checked_sub(1).and_then(numbers);
-        let symbols = symbols.ok_or_else(|| misused("rows end with a symbol"))?;
-        match name {
-            "Live" => return self.get()?.live(&symbols, &self.cancel),
-            "MayRun" => return self.get()?.may_run(&symbols, &self.cancel),
-            _ => {}
-        }
-        let Some(groups) = numbers(0).filter(|_| rows.width() == 2) else {
-            return Err(misused("rows are a number and a symbol"));
-        };
-        let mut changes: BTreeMap<i64, Change> = BTreeMap::new();
-        for (group, symbol) in groups.into_iter().zip(symbols) {
-            changes.entry(group).or_default().symbols.push(symbol);
-        }
-        Ok(self.get()?.tests_of(&self.snapshot, &changes, &self.cancel)?.distinct())
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|algorithm| algorithm.name() == name)
     }
 
-    fn relation(&self, name: &str) -> Result<Derived> {
-        let reach = self.get()?;
-        match name {
-            "test" => Ok(reach.test_rows().distinct()),
-            "tested" => reach.tested_rows(&self.cancel),
-            _ => reach.outside_use_rows(&self.cancel).map(Derived::distinct),
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Live => "Live",
+            Self::MayRun => "MayRun",
+            Self::TestsOf => "TestsOf",
         }
     }
+
+    /// How many columns it gives.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Live => 1,
+            Self::MayRun => 5,
+            Self::TestsOf => 7,
+        }
+    }
+
+    fn misused(self, shape: &str) -> Error {
+        Error::Query(format!("`{}` takes one rule, whose {shape}", self.name()))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ComputedRelation {
+    Test,
+    Tested,
+    OutsideUse,
+}
+
+impl ComputedRelation {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Test, Self::Tested, Self::OutsideUse].into_iter().find(|it| it.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Test => "test",
+            Self::Tested => "tested",
+            Self::OutsideUse => "outside_use",
+        }
+    }
+
+    pub fn schema(self) -> &'static Relation {
+        schema::relation(self.name())
+    }
+
+    fn no_rows(self) -> Derived {
+        Derived::new(self.schema().columns.len())
+    }
+}
+
+impl LazyReach {
+    /// `inputs` has the rows of each rule that the algorithm is applied to.
+    pub fn algorithm(
+        &self,
+        algorithm: Algorithm,
+        inputs: &[&Derived],
+        cancel: &Cancel,
+    ) -> Result<Derived> {
+        let no_symbols = || algorithm.misused("rows end with a symbol");
+        let &[rows] = inputs else { return Err(no_symbols()) };
+        let last = rows.width().checked_sub(1);
+        let symbols = last.and_then(|column| numbers(rows, column)).ok_or_else(no_symbols)?;
+        match algorithm {
+            Algorithm::Live => self.get(cancel)?.live(&symbols, cancel),
+            Algorithm::MayRun => self.get(cancel)?.may_run(&symbols, cancel),
+            Algorithm::TestsOf => {
+                let no_groups = || algorithm.misused("rows are a number and a symbol");
+                let changes = changes_by_group(rows, symbols).ok_or_else(no_groups)?;
+                Ok(self.get(cancel)?.tests_of(&self.snapshot, &changes, cancel)?.distinct())
+            }
+        }
+    }
+
+    pub fn relation(&self, relation: ComputedRelation, cancel: &Cancel) -> Result<Derived> {
+        let reach = self.get(cancel)?;
+        match relation {
+            ComputedRelation::Test => Ok(reach.test_rows().distinct()),
+            ComputedRelation::Tested => reach.tested_rows(cancel),
+            ComputedRelation::OutsideUse => reach.outside_use_rows(cancel).map(Derived::distinct),
+        }
+    }
+}
+
+/// There are none if the column has any other value.
+fn numbers(rows: &Derived, column: usize) -> Option<Vec<i64>> {
+    (0..rows.count()).map(|row| rows.get(row, column).as_number()).collect()
+}
+
+/// `symbols` is the second of the two columns of `rows`.
+fn changes_by_group(rows: &Derived, symbols: Vec<i64>) -> Option<BTreeMap<i64, Change>> {
+    let groups = numbers(rows, 0).filter(|_| rows.width() == 2)?;
+    let mut changes: BTreeMap<i64, Change> = BTreeMap::new();
+    for (group, symbol) in groups.into_iter().zip(symbols) {
+        changes.entry(group).or_default().symbols.push(symbol);
+    }
+    Some(changes)
 }
 
 /// The ways in which a symbol has been reached. As a root it is reached in none of [`How`].
@@ -86,7 +159,7 @@ impl Reach {
     /// A row for each live symbol.
     fn live(&self, ids: &[i64], cancel: &Cancel) -> Result<Derived> {
         let search = self.search_from(ids, cancel)?;
-        let mut rows = Derived::new(1);
+        let mut rows = Derived::new(Algorithm::Live.width());
         for symbol in search.order.iter().filter_map(|&node| self.graph.symbol_at(node)) {
             rows.push([self.code[symbol].id.into()]);
         }
@@ -98,7 +171,7 @@ impl Reach {
     fn may_run(&self, ids: &[i64], cancel: &Cancel) -> Result<Derived> {
         let code = &self.code;
         let search = self.search_from(ids, cancel)?;
-        let mut rows = Derived::new(STEP_COLUMNS);
+        let mut rows = Derived::new(Algorithm::MayRun.width());
         let mut ways = vec![Ways::default(); code.symbol_ids().count()];
         for (position, &node) in search.order.iter().enumerate() {
             cancel.check_at(position)?;
@@ -167,7 +240,7 @@ impl Reach {
         groups: &BTreeMap<i64, Change>,
         cancel: &Cancel,
     ) -> Result<Derived> {
-        let mut rows = Derived::new(TEST_COLUMNS);
+        let mut rows = Derived::new(Algorithm::TestsOf.width());
         for (&group, change) in groups {
             let targets = self.targets(snapshot, change, cancel)?;
             for test in self.selection(targets, Depths::OfAll, cancel)?.tests() {
@@ -186,7 +259,7 @@ impl Reach {
     }
 
     fn test_rows(&self) -> Derived {
-        let mut rows = rows_of("test");
+        let mut rows = ComputedRelation::Test.no_rows();
         for Test { symbol, qualified, file, line, runner, .. } in self.all_tests() {
             let [qualified, file, runner] = [qualified, file, runner.as_str()].map(Datum::from);
             rows.push([symbol.into(), qualified, file, line.into(), runner]);
@@ -196,7 +269,7 @@ impl Reach {
 
     fn tested_rows(&self, cancel: &Cancel) -> Result<Derived> {
         let liveness = self.liveness(cancel)?;
-        let mut rows = rows_of("tested");
+        let mut rows = ComputedRelation::Tested.no_rows();
         for symbol in self.code.symbol_ids().filter(|&it| liveness.is_tested(Node::named(it))) {
             rows.push([self.code[symbol].id.into()]);
         }
@@ -205,7 +278,7 @@ impl Reach {
 
     fn outside_use_rows(&self, cancel: &Cancel) -> Result<Derived> {
         let documented = Outside::documented(&self.disk, &self.code, cancel)?;
-        let mut rows = rows_of("outside_use");
+        let mut rows = ComputedRelation::OutsideUse.no_rows();
         for it in self.outside.uses.iter().chain(&documented) {
             rows.push([
                 self.code[it.symbol].id.into(),
@@ -215,8 +288,4 @@ impl Reach {
         }
         Ok(rows)
     }
-}
-
-fn rows_of(relation: &str) -> Derived {
-    Derived::new(schema::relation(relation).columns.len())
 }

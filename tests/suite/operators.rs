@@ -7,7 +7,7 @@ use codalog::{Analysis, Project, Query, Root};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::support::Fixture;
+use crate::support::{Fixture, has, text};
 
 type Pairs = BTreeSet<(i64, i64)>;
 
@@ -59,7 +59,7 @@ fn random_program(rng: &mut Rng, functions: usize) -> String {
 }
 
 struct Program {
-    _fixture: Fixture,
+    fixture: Fixture,
     analysis: Analysis,
     names: BTreeMap<i64, String>,
     /// The rules that each query starts with.
@@ -72,8 +72,7 @@ impl Program {
         fixture.write("a.py", source);
         let root = Root::at(&fixture.root()).unwrap();
         let analysis = Project::with_cache(root, &fixture.cache()).now().unwrap();
-        let mut program =
-            Self { _fixture: fixture, analysis, names: BTreeMap::new(), rules: String::new() };
+        let mut program = Self { fixture, analysis, names: BTreeMap::new(), rules: String::new() };
         let rows = program.ask("?[id, qualified] := *symbol{id, qualified}");
         let named = |row: &Value| (row[0].as_i64().unwrap(), row[1].as_str().unwrap().to_owned());
         program.names = rows.iter().map(named).collect();
@@ -85,6 +84,10 @@ impl Program {
         let report = Query::parse("query", &text).and_then(|query| self.analysis.ask(&query, &[]));
         let rows = report.unwrap_or_else(|error| panic!("{text}\n{error}")).table.rows;
         rows.into_iter().map(Value::from).collect()
+    }
+
+    fn plan(&self, text: &str) -> String {
+        self.fixture.stdout(&["query", &format!("{}\n{text}", self.rules), "--explain"])
     }
 
     fn pairs(&self, text: &str) -> Pairs {
@@ -194,6 +197,13 @@ fn check_bindings(program: &Program, name: &str, pairs: &Pairs, rng: &mut Rng) {
     );
     check("?[a, b] := RULE[a, b], RULE[b, a]", rows(&(pairs & &reversed(pairs))));
     check("?[a, b] := RULE[a, b], not RULE[b, a]", rows(&(pairs - &reversed(pairs))));
+
+    let two_steps = join(pairs, pairs);
+    check("?[a, b] := RULE[a, m], RULE[m, b], not RULE[a, b]", rows(&(&two_steps - pairs)));
+    let ids = || program.names.keys().copied();
+    let others = ids().flat_map(|a| ids().map(move |b| (a, b))).filter(|it| !pairs.contains(it));
+    let text = "?[a, b] := *symbol{id: a}, *symbol{id: b}, not RULE[a, b]";
+    check(text, rows(&Pairs::from_iter(others)));
 
     let uncalled = program.names.keys().copied().filter(|&id| all().all(|it| it.1 != id));
     check("?[id] := *symbol{id}, not RULE[_, id]", column(uncalled));
@@ -321,7 +331,9 @@ fn a_walk_gives_the_least_distances() {
 
 #[test]
 fn the_first_rows_are_those_of_the_whole_answer() {
+    let mut batched = 0;
     for_each_step(|program, step, rng| {
+        batched += usize::from(program.plan("?[a, b] := step+[a, b] :limit 5").contains("batches"));
         let pairs = closure(step);
         let name = |id: &i64| program.names[id].as_str();
         let named = BTreeSet::from_iter(pairs.iter().map(|(a, b)| (name(a), name(b))));
@@ -340,6 +352,54 @@ fn the_first_rows_are_those_of_the_whole_answer() {
             program.check(&format!("?[x, y] := {body} {window}"), first);
         }
     });
+    assert!(batched >= STEPS.len(), "only {batched} ran in batches");
+}
+
+fn chain(length: usize) -> Program {
+    let calls = (0..length).map(|n| format!("def f{n}(): f{}()\n", n + 1));
+    Program::new(&format!("{}def f{length}(): pass\n", String::from_iter(calls)))
+}
+
+#[test]
+fn the_first_rows_of_a_closure_take_few_of_its_pairs() {
+    let program = chain(400);
+    let query = "?[a, b] := calls+[a, b] :limit 2";
+    has(&program.plan(query), &["found in batches", "each end for a known start"]);
+    let profile = text(&program.fixture.output(&["query", query, "--profile"]).stderr);
+    let rows_read =
+        profile.lines().filter_map(|line| line.split_whitespace().nth(3)?.parse::<u32>().ok());
+    assert!((1..400 * 400 / 10).contains(&rows_read.sum::<u32>()), "{profile}");
+}
+
+#[test]
+fn a_limit_makes_no_query_fail() {
+    let program = chain(200);
+    let next = "s[a, b] := b = a + 1, b < 400\n?[a, b] := *symbol{line: l}, a = l + 1, s+[a, b]";
+    program.check(&format!("{next} :limit 2"), [json!([2, 3]), json!([2, 4])]);
+
+    // The module's name is among the keys, and is no number.
+    let numbered = "?[name, b] := *symbol{id, name, kind: 'function'}, calls+[id, b],
+        to_int(slice_string(name, 1, length(name))) > 5";
+    program.check(&format!("{numbered} :limit 2"), program.ask(numbered).into_iter().take(2));
+}
+
+/// Were each pair to cost a search of the chain, this would take minutes.
+#[test]
+fn known_pairs_of_a_long_chain_are_tested() {
+    let program = chain(60_000);
+    program.check("?[a, b] := calls[a, m], calls[m, b], not calls+[a, b]", []);
+}
+
+#[test]
+fn a_rule_that_turns_out_large_is_joined_in_a_new_order() {
+    let program = chain(200);
+    // The planner takes each list for ten items.
+    let query = "many[n] := n in int_range(5000)
+        few[n] := n in int_range(3) or n in int_range(3, 5) or n in int_range(5, 7)
+        ?[count(n)] := many[n], few[n] :once many, few";
+    let output = program.fixture.output(&["query", query, "--profile"]);
+    assert_eq!(text(&output.stdout), "count(n)\n7\n");
+    has(&text(&output.stderr), &["ordered anew for the sizes of the rules that they read: ?"]);
 }
 
 #[test]
@@ -381,6 +441,28 @@ fn an_equality_of_computed_values_joins_as_it_would_filter() {
         );
         program.check(&text, BTreeSet::from_iter(lone).iter().map(|x| json!([x])));
     }
+}
+
+#[test]
+fn a_keyed_join_fails_only_where_its_clause_does() {
+    let imports = "import os, OS, re\ndef own(): pass\n";
+    let program = Program::new(&[imports, &"own(); os.f(); OS.f(); re.g()\n".repeat(10)].concat());
+    let source = "?[count(x)] := *call_site{external: x}, *call_site{external: y}";
+    let equality = "lowercase(x) == lowercase(y)";
+    for guard in [
+        "x != null, y != null,",
+        "x != null && y != null,",
+        "x != null && y != null &&",
+        "!(x == null || y == null),",
+        "both = x != null && y != null, both,",
+    ] {
+        let query = format!("{source}, {guard} {equality}");
+        program.check(&query, [json!([20 * 20 + 10 * 10])]);
+    }
+    let joined = program.plan(&format!("{source}, x != null && y != null && {equality}"));
+    has(&joined, &["external: not null", "{c0=, c1}"]);
+    let error = program.fixture.error(&["query", &format!("{source}, {equality}")]);
+    has(&error, &["'lowercase' requires strings"]);
 }
 
 /// `coalesce` hides a condition from the planner, and so leaves it to the engine.

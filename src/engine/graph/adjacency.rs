@@ -18,6 +18,10 @@ const NODES: usize = 0;
 pub struct Vertex(u32);
 
 impl Vertex {
+    pub fn at(position: usize) -> Self {
+        Self(position as u32)
+    }
+
     pub fn position(self) -> usize {
         self.0 as usize
     }

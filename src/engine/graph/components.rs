@@ -1,8 +1,9 @@
 //! What a node leads to, by the strongly connected components of all that it reaches.
 
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::{Adjacency, Vertex};
+use super::{Adjacency, Tarjan, Vertex};
 use crate::cancel::Cancel;
 use crate::engine::Datum;
 use crate::error::Result;
@@ -15,40 +16,58 @@ type Bits = [u64; WORDS];
 
 #[derive(Default)]
 pub struct Components {
-    states: Vec<State>,
-    /// In the order in which they were completed, so that an edge never leads to a later one.
+    tarjan: Tarjan,
+    /// An edge never leads to a later one.
     components: Vec<Component>,
-    /// The successors of one component after another.
+    /// The successors of one component after another, each list in order.
     targets: Vec<u32>,
-    /// The component that was last asked about.
-    source: Option<u32>,
-    /// Those that it leads to, as a list and as a set.
-    reached: Vec<u32>,
-    is_reached: Vec<bool>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum State {
-    #[default]
-    Unseen,
-    /// It is at this position on the stack of the search.
-    Open(u32),
-    /// It belongs to this component.
-    Done(u32),
+    descent: Descent,
 }
 
 struct Component {
     is_cyclic: bool,
     /// Positions in `targets`.
     successors: Range<usize>,
+    /// It leads to every earlier component from this one on.
+    leads_to_all_from: u32,
+    /// It leads to none before this one.
+    lowest: u32,
 }
 
-/// A vertex whose edges Tarjan's search is going through.
-struct Frame {
-    edges: Range<usize>,
-    position: u32,
-    /// The least position on the stack that it is known to reach.
-    low: u32,
+/// A search from one component, which goes only as far down as it is asked to, and can go on later.
+#[derive(Default)]
+struct Descent {
+    source: Option<u32>,
+    /// The components that it has come to, as a list and as a set.
+    reached: Vec<u32>,
+    is_reached: Vec<bool>,
+    /// Those whose edges it has not followed, the latest first.
+    frontier: BinaryHeap<u32>,
+}
+
+impl Descent {
+    fn start_from(&mut self, source: u32, count: usize) {
+        if self.source.replace(source) == Some(source) {
+            return;
+        }
+        for component in self.reached.drain(..) {
+            self.is_reached[component as usize] = false;
+        }
+        self.is_reached.resize(count, false);
+        self.frontier.clear();
+        self.frontier.push(source);
+    }
+
+    /// Follows the edges of the latest component of the frontier, which are `successors`.
+    fn advance(&mut self, successors: &[u32]) {
+        self.frontier.pop();
+        for &next in successors {
+            if !std::mem::replace(&mut self.is_reached[next as usize], true) {
+                self.reached.push(next);
+                self.frontier.push(next);
+            }
+        }
+    }
 }
 
 impl Components {
@@ -58,11 +77,37 @@ impl Components {
         let Some(to) = graph.node(goal).and_then(|node| self.known_of(node)) else {
             return Ok(false);
         };
-        if to >= from {
-            return Ok(to == from && self.components[from as usize].is_cyclic);
+        let source = &self.components[from as usize];
+        if to >= from || to < source.lowest {
+            return Ok(to == from && source.is_cyclic);
         }
-        self.mark_reached(from);
-        Ok(self.is_reached[to as usize])
+        Ok(to >= source.leads_to_all_from || self.descends(from, to))
+    }
+
+    /// Only the components between the two can be on the way.
+    fn descends(&mut self, from: u32, to: u32) -> bool {
+        self.descent.start_from(from, self.count());
+        while !self.descent.is_reached[to as usize] {
+            let Some(&latest) = self.descent.frontier.peek().filter(|&&it| it > to) else {
+                return false;
+            };
+            let component = &self.components[latest as usize];
+            if to >= component.leads_to_all_from {
+                break;
+            }
+            self.descent.advance(&self.targets[component.successors.clone()]);
+        }
+        true
+    }
+
+    /// All the others that `from` leads to.
+    fn reached_from(&mut self, from: u32) -> &[u32] {
+        self.descent.start_from(from, self.count());
+        while let Some(&latest) = self.descent.frontier.peek() {
+            let successors = self.components[latest as usize].successors.clone();
+            self.descent.advance(&self.targets[successors]);
+        }
+        &self.descent.reached
     }
 
     pub fn count(&self) -> usize {
@@ -71,7 +116,7 @@ impl Components {
 
     /// The component of a vertex that a search has come to.
     pub fn known_of(&self, vertex: Vertex) -> Option<u32> {
-        if let State::Done(component) = self.state(vertex) { Some(component) } else { None }
+        self.tarjan.component(vertex.position())
     }
 
     /// For each of `sources`, the sum of the `weights` of the components that its edges lead to.
@@ -86,8 +131,8 @@ impl Components {
         if sources.len() * ENDS_PER_PASS < ends.len() {
             for &source in sources {
                 cancel.check()?;
-                self.mark_reached(source);
-                below[source as usize] = self.reached.iter().map(|&it| weights[it as usize]).sum();
+                let reached = self.reached_from(source);
+                below[source as usize] = reached.iter().map(|&it| weights[it as usize]).sum();
             }
         } else {
             ends.sort_by_key(|&end| weights[end]);
@@ -135,95 +180,43 @@ impl Components {
         &self.targets[self.components[component].successors.clone()]
     }
 
-    fn state(&self, vertex: Vertex) -> State {
-        self.states.get(vertex.position()).copied().unwrap_or_default()
-    }
-
-    fn set_state(&mut self, vertex: Vertex, state: State) {
-        if self.states.len() <= vertex.position() {
-            self.states.resize(vertex.position() + 1, State::Unseen);
-        }
-        self.states[vertex.position()] = state;
-    }
-
-    fn mark_reached(&mut self, from: u32) {
-        if self.source.replace(from) == Some(from) {
-            return;
-        }
-        for component in self.reached.drain(..) {
-            self.is_reached[component as usize] = false;
-        }
-        self.is_reached.resize(self.components.len(), false);
-        let mut pending = vec![from];
-        while let Some(component) = pending.pop() {
-            for &next in &self.targets[self.components[component as usize].successors.clone()] {
-                if !std::mem::replace(&mut self.is_reached[next as usize], true) {
-                    self.reached.push(next);
-                    pending.push(next);
-                }
-            }
-        }
-    }
-
     /// Completes the components of all that `start` reaches, and gives its own.
     pub fn of(&mut self, graph: &mut Adjacency, start: Vertex) -> Result<u32> {
-        if let State::Done(component) = self.state(start) {
-            return Ok(component);
+        let own = self.tarjan.visit(start.position(), |vertex, successors| {
+            let edges = graph.edges(Vertex::at(vertex))?;
+            successors.extend(edges.map(|edge| graph.target(edge).position() as u32));
+            Ok(())
+        })?;
+        while self.count() < self.tarjan.count() {
+            self.add_next(graph)?;
         }
-        let mut stack = Vec::new();
-        let mut frames = vec![self.enter(graph, start, &mut stack)?];
-        while let Some(frame) = frames.last_mut() {
-            if let Some(edge) = frame.edges.next() {
-                let target = graph.target(edge);
-                match self.state(target) {
-                    State::Unseen => frames.push(self.enter(graph, target, &mut stack)?),
-                    State::Open(position) => frame.low = frame.low.min(position),
-                    State::Done(_) => {}
-                }
-                continue;
-            }
-            let Frame { position, low, .. } = *frame;
-            frames.pop();
-            if low == position {
-                self.complete(graph, &stack.split_off(position as usize))?;
-            } else if let Some(caller) = frames.last_mut() {
-                caller.low = caller.low.min(low);
-            }
-        }
-        Ok(self.components.len() as u32 - 1)
+        Ok(own)
     }
 
-    fn enter(
-        &mut self,
-        graph: &mut Adjacency,
-        vertex: Vertex,
-        stack: &mut Vec<Vertex>,
-    ) -> Result<Frame> {
-        let position = stack.len() as u32;
-        stack.push(vertex);
-        self.set_state(vertex, State::Open(position));
-        Ok(Frame { edges: graph.edges(vertex)?, position, low: position })
-    }
-
-    fn complete(&mut self, graph: &mut Adjacency, members: &[Vertex]) -> Result<()> {
-        let mut is_cyclic = false;
+    /// Notes where the edges of the next component lead.
+    fn add_next(&mut self, graph: &mut Adjacency) -> Result<()> {
+        let own = self.count() as u32;
         let mut others = Vec::new();
-        for &member in members {
-            for edge in graph.edges(member)? {
-                match self.state(graph.target(edge)) {
-                    State::Done(other) => others.push(other),
-                    _ => is_cyclic = true,
-                }
-            }
-        }
-        for &member in members {
-            self.set_state(member, State::Done(self.components.len() as u32));
+        for member in self.tarjan.members(own as usize) {
+            let edges = graph.edges(Vertex::at(member))?;
+            others.extend(edges.filter_map(|edge| self.known_of(graph.target(edge))));
         }
         others.sort_unstable();
         others.dedup();
+        let is_cyclic = others.pop_if(|last| *last == own).is_some();
+
+        let mut leads_to_all_from = own;
+        let mut lowest = own;
+        for &number in others.iter().rev() {
+            let other = &self.components[number as usize];
+            if number + 1 >= leads_to_all_from {
+                leads_to_all_from = leads_to_all_from.min(other.leads_to_all_from);
+            }
+            lowest = lowest.min(other.lowest);
+        }
         let successors = self.targets.len()..self.targets.len() + others.len();
         self.targets.extend(others);
-        self.components.push(Component { is_cyclic, successors });
+        self.components.push(Component { is_cyclic, successors, leads_to_all_from, lowest });
         Ok(())
     }
 }

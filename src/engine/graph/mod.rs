@@ -7,11 +7,13 @@
 mod adjacency;
 mod components;
 mod counts;
+mod tarjan;
 mod walk;
 
 pub(super) use adjacency::{Adjacency, Marks, Vertex};
 pub(super) use components::Components;
 pub use counts::Counts;
+pub use tarjan::Tarjan;
 pub use walk::{Hops, Walk};
 
 use super::{Input, Test};

@@ -121,6 +121,10 @@ fn unnegated(goal: &Goal) -> (&Goal, bool) {
     }
 }
 
+fn equates(goal: &Goal, one: Var, other: Var) -> bool {
+    matches!(*goal, Goal::Same(a, b) if (a, b) == (one, other) || (a, b) == (other, one))
+}
+
 impl<'p> Rest<'p> {
     fn atom(&mut self, goal: &'p Goal) -> Atom<'p> {
         if let Some(table) = self.table(goal) {
@@ -260,12 +264,12 @@ impl<'p> Rest<'p> {
         } else {
             (graph.clone(), ends[0], ends[1])
         };
-        let is_loop = |goal: &&Goal| matches!(goal, Goal::Same(a, b) if ends.contains(a) && ends.contains(b) && a != b);
+        let is_loop = self.pending.iter().any(|goal| equates(goal, start, end));
         let (question, vars) = match (is_known(start), matters(end)) {
             (true, _) if is_known(end) => (Question::IsPair, vec![start, end]),
             (true, true) => (Question::Ends, vec![start, end]),
             (true, false) => (Question::HasEnd, vec![start]),
-            (false, _) if self.pending.iter().any(is_loop) => (Question::Cycles, vec![start, end]),
+            (false, _) if is_loop => (Question::Cycles, vec![start, end]),
             (false, true) => (Question::All, vec![start, end]),
             (false, false) => (Question::Starts, vec![start]),
         };

@@ -8,7 +8,7 @@ use crate::engine::{
 use crate::query::plan::Plan;
 use crate::query::plan::program::{Meaning, Program, RuleId};
 
-pub fn explain(Plan { program, stages }: &Plan, finish: &Finish) -> String {
+pub fn explain(Plan { program, stages, .. }: &Plan, finish: &Finish) -> String {
     let names = Names(program);
     let mut parts = Vec::new();
     for (position, stage) in stages.iter().enumerate() {
@@ -19,7 +19,7 @@ pub fn explain(Plan { program, stages }: &Plan, finish: &Finish) -> String {
         match &program[stage.rules[0]].meaning {
             Meaning::Walk { walk, .. } => lines.push(names.walk(walk)),
             Meaning::Counts { counts, .. } => lines.push(names.counts(counts)),
-            Meaning::Computed(relation) => lines.push(format!("# is *{}", relation.name)),
+            Meaning::Computed(relation) => lines.push(format!("# is *{}", relation.name())),
             Meaning::Operator { name, inputs, .. } => {
                 let inputs = Vec::from_iter(inputs.iter().map(|rule| names.rule(rule.0)));
                 lines.push(format!("# is {}({})", name.text(), inputs.join(", ")));

@@ -47,12 +47,14 @@ pub struct Cost {
     pub rows_read: u64,
     /// The rows of a rule are noted with its first clause.
     pub rows: u64,
+    /// It has run in another order than `--explain` shows.
+    pub is_reordered: bool,
 }
 
 fn places(program: &Program, id: RuleId) -> Vec<Place> {
     let rule = &program[id];
     let (title, is_auxiliary) = match rule.meaning {
-        Meaning::Computed(relation) => (format!("*{}", relation.name), false),
+        Meaning::Computed(relation) => (format!("*{}", relation.name()), false),
         _ => (rule.name.text().to_owned(), rule.is_auxiliary),
     };
     let place = |head: &[Column]| {
@@ -96,6 +98,10 @@ impl Meter {
         if let Some(position) = first {
             self.settle().costs[position].rows = rows;
         }
+    }
+
+    pub fn note_new_order(&self) {
+        self.settle().costs[0].is_reordered = true;
     }
 
     pub fn stop(&self) {

@@ -3,7 +3,7 @@
 //! | Files | Job |
 //! |---|---|
 //! | `options`, `atoms`, `emit`, `source_map` | A stage of the plan to a script for the engine |
-//! | `run`, `schedule`, `lanes` | The stages to the answer |
+//! | `rows`, `run`, `schedule`, `lanes` | The stages to the answer |
 //! | `watch`, `meter`, `memory` | The limits, and what each clause takes |
 //! | `explain`, `profile`, `follows` | What is said of a query |
 //! | `worker` | The child process |
@@ -17,6 +17,7 @@ pub mod memory;
 mod meter;
 mod options;
 mod profile;
+mod rows;
 mod run;
 mod schedule;
 mod source_map;
@@ -25,20 +26,15 @@ pub mod worker;
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::program::{Program, RuleId};
-use super::plan::{Batches, Linker, plan};
+use super::plan::Linker;
 use super::syntax::{ENTRY, HeadItem};
 use super::{Argument, Library, Query, lint};
-use crate::engine::Operators;
 use crate::error::Result;
+use crate::reach::LazyReach;
 use crate::store::{Snapshot, Table};
-use emit::{Finish, SortColumn};
 use follows::Follows;
-use options::Window;
+use rows::Linked;
 use watch::Watch;
-
-/// The first batch has this many keys, and each later one this many times more.
-const BATCH_GROWTH: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Wanted {
@@ -67,15 +63,8 @@ pub struct Answer {
 pub struct Context<'a> {
     pub snapshot: &'a Snapshot,
     pub library: &'a Library,
-    pub operators: &'a dyn Operators,
+    pub reach: &'a LazyReach,
     pub watch: &'a Watch,
-}
-
-/// A query with all the rules that it uses.
-struct Linked {
-    program: Program,
-    entry: RuleId,
-    finish: Finish,
 }
 
 impl Query {
@@ -101,10 +90,12 @@ impl Query {
             let mut answer = Answer::default();
             let linked = watch.charge(|| self.link(context, arguments, &mut answer))?;
             if wanted == Wanted::Plan {
-                answer.account = watch.charge(|| linked.explain(context))?;
+                answer.account = linked.explain(context)?;
                 return Ok(answer);
             }
-            answer.table = self.titled(linked.rows(context, &mut answer.follows)?);
+            let (table, follows) = linked.rows(context)?;
+            answer.table = self.titled(table);
+            answer.follows = follows;
             if wanted == Wanted::RowsAndProfile {
                 answer.account = profile();
             }
@@ -136,58 +127,5 @@ impl Query {
         let mut titles = self.titles();
         titles.extend((titles.len()..columns.len()).map(|position| format!("_{position}")));
         Table { columns: titles, rows }
-    }
-}
-
-impl Linked {
-    fn explain(self, context: &Context) -> Result<String> {
-        Ok(explain::explain(&plan(context.snapshot, self.program, self.entry)?, &self.finish))
-    }
-
-    fn rows(self, context: &Context, follows: &mut Follows) -> Result<Table> {
-        if let Some(window) = self.finish.window()
-            && let Some(&key) = self.finish.order.first()
-            && let Some(batches) =
-                Batches::new(context.snapshot, &self.program, self.entry, key.column)
-        {
-            return self.first_rows(context, &batches, window, follows);
-        }
-        self.all_rows(context, follows)
-    }
-
-    fn all_rows(self, context: &Context, follows: &mut Follows) -> Result<Table> {
-        let plan = context.watch.charge(|| plan(context.snapshot, self.program, self.entry))?;
-        run::run(context, &plan, &self.finish, follows)
-    }
-
-    fn first_rows(
-        &self,
-        context: &Context,
-        batches: &Batches,
-        Window { offset, limit }: Window,
-        follows: &mut Follows,
-    ) -> Result<Table> {
-        let (program, entry) = batches.keys();
-        let order = vec![SortColumn { column: 0, ..self.finish.order[0] }];
-        let listing = Self { program, entry, finish: Finish { order, ..Finish::default() } };
-        let keys = listing.all_rows(context, follows)?.rows.concat();
-
-        let needed = offset.saturating_add(limit);
-        let mut table = Table::default();
-        let mut rest = &keys[..];
-        let mut size = BATCH_GROWTH;
-        loop {
-            let (batch, later) = rest.split_at(size.min(rest.len()));
-            let mut program = batches.restricted_to(batch);
-            let finish = self.finish.first(needed - table.rows.len(), &mut program);
-            let part = Self { program, entry: self.entry, finish }.all_rows(context, follows)?;
-            table.rows.extend(part.rows);
-            if later.is_empty() || table.rows.len() >= needed {
-                table.rows.drain(..offset.min(table.rows.len()));
-                return Ok(table);
-            }
-            rest = later;
-            size *= BATCH_GROWTH;
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The rows and the time of each rule of a query, as text.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::meter::{Cost, Place};
 use crate::query::Query;
@@ -13,7 +13,11 @@ const TEXT_COLUMNS: usize = 2;
 /// The slowest rule comes first. All the copies that the planner has made of a rule count as it.
 pub fn profile(query: &Query, clauses: Vec<(Place, Cost)>) -> String {
     let mut rules = BTreeMap::<(String, String), Cost>::new();
+    let mut reordered = BTreeSet::new();
     for (place, cost) in clauses {
+        if cost.is_reordered {
+            reordered.insert(place.title.clone());
+        }
         let total = rules.entry((place.title, place.name.place())).or_default();
         total.time += cost.time;
         total.rows += cost.rows;
@@ -31,7 +35,7 @@ pub fn profile(query: &Query, clauses: Vec<(Place, Cost)>) -> String {
     let mut rules = Vec::from_iter(rules);
     rules.sort_by_key(|(_, cost)| Reverse(cost.time));
     let mut lines = vec![TITLES.map(str::to_owned)];
-    for ((title, place), Cost { time, rows_read, rows }) in rules {
+    for ((title, place), Cost { time, rows_read, rows, .. }) in rules {
         let milliseconds = format!("{:.1}", time.as_secs_f64() * 1000.0);
         lines.push([title, place, rows.to_string(), rows_read.to_string(), milliseconds]);
     }
@@ -39,6 +43,11 @@ pub fn profile(query: &Query, clauses: Vec<(Place, Cost)>) -> String {
     if !others.is_empty() {
         let names = others.join(", ");
         text += format!("counted with the rules that use them, if any do: {names}\n").as_str();
+    }
+    if !reordered.is_empty() {
+        let names = Vec::from_iter(reordered).join(", ");
+        text +=
+            format!("ordered anew for the sizes of the rules that they read: {names}\n").as_str();
     }
     text
 }

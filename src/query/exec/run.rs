@@ -5,9 +5,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::emit::{Compiled, Finish, emit};
-use super::follows::Follows;
 use super::meter::Meter;
+use super::rows::Observed;
 use super::{Context, schedule};
+use crate::cancel::Cancel;
 use crate::engine::{Derived, EngineError, Tables};
 use crate::error::{Error, Result};
 use crate::query::plan::program::{Meaning, Program, Rule, RuleId};
@@ -21,37 +22,40 @@ struct Run<'r, 'a> {
     ordered: FxHashSet<RuleId>,
     derived: &'r [OnceLock<Derived>],
     tables: Tables<'a>,
-    follows: Mutex<&'r mut Follows>,
+    /// A stage that fails cancels the others, and not the query.
+    cancel: &'r Cancel,
+    observed: Mutex<&'r mut Observed>,
 }
 
-/// `follows` is told which way the plan follows calls.
 pub fn run(
     context: &Context,
     plan: &Plan,
     finish: &Finish,
-    follows: &mut Follows,
+    observed: &mut Observed,
 ) -> Result<Table> {
-    let Plan { program, stages } = plan;
+    let Plan { program, stages, .. } = plan;
     let Some((last, others)) = stages.split_last() else { return Ok(Table::default()) };
     let watch = context.watch;
     let derived = Vec::from_iter(program.rules.iter().map(|_| OnceLock::new()));
-    let tables = Tables::new(context.snapshot, &derived, &watch.cancel);
+    let cancel = &watch.cancel.child();
+    let tables = Tables::new(context.snapshot, &derived, cancel);
     let rules = stages.iter().flat_map(|stage| &stage.rules).map(|&rule| &program[rule]);
     let ordered = rules.filter(|rule| rule.sees_order()).flat_map(Rule::uses).collect();
-    let run = Run { context, program, ordered, derived: &derived, tables, follows: follows.into() };
-    schedule::run_all(others, &watch.cancel, |stage| {
+    let observed = observed.into();
+    let run = Run { context, program, ordered, derived: &derived, tables, cancel, observed };
+    schedule::run_all(others, cancel, |stage| {
         watch.measure(program, stage, |meter| run.derive(stage, meter))
     })?;
     watch.measure(program, last, |meter| run.answer(last, finish, meter))
 }
 
 impl<'r> Run<'r, '_> {
-    fn follows(&self) -> MutexGuard<'_, &'r mut Follows> {
-        self.follows.lock().unwrap_or_else(PoisonError::into_inner)
+    fn observed(&self) -> MutexGuard<'_, &'r mut Observed> {
+        self.observed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn answer(&self, stage: &Stage, finish: &Finish, meter: &Meter) -> Result<Table> {
-        let compiled = self.compile(stage, Some(finish));
+        let compiled = self.compile(stage, Some(finish), meter);
         let table = compiled.script.answer(&self.tables, meter);
         let table = table.map_err(|error| self.locate(&compiled, error))?;
         meter.note_rows(stage.rules[0], table.rows.len() as u64);
@@ -59,24 +63,25 @@ impl<'r> Run<'r, '_> {
     }
 
     fn derive(&self, stage: &Stage, meter: &Meter) -> Result<()> {
-        self.context.watch.cancel.check()?;
-        let operators = self.context.operators;
+        self.cancel.check()?;
+        let reach = self.context.reach;
         let results = match &self.program[stage.rules[0]].meaning {
-            Meaning::Computed(relation) => vec![operators.relation(relation.name)?],
-            Meaning::Operator { name, inputs, .. } => {
+            Meaning::Computed(relation) => vec![reach.relation(*relation, self.cancel)?],
+            Meaning::Operator { name, algorithm, inputs, .. } => {
                 let inputs = inputs.iter().map(|rule| self.tables.derived(rule.0));
-                let rows = operators.algorithm(name.text(), &inputs.collect::<Result<Vec<_>>>()?);
+                let inputs = inputs.collect::<Result<Vec<_>>>()?;
+                let rows = reach.algorithm(*algorithm, &inputs, self.cancel);
                 vec![rows.map_err(|error| match error {
                     Error::Query(cause) => name.error(cause),
                     other => other,
                 })?]
             }
             Meaning::Walk { walk, .. } => {
-                self.follows().add_graph(&walk.graph);
+                self.observed().follows.add_graph(&walk.graph);
                 vec![walk.run(&self.tables)?]
             }
             Meaning::Counts { counts, .. } => {
-                self.follows().add_graph(&counts.graph);
+                self.observed().follows.add_graph(&counts.graph);
                 vec![counts.run(&self.tables)?]
             }
             _ => self.derive_by_script(stage, meter)?,
@@ -102,7 +107,7 @@ impl<'r> Run<'r, '_> {
     }
 
     fn derive_by_script(&self, stage: &Stage, meter: &Meter) -> Result<Vec<Derived>> {
-        let compiled = self.compile(stage, None);
+        let compiled = self.compile(stage, None, meter);
         let results = if stage.is_recursive {
             compiled.script.keep(&self.tables, meter)
         } else {
@@ -111,22 +116,26 @@ impl<'r> Run<'r, '_> {
         results.map_err(|error| self.locate(&compiled, error))
     }
 
-    fn compile(&self, stage: &Stage, finish: Option<&Finish>) -> Compiled {
+    fn compile(&self, stage: &Stage, finish: Option<&Finish>, meter: &Meter) -> Compiled {
         let width = |rule: RuleId| self.derived[rule.0].get().map_or(0, Derived::width);
         let rows_of = |rule: RuleId| self.derived[rule.0].get().map_or(0, Derived::count);
         let better = reordered(self.context.snapshot, self.program, stage.rules[0], rows_of);
+        if better.is_some() {
+            meter.note_new_order();
+        }
         let compiled = emit(better.as_ref().unwrap_or(self.program), stage, finish, &width);
         for view in &compiled.script.views {
-            self.follows().add_reading(&view.reading);
+            self.observed().follows.add_reading(&view.reading);
         }
         for projection in &compiled.script.projections {
-            self.follows().add_selection(&projection.selection);
+            self.observed().follows.add_selection(&projection.selection);
         }
         compiled
     }
 
     /// The engine wraps the error of a view that has been cancelled in one of its own.
     fn locate(&self, compiled: &Compiled, error: EngineError) -> Error {
-        self.context.watch.cancel.check().err().unwrap_or_else(|| compiled.source_map.locate(error))
+        self.observed().has_failed_expression |= error.is_of_expression;
+        self.cancel.check().err().unwrap_or_else(|| compiled.source_map.locate(error))
     }
 }

@@ -39,12 +39,12 @@ impl Batches {
         {
             return None;
         }
-        let mut program = program.clone();
         let sources = program[entry].clauses().iter().map(|clause| {
             let key = clause.head[column].var;
-            Some(Clause::new(&[key], vec![source_of(&program, clause, key)?]))
+            Some(Clause::new(&[key], vec![source_of(&mut planner, clause, key)?]))
         });
         let clauses = sources.collect::<Option<_>>()?;
+        let mut program = program.clone();
         let keys = program.add_like(entry, clauses);
         Some(Self { program, entry, column, keys })
     }
@@ -68,15 +68,15 @@ impl Batches {
 }
 
 /// A goal that gives each value of `key` by itself: a relation, or the step of a closure.
-fn source_of(program: &Program, clause: &Clause, key: Var) -> Option<Goal> {
+fn source_of(planner: &mut Planner, clause: &Clause, key: Var) -> Option<Goal> {
     clause.body.iter().find_map(|goal| match goal {
         Goal::Scan(relation, columns) => {
             let &(column, _) = columns.iter().find(|&&(_, var)| var == key)?;
             let is_plain = relation.columns[column].kind != Kind::Vector;
             is_plain.then(|| Goal::Scan(relation, vec![(column, key)]))
         }
-        Goal::Apply(rule, ends) if ends.contains(&key) => {
-            Some(Goal::Apply(program[*rule].closure?.step, ends.clone()))
+        Goal::Apply(rule, ends) if ends.contains(&key) && planner.has_whole_step(*rule) => {
+            Some(Goal::Apply(planner.program[*rule].closure?.step, ends.clone()))
         }
         _ => None,
     })

@@ -394,7 +394,9 @@ impl Planner<'_> {
             Meaning::Counts { .. } => {
                 Ok(Estimate { rows: self.size(schema::relation("symbol")), work: 0.0 })
             }
-            Meaning::Computed(relation) => Ok(Estimate { rows: self.size(relation), work: 0.0 }),
+            Meaning::Computed(relation) => {
+                Ok(Estimate { rows: self.size(relation.schema()), work: 0.0 })
+            }
             Meaning::Pairs { .. } => {
                 Ok(Estimate { rows: self.size(schema::relation("call")), work: 0.0 })
             }

@@ -5,7 +5,7 @@
 
 use super::factor::{linked, touches};
 use super::planner::Planner;
-use super::program::{Clause, Column, Goal, Piece, RuleId, Term, Var};
+use super::program::{Clause, Column, Goal, Piece, Program, RuleId, Term, Var};
 use crate::query::syntax::Span;
 
 /// What a rule `[start, count(end)]` counts.
@@ -22,48 +22,92 @@ fn aggregated(var: Var, aggregate: &str) -> Column {
     Column { var, aggregate: Some((Span::word(aggregate), Vec::new())) }
 }
 
-impl Planner<'_> {
-    /// The one clause of `rule` as one that adds up counts, if it counts an end of a dear closure.
-    pub fn with_counts(&mut self, rule: RuleId) -> Option<Clause> {
-        let [Clause { head, body }] = self.program[rule].clauses() else { return None };
-        let mut head = head.clone();
-        let mut body = body.clone();
-        let aggregates = Vec::from_iter((0..head.len()).filter(|&it| head[it].aggregate.is_some()));
-        let [column] = aggregates[..] else { return None };
-        let Column { var: end, aggregate: Some((name, extras)) } = head.remove(column) else {
-            return None;
-        };
-        let is_closure = |goal: &Goal| matches!(goal, Goal::Apply(it, ends) if self.program[*it].is_closure() && ends.contains(&end));
-        let Goal::Apply(closure, ends) = body.remove(body.iter().position(is_closure)?) else {
-            return None;
-        };
+/// A clause whose one aggregate is of an end of a closure, taken apart.
+struct CountedEnd {
+    /// The other columns of the head, and the position of the aggregate among them.
+    keys: Vec<Column>,
+    column: usize,
+    aggregate: Span,
+    closure: RuleId,
+    start: Var,
+    end: Var,
+    is_backward: bool,
+    /// The goals that say which ends count, and how often.
+    of_end: Vec<Goal>,
+    rest: Vec<Goal>,
+}
+
+/// The position of the only aggregate in `head`.
+fn only_aggregate(head: &[Column]) -> Option<usize> {
+    let mut aggregates = (0..head.len()).filter(|&column| head[column].aggregate.is_some());
+    aggregates.next().filter(|_| aggregates.next().is_none())
+}
+
+fn is_closure_with(program: &Program, goal: &Goal, end: Var) -> bool {
+    matches!(goal, Goal::Apply(rule, ends) if program[*rule].is_closure() && ends.contains(&end))
+}
+
+impl CountedEnd {
+    /// There is none if the start or the head is tied to the end by more than the closure.
+    fn of(program: &Program, Clause { head: mut keys, mut body }: Clause) -> Option<Self> {
+        let column = only_aggregate(&keys)?;
+        let Column { var: end, aggregate } = keys.remove(column);
+        let (aggregate, _) = aggregate.filter(|(_, extras)| extras.is_empty())?;
+        let position = body.iter().position(|goal| is_closure_with(program, goal, end))?;
+        let Goal::Apply(closure, ends) = body.remove(position) else { return None };
         let is_backward = ends[0] == end;
         let start = ends[usize::from(is_backward)];
 
         let group = linked(&body, &[end]);
-        let is_key = |var| head.iter().any(|column| column.var == var);
-        let is_end_seen = group.contains(&start) || group.iter().any(|&var| is_key(var));
-        let (of_end, mut rest): (Vec<Goal>, Vec<Goal>) =
-            body.into_iter().partition(|goal| touches(goal, &group));
-        let (total, weight) = match name.text() {
-            "count" => ("sum", "count"),
-            "count_unique" if is_key(start) => ("max", "max"),
-            _ => return None,
-        };
-        if is_end_seen || !extras.is_empty() || !self.can_count(rule, closure) {
+        if group.contains(&start) || keys.iter().any(|key| group.contains(&key.var)) {
             return None;
         }
-        let weights =
-            if of_end.is_empty() { None } else { Some(self.weights(rule, end, of_end, weight)?) };
+        let (of_end, rest) = body.into_iter().partition(|goal| touches(goal, &group));
+        Some(Self { keys, column, aggregate, closure, start, end, is_backward, of_end, rest })
+    }
+
+    /// The aggregate that combines the numbers of the starts, and the one that weighs an end.
+    fn aggregates(&self) -> Option<(&'static str, &'static str)> {
+        let is_start_a_key = self.keys.iter().any(|key| key.var == self.start);
+        match self.aggregate.text() {
+            "count" => Some(("sum", "count")),
+            "count_unique" if is_start_a_key => Some(("max", "max")),
+            _ => None,
+        }
+    }
+}
+
+impl Planner<'_> {
+    /// The one clause of `rule` as one that adds up counts, if it counts an end of a dear closure.
+    pub fn with_counts(&mut self, rule: RuleId) -> Option<Clause> {
+        let [clause] = self.program[rule].clauses() else { return None };
+        let counted = CountedEnd::of(&self.program, clause.clone())?;
+        let (total, weight) = counted.aggregates()?;
+        if !self.can_count(rule, counted.closure) {
+            return None;
+        }
+        let counts = self.add_counts(rule, &counted, weight)?;
+
+        let CountedEnd { keys: mut head, rest: mut body, column, start, end, .. } = counted;
+        body.push(Goal::Apply(counts, vec![start, end]));
+        head.insert(column, aggregated(end, total));
+        Some(Clause { head, body })
+    }
+
+    /// A new rule with the number for each start.
+    fn add_counts(&mut self, model: RuleId, counted: &CountedEnd, weight: &str) -> Option<RuleId> {
+        let &CountedEnd { closure, start, end, is_backward, .. } = counted;
+        let weights = match &counted.of_end[..] {
+            [] => None,
+            goals => Some(self.weights(model, end, goals.to_vec(), weight)?),
+        };
+        let ends = if is_backward { vec![end, start] } else { vec![start, end] };
         let mut pairs = Clause::new(&[start], vec![Goal::Apply(closure, ends)]);
         pairs.head.push(aggregated(end, "count"));
-        let counts = self.program.add_like(rule, vec![pairs]);
+        let counts = self.program.add_like(model, vec![pairs]);
         self.note_uses(counts);
         self.countings.insert(counts, Counting { closure, is_backward, weights });
-
-        rest.push(Goal::Apply(counts, vec![start, end]));
-        head.insert(column, aggregated(end, total));
-        Some(Clause { head, body: rest })
+        Some(counts)
     }
 
     fn can_count(&mut self, rule: RuleId, closure: RuleId) -> bool {

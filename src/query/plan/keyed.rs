@@ -2,6 +2,9 @@
 //!
 //! In its order, a clause would pair each `a` with each `b`, and then compare. Instead the goals that
 //! give `b` become a rule with `lowercase(b)` as a column, in which each `lowercase(a)` is looked up.
+//!
+//! Both sides are then worked out ahead of the goals that need the two together, and one of those may
+//! be what keeps a side from failing. So a query that fails runs again with [`Joins::AsOrdered`].
 
 use rustc_hash::FxHashSet;
 
@@ -16,7 +19,15 @@ const WIDE_FAN_OUT: f64 = 8.0;
 
 type Vars = FxHashSet<Var>;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Joins {
+    OnKeys,
+    /// An equality stays a condition on each pair.
+    AsOrdered,
+}
+
 /// The steps before an equality, from the wide one on.
+#[derive(Default)]
 struct Cut {
     /// The position of the wide step.
     start: usize,
@@ -24,14 +35,24 @@ struct Cut {
     inputs: Vec<Var>,
     /// The goals that need no others, after the constants that they use.
     inside: Vec<Goal>,
-    /// The positions of the remaining steps.
-    deferred: Vec<usize>,
+    /// The conditions that need only the steps before the wide one.
+    guards: Vec<Step>,
+    /// The remaining steps.
+    deferred: Vec<Step>,
     /// The variables that `inside` gives values.
     found: Vec<Var>,
 }
 
 fn bound_by(steps: &[Step]) -> Vars {
     steps.iter().flat_map(|step| step.goal.binds()).collect()
+}
+
+/// A step for each operand of `&&`, so that each can go to the side that it is about.
+fn conjuncts(step: &Step) -> Vec<Step> {
+    let Goal::Filter(Term { form: Form::Conjunction(operands), .. }) = &step.goal else {
+        return vec![step.clone()];
+    };
+    operands.iter().flat_map(|term| conjuncts(&Step::plain(Goal::Filter(term.clone())))).collect()
 }
 
 /// The two sides of a goal that only compares them.
@@ -56,21 +77,25 @@ fn cut(steps: &[Step], outer: &Term, inner: &Term) -> Option<Cut> {
     let goals_before = steps[..start].iter().map(|step| &step.goal);
     let constants = Vec::from_iter(goals_before.filter(|goal| goal.constant().is_some()));
     let fixed = Vars::from_iter(constants.iter().flat_map(|goal| goal.binds()));
-    let mut foreign = &bound_by(&steps[..start]) - &fixed;
+    let earlier = bound_by(&steps[..start]);
+    let mut foreign = &earlier - &fixed;
     let mut inputs = steps[start].goal.vars();
     inputs.retain(|var| foreign.remove(var));
 
     let inside = Vec::from_iter(constants.into_iter().cloned());
-    let mut cut = Cut { start, inputs, inside, deferred: Vec::new(), found: Vec::new() };
-    for (position, Step { goal, .. }) in steps.iter().enumerate().skip(start) {
+    let mut cut = Cut { start, inputs, inside, ..Cut::default() };
+    for step @ Step { goal, .. } in &steps[start..] {
         let mut new = goal.binds();
         new.retain(|it| !fixed.contains(it) && !cut.inputs.contains(it) && !cut.found.contains(it));
-        if goal.vars().iter().any(|var| foreign.contains(var)) {
-            foreign.extend(new);
-            cut.deferred.push(position);
-        } else {
+        if !goal.vars().iter().any(|var| foreign.contains(var)) {
             cut.found.extend(new);
             cut.inside.push(goal.clone());
+        } else if matches!(goal, Goal::Filter(term) if term.vars().all(|it| earlier.contains(&it)))
+        {
+            cut.guards.push(step.clone());
+        } else {
+            foreign.extend(new);
+            cut.deferred.push(step.clone());
         }
     }
     let is_inside = inner.vars().all(|var| !foreign.contains(&var))
@@ -88,6 +113,7 @@ impl Planner<'_> {
         head: &[Column],
         steps: &[Step],
     ) -> Option<Vec<Step>> {
+        let steps = Vec::from_iter(steps.iter().flat_map(conjuncts));
         let mut has_join = false;
         let mut done: Vec<Step> = Vec::new();
         let mut known = Vars::default();
@@ -102,12 +128,13 @@ impl Planner<'_> {
                 done.push(step.clone());
                 continue;
             };
-            let deferred = Vec::from_iter(cut.deferred.iter().map(|&it| done[it].clone()));
+            let deferred = std::mem::take(&mut cut.deferred);
             let later = deferred.iter().chain(&steps[position + 1..]).flat_map(|it| it.goal.vars());
             let used = Vars::from_iter(later.chain(head.iter().map(|column| column.var)));
             let model = cut.found[0];
             cut.found.retain(|var| used.contains(var));
             done.truncate(cut.start);
+            done.append(&mut cut.guards);
             let key = self.program.var_like(model);
             done.push(Step::plain(Goal::Bind(key, outer)));
             done.extend(self.look_up_key(rule, cut, key, inner));

@@ -12,6 +12,7 @@ use crate::query::library::Library;
 use crate::query::syntax::{
     Application, Atom, Body, Definition, ENTRY, Expr, HeadItem, Query, Setting, Shape, Span,
 };
+use crate::reach::Algorithm;
 use crate::store::{Snapshot, schema};
 
 /// The engine's algorithms that compute from rows alone.
@@ -163,8 +164,8 @@ impl<'a> Linker<'a> {
                 let inputs = inputs.iter().map(|input| self.input(&mut variables, name, input));
                 let inputs = inputs.collect::<Result<_>>()?;
                 let settings = self.settings(&mut variables, settings)?;
-                match crate::reach::ALGORITHMS.iter().find(|(own, _)| *own == name.text()) {
-                    Some(&(_, width)) => self.operator(name, width, head, inputs)?,
+                match Algorithm::named(name.text()) {
+                    Some(algorithm) => self.operator(name, algorithm, head, inputs)?,
                     None => Meaning::Algorithm { head, name: name.clone(), inputs, settings },
                 }
             }
@@ -316,14 +317,15 @@ impl<'a> Linker<'a> {
         })
     }
 
-    /// `width` is how many columns the operator gives. Its head may be left empty.
+    /// Its head may be left empty.
     fn operator(
         &mut self,
         name: &Span,
-        width: usize,
+        algorithm: Algorithm,
         mut head: Vec<Column>,
         inputs: Vec<(RuleId, Vec<Var>)>,
     ) -> Result<Meaning> {
+        let width = algorithm.width();
         if head.is_empty() {
             head.resize_with(width, || Column { var: self.program.var(name), aggregate: None });
         } else if head.len() != width {
@@ -331,12 +333,12 @@ impl<'a> Linker<'a> {
             return Err(name.error(cause));
         }
         let inputs = inputs.into_iter().map(|(rule, _)| rule).collect();
-        Ok(Meaning::Operator { head, name: name.clone(), inputs })
+        Ok(Meaning::Operator { head, name: name.clone(), algorithm, inputs })
     }
 }
 
 fn check_algorithm(name: &Span) -> Result<()> {
-    let own = crate::reach::ALGORITHMS.map(|(name, _)| name);
+    let own = Algorithm::ALL.map(Algorithm::name);
     let known = Vec::from_iter(ALGORITHMS.split(' ').chain(own));
     if known.contains(&name.text()) {
         return Ok(());

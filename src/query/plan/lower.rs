@@ -192,7 +192,7 @@ impl<'a> Linker<'a> {
 
     /// `x == f(y)` becomes `x = f(y)`, which can lead to the rows.
     fn condition(&mut self, variables: &mut Variables<'a>, condition: &'a Expr) -> Result<Goal> {
-        let mut term = self.term(variables, condition)?;
+        let term = self.filter(variables, condition)?;
         let Some(Equality { sides: [left, right], holds: true }) = condition.equality() else {
             return Ok(Goal::Filter(term));
         };
@@ -203,11 +203,24 @@ impl<'a> Linker<'a> {
                 return self.equate(variables, var, value);
             }
         }
-        let sides = [self.term(variables, left)?, self.term(variables, right)?];
-        if sides.iter().all(|side| side.vars().next().is_some()) {
-            term.form = Form::Equality(sides.into());
-        }
         Ok(Goal::Filter(term))
+    }
+
+    /// A condition, with those of its parts that a keyed join needs.
+    fn filter(&mut self, variables: &mut Variables<'a>, condition: &'a Expr) -> Result<Term> {
+        let mut term = self.term(variables, condition)?;
+        if let Some(Equality { sides: [left, right], holds: true }) = condition.equality() {
+            let sides = [self.term(variables, left)?, self.term(variables, right)?];
+            if sides.iter().all(|side| side.vars().next().is_some()) {
+                term.form = Form::Equality(sides.into());
+            }
+        } else if let Shape::Chain { operators, operands } = &condition.shape
+            && operators[0].text() == "&&"
+        {
+            let operands = operands.iter().map(|operand| self.filter(variables, operand));
+            term.form = Form::Conjunction(operands.collect::<Result<_>>()?);
+        }
+        Ok(term)
     }
 
     /// A variable for one column that is none of `taken`.

@@ -32,6 +32,7 @@ mod stages;
 mod term;
 
 pub use batches::Batches;
+pub use keyed::Joins;
 pub use link::Linker;
 pub use planner::plan;
 pub use reorder::reordered;

@@ -7,14 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::{Estimate, Method, Route, Unbound};
 use super::counting::Counting;
+use super::keyed::Joins;
 use super::order::Step;
-use super::program::{Clause, Goal, Meaning, Program, Rule, RuleId, Var, is_computed};
+use super::program::{Clause, Goal, Meaning, Program, Rule, RuleId, Var};
 use super::recursion::WalkShape;
 use super::{Plan, factor};
 use crate::engine::{Counts, Graph, Hop, Input, Walk};
 use crate::error::{Error, Result};
+use crate::reach::ComputedRelation;
 use crate::store::Snapshot;
-use crate::store::schema::Relation;
 
 /// Past this many rules, copies are shared where they can be.
 const MAX_COPIES: usize = 1000;
@@ -36,7 +37,9 @@ pub struct Planner<'a> {
     /// The planned copy of each rule that is computed in full. A planned rule is its own.
     wholes: FxHashMap<RuleId, RuleId>,
     /// The planned rule that stands for each computed relation.
-    computed: FxHashMap<&'static Relation, RuleId>,
+    computed: FxHashMap<ComputedRelation, RuleId>,
+    joins: Joins,
+    has_keyed_join: bool,
 }
 
 /// A planned rule that lists the wanted values of some columns.
@@ -47,17 +50,22 @@ struct Demand<'a> {
 
 /// The plan by which the rule `entry` gives its rows.
 #[tracing::instrument(level = "debug", skip_all)]
-pub fn plan(snapshot: &Snapshot, mut program: Program, entry: RuleId) -> Result<Plan> {
+pub fn plan(
+    snapshot: &Snapshot,
+    mut program: Program,
+    entry: RuleId,
+    joins: Joins,
+) -> Result<Plan> {
     skip_aliases(&mut program);
     factor::factor_closures(&mut program);
-    let mut planner = Planner::new(snapshot, program);
+    let mut planner = Planner { joins, ..Planner::new(snapshot, program) };
     let mut answer = planner.copy(entry, None)?;
     // The engine sorts and cuts the answer, and no rule can refer to that.
     let is_operator = matches!(planner.program[entry].meaning, Meaning::Operator { .. });
     if is_operator || planner.leads_to(entry, entry) {
         answer = planner.alias(answer);
     }
-    Ok(Plan::new(planner.program, answer))
+    Ok(Plan::new(planner.program, answer, planner.has_keyed_join))
 }
 
 impl<'a> Planner<'a> {
@@ -82,6 +90,8 @@ impl<'a> Planner<'a> {
             uses: FxHashMap::default(),
             wholes: FxHashMap::default(),
             computed: FxHashMap::default(),
+            joins: Joins::AsOrdered,
+            has_keyed_join: false,
         }
     }
 
@@ -168,52 +178,66 @@ impl<'a> Planner<'a> {
         if let Some(&whole) = self.wholes.get(&rule).filter(|_| demand.is_none()) {
             return Ok(whole);
         }
+        let copy = self.empty_copy(rule, demand.is_none());
+        self.program[copy].meaning = match self.program[rule].meaning.clone() {
+            Meaning::Clauses(_) if let Some(&counting) = self.countings.get(&rule) => {
+                self.counts(rule, counting, demand)?
+            }
+            Meaning::Clauses(clauses) => self.copy_clauses(rule, copy, clauses, demand)?,
+            other => self.with_whole_inputs(rule, other)?,
+        };
+        Ok(copy)
+    }
+
+    /// A whole copy is noted before its clauses are planned, since they may lead back to it.
+    fn empty_copy(&mut self, rule: RuleId, is_whole: bool) -> RuleId {
         let copy = self.program.add_like(rule, Vec::new());
         self.program[copy].is_auxiliary = self.program[rule].is_auxiliary;
-        self.program[copy].may_be_reordered = demand.is_none() && !self.leads_to(rule, rule);
+        self.program[copy].may_be_reordered = is_whole && !self.leads_to(rule, rule);
         self.program[copy].applied_widths = self.program[rule].applied_widths.clone();
-        if demand.is_none() {
+        if is_whole {
             self.wholes.insert(rule, copy);
         }
-        let mut meaning = self.program[rule].meaning.clone();
-        match &mut meaning {
-            Meaning::Algorithm { name, .. } | Meaning::Operator { name, .. }
-                if self.leads_to(rule, rule) =>
-            {
-                return Err(name.error(format!("`{}` is applied to its own rows", name.text())));
+        copy
+    }
+
+    /// Has an algorithm read planned rules. Any other meaning stays as it is.
+    fn with_whole_inputs(&mut self, rule: RuleId, mut meaning: Meaning) -> Result<Meaning> {
+        let (name, inputs): (_, Vec<&mut RuleId>) = match &mut meaning {
+            Meaning::Algorithm { name, inputs, .. } => {
+                (name, inputs.iter_mut().map(|(input, _)| input).collect())
             }
-            Meaning::Algorithm { inputs, .. } => {
-                for (input, _) in inputs {
-                    *input = self.whole(*input)?;
-                }
-            }
-            Meaning::Operator { inputs, .. } => {
-                for input in inputs {
-                    *input = self.whole(*input)?;
-                }
-            }
-            Meaning::Clauses(_) if let Some(&counting) = self.countings.get(&rule) => {
-                meaning = self.counts(rule, counting, demand)?;
-            }
-            Meaning::Clauses(clauses) => {
-                if let Some(clause) = self.with_counts(rule) {
-                    *clauses = vec![clause];
-                }
-                let shape = self.walk_shape(rule);
-                for clause in std::mem::take(clauses) {
-                    if shape.is_none() || !self.is_recursive(rule, &clause) {
-                        clauses.extend(self.copy_clause(rule, copy, clause, demand.as_ref())?);
-                    }
-                }
-                if let Some(shape) = shape {
-                    let seeds = self.program.add_like(rule, std::mem::take(clauses));
-                    meaning = self.walk(shape, seeds, false)?;
-                }
-            }
-            _ => {}
+            Meaning::Operator { name, inputs, .. } => (name, inputs.iter_mut().collect()),
+            _ => return Ok(meaning),
+        };
+        if self.leads_to(rule, rule) {
+            return Err(name.error(format!("`{}` is applied to its own rows", name.text())));
         }
-        self.program[copy].meaning = meaning;
-        Ok(copy)
+        for input in inputs {
+            *input = self.whole(*input)?;
+        }
+        Ok(meaning)
+    }
+
+    /// The planned clauses of `rule`, or a walk from those of them that are not recursive.
+    fn copy_clauses(
+        &mut self,
+        rule: RuleId,
+        copy: RuleId,
+        clauses: Vec<Clause>,
+        demand: Option<Demand>,
+    ) -> Result<Meaning> {
+        let clauses = self.with_counts(rule).map_or(clauses, |clause| vec![clause]);
+        let shape = self.walk_shape(rule);
+        let mut planned = Vec::new();
+        for clause in clauses {
+            if shape.is_none() || !self.is_recursive(rule, &clause) {
+                planned.extend(self.copy_clause(rule, copy, clause, demand.as_ref())?);
+            }
+        }
+        let Some(shape) = shape else { return Ok(Meaning::Clauses(planned)) };
+        let seeds = self.program.add_like(rule, planned);
+        self.walk(shape, seeds, false)
     }
 
     fn counts(
@@ -279,10 +303,12 @@ impl<'a> Planner<'a> {
             return Err(name.error(format!("`{}` depends on itself through `not`", name.text())));
         }
         let mut steps = self.steps(rule, clause, fixed).map_err(|unbound| self.unbound(unbound))?;
-        if !self.is_recursive(rule, clause)
+        if self.joins == Joins::OnKeys
+            && !self.is_recursive(rule, clause)
             && let Some(joined) = self.joined_on_keys(rule, &clause.head, &steps)
         {
             steps = joined;
+            self.has_keyed_join = true;
             self.program[copy].may_be_reordered = false;
         }
         let mut body: Vec<Goal> = Vec::new();
@@ -297,8 +323,10 @@ impl<'a> Planner<'a> {
                 }
                 (Goal::Apply(applied, args), None) if applied == rule => Goal::Apply(copy, args),
                 (Goal::Apply(applied, args), None) => Goal::Apply(self.copy(applied, None)?, args),
-                (Goal::Scan(relation, columns), _) if is_computed(relation) => {
-                    self.computed_scan(rule, relation, &columns)
+                (Goal::Scan(relation, columns), _)
+                    if let Some(computed) = ComputedRelation::named(relation.name) =>
+                {
+                    self.computed_scan(rule, computed, &columns)
                 }
                 (other, _) => other,
             };
@@ -357,16 +385,17 @@ impl<'a> Planner<'a> {
     fn computed_scan(
         &mut self,
         user: RuleId,
-        relation: &'static Relation,
+        relation: ComputedRelation,
         columns: &[(usize, Var)],
     ) -> Goal {
-        let rule = self.computed.get(relation).copied().unwrap_or_else(|| {
+        let rule = self.computed.get(&relation).copied().unwrap_or_else(|| {
             let rule = self.finished_as(user, Meaning::Computed(relation));
             self.computed.insert(relation, rule);
             rule
         });
         let name = self.program[user].name.clone();
-        let mut args = Vec::from_iter(relation.columns.iter().map(|_| self.program.var(&name)));
+        let mut args =
+            Vec::from_iter(relation.schema().columns.iter().map(|_| self.program.var(&name)));
         for &(position, var) in columns {
             args[position] = var;
         }

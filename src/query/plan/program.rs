@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::engine::{Condition, Constant, Counts, Graph, Input, Test, Walk};
 use crate::query::syntax::Span;
+use crate::reach::{Algorithm, ComputedRelation};
 use crate::store::Value;
 use crate::store::schema::Relation;
 
@@ -62,10 +63,11 @@ pub enum Meaning {
     Operator {
         head: Vec<Column>,
         name: Span,
+        algorithm: Algorithm,
         inputs: Vec<RuleId>,
     },
     /// A relation that is worked out for the query that names it.
-    Computed(&'static Relation),
+    Computed(ComputedRelation),
     /// The steps of a graph or their closure, which are found as they are asked for.
     Pairs {
         graph: Graph,
@@ -134,6 +136,8 @@ pub enum Form {
     Successor,
     /// Both sides have variables.
     Equality(Box<[Term; 2]>),
+    /// The operands of `&&`.
+    Conjunction(Vec<Term>),
     Other,
 }
 
@@ -325,17 +329,20 @@ impl Term {
                 *var = to(*var);
             }
         }
-        if let Form::Equality(sides) = &mut self.form {
-            for side in sides.iter_mut() {
-                side.rename(to);
-            }
+        let parts = match &mut self.form {
+            Form::Equality(sides) => &mut sides[..],
+            Form::Conjunction(operands) => operands,
+            _ => &mut [],
+        };
+        for part in parts {
+            part.rename(to);
         }
     }
 }
 
 /// Whether it comes from the graph of what may run, and not from the store.
 pub fn is_computed(relation: &Relation) -> bool {
-    crate::reach::RELATIONS.contains(&relation.name)
+    ComputedRelation::named(relation.name).is_some()
 }
 
 impl Goal {

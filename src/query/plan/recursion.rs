@@ -87,7 +87,11 @@ impl Planner<'_> {
         let clauses = self.program[rule].clauses().to_vec();
         let (growing, base): (Vec<Clause>, Vec<Clause>) =
             clauses.into_iter().partition(|clause| self.is_recursive(rule, clause));
-        let hops = hops_column(&growing.first()?.head)?;
+        let head = &growing.first()?.head;
+        let hops = hops_column(head);
+        if (0..head.len()).any(|column| head[column].aggregate.is_some() && hops != Some(column)) {
+            return None;
+        }
         let counts_from_integer = |seed: &Clause| hops.is_none_or(|it| is_integer(seed, it));
         if base.is_empty() || !base.iter().all(counts_from_integer) {
             return None;
@@ -135,18 +139,10 @@ impl Planner<'_> {
     }
 }
 
-/// The column with `min`, if there is one. It gives nothing for a head with any other aggregate.
-fn hops_column(head: &[Column]) -> Option<Option<usize>> {
-    let (last, others) = head.split_last()?;
-    if others.iter().any(|column| column.aggregate.is_some()) {
-        return None;
-    }
-    match &last.aggregate {
-        None => Some(None),
-        Some((name, extras)) => {
-            (name.text() == "min" && extras.is_empty()).then_some(Some(others.len()))
-        }
-    }
+/// The last column, if it has a plain `min`.
+fn hops_column(head: &[Column]) -> Option<usize> {
+    let (name, extras) = head.last()?.aggregate.as_ref()?;
+    (name.text() == "min" && extras.is_empty()).then_some(head.len() - 1)
 }
 
 fn is_integer(clause: &Clause, column: usize) -> bool {

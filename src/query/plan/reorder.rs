@@ -11,7 +11,7 @@ use crate::store::{Snapshot, schema};
 /// A rule is large if it has a row for this share of the symbols.
 const LARGE_SHARE: f64 = 0.05;
 
-/// The program with the clauses of `rule` in a new order, if that may pay. `rows_of` gives the size
+/// The program with the clauses of `rule` in a new order, if that is better. `rows_of` gives the size
 /// of each rule that it reads.
 pub fn reordered(
     snapshot: &Snapshot,
@@ -37,10 +37,13 @@ pub fn reordered(
         planner.estimates.insert((input, Vec::new()), Ok(estimate));
     }
     let mut clauses = program[rule].clauses().to_vec();
+    let mut is_new = false;
     for clause in &mut clauses {
         let steps = planner.steps(rule, clause, 0).ok()?;
-        clause.body = steps.into_iter().map(|step| step.goal).collect();
+        let body = Vec::from_iter(steps.into_iter().map(|step| step.goal));
+        is_new |= !body.iter().map(Goal::table).eq(clause.body.iter().map(Goal::table));
+        clause.body = body;
     }
     planner.program[rule].meaning = Meaning::Clauses(clauses);
-    Some(planner.program)
+    is_new.then_some(planner.program)
 }

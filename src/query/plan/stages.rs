@@ -8,6 +8,7 @@ pub struct Plan {
     pub program: Program,
     /// Each comes after those that it needs, and the last gives the answer.
     pub stages: Vec<Stage>,
+    pub has_keyed_join: bool,
 }
 
 /// One rule, or several that apply each other.
@@ -19,7 +20,7 @@ pub struct Stage {
 }
 
 impl Plan {
-    pub(super) fn new(program: Program, answer: RuleId) -> Self {
+    pub(super) fn new(program: Program, answer: RuleId, has_keyed_join: bool) -> Self {
         let mut rules = program.reachable([answer]);
         rules.retain(|&rule| !is_view(&program, rule));
         let used =
@@ -47,7 +48,7 @@ impl Plan {
             stage_of.extend(members.iter().map(|&member| (member, stages.len())));
             stages.push(Stage { rules: members, is_recursive: is_peer(rule), needs });
         }
-        Self { program, stages }
+        Self { program, stages, has_keyed_join }
     }
 }
 

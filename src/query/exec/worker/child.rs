@@ -75,11 +75,11 @@ impl Kept {
             self.reach = SharedReach::default();
         }
         let watch = Watch::new(job.limits, &Cancel::default(), Some(give_up));
-        let reach = LazyReach::new(root, &snapshot, self.reach.clone(), watch.cancel.clone());
+        let reach = LazyReach::new(root, &snapshot, self.reach.clone());
         let context = Context {
             snapshot: &snapshot.with(job.supplied),
             library: self.library(job.saved),
-            operators: &reach,
+            reach: &reach,
             watch: &watch,
         };
         let query = Query::parse(&job.origin, &job.text)?;
