@@ -21,3 +21,22 @@
   (augmented_assignment left: (identifier) @_list right: (_ (string (string_content) @value) @export))]
  (#eq? @_list "__all__")
  (#set! listed))
+
+((assignment left: (identifier) @export @_list right: (_))
+ (#eq? @_list "__all__")
+ (#set! listed))
+
+; A list that is computed, or changed by a call, may have more names than are written.
+([(assignment left: (identifier) @export @_list right: [(identifier) @_item (_ (_) @_item)])
+  (augmented_assignment left: (identifier) @export @_list right: [(identifier) @_item (_ (_) @_item)])]
+ (#eq? @_list "__all__")
+ (#not-match? @_item "^[\"']\\w+[\"']$")
+ (#set! listed)
+ (#set! partial))
+
+([(attribute object: (identifier) @export @_list)
+  (subscript value: (identifier) @export @_list)
+  (argument_list (identifier) @export @_list)]
+ (#eq? @_list "__all__")
+ (#set! listed)
+ (#set! partial))

@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use super::builder::Builder;
 use super::captures::{Hints, Part, Role};
 use super::exprs::Position;
-use super::facts::{Flags, Form, Import, ImportId, ImportKind, Kind, ScopeId, Span, WHOLE_EXPORT};
+use super::facts::{
+    Flags, Form, Import, ImportId, ImportKind, Kind, Listing, ScopeId, Span, WHOLE_EXPORT,
+};
 use super::fortran::Subject;
 use super::marks::Mark;
 use super::strings::Name;
@@ -136,8 +138,21 @@ impl Builder<'_> {
         }
     }
 
+    /// A function may add to the file's list, but one that a function or a class starts is its own.
+    /// A syntax error may hide an addition.
+    fn note_list(&mut self, mark: &Mark, scope: ScopeId) {
+        if mark.flags.contains(Flags::PARTIAL) || self.facts.has_errors {
+            self.facts.listing = Listing::Partial;
+        } else if scope == ScopeId::FILE {
+            self.facts.listing = self.facts.listing.max(Listing::Whole);
+        }
+    }
+
     fn push_export(&mut self, mark: &Mark, scope: ScopeId) {
         let Some(span) = mark.part(Part::Value) else {
+            if mark.hints.contains(Hints::LISTED) {
+                return self.note_list(mark, scope);
+            }
             let subject = if mark.hints.contains(Hints::BINDINGS) {
                 Subject::Bindings
             } else {

@@ -100,8 +100,8 @@ fn read<T>(
     let Marked { marks, gaps, has_errors, nodes } =
         marks::collect(language, &text, options, deadlines)?;
     let mut builder = Builder::new(rules, source, &text, &marks);
-    builder.build();
     builder.facts.has_errors = has_errors;
+    builder.build();
     builder.add_gaps(&gaps, &unread);
     Ok(finish(builder, nodes))
 }

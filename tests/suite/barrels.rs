@@ -67,9 +67,36 @@ fn the_last_star_of_a_package_holds_unless_it_withholds_the_name() {
     let expected = ["run in p/sub/leaf.py", "shared in p/base.py", "twice in p/open.py"];
     assert_eq!(callees(&project), expected);
 
-    project.write("p/gate.py", "from .base import *\ndef _own(): pass\n__all__ = ['_own']\n");
+    let gate = "from .early import *\ndef _own(): pass\n__all__ = ['_own']\n";
+    project.write("p/gate.py", gate);
     project.write("p/__init__.py", format!("{own}{stars}from .gate import *\n"));
     assert_eq!(callees(&project), expected);
+
+    project.edit("p/gate.py", "'_own'", "'twice'");
+    assert_eq!(callees(&project), [expected[0], expected[1], "twice in p/early.py"]);
+    project.write("p/__init__.py", format!("{stars}from .gate import *\n"));
+    assert_eq!(callees(&project), ["twice in p/early.py"]);
+    project.edit("p/gate.py", "['twice']", "['twice']; __all__.extend(more)");
+    assert_eq!(callees(&project), ["shared in p/early.py", "twice in p/early.py"]);
+}
+
+#[test]
+fn a_name_from_outside_a_package_passes_by_any_star_that_does_not_withhold_it() {
+    let project = Fixture::new(
+        "--- main.py\nfrom p import shared\ndef main(): shared()\n\
+         --- q/__init__.py\n\n--- q/base.py\ndef shared(): pass\n\
+         --- p/gate.py\nfrom q.base import *\n__all__ = ['_own']\n\
+         --- p/other_gate.py\nfrom q.base import *\n__all__ = []\n\
+         --- p/open.py\nfrom q.base import *\n",
+    );
+    // Too few for the package to list what lies outside it.
+    let stars = modules(&project, "p/m#.py", "\n", "from .m# import *\n");
+    let stars = String::from_iter(stars.split_inclusive('\n').take(20));
+    let gates = "from .other_gate import *\nfrom .gate import *\n";
+    project.write("p/__init__.py", format!("{stars}{gates}"));
+    assert_eq!(callees(&project), [""; 0]);
+    project.write("p/__init__.py", format!("from .open import *\n{stars}{gates}"));
+    assert_eq!(callees(&project), ["shared in q/base.py"]);
 }
 
 #[test]

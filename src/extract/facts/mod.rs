@@ -57,6 +57,18 @@ impl SymbolIndex {
     pub const FILE: Self = Self(0);
 }
 
+/// How much is known of a file's list of names for wildcard imports. The greatest one holds.
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub enum Listing {
+    #[default]
+    Absent,
+    Whole,
+    /// Some of it is computed.
+    Partial,
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     pub lines: u32,
@@ -75,6 +87,7 @@ pub struct Facts {
     pub imports: Vec<Import>,
     /// The names that the file offers to a wildcard import, if it lists them.
     pub listed: Vec<Name>,
+    pub listing: Listing,
     pub sites: Vec<Site>,
     pub mentions: Vec<Mention>,
     /// In the order of their sites.

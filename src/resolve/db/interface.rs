@@ -108,6 +108,7 @@ impl<'a> Digests<'a> {
                 (self.import(id), self.surroundings(import.scope)).hash(&mut hasher);
             }
         }
+        facts.listing.hash(&mut hasher);
         for &name in &facts.listed {
             facts.names[name].hash(&mut hasher);
         }

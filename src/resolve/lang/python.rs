@@ -1,6 +1,6 @@
 //! Python: packages, their submodules, and `__all__`.
 
-use crate::extract::facts::ImportId;
+use crate::extract::facts::{ImportId, Listing};
 use crate::resolve::db::{DefRef, In, Program, Unit, Word};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Found, Ty};
@@ -40,4 +40,16 @@ pub fn is_listed(resolver: &Resolver, module: Ty, word: Word) -> Option<bool> {
     let Ty::Module(module) = module else { return None };
     let unit = &resolver.program[module.file];
     (!unit.facts.listed.is_empty()).then(|| unit.is_listed(word))
+}
+
+/// Whether a module's `__all__` is written out, so that a wildcard takes no other name from it.
+pub fn lists_all(unit: &Unit) -> bool {
+    unit.facts.listing == Listing::Whole
+}
+
+/// Whether a wildcard import cannot take this name from a module.
+pub fn withholds(resolver: &Resolver, module: Ty, word: Word) -> bool {
+    let Ty::Module(module) = module else { return false };
+    let unit = &resolver.program[module.file];
+    lists_all(unit) && !unit.is_listed(word)
 }

@@ -4,12 +4,13 @@
 //! barrel's own job lists, for each name, the wildcards that may lead to it. The lists only rule
 //! wildcards out: what one of the others offers is still found by a lookup.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
 use crate::extract::facts::{Flags, ImportId, ImportKind, Kind, ScopeId, WHOLE_EXPORT};
-use crate::resolve::db::{FileId, NamespaceId, Program, ScopeRef, Table, Unit, Word};
+use crate::resolve::db::{FileId, Key, NamespaceId, Program, ScopeRef, Table, Unit, Word};
 use crate::resolve::entries::Entries;
 use crate::resolve::lang::python;
 use crate::resolve::resolver::Resolver;
@@ -122,7 +123,9 @@ struct Contents {
     home: &'static str,
     modules: FxHashMap<ScopeRef, Reached>,
     /// The wildcards that lead to names which are not listed.
-    open: Vec<Turn>,
+    open: BTreeSet<Turn>,
+    /// How many wildcards the barrel has.
+    turns: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -137,7 +140,9 @@ impl Contents {
         let unit = resolver.program.unit(barrel.file);
         let wildcards = Wildcards::of(unit, barrel.id);
         let home = if wildcards.ids.len() >= MANY_WILDCARDS { "" } else { path::folder(unit.path) };
-        let mut contents = Self { barrel, home, modules: FxHashMap::default(), open: Vec::new() };
+        let turns = wildcards.ids.len();
+        let mut contents =
+            Self { barrel, home, modules: FxHashMap::default(), open: BTreeSet::new(), turns };
         for (turn, id) in wildcards.passed_on() {
             contents.follow(resolver, turn, id);
         }
@@ -154,19 +159,22 @@ impl Contents {
                 // No wildcard takes a name from a library.
                 Ty::External(_) => continue,
                 _ => {
-                    self.open.push(turn);
+                    self.open.insert(turn);
                     continue;
                 }
             };
             if module == self.barrel || !self.reach(module, turn) {
                 continue;
             }
-            let is_listed = self.is_listed(program, module);
             let is_first = self.modules[&module].first == turn;
-            if is_first && (!is_listed || has_unwritten_names(resolver, module)) {
-                self.open.push(turn);
-            }
-            if is_listed {
+            if !self.is_listed(program, module) {
+                // An earlier wildcard may withhold its names, and a third that leads here is not seen.
+                let last = if is_first { turn } else { self.turns - 1 };
+                self.open.extend(turn..=last);
+            } else if !python::lists_all(&program[module.file]) {
+                if is_first && has_unwritten_names(resolver, module) {
+                    self.open.insert(turn);
+                }
                 let onward = Wildcards::of(program.unit(module.file), module.id).passed_on();
                 pending.extend(onward.map(|(_, id)| module.with(id)));
             }
@@ -202,11 +210,20 @@ impl Contents {
         modules.sort_unstable_by_key(|(_, reached)| reached.first);
         for (&module, reached) in modules {
             let table = if reached.is_shared { Table::SharedWildcards } else { Table::Wildcards };
-            for &name in program.offered_names(module) {
+            for name in names_for_wildcards(program, module) {
                 entries.add_number(table(barrel, name), reached.first);
             }
         }
     }
+}
+
+/// An `__all__` has all that its module passes on, wherever that comes from.
+fn names_for_wildcards(program: &Program, module: ScopeRef) -> Vec<Key> {
+    let unit = &program[module.file];
+    if python::lists_all(unit) {
+        return unit.facts.listed.iter().map(|&name| unit.word(name).key).collect();
+    }
+    program.offered_names(module).to_vec()
 }
 
 /// A Python package also has its submodules, and a CommonJS module the members of its value.

@@ -201,7 +201,7 @@ impl Resolver<'_> {
         let is_listed = python::is_listed(self, source, word);
         let exports = self.program[id.file].rules.exports;
         let is_private = exports == Exports::UnlessUnderscore && word.text.starts_with('_');
-        if is_private && is_listed != Some(true) {
+        if (is_private && is_listed != Some(true)) || python::withholds(self, source, word) {
             return Offer::Nothing;
         }
         let found = self.member(source, word, used_as, id.file);
