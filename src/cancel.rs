@@ -8,22 +8,39 @@ use crate::error::{Error, Result};
 
 #[derive(Debug, Default, Clone)]
 pub struct Cancel {
-    flag: Arc<AtomicBool>,
+    flags: Arc<Flags>,
     parent: Option<Arc<Cancel>>,
+}
+
+#[derive(Debug, Default)]
+struct Flags {
+    is_cancelled: AtomicBool,
+    has_timed_out: AtomicBool,
 }
 
 impl Cancel {
     /// One that is cancelled with this one, and can also be cancelled alone.
     pub fn child(&self) -> Self {
-        Self { flag: Arc::default(), parent: Some(Arc::new(self.clone())) }
+        Self { flags: Arc::default(), parent: Some(Arc::new(self.clone())) }
     }
 
     pub fn cancel(&self) {
-        self.flag.store(true, Ordering::Relaxed);
+        self.flags.is_cancelled.store(true, Ordering::Release);
+    }
+
+    /// Cancels work that is still wanted, and so is likely to be asked for again.
+    pub fn time_out(&self) {
+        self.flags.has_timed_out.store(true, Ordering::Relaxed);
+        self.cancel();
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        self.flags.has_timed_out.load(Ordering::Relaxed)
+            || self.parent.as_ref().is_some_and(|parent| parent.has_timed_out())
     }
 
     pub fn check(&self) -> Result<()> {
-        if self.flag.load(Ordering::Relaxed) {
+        if self.flags.is_cancelled.load(Ordering::Acquire) {
             return Err(Error::Cancelled);
         }
         self.parent.as_ref().map_or(Ok(()), |parent| parent.check())

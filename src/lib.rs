@@ -29,6 +29,7 @@ mod journal;
 mod lang;
 mod logging;
 mod mcp;
+mod memory;
 mod query;
 mod reach;
 mod render;
@@ -47,7 +48,7 @@ pub use analysis::{Analysis, Doubt, Project, Report};
 pub use cli::main;
 pub use error::{Error, Result};
 #[doc(hidden)]
-pub use query::Allocator;
+pub use memory::Allocator;
 pub use query::{Argument, Query, Worker};
 pub use search::claim_folder as claim_model_folder;
 pub use source::Root;

@@ -15,6 +15,7 @@ pub const CACHE_DISABLED: Setting =
     Setting::new("CODALOG_CACHE_DISABLED").or("APTU_CODER_DISK_CACHE_DISABLED");
 pub const CACHE_MAX_BYTES: Setting =
     Setting::new("CODALOG_CACHE_MAX_BYTES").or("APTU_CODER_DISK_CACHE_MAX_BYTES");
+pub const WORKER_IDLE: Setting = Setting::new("CODALOG_WORKER_IDLE");
 pub const LOG: Setting = Setting::new("CODALOG_LOG");
 pub const PORT: Setting = Setting::new("CODALOG_PORT").or("APTU_CODER_PORT");
 pub const BEARER_TOKEN: Setting =

@@ -150,8 +150,8 @@ impl<'a> Call<'a> {
 
     fn refresh(&self, project: &Project) -> Result<Analysis> {
         let caller = self.caller;
-        let analysis = project
-            .refresh(project.library()?, &|done, total| caller.report("indexing", done, total))?;
+        let progress = |done, total| caller.report("indexing", done, total);
+        let analysis = project.refresh_unless(&caller.cancel, project.library()?, &progress)?;
         caller.cancel.check()?;
         Ok(analysis.watched_by(caller.cancel.clone(), caller.progress.clone()))
     }

@@ -6,7 +6,7 @@ use super::gaps::Caveats;
 use super::{Analysis, Doubt};
 use crate::error::{Error, Result};
 use crate::query::worker::Task;
-use crate::query::{Answer, Argument, Context, Library, Limits, Query, Wanted, Watch, Worker};
+use crate::query::{Answer, Argument, Context, Library, Limits, Query, Supervisor, Wanted, Worker};
 use crate::store::{Table, Value};
 
 /// The rows of an answer, and what they may lack.
@@ -49,16 +49,16 @@ impl Analysis {
         arguments: &[(String, Argument)],
     ) -> Result<(Report, String)> {
         let mut answer = self.evaluate(query, arguments, Wanted::RowsAndProfile)?;
-        let profile = std::mem::take(&mut answer.account);
+        let profile = std::mem::take(&mut answer.plan_or_profile);
         Ok((self.report_on(query, answer)?, profile))
     }
 
     fn report_on(&self, query: &Query, answer: Answer) -> Result<Report> {
-        let Caveats { doubt, doubt_note, accounts } = self.caveats(query, &answer)?;
+        let Caveats { doubt, doubt_note, closing_lines } = self.caveats(query, &answer)?;
         let mut notes = answer.warnings;
         notes.append(&mut self.notes());
         notes.extend(doubt_note.clone());
-        notes.extend(accounts);
+        notes.extend(closing_lines);
         Ok(Report { table: answer.table, doubt, doubt_note, subjects: answer.subjects, notes })
     }
 
@@ -92,11 +92,17 @@ impl Analysis {
         query: &Query,
         arguments: &[(String, Argument)],
     ) -> Result<String> {
-        Ok(self.evaluate(query, arguments, Wanted::Plan)?.account)
+        Ok(self.evaluate(query, arguments, Wanted::Plan)?.plan_or_profile)
     }
 
     pub(super) fn answer(&self, query: &Query, arguments: &[(String, Argument)]) -> Result<Answer> {
         self.evaluate(query, arguments, Wanted::Rows)
+    }
+
+    /// The limits of one query, or of other work that is as dear.
+    pub(super) fn supervisor(&self) -> Supervisor {
+        let limits = self.project.worker.as_ref().map_or(Limits::NONE, Worker::limits);
+        Supervisor::new(limits, &self.cancel, None)
     }
 
     fn evaluate(
@@ -106,7 +112,8 @@ impl Analysis {
         wanted: Wanted,
     ) -> Result<Answer> {
         let library = &self.library;
-        let supplied = self.supplied(&query.needs(library, arguments)?)?;
+        let supervisor = self.supervisor();
+        let supplied = self.supplied(&query.needs(library, arguments)?, &supervisor)?;
         if let Some(worker) = &self.project.worker
             && !library.is_built_in(query)
         {
@@ -120,17 +127,17 @@ impl Analysis {
                 supplied,
                 idle: &self.project.idle_worker,
                 cancel: &self.cancel,
+                limits: supervisor.limits(),
+                quiet_since: self.fresh.quiet_since,
                 wanted,
             };
             return worker.run(query, task);
         }
-        let limits = self.project.worker.as_ref().map_or(Limits::NONE, Worker::limits);
-        let watch = Watch::new(limits, &self.cancel, None);
         let context = Context {
             snapshot: &self.snapshot().clone().with(supplied),
             library,
             reach: self.reach(),
-            watch: &watch,
+            supervisor: &supervisor,
         };
         query.evaluate(&context, arguments, wanted)
     }

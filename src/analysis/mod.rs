@@ -39,7 +39,7 @@ pub use values::{plain, rounded, table};
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::index::{Fresh, Revision};
-use crate::query::Library;
+use crate::query::{Library, Supervisor};
 use crate::reach::LazyReach;
 use crate::source::{self, Root};
 use crate::store::{Block, Snapshot};
@@ -117,11 +117,13 @@ impl Analysis {
     }
 
     /// The rows of `changed` and `former_use`.
-    fn changes(&self) -> Result<&Block> {
+    fn changes(&self, supervisor: &Supervisor) -> Result<&Block> {
         if let Some(known) = self.changes.get() {
             return Ok(known);
         }
-        let changes = self.project.index.changes(self.snapshot(), &self.since)?;
+        let changes = supervisor.run_step("the comparison with git", |cancel| {
+            self.project.index.changes(self.snapshot(), &self.since, cancel)
+        })?;
         Ok(self.changes.get_or_init(|| changes))
     }
 
@@ -159,6 +161,26 @@ mod tests {
         crate::fuzz::run(&Vec::from_iter(seeds.iter().map(String::as_str)), |text| {
             plan(text).is_ok()
         });
+    }
+
+    /// None of these reads a view once it is under way, and none would end.
+    #[test]
+    fn a_cancellation_stops_the_engines_own_joins_and_algorithms() {
+        for text in [
+            "n[x] := x = 0; n[x] := n[y], x = y + 1; ?[x] := n[x]",
+            "edge[a, b] <- [[1, 1]]; node[a] <- [[1]]
+            ?[walk, start, path] <~ RandomWalk(edge[], node[], node[], steps: 1000000000000)",
+        ] {
+            let (_folder, analysis) = small_project();
+            let cancel = Cancel::default();
+            let analysis = analysis.watched_by(cancel.clone(), None);
+            std::thread::spawn(move || {
+                std::thread::sleep(std::time::Duration::from_millis(300));
+                cancel.cancel();
+            });
+            let outcome = analysis.ask(&Query::parse("endless", text).unwrap(), &[]);
+            assert!(matches!(outcome, Err(crate::Error::Cancelled)), "{outcome:?}");
+        }
     }
 
     #[test]

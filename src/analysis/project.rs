@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Analysis;
 use super::gaps::DoubtMemo;
+use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::index::{Home, Index, Progress, Revision};
 use crate::query::worker::IdleWorker;
@@ -118,7 +119,17 @@ impl Project {
     }
 
     pub(crate) fn refresh(&self, library: Library, progress: Progress) -> Result<Analysis> {
-        let fresh = self.index.refresh(&library.rows(), progress)?;
+        self.refresh_unless(&Cancel::default(), library, progress)
+    }
+
+    /// `cancel` ends the wait for an update that another call or process is making.
+    pub(crate) fn refresh_unless(
+        &self,
+        cancel: &Cancel,
+        library: Library,
+        progress: Progress,
+    ) -> Result<Analysis> {
+        let fresh = self.index.refresh(&library.rows(), progress, cancel)?;
         Ok(Analysis::new(self.clone(), fresh, library))
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Analysis, plain};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result, warn};
 use crate::index::MODULE_NAME;
 use crate::lang::Language;
@@ -69,7 +70,7 @@ impl Analysis {
         }
         // To parse the files as they were takes a while, in which the graph can be built.
         let is_needed = !change.is_empty();
-        let build = || is_needed.then(|| self.reach().get(&self.cancel)).transpose();
+        let build = || is_needed.then(|| self.selecting(|it| self.reach().get(it))).transpose();
         let (built, added) = side_by_side(build, || self.add_edited_symbols(&mut change));
         built.and(added).map(|()| change)
     }
@@ -92,7 +93,7 @@ impl Analysis {
     }
 
     fn add_edited_symbols(&self, change: &mut Change) -> Result<()> {
-        let past = self.snapshot().clone().with(vec![self.changes()?.clone()]);
+        let past = self.snapshot().clone().with(vec![self.changes(&self.supervisor())?.clone()]);
         let columns = ["symbol", "qualified", "file", "change", "is_redecorated"];
         for [id, qualified, file, how, is_redecorated] in past.select("changed", &[], columns)? {
             let own = change.files.entry(plain(&file).into_owned()).or_default();
@@ -117,10 +118,16 @@ impl Analysis {
         Ok(())
     }
 
+    /// Does a step of a selection within the limits of a query.
+    fn selecting<T: Send>(&self, job: impl FnOnce(&Cancel) -> Result<T> + Send) -> Result<T> {
+        self.supervisor().run_step("the selection of tests", job)
+    }
+
     fn selection(&self, change: &Change, depths: Depths) -> Result<Selection<'_>> {
-        self.cancel.check()?;
-        let reach = self.reach().get(&self.cancel)?;
-        reach.selection(reach.targets(self.snapshot(), change, &self.cancel)?, depths, &self.cancel)
+        self.selecting(|cancel| {
+            let reach = self.reach().get(cancel)?;
+            reach.selection(reach.targets(self.snapshot(), change, cancel)?, depths, cancel)
+        })
     }
 
     pub(super) fn tests(&self, change: &Change, depths: Depths) -> Result<Tests<'_>> {
@@ -156,7 +163,8 @@ impl Analysis {
     }
 
     pub(crate) fn why_selected(&self, symbol: Option<&str>, test: &str) -> Result<Vec<Link>> {
-        self.selection(&self.change(symbol)?, Depths::OfAll)?.why(test, &self.cancel)
+        let selection = self.selection(&self.change(symbol)?, Depths::OfAll)?;
+        self.selecting(|cancel| selection.why(test, cancel))
     }
 
     pub(crate) fn test_plan(&self, only: Option<Runner>) -> Result<TestPlan> {

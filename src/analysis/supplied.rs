@@ -6,11 +6,12 @@ use serde_json::json;
 
 use super::grep::{Found, Grep};
 use super::{Analysis, Scope, rounded};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::index::CHANGE_RELATIONS;
 use crate::journal::learning;
-use crate::query::Needs;
 use crate::query::naming::{self, Named};
+use crate::query::{Needs, Supervisor};
 use crate::search::Need;
 use crate::source;
 use crate::store::{Block, Value};
@@ -20,24 +21,30 @@ const SIMILAR_SYMBOLS: usize = 50;
 const MAX_TEXT_MATCHES: usize = 1_000_000;
 
 impl Analysis {
-    pub(super) fn supplied(&self, needs: &Needs) -> Result<Vec<Block>> {
+    /// The model's work has no limit: it may have to be fetched, and what it embeds is kept.
+    pub(super) fn supplied(&self, needs: &Needs, supervisor: &Supervisor) -> Result<Vec<Block>> {
         let mut blocks = Vec::new();
         if CHANGE_RELATIONS.iter().any(|&relation| needs.relations.contains(relation)) {
-            blocks.push(self.changes()?.clone());
+            blocks.push(self.changes(supervisor)?.clone());
         }
         for relation in &needs.relations {
-            let rows = match relation.as_str() {
-                "similarity" => for_inputs(needs, "similar", |text| self.similarity_rows(text))?,
+            let block = |rows: Vec<Value>| Block::of_rows(relation, &rows);
+            blocks.push(match relation.as_str() {
+                "similarity" => block(for_inputs(needs, "similar", |it| self.similarity_rows(it))?),
                 "matching_line" => {
-                    for_inputs(needs, "text_match", |regex| self.matching_rows(regex))?
+                    supervisor.run_step("the search for `text_match`", |cancel| {
+                        for_inputs(needs, "text_match", |it| self.matching_rows(it, cancel))
+                            .map(block)
+                    })?
                 }
-                "gap_mention" => self.gap_mention_rows()?,
-                "embedding" => self.embedding_rows()?,
-                "learned" => self.learned_rows()?,
-                "outcome" => self.outcome_rows()?,
+                "gap_mention" => supervisor.run_step("the search of the gaps", |cancel| {
+                    self.gap_mention_rows(cancel).map(block)
+                })?,
+                "embedding" => block(self.embedding_rows()?),
+                "learned" => block(self.learned_rows()?),
+                "outcome" => block(self.outcome_rows()?),
                 _ => continue,
-            };
-            blocks.push(Block::of_rows(relation, &rows));
+            });
         }
         Ok(blocks)
     }
@@ -48,11 +55,11 @@ impl Analysis {
         Ok(found.hits.iter().map(|hit| json!([text, hit.id, rounded(hit.score.into())])).collect())
     }
 
-    fn matching_rows(&self, pattern: &str) -> Result<Vec<Value>> {
+    fn matching_rows(&self, pattern: &str, cancel: &Cancel) -> Result<Vec<Value>> {
         let files = source::files(&self.root().place())?;
         let grep = Grep::new(pattern, true)?.with_screen(&self.project.screen);
         let Found { hits, total, redactions } =
-            grep.find(self.root(), &files, MAX_TEXT_MATCHES, &self.cancel)?;
+            grep.find(self.root(), &files, MAX_TEXT_MATCHES, cancel)?;
         if let Some(note) = redactions.note().filter(|note| !self.notes().contains(note)) {
             self.notes().push(note);
         }
@@ -63,6 +70,7 @@ impl Analysis {
         }
         let mut rows = Vec::new();
         for in_file in hits.chunk_by(|a, b| a.file == b.file) {
+            cancel.check()?;
             let owners = naming::owners(self.snapshot(), &in_file[0].file)?;
             for hit in in_file {
                 let owner = owners.get(hit.line as usize - 1);
@@ -72,8 +80,8 @@ impl Analysis {
         Ok(rows)
     }
 
-    fn gap_mention_rows(&self) -> Result<Vec<Value>> {
-        let mentions = self.all_mentions()?.into_iter();
+    fn gap_mention_rows(&self, cancel: &Cancel) -> Result<Vec<Value>> {
+        let mentions = self.all_mentions(cancel)?.into_iter();
         Ok(mentions
             .map(|it| json!([it.name, it.file, it.line, it.reason.as_str(), it.text]))
             .collect())

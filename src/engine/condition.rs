@@ -63,7 +63,7 @@ impl PartialEq for Pattern {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Condition {
+pub enum ValueCondition {
     Is(Constant),
     Among(Arc<Constants>),
     StartsWith(String),
@@ -74,7 +74,7 @@ pub enum Condition {
     Above(f64),
 }
 
-impl Condition {
+impl ValueCondition {
     pub fn among(values: &[Value]) -> Option<Self> {
         let mut constants = Constants::default();
         for value in values {
@@ -97,12 +97,12 @@ impl Condition {
 /// A condition that must hold, or must not.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Test {
-    pub condition: Condition,
+    pub condition: ValueCondition,
     pub holds: bool,
 }
 
-impl From<Condition> for Test {
-    fn from(condition: Condition) -> Self {
+impl From<ValueCondition> for Test {
+    fn from(condition: ValueCondition) -> Self {
         Self { condition, holds: true }
     }
 }
@@ -115,8 +115,8 @@ impl Test {
     /// Whether this column has only values on which the engine's function cannot fail.
     pub fn suits(&self, input: Input, column: usize) -> bool {
         let needed = match self.condition {
-            Condition::Is(_) | Condition::Among(_) => return true,
-            Condition::Below(_) | Condition::Above(_) => Kind::Int,
+            ValueCondition::Is(_) | ValueCondition::Among(_) => return true,
+            ValueCondition::Below(_) | ValueCondition::Above(_) => Kind::Int,
             _ => Kind::Text,
         };
         let Input::Stored(relation) = input else { return false };
@@ -127,7 +127,7 @@ impl Test {
     /// The one value that passes, if there is just one.
     pub fn only_value(&self) -> Option<&Constant> {
         match &self.condition {
-            Condition::Is(constant) if self.holds => Some(constant),
+            ValueCondition::Is(constant) if self.holds => Some(constant),
             _ => None,
         }
     }
@@ -135,8 +135,8 @@ impl Test {
     /// The least integer that fails, if all below it pass and none above it.
     pub fn upper_bound(&self) -> Option<i64> {
         match (&self.condition, self.holds) {
-            (Condition::Below(bound), true) => Some(bound.ceil() as i64),
-            (Condition::Above(bound), false) => Some((bound.floor() as i64).saturating_add(1)),
+            (ValueCondition::Below(bound), true) => Some(bound.ceil() as i64),
+            (ValueCondition::Above(bound), false) => Some((bound.floor() as i64).saturating_add(1)),
             _ => None,
         }
     }
@@ -144,14 +144,14 @@ impl Test {
     pub(super) fn passes(&self, datum: Datum) -> bool {
         let cell = datum.as_cell().unwrap_or(Cell::Null);
         let is_met = match &self.condition {
-            Condition::Is(constant) => constant.datum() == datum,
-            Condition::Among(constants) => constants.contains(datum),
-            Condition::StartsWith(start) => cell.text().starts_with(start),
-            Condition::EndsWith(end) => cell.text().ends_with(end),
-            Condition::Includes(part) => cell.text().contains(part),
-            Condition::Matches(Pattern(regex)) => regex.is_match(cell.text()),
-            Condition::Below(bound) => (cell.number() as f64) < *bound,
-            Condition::Above(bound) => (cell.number() as f64) > *bound,
+            ValueCondition::Is(constant) => constant.datum() == datum,
+            ValueCondition::Among(constants) => constants.contains(datum),
+            ValueCondition::StartsWith(start) => cell.text().starts_with(start),
+            ValueCondition::EndsWith(end) => cell.text().ends_with(end),
+            ValueCondition::Includes(part) => cell.text().contains(part),
+            ValueCondition::Matches(Pattern(regex)) => regex.is_match(cell.text()),
+            ValueCondition::Below(bound) => (cell.number() as f64) < *bound,
+            ValueCondition::Above(bound) => (cell.number() as f64) > *bound,
         };
         is_met == self.holds
     }
@@ -163,14 +163,14 @@ impl fmt::Display for Test {
             f.write_str("not ")?;
         }
         match &self.condition {
-            Condition::Is(Constant(value)) => write!(f, "{value}"),
-            Condition::Among(constants) => write!(f, "one of {}", constants.count()),
-            Condition::StartsWith(start) => write!(f, "starting with {start:?}"),
-            Condition::EndsWith(end) => write!(f, "ending with {end:?}"),
-            Condition::Includes(part) => write!(f, "including {part:?}"),
-            Condition::Matches(Pattern(regex)) => write!(f, "matching {:?}", regex.as_str()),
-            Condition::Below(bound) => write!(f, "below {bound}"),
-            Condition::Above(bound) => write!(f, "above {bound}"),
+            ValueCondition::Is(Constant(value)) => write!(f, "{value}"),
+            ValueCondition::Among(constants) => write!(f, "one of {}", constants.count()),
+            ValueCondition::StartsWith(start) => write!(f, "starting with {start:?}"),
+            ValueCondition::EndsWith(end) => write!(f, "ending with {end:?}"),
+            ValueCondition::Includes(part) => write!(f, "including {part:?}"),
+            ValueCondition::Matches(Pattern(regex)) => write!(f, "matching {:?}", regex.as_str()),
+            ValueCondition::Below(bound) => write!(f, "below {bound}"),
+            ValueCondition::Above(bound) => write!(f, "above {bound}"),
         }
     }
 }

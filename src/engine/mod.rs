@@ -14,7 +14,7 @@ mod select;
 mod storage;
 mod view;
 
-pub use condition::{Condition, Constant, Test};
+pub use condition::{Constant, Test, ValueCondition};
 pub use datum::Datum;
 pub use derived::Derived;
 pub use graph::{Counts, Graph, Hop, Hops, Tarjan, Walk};

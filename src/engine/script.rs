@@ -1,7 +1,9 @@
 //! Runs one script on Cozo.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use cozo::data::functions::current_validity;
 use cozo::parse::{CozoScript, parse_script};
@@ -18,6 +20,8 @@ use crate::store::{Table, Value};
 /// The algorithm by which a script gives the rows of several rules: `?[] <~ Keep(a[], b[])`.
 pub const KEEP: &str = "Keep";
 
+const POLL: Duration = Duration::from_millis(10);
+
 /// The codes of the errors that an expression can give.
 const OF_EXPRESSIONS: [&str; 3] =
     ["eval::throw", "eval::predicate_not_bool", "eval::invalid_spread_unif"];
@@ -31,6 +35,8 @@ pub struct Script {
     pub params: BTreeMap<String, Value>,
     /// Further clauses of `?`. The text is empty if they are all.
     pub projections: Vec<Projection>,
+    /// It has a recursion or an algorithm, which can run for long and read no view.
+    pub works_alone: bool,
 }
 
 /// A clause that only takes some columns of a selection, which leaves the engine nothing to do.
@@ -163,12 +169,39 @@ impl Script {
         if let CozoScript::Single(program) = &mut parsed {
             numbers::normalize_program(program)?;
         }
-        db.run_script_ast(parsed, now, ScriptMutability::Immutable)
+        let run = || db.run_script_ast(parsed, now, ScriptMutability::Immutable);
+        if !self.works_alone {
+            return run();
+        }
+        // The first query of a database has the number 0.
+        killed_by(tables.cancel, run, || {
+            db.run_script("::kill 0", BTreeMap::new(), ScriptMutability::Immutable).ok();
+        })
     }
 
     fn values(&self) -> BTreeMap<String, DataValue> {
         self.params.iter().map(|(name, value)| (name.clone(), value.into())).collect()
     }
+}
+
+/// Runs `job`, while another thread calls `kill` from a cancellation on. Only views see that themselves.
+fn killed_by<T>(
+    cancel: &Cancel,
+    job: impl FnOnce() -> miette::Result<T>,
+    kill: impl Fn() + Send,
+) -> miette::Result<T> {
+    thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        let killer = move || {
+            while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                if cancel.check().is_err() {
+                    kill();
+                }
+            }
+        };
+        thread::Builder::new().spawn_scoped(scope, killer).into_diagnostic()?;
+        job()
+    })
 }
 
 /// The value of a script that is one expression.

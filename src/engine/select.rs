@@ -59,10 +59,10 @@ pub struct Tables<'a> {
     /// By the number of the rule. Each is set before anything that uses it starts.
     derived: &'a [OnceLock<Derived>],
     pub(super) cancel: &'a Cancel,
-    opened: Mutex<FxHashMap<Input, Arc<Table<'a>>>>,
+    opened: Mutex<FxHashMap<Input, Arc<OpenTable<'a>>>>,
 }
 
-struct Table<'a> {
+struct OpenTable<'a> {
     input: Input,
     /// What it takes to index it, in rows.
     indexing_cost: u64,
@@ -163,7 +163,7 @@ impl<'a> Tables<'a> {
         })
     }
 
-    fn open(&self, input: Input) -> Result<Arc<Table<'a>>> {
+    fn open(&self, input: Input) -> Result<Arc<OpenTable<'a>>> {
         let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(table) = opened.get(&input) {
             return Ok(table.clone());
@@ -178,12 +178,12 @@ impl<'a> Tables<'a> {
                 (derived.count().into(), vec![Part::Derived(derived)].into())
             }
         };
-        let table = Table { input, indexing_cost, parts, indexes: Mutex::default() };
+        let table = OpenTable { input, indexing_cost, parts, indexes: Mutex::default() };
         Ok(opened.entry(input).or_insert(table.into()).clone())
     }
 }
 
-impl Table<'_> {
+impl OpenTable<'_> {
     /// A key alone leads to one row, so that its index serves every atom that knows it.
     fn columns_to_index(&self, mut known: Vec<usize>) -> Vec<usize> {
         if let Input::Stored(relation) = self.input
@@ -206,7 +206,7 @@ impl Table<'_> {
 pub(super) struct Reader<'a> {
     snapshot: &'a Snapshot,
     cancel: &'a Cancel,
-    table: Arc<Table<'a>>,
+    table: Arc<OpenTable<'a>>,
     index: Arc<LazyIndex>,
     /// The columns of `index`.
     indexed: Vec<usize>,

@@ -11,6 +11,7 @@ use super::manifest::{Content, Entry, Manifest};
 use super::rows::{Ids, MODULE_NAME, id, push};
 use super::tree::Tree;
 use super::{Index, on_workers};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::extract::Facts;
 use crate::extract::facts::{Kind, Symbol, SymbolIndex};
@@ -129,7 +130,7 @@ fn compare(file: &str, old: &Outline, new: &Outline) -> Vec<Change> {
 impl Index {
     /// The rows of both relations, for the files of `snapshot` against those at the git ref `since`.
     #[tracing::instrument(level = "debug", skip_all)]
-    pub fn changes(&self, snapshot: &Snapshot, since: &str) -> Result<Block> {
+    pub fn changes(&self, snapshot: &Snapshot, since: &str, cancel: &Cancel) -> Result<Block> {
         let config = Config::of(&self.root)?;
         let detector = Detector::new(&config)?;
         let exclusions = Exclusions::new(&self.root, &config)?;
@@ -150,7 +151,10 @@ impl Index {
         let cache = Cache::open(&self.facts_folder)?;
         let loader = Loader::new(&self.root, &detector, cache, Caching::Edit);
         on_workers(|| {
-            let versions = former.par_iter().map(|(path, old)| compare_file(&loader, path, old));
+            let versions = former.par_iter().map(|(path, old)| {
+                cancel.check()?;
+                compare_file(&loader, path, old)
+            });
             let mut past = Vec::new();
             let mut changes = Vec::new();
             for (file, own) in versions.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
@@ -162,6 +166,7 @@ impl Index {
             if removed.is_empty() {
                 return Ok(block(&changes, &[]));
             }
+            cancel.check()?;
             let commit = Commit { loader: &loader, manifest: &manifest, former: &former, past };
             Ok(block(&changes, &commit.uses(snapshot, &removed)?))
         })

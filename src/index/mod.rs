@@ -20,7 +20,7 @@ mod watcher;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Instant;
 
 pub use changes::RELATIONS as CHANGE_RELATIONS;
@@ -28,6 +28,7 @@ pub use home::Home;
 pub use manifest::{Head, Revision};
 pub use rows::{MODULE_NAME, RuleRow};
 
+use crate::cancel::Cancel;
 use crate::error::{Error, Result, tell};
 use crate::lang;
 use crate::resolve::Files;
@@ -151,21 +152,23 @@ impl Index {
         self.store.folder()
     }
 
-    /// Brings the store up to date with the files, and with the saved queries in `rules`.
+    /// Brings the store up to date with the files, and with the saved queries in `rules`. `cancel`
+    /// ends the wait for another's update. One that has begun is finished, since all need it.
     #[tracing::instrument(level = "debug", skip_all)]
-    pub fn refresh(&self, rules: &[RuleRow], progress: Progress) -> Result<Fresh> {
+    pub fn refresh(&self, rules: &[RuleRow], progress: Progress, cancel: &Cancel) -> Result<Fresh> {
         let request = Request { rules, progress };
         let Some(resident) = &self.resident else {
-            let Look { fresh, state, .. } = self.look(None, None, request)?;
+            let Look { fresh, state, .. } = self.look(None, None, request, cancel)?;
             // The answer need not wait while that is freed.
             std::thread::spawn(move || drop(state));
             return Ok(fresh);
         };
-        let mut resident = resident.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut resident = cancel.lock(resident)?;
         let paths = resident.watcher.changed_paths();
         let kept = resident.state.take();
         let before = kept.as_ref().map(|state| state.manifest.summary);
-        let Look { mut fresh, state, is_partial } = self.look(kept, paths.as_ref(), request)?;
+        let Look { mut fresh, state, is_partial } =
+            self.look(kept, paths.as_ref(), request, cancel)?;
         if !is_partial {
             resident.watcher.learn(&self.root, &state.manifest);
         }
@@ -201,6 +204,7 @@ impl Index {
         kept: Option<State>,
         paths: Option<&BTreeSet<PathBuf>>,
         request: Request,
+        cancel: &Cancel,
     ) -> Result<Look> {
         let was_used = self.claim();
         let seen = match self.store.snapshot()? {
@@ -214,7 +218,7 @@ impl Index {
             seen => seen,
         };
         // A worker must not wait for the lock: it may be needed by the update that holds it.
-        let writer = self.store.writer()?;
+        let writer = self.store.writer_unless(cancel)?;
         let stored = writer.snapshot()?;
         let seen = match (&stored, seen) {
             (Stored::Sound(now), Some((base, is_partial)))

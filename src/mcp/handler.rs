@@ -8,7 +8,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::json;
 
-use super::queue::Lane;
+use super::queue::CallKind;
 use super::revision::Revision;
 use super::telemetry::{Origin, Outcome, READ_RESOURCE};
 use super::{Shared, http, prompts, resources, tools};
@@ -177,7 +177,7 @@ impl ServerHandler for Server {
             };
             (reply, outcome)
         };
-        let reply = self.work(&context, Lane::of(tool.group), Some(pending), job).await?;
+        let reply = self.work(&context, CallKind::of(tool.group), Some(pending), job).await?;
         Ok(tools::result(tool, reply, &revision).into())
     }
 
@@ -224,7 +224,7 @@ impl ServerHandler for Server {
             };
             (contents, outcome)
         };
-        let contents = self.work(&context, Lane::Questions, Some(pending), job).await??;
+        let contents = self.work(&context, CallKind::Question, Some(pending), job).await??;
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
@@ -246,7 +246,7 @@ impl ServerHandler for Server {
             );
             (completions, Outcome::default())
         };
-        let (values, total) = self.work(&context, Lane::Questions, None, job).await??;
+        let (values, total) = self.work(&context, CallKind::Completion, None, job).await??;
         let has_more = values.len() < total;
         let completion = CompletionInfo::with_pagination(values, Some(total as u32), has_more);
         Ok(CompleteResult::new(completion.map_err(|why| ErrorData::internal_error(why, None))?))

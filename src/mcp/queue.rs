@@ -9,25 +9,34 @@ use crate::agent::Group;
 /// A question uses all cores for a part of its time, so more at once would only take more memory.
 /// With fewer than this, a few slow ones would hold up all the rest.
 const MIN_QUESTIONS: usize = 4;
+/// Edits and completions are brief, and a person or an agent waits for each.
+const BRIEF_CALLS: usize = 4;
 /// A command mostly waits, and one may wait for another.
 const COMMANDS: usize = 16;
 
-/// Each has places of its own, so that neither kind of call keeps the other waiting.
+/// Each has places of its own, so that no kind of call keeps another waiting.
 #[derive(Debug, Clone, Copy)]
-pub enum Lane {
-    /// Any work that the server does itself, edits too.
-    Questions,
-    Commands,
+pub enum CallKind {
+    Question,
+    Edit,
+    Completion,
+    Command,
 }
 
-impl Lane {
+impl CallKind {
     pub fn of(group: Group) -> Self {
-        if group == Group::Shell { Self::Commands } else { Self::Questions }
+        match group {
+            Group::Graph | Group::Structure | Group::Search | Group::Workflow => Self::Question,
+            Group::Edit => Self::Edit,
+            Group::Shell => Self::Command,
+        }
     }
 }
 
 pub struct Queue {
     questions: Arc<Semaphore>,
+    edits: Arc<Semaphore>,
+    completions: Arc<Semaphore>,
     commands: Arc<Semaphore>,
 }
 
@@ -36,15 +45,19 @@ impl Queue {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             questions: Semaphore::new(cores.max(MIN_QUESTIONS)).into(),
+            edits: Semaphore::new(BRIEF_CALLS).into(),
+            completions: Semaphore::new(BRIEF_CALLS).into(),
             commands: Semaphore::new(COMMANDS).into(),
         }
     }
 
     /// A call holds one of these while it is worked on.
-    pub fn places(&self, lane: Lane) -> Arc<Semaphore> {
-        match lane {
-            Lane::Questions => self.questions.clone(),
-            Lane::Commands => self.commands.clone(),
+    pub fn places(&self, kind: CallKind) -> Arc<Semaphore> {
+        match kind {
+            CallKind::Question => self.questions.clone(),
+            CallKind::Edit => self.edits.clone(),
+            CallKind::Completion => self.completions.clone(),
+            CallKind::Command => self.commands.clone(),
         }
     }
 }

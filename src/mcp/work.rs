@@ -12,7 +12,7 @@ use serde_json::json;
 use tokio::sync::{OwnedSemaphorePermit, watch};
 
 use super::handler::{Context, Server, origin, revision};
-use super::queue::Lane;
+use super::queue::CallKind;
 use super::telemetry::{Outcome, Pending};
 use super::{CallKey, Shared, http};
 use crate::agent::Caller;
@@ -44,8 +44,8 @@ impl<'a> Running<'a> {
     }
 
     /// A place among the calls at work. There is none for a call that is cancelled before its turn.
-    async fn turn(&mut self, lane: Lane) -> Option<OwnedSemaphorePermit> {
-        let mut place = pin!(self.shared.queue.places(lane).acquire_owned());
+    async fn turn(&mut self, kind: CallKind) -> Option<OwnedSemaphorePermit> {
+        let mut place = pin!(self.shared.queue.places(kind).acquire_owned());
         loop {
             tokio::select! {
                 biased;
@@ -91,13 +91,13 @@ impl Server {
     pub(super) async fn work<T: Send + 'static>(
         &self,
         context: &Context,
-        lane: Lane,
+        kind: CallKind,
         record: Option<Pending>,
         job: impl FnOnce(&Shared, &Caller) -> (T, Outcome) + Send + 'static,
     ) -> Result<T, ErrorData> {
         let shared = self.shared.clone();
         let mut running = Running::register(&self.shared, context);
-        let Some(place) = running.turn(lane).await else {
+        let Some(place) = running.turn(kind).await else {
             shared.close(record, Outcome { error: Some("transient"), ..Outcome::default() });
             return Err(Error::Cancelled.into());
         };

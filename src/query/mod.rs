@@ -13,8 +13,7 @@ mod plan;
 mod syntax;
 
 pub use arguments::Argument;
-pub use exec::memory::Allocator;
-pub use exec::watch::{Limits, Watch};
+pub use exec::supervisor::{Limits, Supervisor};
 pub use exec::worker::{self, Worker};
 pub use exec::{Answer, Context, Wanted};
 pub use folder::{PROJECT_FOLDER, QueryFolder};

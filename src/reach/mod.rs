@@ -34,6 +34,8 @@ pub use operators::{Algorithm, ComputedRelation};
 pub use selection::Depths;
 pub use suite::{Invocation, Runner, quoted};
 
+use std::sync::{Arc, Weak};
+
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::source::Root;
@@ -50,6 +52,7 @@ use unread::UnreadGroup;
 
 /// The graph of one revision, with the files outside the index as they were when it was built.
 pub struct Reach {
+    this: Weak<Self>,
     disk: Disk,
     code: Code,
     outside: Outside,
@@ -61,7 +64,7 @@ pub struct Reach {
 
 impl Reach {
     #[tracing::instrument(name = "reach", level = "debug", skip_all)]
-    fn new(root: &Root, snapshot: &Snapshot, cancel: &Cancel) -> Result<Self> {
+    fn new(root: &Root, snapshot: &Snapshot, cancel: &Cancel) -> Result<Arc<Self>> {
         let blocks = Blocks::all(snapshot, cancel)?;
         let (code, disk) =
             rayon::join(|| Code::read(snapshot, &blocks, cancel), || Disk::list(root));
@@ -83,7 +86,8 @@ impl Reach {
         let suite = suite?;
         let outside = outside?;
         let graph = edges::build(&project, &suite, &outside)?;
-        Ok(Self {
+        Ok(Arc::new_cyclic(|this| Self {
+            this: this.clone(),
             disk,
             code,
             outside,
@@ -91,7 +95,12 @@ impl Reach {
             graph,
             liveness: Memo::default(),
             unread: Memo::default(),
-        })
+        }))
+    }
+
+    /// For the job of a memo, which may outlast its caller.
+    fn shared(&self) -> Arc<Self> {
+        self.this.upgrade().expect("it is borrowed from an Arc")
     }
 }
 

@@ -124,9 +124,10 @@ impl Reach {
     }
 
     pub(super) fn liveness(&self, cancel: &Cancel) -> Result<&Liveness> {
-        self.liveness.get(cancel, || {
-            let roots = (0..self.suite.files.len()).map(|file| self.file_roots(file));
-            Liveness::new(&self.graph, &Vec::from_iter(roots), cancel)
+        let reach = self.shared();
+        self.liveness.get(cancel, move |cancel| {
+            let roots = (0..reach.suite.files.len()).map(|file| reach.file_roots(file));
+            Liveness::new(&reach.graph, &Vec::from_iter(roots), cancel)
         })
     }
 

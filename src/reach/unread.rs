@@ -50,7 +50,10 @@ impl Reach {
         changed: &[Node],
         cancel: &Cancel,
     ) -> Result<Vec<(String, Trace)>> {
-        let groups = self.unread.get(cancel, || self.unread_groups(snapshot, cancel))?;
+        let reach = self.shared();
+        let snapshot = snapshot.clone();
+        let groups =
+            self.unread.get(cancel, move |cancel| reach.unread_groups(&snapshot, cancel))?;
         let is_caller = |group: &&UnreadGroup| {
             changed.iter().any(|node| group.live.binary_search(node).is_ok())
         };

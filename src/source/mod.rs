@@ -37,7 +37,7 @@ pub use visible::hidden_source;
 pub use walk::{Before, Interest, Listed, Listing, Watched, files, walk};
 pub use watch::{Watch, Watcher};
 pub use word_filter::{WordFilter, Words};
-pub use write::{lock, write};
+pub use write::{lock, lock_unless, write};
 
 use crate::error::{Error, Result};
 

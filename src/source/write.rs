@@ -3,7 +3,9 @@
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::time::Duration;
 
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 
 /// Keeps the owner and permissions of a file that exists, and makes the folders of one that does not.
@@ -41,7 +43,24 @@ fn copy_access(from: &fs::Metadata, to: &fs::File) -> io::Result<()> {
 
 /// Waits until no other process or thread holds the lock at `path`. It ends with the file's handle.
 pub fn lock(path: &Path) -> Result<fs::File> {
-    let opened = fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| fs::File::options().create(true).append(true).read(true).open(path));
-    opened.and_then(|file| file.lock().map(|()| file)).map_err(Error::io("lock", path))
+    open_lock(path).and_then(|file| file.lock().map(|()| file)).map_err(Error::io("lock", path))
+}
+
+/// The same, but a cancellation ends the wait.
+pub fn lock_unless(path: &Path, cancel: &Cancel) -> Result<fs::File> {
+    const POLL: Duration = Duration::from_millis(5);
+    let file = open_lock(path).map_err(Error::io("lock", path))?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(fs::TryLockError::WouldBlock) => cancel.check()?,
+            Err(fs::TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),
+        }
+        std::thread::sleep(POLL);
+    }
+}
+
+fn open_lock(path: &Path) -> io::Result<fs::File> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    fs::File::options().create(true).append(true).read(true).open(path)
 }

@@ -23,6 +23,7 @@ pub use snapshot::Snapshot;
 pub use tables::{Record, RecordKey, Update};
 pub use values::{EXACT_BELOW, Table, Value, as_integer};
 
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use sealed::{SealedEnv, State, WriteLock};
 use tables::Tables;
@@ -70,6 +71,11 @@ impl Store {
     /// Waits for any other writer to finish.
     pub fn writer(&self) -> Result<Writer<'_>> {
         self.0.lock().map(Writer)
+    }
+
+    /// The same, but a cancellation ends the wait.
+    pub fn writer_unless(&self, cancel: &Cancel) -> Result<Writer<'_>> {
+        self.0.lock_unless(cancel).map(Writer)
     }
 }
 

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::lmdb::{self, DATA_FILE, Environment, LOCK_BYTES, LOCK_FILE};
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::source;
 
@@ -58,6 +59,10 @@ impl SealedEnv {
 
     pub fn lock(&self) -> Result<WriteLock<'_>> {
         Ok(WriteLock { sealed: self, _lock: source::lock(&self.0.join("lock"))? })
+    }
+
+    pub fn lock_unless(&self, cancel: &Cancel) -> Result<WriteLock<'_>> {
+        Ok(WriteLock { sealed: self, _lock: source::lock_unless(&self.0.join("lock"), cancel)? })
     }
 
     fn inspect(&self) -> Result<State> {

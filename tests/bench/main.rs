@@ -98,12 +98,12 @@ impl Bench {
         let mut server = server::Server::start(self.codalog(&["serve"]));
         let mut from_server = |function: &Function| server.callers(&function.label);
         spread("callers, from a server", few.iter().map(&mut from_server).collect());
-        let ad_hoc = functions.iter().map(|function| server.ad_hoc(&function.label));
-        spread("a one-line query, ad hoc", ad_hoc.collect());
         for edit in Edit::ALL {
             let many = &functions[..functions.len().min(EDITS)];
             spread(edit.title(), self.after_edits(edit, "server", many, &mut from_server));
         }
+        let ad_hoc = functions.iter().map(|function| server.ad_hoc(&function.label));
+        spread("a one-line query, ad hoc", ad_hoc.collect());
         let radii = functions.iter().map(|function| server.blast_radius(&function.label));
         spread("blast radius, from a server", radii.collect());
         spread("  of the biggest hub", (0..COLD_RUNS).map(|_| server.blast_radius(&hub)).collect());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::process::measure;
+use crate::process::try_measure;
 use crate::{Bench, median};
 
 const RUNS: usize = 3;
@@ -21,7 +21,10 @@ impl Bench {
     }
 
     fn time_query(&self, name: &str, args: &[&str], runs: usize, floor: Duration) {
-        let usage = median((0..runs).map(|_| measure(&mut self.codalog(args))).collect());
+        let usages = (0..runs).map(|_| try_measure(&mut self.codalog(args)));
+        let Some(usage) = usages.collect::<Option<_>>().map(median) else {
+            return println!("{name:28}fails, or is stopped at a limit");
+        };
         let ratio = usage.time.div_duration_f64(floor);
         println!("{name:28}{:7.2} s   {ratio:.2} x the floor", usage.time.as_secs_f64());
     }

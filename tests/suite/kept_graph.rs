@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::client::{Wire, request, said};
+use crate::limits::ring;
 use crate::support::{Fixture, has};
 
 const PAGES: &str = "--- .gitignore\npytest.ini\n--- page.html\n<p>{{ user.name }}</p>\n--- logo.png\n1\n\
@@ -71,4 +72,73 @@ fn files_outside_the_index_are_never_stale_in_it() {
     expect("test_page.py::test_page");
     remove("templates/mail.txt");
     expect("no test may run it");
+}
+
+fn datalog(wire: &mut Wire, query: &str) -> String {
+    said(&wire.call("datalog", json!({ "query": query }))).to_owned()
+}
+
+const TESTED: &str = "?[qualified] := *tested{symbol: id}, *symbol{id, qualified}";
+
+#[test]
+fn a_warm_worker_sees_each_edit() {
+    let project = Fixture::new(PAGES);
+    let mut wire = Wire::greeted(project.command(&["serve"]));
+    let mut is_tested = |name: &str| {
+        let first = datalog(&mut wire, TESTED);
+        let_stamps_settle();
+        assert_eq!(datalog(&mut wire, TESTED), first);
+        first.contains(name)
+    };
+    assert!(!is_tested("User.title"));
+    #[cfg(target_os = "linux")]
+    let workers = project.workers();
+    project.edit("page.html", "name", "title");
+    assert!(is_tested("User.title"));
+    project.write("users.py", "class User:\n    def __init__(self): added()\ndef added(): pass\n");
+    assert!(is_tested("added") && !is_tested("User.title"));
+    #[cfg(target_os = "linux")]
+    assert!(workers.len() == 1 && project.workers() == workers);
+}
+
+/// Each attempt has far less time than the graph takes.
+#[test]
+fn a_query_that_times_out_on_the_graph_succeeds_when_it_is_asked_again() {
+    let project = ring();
+    project.stdout(&["index"]);
+    let mut wire = Wire::greeted(project.command(&["serve"]));
+    let query = "?[count(file)] := *test{file} :timeout 0.05";
+    has(&datalog(&mut wire, query), &["stopped after 0.05 s"]);
+    assert!((0..3000).any(|_| !datalog(&mut wire, query).contains("stopped after")));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_worker_lists_no_folder_while_nothing_changes() {
+    let project = Fixture::new(PAGES);
+    project.write("templates/mail.txt", "");
+    let_stamps_settle();
+    let mut wire = Wire::greeted(project.command(&["serve"]));
+    let mut events = inotify::Inotify::init().unwrap();
+    events.watches().add(project.root().join("templates"), inotify::WatchMask::OPEN).unwrap();
+    // The first query lists it, and so does the server itself now and then.
+    let lists = |_| {
+        has(&datalog(&mut wire, TESTED), &["test_page"]);
+        events.read_events(&mut [0; 4096]).is_ok()
+    };
+    let listings = Vec::from_iter((0..10).map(lists));
+    assert!(listings[0] && listings.contains(&false), "{listings:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_idle_worker_ends() {
+    let project = Fixture::new(PAGES);
+    let mut server = project.command(&["serve"]);
+    server.env("CODALOG_WORKER_IDLE", "1");
+    let mut wire = Wire::greeted(server);
+    for _ in 0..2 {
+        has(&datalog(&mut wire, TESTED), &["test_page"]);
+        crate::support::until(|| project.workers().is_empty());
+    }
 }

@@ -1,6 +1,6 @@
 //! A query that runs away ends in a clear error.
 
-use crate::support::{Fixture, SHOP, text};
+use crate::support::{Fixture, SHOP, has, text};
 
 pub const ENDLESS: &str = "n[x] := x = 0; n[x] := n[y], x = y + 1; ?[x] := n[x]";
 
@@ -26,7 +26,7 @@ fn time_and_memory_are_limited() {
 }
 
 /// Each function of a ring reaches all the others, so that a blast radius of them all is endless work.
-fn ring() -> Fixture {
+pub fn ring() -> Fixture {
     let project = Fixture::new("");
     let member =
         |n: usize| format!("class C{n}:\n    def run(self): C{}().run()\n", (n + 1) % 20_000);
@@ -37,13 +37,60 @@ fn ring() -> Fixture {
 #[test]
 fn a_built_in_query_obeys_both_limits() {
     let project = ring();
-    let cases = [
-        (["--timeout=1", "--memory=1000000"], "stopped after 1 s"),
-        (["--timeout=1000", "--memory=16"], "stopped at 16 MB of memory"),
+    let ask =
+        |time: &str, memory| project.error(&["blast-radius", "run", "depth=20000", time, memory]);
+    times_out_in("--> blast-radius:", |seconds| {
+        ask(&format!("--timeout={seconds}"), "--memory=1000000")
+    });
+    has(
+        &ask("--timeout=1000", "--memory=16"),
+        &["stopped at 16 MB of memory", "--> blast-radius:"],
+    );
+}
+
+/// On a busy machine a query may not have come to its endless part yet, and then gets more seconds.
+fn times_out_in(place: &str, error_after: impl Fn(u32) -> String) {
+    let mut error = String::new();
+    for seconds in [1, 4, 16] {
+        error = error_after(seconds);
+        has(&error, &[&format!("stopped after {seconds} s")]);
+        if error.contains(place) {
+            return;
+        }
+    }
+    panic!("no {place:?} in:\n{error}");
+}
+
+#[test]
+fn the_graph_of_what_may_run_counts_toward_the_memory_of_all_that_use_it() {
+    let project = ring();
+    let cases: [(&[&str], &str); 3] = [
+        (&["query", "?[count(id)] := *tested{symbol: id}"], "the query"),
+        (&["tests-to-run", "C7.run"], "the query"),
+        (&["impact", "C7.run", "-q"], "the selection of tests"),
     ];
-    for ([time, memory], expected) in cases {
-        let error = project.error(&["blast-radius", "run", "depth=20000", time, memory]);
-        assert!(error.contains(expected) && error.contains("--> blast-radius:"), "{error}");
+    for (command, what) in cases {
+        let error = project.error(&[command, &["--memory=4"]].concat());
+        has(&error, &[&format!("{what} was stopped at 4 MB"), "for the graph of what may run"]);
+    }
+    let error = project.error(&["impact", "C7.run", "-q", "--timeout=0"]);
+    has(&error, &["the selection of tests was stopped after 0 s"]);
+}
+
+#[test]
+fn what_is_gathered_for_a_query_is_within_its_limits() {
+    let project = Fixture::repository("--- a.py\ndef f(): pass\n");
+    for file in 0..300 {
+        project.write(&format!("{file}.lisp"), format!("(f {})\n", "x".repeat(150)).repeat(100));
+    }
+    let functions = String::from_iter((0..20_000).map(|n| format!("def f{n}(): pass\n")));
+    project.write("b.py", functions);
+    for (body, flag, expected) in [
+        ("text_match['x', file, _, _]", "--memory=2", "`text_match` was stopped at 2 MB"),
+        ("*gap_mention{file}", "--memory=2", "the search of the gaps was stopped at 2 MB"),
+        ("*changed{file}", "--timeout=0", "the comparison with git was stopped after 0 s"),
+    ] {
+        has(&project.error(&["query", &format!("?[file] := {body}"), flag]), &[expected]);
     }
 }
 
@@ -54,12 +101,15 @@ fn a_query_that_is_stopped_shows_the_clause_that_took_the_most() {
 dear[a, b] := *symbol{id: a}, b = 0
 dear[a, b] := *symbol{id: a}, x in int_range(9000), y in int_range(9000), b = x * 9000 + y
 ?[a] := cheap[a], dear[a, _] :once cheap, dear";
-    for flags in [["--timeout=1", "--memory=1000000"], ["--timeout=1000", "--memory=8"]] {
-        let error = shop.error(&["query", query, flags[0], flags[1]]);
-        assert!(error.contains("`dear` took the most") && error.contains("query:3:"), "{error}");
-    }
-    let error = shop.error(&["query", &format!("{ENDLESS} :timeout 1 / 4"), "--profile"]);
-    assert!(error.contains("after 0.25 s; `n`") && error.contains("rows read"), "{error}");
+    let ask = |time: &str, memory| shop.error(&["query", query, time, memory]);
+    times_out_in("query:3:", |seconds| ask(&format!("--timeout={seconds}"), "--memory=1000000"));
+    has(&ask("--timeout=1000", "--memory=8"), &["`dear` took the most", "query:3:"]);
+    times_out_in("`n` took the most", |seconds| {
+        let query = format!("{ENDLESS} :timeout {seconds} / 1");
+        let error = shop.error(&["query", &query, "--profile"]);
+        has(&error, &["allow more with :timeout", "rows read"]);
+        error
+    });
 }
 
 #[test]
@@ -115,7 +165,6 @@ fn a_row_limit_cuts_only_the_answer_and_says_so() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_worker_ends_with_its_parent() {
-    use std::fs::read_to_string;
     let until = |is_done: &mut dyn FnMut() -> bool| {
         while !is_done() {
             std::thread::sleep(std::time::Duration::from_millis(10));
@@ -123,13 +172,7 @@ fn a_worker_ends_with_its_parent() {
     };
     let shop = Fixture::new(SHOP);
     let mut parent = shop.command(&["query", ENDLESS, "--timeout=100000"]).spawn().unwrap();
-    let store = shop.cache().to_str().unwrap().to_owned();
-    let has_worker = || {
-        let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
-        processes.any(|process| {
-            read_to_string(process.path().join("cmdline")).is_ok_and(|line| line.contains(&store))
-        })
-    };
+    let has_worker = || !shop.workers().is_empty();
     until(&mut || has_worker() || parent.try_wait().unwrap().is_some());
     assert!(has_worker());
     parent.kill().unwrap();

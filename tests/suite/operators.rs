@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::support::{Fixture, has, text};
 
 type Pairs = BTreeSet<(i64, i64)>;
+type Comparison = fn(&str, &str) -> bool;
 
 /// Ways to define `step`: by joins, with tests, as no chain of atoms, and by an aggregate.
 const STEPS: [&str; 6] = [
@@ -411,7 +412,7 @@ fn an_equality_of_computed_values_joins_as_it_would_filter() {
     let names = Vec::from_iter((0..120).map(word));
     let program =
         Program::new(&String::from_iter(names.iter().map(|it| format!("def {it}(): pass\n"))));
-    let conditions: [(&str, fn(&str, &str) -> bool); 4] = [
+    let conditions: [(&str, Comparison); 4] = [
         ("lowercase(x) == lowercase(y)", |x, y| x.eq_ignore_ascii_case(y)),
         ("x != y, lowercase(x) == lowercase(y)", |x, y| x != y && x.eq_ignore_ascii_case(y)),
         ("y == concat('_', x)", |x, y| y == format!("_{x}")),

@@ -128,6 +128,17 @@ impl Fixture {
         self.write(path, text.replace(old, new));
     }
 
+    /// The ids of the processes that run this project's queries.
+    #[cfg(target_os = "linux")]
+    pub fn workers(&self) -> Vec<OsString> {
+        let store = self.cache().to_str().unwrap().to_owned();
+        let is_worker = |process: &fs::DirEntry| {
+            fs::read_to_string(process.path().join("cmdline")).is_ok_and(|it| it.contains(&store))
+        };
+        let processes = fs::read_dir("/proc").unwrap().flatten();
+        processes.filter(is_worker).map(|process| process.file_name()).collect()
+    }
+
     /// Where the metrics go.
     pub fn data(&self) -> PathBuf {
         self.folder.path().join("data")

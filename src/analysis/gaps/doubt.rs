@@ -38,7 +38,7 @@ pub struct Caveats {
     /// It gives the counts of `doubt` and the commands that list them, unless there is none.
     pub doubt_note: Option<String>,
     /// The closing lines of a list of callers: the places in gaps, and an account of each name.
-    pub accounts: Vec<String>,
+    pub closing_lines: Vec<String>,
 }
 
 pub struct PossibleCallers {
@@ -64,7 +64,7 @@ impl Analysis {
             let callers = self.possible_callers(&followed(answer, "callee"))?;
             caveats.doubt.possible_callers = callers.count();
             if lists_callers {
-                caveats.accounts = self.accounts(&answer.subjects, &callers.in_gaps)?;
+                caveats.closing_lines = self.closing_lines(&answer.subjects, &callers.in_gaps)?;
             }
         }
         if answer.follows.callees {
@@ -120,7 +120,7 @@ impl Analysis {
         Ok(sites.len())
     }
 
-    fn accounts(&self, subjects: &[i64], in_gaps: &[GapMention]) -> Result<Vec<String>> {
+    fn closing_lines(&self, subjects: &[i64], in_gaps: &[GapMention]) -> Result<Vec<String>> {
         let mut lines = Vec::new();
         for GapMention { file, line, reason, text, .. } in in_gaps.iter().take(MAX_LISTED) {
             lines.push(format!("doubtful: {file}:{line} [{}] | {text}", reason.as_str()));

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Gap;
 use crate::analysis::Analysis;
+use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::lang::{Family, Language};
 use crate::source::{self, GapReason, Words};
@@ -44,7 +45,7 @@ impl Analysis {
         for name in names {
             wanted.add(name, self.families_of(name)?.contains(&Family::Fortran));
         }
-        self.unexplained(self.search_gaps(&wanted, usize::MAX)?)
+        self.unexplained(self.search_gaps(&wanted, usize::MAX, &self.cancel)?, &self.cancel)
     }
 
     /// The rows of `gap_mention` for one name, which need not be a symbol's.
@@ -54,14 +55,14 @@ impl Analysis {
 
     /// Where the name of any symbol stands in the gaps.
     #[tracing::instrument(level = "debug", skip_all)]
-    pub(crate) fn all_mentions(&self) -> Result<Vec<GapMention>> {
+    pub(crate) fn all_mentions(&self, cancel: &Cancel) -> Result<Vec<GapMention>> {
         if self.searchable_gaps()?.is_empty() {
             return Ok(Vec::new());
         }
         let mut wanted = Wanted::default();
         let mut last_file = "";
         let mut ignores_case = false;
-        let blocks = Blocks::all(self.snapshot(), &self.cancel)?;
+        let blocks = Blocks::all(self.snapshot(), cancel)?;
         blocks.scan("symbol", ["name", "kind", "file"], |[name, kind, file]| {
             if file.text() != last_file {
                 last_file = file.text();
@@ -72,7 +73,7 @@ impl Analysis {
                 wanted.add(name.text(), ignores_case);
             }
         })?;
-        self.unexplained(self.search_gaps(&wanted, MAX_LINES_PER_NAME)?)
+        self.unexplained(self.search_gaps(&wanted, MAX_LINES_PER_NAME, cancel)?, cancel)
     }
 
     fn searchable_gaps(&self) -> Result<&[Gap]> {
@@ -84,7 +85,12 @@ impl Analysis {
     }
 
     /// A list for each file, with at most `limit` lines for one name.
-    fn search_gaps(&self, wanted: &Wanted, limit: usize) -> Result<Vec<Vec<GapMention>>> {
+    fn search_gaps(
+        &self,
+        wanted: &Wanted,
+        limit: usize,
+        cancel: &Cancel,
+    ) -> Result<Vec<Vec<GapMention>>> {
         let mut files = Vec::from_iter(self.searchable_gaps()?.chunk_by(|a, b| a.file == b.file));
         if let Some(quiet_since) = self.fresh.quiet_since
             && let Some(names) = wanted.as_words()
@@ -94,7 +100,7 @@ impl Analysis {
             });
         }
         let in_file = |gaps: &[Gap]| {
-            self.cancel.check()?;
+            cancel.check()?;
             let text = self.project.gap_texts.read(self.root(), &gaps[0].file);
             let text = text.filter(|text| wanted.may_be_in(text));
             Ok(text.map(|text| search(&text, gaps, wanted, limit)).unwrap_or_default())
@@ -104,13 +110,13 @@ impl Analysis {
 
     /// Leaves out the names that the index has read all the same, and those that no symbol of the
     /// gap's own family of languages has. `found` has a list for each file.
-    fn unexplained(&self, found: Vec<Vec<GapMention>>) -> Result<Vec<GapMention>> {
+    fn unexplained(&self, found: Vec<Vec<GapMention>>, cancel: &Cancel) -> Result<Vec<GapMention>> {
         let mut kept = Vec::new();
         for mentions in found {
             let Some(first) = mentions.first() else { continue };
             let own_family = self.language_of(&first.file)?.map(|language| language.family);
             for mention in self.unread(mentions)? {
-                self.cancel.check()?;
+                cancel.check()?;
                 let family = family_meant(&mention, own_family);
                 if family.is_none() && mention.name != DEFAULT_EXPORT {
                     kept.push(mention);

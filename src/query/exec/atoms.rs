@@ -6,7 +6,8 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{
-    Condition, Constant, Graph, Input, Pairs, Probe, Projected, Question, Reading, Selection, Test,
+    Constant, Graph, Input, Pairs, Probe, Projected, Question, Reading, Selection, Test,
+    ValueCondition,
 };
 use crate::query::plan::program::{Clause, Column, Goal, Meaning, Program, RuleId, Var};
 use crate::store::schema::Access;
@@ -97,7 +98,7 @@ struct Rest<'p> {
 }
 
 /// A goal that reads a complete table.
-struct Table {
+struct TableGoal {
     input: Input,
     columns: Vec<(usize, Var)>,
     is_negated: bool,
@@ -138,7 +139,7 @@ impl<'p> Rest<'p> {
         atom.unwrap_or(Atom::Goal(goal))
     }
 
-    fn table(&self, goal: &Goal) -> Option<Table> {
+    fn table(&self, goal: &Goal) -> Option<TableGoal> {
         let (positive, is_negated) = unnegated(goal);
         if let Goal::Apply(rule, _) = positive
             && (self.stage.contains(rule) || self.graph(*rule).is_some())
@@ -146,7 +147,7 @@ impl<'p> Rest<'p> {
             return None;
         }
         let (input, columns) = positive.table()?;
-        Some(Table { input, columns, is_negated })
+        Some(TableGoal { input, columns, is_negated })
     }
 
     /// The graph of a rule that is followed, and whether the rule is its closure.
@@ -160,7 +161,7 @@ impl<'p> Rest<'p> {
             || self.pending.iter().any(|goal| goal.vars().contains(&var))
     }
 
-    fn table_view(&mut self, table: &Table) -> Atom<'p> {
+    fn table_view(&mut self, table: &TableGoal) -> Atom<'p> {
         // The engine negates only an atom that has a known variable.
         let varies = |var| self.known.contains(var) && !self.constants.contains_key(var);
         let folds_constants = !table.is_negated || table.columns.iter().any(|(_, var)| varies(var));
@@ -174,14 +175,14 @@ impl<'p> Rest<'p> {
         Atom::View { reading, vars: [key, found].concat(), is_negated: table.is_negated }
     }
 
-    fn read(&mut self, table: &Table, folds_constants: bool) -> Read {
+    fn read(&mut self, table: &TableGoal, folds_constants: bool) -> Read {
         let input = table.input;
         let mut selection = Selection::of(input);
         let mut key = Vec::new();
         let mut outputs = Vec::new();
         for &(column, var) in &table.columns {
             if let Some(&value) = self.constants.get(&var).filter(|_| folds_constants) {
-                selection.tests.push((column, Condition::Is(value.clone()).into()));
+                selection.tests.push((column, ValueCondition::Is(value.clone()).into()));
             } else if self.known.contains(&var) {
                 selection.key.push(column);
                 key.push(var);
@@ -204,7 +205,7 @@ impl<'p> Rest<'p> {
     }
 
     /// Whether at most one row has the values that are known.
-    fn has_one_row(&self, table: &Table) -> bool {
+    fn has_one_row(&self, table: &TableGoal) -> bool {
         let mut columns = table.columns.iter();
         match table.input {
             Input::Derived(_) => columns.all(|(_, var)| self.known.contains(var)),
@@ -228,7 +229,7 @@ impl<'p> Rest<'p> {
     }
 
     /// Takes out the next goal that reads, if it only asks whether a row of `table` has a match.
-    fn take_probe(&mut self, table: &Table, new: &[(usize, Var)]) -> Option<Probe> {
+    fn take_probe(&mut self, table: &TableGoal, new: &[(usize, Var)]) -> Option<Probe> {
         let is_expression = |goal: &&Goal| matches!(goal, Goal::Filter(_) | Goal::Bind(..));
         let position = self.pending.iter().position(|goal| !is_expression(goal))?;
         let other = self.table(self.pending[position])?;
@@ -282,7 +283,7 @@ impl<'p> Rest<'p> {
     fn check_view(&self, goal: &Goal) -> Option<Atom<'p>> {
         let (var, test) = goal.test().filter(|(var, _)| self.known.contains(var))?;
         let is_long =
-            matches!(&test.condition, Condition::Among(it) if it.count() > MAX_SEARCHED_ITEMS);
+            matches!(&test.condition, ValueCondition::Among(it) if it.count() > MAX_SEARCHED_ITEMS);
         let reading = is_long.then_some(Reading::Check(test))?;
         Some(Atom::View { reading, vars: vec![var], is_negated: false })
     }

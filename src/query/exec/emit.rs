@@ -43,6 +43,8 @@ pub fn emit(
 ) -> Compiled {
     let mut emitter = Emitter::new(program, stage);
     emitter.may_project = finish.is_none() && !stage.is_recursive;
+    let is_algorithm = matches!(program[stage.rules[0]].meaning, Meaning::Algorithm { .. });
+    emitter.script.works_alone = stage.is_recursive || is_algorithm;
     for &rule in &stage.rules {
         emitter.rule(rule, width);
     }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::memory::Account;
 use crate::engine::Observer;
+use crate::memory::Account;
 use crate::query::plan::Stage;
 use crate::query::plan::program::{Column, Meaning, Program, RuleId};
 use crate::query::syntax::Span;
@@ -19,7 +19,7 @@ pub struct Meter {
     rows_read: AtomicU64,
     /// Nothing is allocated under this lock, so a thread that is halted never holds it.
     state: Mutex<State>,
-    clauses: Vec<Place>,
+    clauses: Vec<ClauseOrigin>,
 }
 
 struct State {
@@ -30,7 +30,7 @@ struct State {
 
 /// A clause, or a rule of another kind.
 #[derive(Clone)]
-pub struct Place {
+pub struct ClauseOrigin {
     rule: RuleId,
     /// The rule's name, or a computed relation's with its star.
     pub title: String,
@@ -51,25 +51,31 @@ pub struct Cost {
     pub is_reordered: bool,
 }
 
-fn places(program: &Program, id: RuleId) -> Vec<Place> {
+fn origins(program: &Program, id: RuleId) -> Vec<ClauseOrigin> {
     let rule = &program[id];
     let (title, is_auxiliary) = match rule.meaning {
         Meaning::Computed(relation) => (format!("*{}", relation.name()), false),
         _ => (rule.name.text().to_owned(), rule.is_auxiliary),
     };
-    let place = |head: &[Column]| {
+    let origin = |head: &[Column]| {
         let clause = head.first().map_or(&rule.name, |column| &program.vars[column.var.0]).clone();
-        Place { rule: id, title: title.clone(), name: rule.name.clone(), clause, is_auxiliary }
+        ClauseOrigin {
+            rule: id,
+            title: title.clone(),
+            name: rule.name.clone(),
+            clause,
+            is_auxiliary,
+        }
     };
     match rule.clauses() {
-        [] => vec![place(rule.head())],
-        clauses => clauses.iter().map(|clause| place(&clause.head)).collect(),
+        [] => vec![origin(rule.head())],
+        clauses => clauses.iter().map(|clause| origin(&clause.head)).collect(),
     }
 }
 
 impl Meter {
     pub fn start(program: &Program, stage: &Stage, account: Account) -> Self {
-        let clauses = Vec::from_iter(stage.rules.iter().flat_map(|&rule| places(program, rule)));
+        let clauses = Vec::from_iter(stage.rules.iter().flat_map(|&rule| origins(program, rule)));
         let state =
             State { since: Some(Instant::now()), costs: vec![Cost::default(); clauses.len()] };
         Self {
@@ -94,7 +100,8 @@ impl Meter {
     }
 
     pub fn note_rows(&self, rule: RuleId, rows: u64) {
-        let first = self.clauses.iter().position(|place| place.rule == rule && !place.is_auxiliary);
+        let first =
+            self.clauses.iter().position(|origin| origin.rule == rule && !origin.is_auxiliary);
         if let Some(position) = first {
             self.settle().costs[position].rows = rows;
         }
@@ -109,9 +116,9 @@ impl Meter {
     }
 
     /// Each clause, with what it has taken so far.
-    pub fn costs(&self) -> Vec<(Place, Cost)> {
+    pub fn costs(&self) -> Vec<(ClauseOrigin, Cost)> {
         let cost = |position: usize| self.settle().costs[position];
-        self.clauses.iter().enumerate().map(|(it, place)| (place.clone(), cost(it))).collect()
+        self.clauses.iter().enumerate().map(|(it, origin)| (origin.clone(), cost(it))).collect()
     }
 }
 

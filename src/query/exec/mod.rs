@@ -3,8 +3,8 @@
 //! | Files | Job |
 //! |---|---|
 //! | `options`, `atoms`, `emit`, `source_map` | A stage of the plan to a script for the engine |
-//! | `rows`, `run`, `schedule`, `lanes` | The stages to the answer |
-//! | `watch`, `meter`, `memory` | The limits, and what each clause takes |
+//! | `rows`, `run`, `schedule`, `threads` | The stages to the answer |
+//! | `supervisor`, `meter` | The limits, and what each clause takes |
 //! | `explain`, `profile`, `follows` | What is said of a query |
 //! | `worker` | The child process |
 
@@ -12,8 +12,6 @@ mod atoms;
 mod emit;
 mod explain;
 mod follows;
-mod lanes;
-pub mod memory;
 mod meter;
 mod options;
 mod profile;
@@ -21,7 +19,8 @@ mod rows;
 mod run;
 mod schedule;
 mod source_map;
-pub mod watch;
+pub mod supervisor;
+mod threads;
 pub mod worker;
 
 use serde::{Deserialize, Serialize};
@@ -34,7 +33,7 @@ use crate::reach::LazyReach;
 use crate::store::{Snapshot, Table};
 use follows::Follows;
 use rows::Linked;
-use watch::Watch;
+use supervisor::Supervisor;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Wanted {
@@ -56,7 +55,7 @@ pub struct Answer {
     /// text shows its place, with the query's file, as an error does.
     pub warnings: Vec<String>,
     /// The plan or the profile, if one is wanted.
-    pub account: String,
+    pub plan_or_profile: String,
 }
 
 /// What a query runs on.
@@ -64,7 +63,7 @@ pub struct Context<'a> {
     pub snapshot: &'a Snapshot,
     pub library: &'a Library,
     pub reach: &'a LazyReach,
-    pub watch: &'a Watch,
+    pub supervisor: &'a Supervisor,
 }
 
 impl Query {
@@ -80,28 +79,28 @@ impl Query {
         arguments: &[(String, Argument)],
         wanted: Wanted,
     ) -> Result<Answer> {
-        let watch = context.watch;
-        let profile = || profile::profile(self, watch.costs());
+        let supervisor = context.supervisor;
+        let profile = || profile::profile(self, supervisor.costs());
         let afterword = || match wanted {
             Wanted::RowsAndProfile => format!("\n\n{}", profile().trim_end()),
             Wanted::Rows | Wanted::Plan => String::new(),
         };
         let job = || {
             let mut answer = Answer::default();
-            let linked = watch.charge(|| self.link(context, arguments, &mut answer))?;
+            let linked = supervisor.charge(|| self.link(context, arguments, &mut answer))?;
             if wanted == Wanted::Plan {
-                answer.account = linked.explain(context)?;
+                answer.plan_or_profile = linked.explain(context)?;
                 return Ok(answer);
             }
             let (table, follows) = linked.rows(context)?;
             answer.table = self.titled(table);
             answer.follows = follows;
             if wanted == Wanted::RowsAndProfile {
-                answer.account = profile();
+                answer.plan_or_profile = profile();
             }
             Ok(answer)
         };
-        watch.supervise(job, afterword)
+        supervisor.run_query(job, afterword)
     }
 
     /// Fills in all of `answer` that does not come from the rows.
@@ -118,7 +117,7 @@ impl Query {
         answer.subjects = linker.subjects();
         answer.arguments = linker.named_arguments();
         let bounds = linker.bounds()?;
-        let finish = options::finish(self, (&linker.program, entry), bounds, context.watch)?;
+        let finish = options::finish(self, (&linker.program, entry), bounds, context.supervisor)?;
         Ok(Linked { program: linker.program, entry, finish })
     }
 

@@ -1,7 +1,7 @@
 //! What a query's options ask of its answer.
 
 use super::emit::{Finish, SortColumn, expression};
-use super::watch::Watch;
+use super::supervisor::Supervisor;
 use crate::engine;
 use crate::error::{Result, suggest};
 use crate::query::plan::program::{Bound, Form, Piece, Program, RuleId, Term};
@@ -13,18 +13,19 @@ pub struct Window {
     pub limit: usize,
 }
 
-/// A `:timeout` among `bounds` goes to `watch`.
+/// A `:timeout` among `bounds` goes to `supervisor`.
 pub fn finish(
     query: &Query,
     (program, entry): (&Program, RuleId),
     mut bounds: Vec<Bound>,
-    watch: &Watch,
+    supervisor: &Supervisor,
 ) -> Result<Finish> {
     for Bound { keyword, value } in bounds.extract_if(.., |it| it.keyword.text() == ":timeout") {
         let compiled = expression(program, &value, entry);
         let value =
             engine::evaluate(&compiled.script).map_err(|it| compiled.source_map.locate(it))?;
-        watch.shorten(value.as_f64().ok_or_else(|| keyword.error("it takes a number of seconds"))?);
+        supervisor
+            .shorten(value.as_f64().ok_or_else(|| keyword.error("it takes a number of seconds"))?);
     }
     let titles = query.titles();
     let mut finish = Finish { bounds, ..Finish::default() };

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::meter::{Cost, Place};
+use super::meter::{ClauseOrigin, Cost};
 use crate::query::Query;
 
 const TITLES: [&str; 5] = ["rule", "defined at", "rows", "rows read", "ms"];
@@ -11,14 +11,14 @@ const TITLES: [&str; 5] = ["rule", "defined at", "rows", "rows read", "ms"];
 const TEXT_COLUMNS: usize = 2;
 
 /// The slowest rule comes first. All the copies that the planner has made of a rule count as it.
-pub fn profile(query: &Query, clauses: Vec<(Place, Cost)>) -> String {
+pub fn profile(query: &Query, clauses: Vec<(ClauseOrigin, Cost)>) -> String {
     let mut rules = BTreeMap::<(String, String), Cost>::new();
     let mut reordered = BTreeSet::new();
-    for (place, cost) in clauses {
+    for (origin, cost) in clauses {
         if cost.is_reordered {
-            reordered.insert(place.title.clone());
+            reordered.insert(origin.title.clone());
         }
-        let total = rules.entry((place.title, place.name.place())).or_default();
+        let total = rules.entry((origin.title, origin.name.place())).or_default();
         total.time += cost.time;
         total.rows += cost.rows;
         total.rows_read += cost.rows_read;

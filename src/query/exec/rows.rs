@@ -60,7 +60,9 @@ impl Linked {
     }
 
     fn plan(&self, context: &Context, joins: Joins) -> Result<Plan> {
-        context.watch.charge(|| plan(context.snapshot, self.program.clone(), self.entry, joins))
+        context
+            .supervisor
+            .charge(|| plan(context.snapshot, self.program.clone(), self.entry, joins))
     }
 
     fn all_rows(&self, context: &Context, joins: Joins, observed: &mut Observed) -> Result<Table> {

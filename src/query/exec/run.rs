@@ -35,18 +35,18 @@ pub fn run(
 ) -> Result<Table> {
     let Plan { program, stages, .. } = plan;
     let Some((last, others)) = stages.split_last() else { return Ok(Table::default()) };
-    let watch = context.watch;
+    let supervisor = context.supervisor;
     let derived = Vec::from_iter(program.rules.iter().map(|_| OnceLock::new()));
-    let cancel = &watch.cancel.child();
+    let cancel = &supervisor.cancel.child();
     let tables = Tables::new(context.snapshot, &derived, cancel);
     let rules = stages.iter().flat_map(|stage| &stage.rules).map(|&rule| &program[rule]);
     let ordered = rules.filter(|rule| rule.sees_order()).flat_map(Rule::uses).collect();
     let observed = observed.into();
     let run = Run { context, program, ordered, derived: &derived, tables, cancel, observed };
     schedule::run_all(others, cancel, |stage| {
-        watch.measure(program, stage, |meter| run.derive(stage, meter))
+        supervisor.measure(program, stage, |meter| run.derive(stage, meter))
     })?;
-    watch.measure(program, last, |meter| run.answer(last, finish, meter))
+    supervisor.measure(program, last, |meter| run.answer(last, finish, meter))
 }
 
 impl<'r> Run<'r, '_> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::lanes::Lane;
+use super::threads::QueryThread;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::query::plan::Stage;
@@ -77,8 +77,8 @@ impl Schedule<'_> {
 
     /// Works on this thread, and on as many others as `helpers` if they can be had.
     fn work_with(&self, helpers: usize, run: &(impl Fn(&Stage) -> Result<()> + Sync)) {
-        let Some(Ok(lane)) = (helpers > 0).then(Lane::take) else { return self.work(run) };
-        lane.in_place_scope(|scope| {
+        let Some(Ok(helper)) = (helpers > 0).then(QueryThread::take) else { return self.work(run) };
+        helper.in_place_scope(|scope| {
             scope.spawn(|_| {
                 drop(self.ended.wait_timeout_while(self.state(), HEAD_START, |it| !it.is_over()));
                 self.work(run);

@@ -5,7 +5,7 @@
 
 use super::planner::Planner;
 use super::program::{Clause, Form, Goal, Piece, Program, RuleId, Term, Var};
-use crate::engine::Condition;
+use crate::engine::ValueCondition;
 use crate::store::schema::Kind;
 use crate::store::{Snapshot, Value};
 
@@ -58,7 +58,7 @@ impl Batches {
     pub fn restricted_to(&self, keys: &[Value]) -> Program {
         let mut program = self.program.clone();
         program.params.push(keys.into());
-        let form = Condition::among(keys).map_or(Form::Other, Form::List);
+        let form = ValueCondition::among(keys).map_or(Form::Other, Form::List);
         let list = Term { pieces: vec![Piece::Param(program.params.len() - 1)], form };
         for Clause { head, body } in program[self.entry].clauses_mut() {
             body.insert(0, Goal::Each(head[self.column].var, list.clone()));

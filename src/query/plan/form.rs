@@ -3,7 +3,7 @@
 use super::link::Linker;
 use super::lower::Variables;
 use super::program::Form;
-use crate::engine::{Condition, Constant, Test};
+use crate::engine::{Constant, Test, ValueCondition};
 use crate::query::arguments::Argument;
 use crate::query::syntax::{Expr, Shape};
 use crate::store::Value;
@@ -32,19 +32,19 @@ impl Linker<'_> {
     }
 
     /// The condition of being in a list of constants.
-    fn list(&self, variables: &Variables, expr: &Expr) -> Option<Condition> {
+    fn list(&self, variables: &Variables, expr: &Expr) -> Option<ValueCondition> {
         let Shape::List(items) = &expr.shape else { return self.symbols(variables, expr) };
         let values = items.iter().map(|item| self.value(variables, item).cloned());
-        Condition::among(&values.collect::<Option<Vec<_>>>()?)
+        ValueCondition::among(&values.collect::<Option<Vec<_>>>()?)
     }
 
     /// The condition of being one of those that a symbol parameter means.
-    fn symbols(&self, variables: &Variables, expr: &Expr) -> Option<Condition> {
+    fn symbols(&self, variables: &Variables, expr: &Expr) -> Option<ValueCondition> {
         let Shape::Parameter = expr.shape else { return None };
         let (_, Argument::Symbols(ids)) = self.param(variables.instance, &expr.span).ok()? else {
             return None;
         };
-        Condition::among(&Vec::from_iter(ids.iter().map(|&id| id.into())))
+        ValueCondition::among(&Vec::from_iter(ids.iter().map(|&id| id.into())))
     }
 
     /// What `expr` says of its one variable.
@@ -71,19 +71,24 @@ impl Linker<'_> {
         }
     }
 
-    fn function(&self, variables: &Variables, name: &str, arguments: &[Expr]) -> Option<Condition> {
+    fn function(
+        &self,
+        variables: &Variables,
+        name: &str,
+        arguments: &[Expr],
+    ) -> Option<ValueCondition> {
         let (subject, rest) = arguments.split_first()?;
         if !is_variable(subject) {
             return None;
         }
         let text = |expr| Some(self.value(variables, expr)?.as_str()?.to_owned());
         match (name, rest) {
-            ("is_null", []) => Constant::new(&Value::Null).map(Condition::Is),
+            ("is_null", []) => Constant::new(&Value::Null).map(ValueCondition::Is),
             ("is_in", [list]) => self.list(variables, list),
-            ("starts_with", [start]) => text(start).map(Condition::StartsWith),
-            ("ends_with", [end]) => text(end).map(Condition::EndsWith),
-            ("str_includes", [part]) => text(part).map(Condition::Includes),
-            ("regex_matches", [pattern]) => Condition::matches(&text(pattern)?),
+            ("starts_with", [start]) => text(start).map(ValueCondition::StartsWith),
+            ("ends_with", [end]) => text(end).map(ValueCondition::EndsWith),
+            ("str_includes", [part]) => text(part).map(ValueCondition::Includes),
+            ("regex_matches", [pattern]) => ValueCondition::matches(&text(pattern)?),
             _ => None,
         }
     }
@@ -93,11 +98,11 @@ impl Linker<'_> {
         let value = self.value(variables, right);
         let condition = match operator {
             "==" | "!=" => match value {
-                Some(value) => Condition::Is(Constant::new(value)?),
+                Some(value) => ValueCondition::Is(Constant::new(value)?),
                 None => self.symbols(variables, right)?,
             },
-            "<" | ">=" => Condition::Below(value?.as_f64()?),
-            ">" | "<=" => Condition::Above(value?.as_f64()?),
+            "<" | ">=" => ValueCondition::Below(value?.as_f64()?),
+            ">" | "<=" => ValueCondition::Above(value?.as_f64()?),
             _ => return None,
         };
         Some(Test { condition, holds: matches!(operator, "==" | "<" | ">") })

@@ -2,7 +2,7 @@
 
 use super::planner::Planner;
 use super::program::{Clause, Goal, RuleId, Var};
-use crate::engine::{Condition, Graph, Hop, Input, Test};
+use crate::engine::{Graph, Hop, Input, Test, ValueCondition};
 use crate::error::Result;
 use crate::store::schema::Access;
 
@@ -79,7 +79,8 @@ pub fn is_worth_following(graph: &Graph) -> bool {
     let is_plain = |hop: &Hop| {
         let Input::Stored(relation) = hop.input else { return false };
         !hop.tests.iter().any(|(column, test)| {
-            let is_listed = matches!(test.condition, Condition::Is(_) | Condition::Among(_));
+            let is_listed =
+                matches!(test.condition, ValueCondition::Is(_) | ValueCondition::Among(_));
             is_listed && test.holds && relation.columns[*column].access <= Access::Home
         })
     };

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::engine::{Condition, Constant, Counts, Graph, Input, Test, Walk};
+use crate::engine::{Constant, Counts, Graph, Input, Test, ValueCondition, Walk};
 use crate::query::syntax::Span;
 use crate::reach::{Algorithm, ComputedRelation};
 use crate::store::Value;
@@ -129,7 +129,7 @@ pub struct Term {
 pub enum Form {
     Constant(Constant),
     /// A list of constants, as the condition of being in it.
-    List(Condition),
+    List(ValueCondition),
     /// A condition on its one variable.
     Test(Test),
     /// One more than its one variable.
@@ -385,7 +385,9 @@ impl Goal {
             Self::Each(var, Term { form: Form::List(among), .. }) => {
                 Some((*var, among.clone().into()))
             }
-            _ => self.constant().map(|(var, value)| (var, Condition::Is(value.clone()).into())),
+            _ => {
+                self.constant().map(|(var, value)| (var, ValueCondition::Is(value.clone()).into()))
+            }
         }
     }
 

@@ -166,7 +166,8 @@ impl Code {
     fn mark_wrapper(&mut self, decorator: SymbolId, has_arguments: bool) {
         self[decorator].only_wraps = true;
         if has_arguments {
-            for inner in self[decorator].children.to_vec() {
+            let children = self[decorator].children.to_vec();
+            for inner in children {
                 self[inner].only_wraps = true;
             }
         }

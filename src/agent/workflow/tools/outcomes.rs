@@ -18,7 +18,7 @@ const COUNTED: usize = 1000;
 const UNJUDGED_WEIGHT: f64 = 0.25;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct Account {
+struct FailureReport {
     root_cause: String,
     failure_point: Option<Phase>,
     #[serde(default)]
@@ -34,7 +34,7 @@ struct Account {
 #[serde(deny_unknown_fields)]
 pub struct Record {
     outcome: Verdict,
-    analysis: Account,
+    analysis: FailureReport,
     #[serde(default)]
     trigger_message: String,
 }

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::mpsc;
+use std::time::Instant;
 use std::{process, thread};
 
 use super::{BUILD, Job, Reply};
@@ -10,7 +11,7 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::index::Head;
 use crate::query::exec::Context;
-use crate::query::exec::watch::Watch;
+use crate::query::exec::supervisor::Supervisor;
 use crate::query::library::SavedText;
 use crate::query::{Library, Query};
 use crate::reach::{LazyReach, SharedReach};
@@ -19,7 +20,7 @@ use crate::store::{Store, Stored};
 
 /// What one job leaves for the next.
 #[derive(Default)]
-struct Kept {
+struct Leftovers {
     library: Option<Library>,
     head: Option<Head>,
     /// It is of `head`.
@@ -33,9 +34,9 @@ pub fn work(root: &Root, store: &Path) -> io::Result<()> {
         io::stdin().lines().map_while(io::Result::ok).try_for_each(|line| sender.send(line)).ok();
         process::exit(0);
     });
-    let mut kept = Kept::default();
+    let mut leftovers = Leftovers::default();
     for line in jobs {
-        let reply = kept.run(serde_json::from_str(&line)?, root, store);
+        let reply = leftovers.run(serde_json::from_str(&line)?, root, store);
         send(&reply.unwrap_or_else(|error| match error {
             Error::Argument(why) => Reply::BadArgument(why),
             other => Reply::Failed(other.to_string()),
@@ -56,7 +57,7 @@ fn give_up(error: Error) -> ! {
     process::exit(0)
 }
 
-impl Kept {
+impl Leftovers {
     fn run(&mut self, job: Job, root: &Root, store: &Path) -> Result<Reply> {
         if job.build != BUILD {
             return Err(Error::Server(
@@ -74,13 +75,14 @@ impl Kept {
             self.head = job.head;
             self.reach = SharedReach::default();
         }
-        let watch = Watch::new(job.limits, &Cancel::default(), Some(give_up));
-        let reach = LazyReach::new(root, &snapshot, self.reach.clone());
+        let supervisor = Supervisor::new(job.limits, &Cancel::default(), Some(give_up));
+        let quiet_since = job.quiet_for.and_then(|time| Instant::now().checked_sub(time));
+        let reach = LazyReach::new(root, &snapshot, self.reach.clone()).quiet_since(quiet_since);
         let context = Context {
             snapshot: &snapshot.with(job.supplied),
             library: self.library(job.saved),
             reach: &reach,
-            watch: &watch,
+            supervisor: &supervisor,
         };
         let query = Query::parse(&job.origin, &job.text)?;
         query.evaluate(&context, &job.arguments, job.wanted).map(Reply::Done)

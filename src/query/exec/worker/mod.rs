@@ -1,23 +1,26 @@
 //! Runs a user's query in a child process, because the engine cannot be stopped within every join and
 //! some queries abort it. The child writes nothing, and ends with its parent.
 //!
-//! It takes one job after another, each a line of JSON, until a query reaches a limit.
+//! It takes one job after another, each a line of JSON, until a query has to be stopped by force.
 //!
 //! LMDB shows a new reader only the latest state. So if the store has been updated since the caller's
 //! snapshot, the child says so, and is asked again about a copy of that snapshot.
 
 mod child;
+mod idle;
 mod process;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 pub use child::work;
+pub use idle::IdleWorker;
 
-use super::watch::Limits;
+use super::supervisor::Limits;
 use super::{Answer, Wanted};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -42,16 +45,6 @@ pub struct Worker {
     pub megabytes: u64,
 }
 
-/// A child that waits for the next query about one root.
-#[derive(Debug, Default)]
-pub struct IdleWorker(Mutex<Option<Process>>);
-
-impl IdleWorker {
-    fn slot(&self) -> MutexGuard<'_, Option<Process>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 struct Job {
     build: String,
@@ -61,6 +54,8 @@ struct Job {
     copy: Option<PathBuf>,
     saved: Vec<SavedText>,
     limits: Limits,
+    /// For how long no file of any type has changed, if that is known.
+    quiet_for: Option<Duration>,
     origin: String,
     text: String,
     arguments: Vec<(String, Argument)>,
@@ -91,6 +86,8 @@ pub struct Task<'a> {
     pub arguments: &'a [(String, Argument)],
     pub supplied: Vec<Block>,
     pub cancel: &'a Cancel,
+    pub limits: Limits,
+    pub quiet_since: Option<Instant>,
     pub wanted: Wanted,
 }
 
@@ -105,7 +102,7 @@ impl Task<'_> {
 
 impl Worker {
     pub(crate) fn limits(&self) -> Limits {
-        Limits { seconds: self.seconds, megabytes: self.megabytes }
+        Limits { seconds: self.seconds, megabytes: self.megabytes, spent: Duration::ZERO }
     }
 
     pub(crate) fn run(&self, query: &Query, mut task: Task) -> Result<Answer> {
@@ -114,7 +111,8 @@ impl Worker {
             head: Head::of(task.snapshot)?,
             copy: task.copy.get().map(|folder| folder.path().to_owned()),
             saved: task.library.texts().to_vec(),
-            limits: self.limits(),
+            limits: task.limits,
+            quiet_for: task.quiet_since.map(|time| time.elapsed()),
             origin: query.origin().to_owned(),
             text: query.text().to_owned(),
             arguments: task.arguments.to_vec(),
@@ -137,8 +135,7 @@ impl Worker {
     }
 
     fn ask(&self, job: &Job, task: &Task) -> Result<Reply> {
-        let idle = task.idle.slot().take().and_then(Process::if_alive);
-        let mut process = match idle {
+        let mut process = match task.idle.take() {
             Some(process) => process,
             None => Process::start(&self.program, task.root, task.store)
                 .map_err(Error::io("run", &self.program))?,
@@ -146,7 +143,7 @@ impl Worker {
         let reply = process.ask(job, task.cancel)?;
         // A child that has read a copy would keep it on the disk.
         if !matches!(reply, Reply::Stopped(_)) && job.copy.is_none() {
-            *task.idle.slot() = Some(process);
+            task.idle.keep(process)?;
         }
         Ok(reply)
     }

@@ -1,6 +1,6 @@
 //! The threads on which queries run.
 //!
-//! A lane is a pool of one thread. So the parallel work that the engine starts stays on the thread whose
+//! Each is a pool of one thread. So the parallel work that the engine starts stays on the thread whose
 //! memory is being counted, and a long query holds up no update of the index.
 
 use std::ops::Deref;
@@ -23,9 +23,9 @@ fn idle() -> MutexGuard<'static, Vec<Arc<ThreadPool>>> {
 }
 
 /// No other query uses it until it is dropped.
-pub struct Lane(Arc<ThreadPool>);
+pub struct QueryThread(Arc<ThreadPool>);
 
-impl Lane {
+impl QueryThread {
     pub fn take() -> Result<Self> {
         if let Some(pool) = idle().pop() {
             return Ok(Self(pool));
@@ -41,7 +41,7 @@ impl Lane {
     }
 }
 
-impl Deref for Lane {
+impl Deref for QueryThread {
     type Target = ThreadPool;
 
     fn deref(&self) -> &ThreadPool {
@@ -49,7 +49,7 @@ impl Deref for Lane {
     }
 }
 
-impl Drop for Lane {
+impl Drop for QueryThread {
     fn drop(&mut self) {
         idle().push(self.0.clone());
     }
