@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use cozo::DataValue;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Datum, numbers};
 use crate::store::Cell;
@@ -101,6 +101,23 @@ impl Derived {
             slots.extend_from_slice(&self.slots[row as usize * self.width..][..self.width]);
         }
         Self { count: rows.len() as u32, slots, ..self }
+    }
+
+    /// With how many rows, itself included, a row shares its value in `column`, going by a sample.
+    #[expect(clippy::mutable_key_type, reason = "a regex value has a cache, which is not hashed")]
+    pub fn fan_out(&self, column: usize) -> f64 {
+        const SAMPLE: u32 = 256;
+        let mut seen = FxHashMap::<Datum, f64>::default();
+        let mut size = 0.0;
+        let mut equal_pairs = 0.0;
+        for row in (0..self.count).step_by((self.count / SAMPLE).max(1) as usize) {
+            let earlier = seen.entry(self.get(row, column)).or_default();
+            equal_pairs += *earlier;
+            *earlier += 1.0;
+            size += 1.0;
+        }
+        let pairs = f64::max(size * (size - 1.0) / 2.0, 1.0);
+        1.0 + f64::from(self.count.saturating_sub(1)) * equal_pairs / pairs
     }
 
     pub fn width(&self) -> usize {

@@ -118,8 +118,8 @@ impl<'r> Run<'r, '_> {
 
     fn compile(&self, stage: &Stage, finish: Option<&Finish>, meter: &Meter) -> Compiled {
         let width = |rule: RuleId| self.derived[rule.0].get().map_or(0, Derived::width);
-        let rows_of = |rule: RuleId| self.derived[rule.0].get().map_or(0, Derived::count);
-        let better = reordered(self.context.snapshot, self.program, stage.rules[0], rows_of);
+        let complete = |rule: RuleId| self.derived[rule.0].get();
+        let better = reordered(self.context.snapshot, self.program, stage.rules[0], complete);
         if better.is_some() {
             meter.note_new_order();
         }
