@@ -1,7 +1,7 @@
 //! The server as its clients see it: through rmcp's client, or line by line.
 
 use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 
 use rmcp::model::{CallToolRequestParams, ReadResourceRequestParams, ResourceContents};
 use rmcp::service::RunningService;
@@ -118,9 +118,9 @@ impl Wire {
     }
 
     /// Closes both pipes, as a client that dies does, and waits for the server to end.
-    pub fn hang_up(mut self) {
+    pub fn hang_up(mut self) -> ExitStatus {
         drop((self.server.stdin.take(), self.replies.take()));
-        self.server.wait().unwrap();
+        self.server.wait().unwrap()
     }
 
     /// Closes its input, after which it must end well.

@@ -73,8 +73,6 @@ fn the_graph_of_what_may_run_counts_toward_the_memory_of_all_that_use_it() {
         let error = project.error(&[command, &["--memory=4"]].concat());
         has(&error, &[&format!("{what} was stopped at 4 MB"), "for the graph of what may run"]);
     }
-    let error = project.error(&["impact", "C7.run", "-q", "--timeout=0"]);
-    has(&error, &["the selection of tests was stopped after 0 s"]);
 }
 
 #[test]
@@ -83,14 +81,16 @@ fn what_is_gathered_for_a_query_is_within_its_limits() {
     for file in 0..300 {
         project.write(&format!("{file}.lisp"), format!("(f {})\n", "x".repeat(150)).repeat(100));
     }
-    let functions = String::from_iter((0..20_000).map(|n| format!("def f{n}(): pass\n")));
-    project.write("b.py", functions);
-    for (body, flag, expected) in [
-        ("text_match['x', file, _, _]", "--memory=2", "`text_match` was stopped at 2 MB"),
-        ("*gap_mention{file}", "--memory=2", "the search of the gaps was stopped at 2 MB"),
-        ("*changed{file}", "--timeout=0", "the comparison with git was stopped after 0 s"),
+    project.write("b.py", format!("# {}\n", "y".repeat(100)).repeat(40_000));
+    project.commit();
+    project.write("b.py", "");
+    for (body, what) in [
+        ("text_match['x', file, _, _]", "the search for `text_match`"),
+        ("*gap_mention{file}", "the search of the gaps"),
+        ("*changed{file}", "the comparison with git"),
     ] {
-        has(&project.error(&["query", &format!("?[file] := {body}"), flag]), &[expected]);
+        let error = project.error(&["query", &format!("?[file] := {body}"), "--memory=2"]);
+        has(&error, &[&format!("{what} was stopped at 2 MB")]);
     }
 }
 

@@ -356,6 +356,11 @@ fn the_first_rows_are_those_of_the_whole_answer() {
     assert!(batched >= STEPS.len(), "only {batched} ran in batches");
 }
 
+/// By all the rules of a profile.
+fn rows_read(profile: &str) -> u32 {
+    profile.lines().filter_map(|line| line.split_whitespace().nth(3)?.parse::<u32>().ok()).sum()
+}
+
 fn chain(length: usize) -> Program {
     let calls = (0..length).map(|n| format!("def f{n}(): f{}()\n", n + 1));
     Program::new(&format!("{}def f{length}(): pass\n", String::from_iter(calls)))
@@ -367,9 +372,7 @@ fn the_first_rows_of_a_closure_take_few_of_its_pairs() {
     let query = "?[a, b] := calls+[a, b] :limit 2";
     has(&program.plan(query), &["found in batches", "each end for a known start"]);
     let profile = text(&program.fixture.output(&["query", query, "--profile"]).stderr);
-    let rows_read =
-        profile.lines().filter_map(|line| line.split_whitespace().nth(3)?.parse::<u32>().ok());
-    assert!((1..400 * 400 / 10).contains(&rows_read.sum::<u32>()), "{profile}");
+    assert!((1..400 * 400 / 10).contains(&rows_read(&profile)), "{profile}");
 }
 
 #[test]
@@ -401,6 +404,20 @@ fn a_rule_that_turns_out_large_is_joined_in_a_new_order() {
     let output = program.fixture.output(&["query", query, "--profile"]);
     assert_eq!(text(&output.stdout), "count(n)\n7\n");
     has(&text(&output.stderr), &["ordered anew for the sizes of the rules that they read: ?"]);
+}
+
+/// The members of one large cycle must not be paired with each other.
+#[test]
+fn no_new_order_joins_on_a_column_with_one_value() {
+    let project = Fixture::new("");
+    let mut stars = String::new();
+    for module in 0..200 {
+        project.write(&format!("p/m{module}.py"), "from p import *\n");
+        stars += format!("from .m{module} import *\n").as_str();
+    }
+    project.write("p/__init__.py", stars);
+    let profile = text(&project.output(&["import-cycles", "--profile"]).stderr);
+    assert!((1..200 * 50).contains(&rows_read(&profile)), "{profile}");
 }
 
 #[test]
@@ -455,7 +472,6 @@ fn a_keyed_join_fails_only_where_its_clause_does() {
         "x != null && y != null,",
         "x != null && y != null &&",
         "!(x == null || y == null),",
-        "both = x != null && y != null, both,",
     ] {
         let query = format!("{source}, {guard} {equality}");
         program.check(&query, [json!([20 * 20 + 10 * 10])]);

@@ -127,7 +127,7 @@ fn the_queue_ends_with_its_client_even_while_the_index_is_awaited() {
     let shop = Fixture::new(SHOP);
     let _held = hold_up_the_index(&shop);
     let (wire, _) = awaiting_the_index(&shop);
-    wire.close();
+    assert!(wire.hang_up().code().is_some(), "a signal has ended it");
 }
 
 #[cfg(unix)]

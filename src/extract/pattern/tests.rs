@@ -42,34 +42,38 @@ fn theirs(query: &Query, tree: &Tree, text: &str) -> Matches {
     matches
 }
 
-/// Says how many matches there are.
-fn compare(language: &Language, queries: &str, texts: &[&str]) -> usize {
+#[derive(Default)]
+struct Comparison {
+    matches: usize,
+    /// Those in trees with errors, and how many of them only one side has.
+    amid_errors: usize,
+    strays: usize,
+}
+
+/// In a tree without errors the matches must be the same.
+fn compare(language: &Language, queries: &str, texts: &[&str]) -> Comparison {
     let grammar = language.grammar();
     let query = Query::new(&grammar, queries).unwrap();
     let patterns = Patterns::new(&grammar, queries).unwrap();
     let mut parser = Parser::new();
     parser.set_language(&grammar).unwrap();
-    let mut count = 0;
+    let mut comparison = Comparison::default();
     for text in texts {
         let tree = parser.parse(text, None).unwrap();
         let found = ours(&patterns, &tree, text);
         let expected = theirs(&query, &tree, text);
-        if let Some(stray) = found.symmetric_difference(&expected).next() {
+        let mut strays = found.symmetric_difference(&expected);
+        comparison.matches += found.len();
+        if tree.root_node().has_error() {
+            comparison.amid_errors += expected.len();
+            comparison.strays += strays.count();
+        } else if let Some(stray) = strays.next() {
             let pattern = queries[patterns.all[stray.0].offset..].lines().next().unwrap();
             let side = if found.contains(stray) { "only ours" } else { "only theirs" };
-            eprintln!(
-                "STRAY {}: {side}: {pattern} {stray:?} {:?}",
-                language.id(),
-                stray
-                    .1
-                    .iter()
-                    .map(|c| &text[c.1..text.floor_char_boundary(c.2.min(c.1 + 60))])
-                    .collect::<Vec<_>>()
-            );
+            panic!("{}: {side}: {pattern}\n{stray:?} in\n{text}", language.id());
         }
-        count += found.len();
     }
-    count
+    comparison
 }
 
 /// The language and the text of each file in the small cases.
@@ -97,7 +101,7 @@ fn the_queries_of_every_language_match_as_in_tree_sitter() {
         let queries: String = language.queries().map(|(_, text)| text).collect();
         let own = files.iter().filter(|(other, _)| other.name == language.name);
         let texts: Vec<&str> = own.map(|(_, text)| text.as_str()).collect();
-        let count = compare(language, &queries, &texts);
+        let count = compare(language, &queries, &texts).matches;
         assert!(count > 0 || !language.is_code(), "nothing is compared in {}", language.id());
     }
 }
@@ -109,29 +113,36 @@ fn damaged(text: &str, rng: &mut Rng) -> [String; 2] {
     [[&text[..start], &text[end..]].concat(), text[..start].to_owned()]
 }
 
+/// Below an `ERROR`, and at a node that the parser has made up, tree-sitter finds a few more.
 #[test]
-fn they_also_do_in_trees_with_errors() {
+fn in_trees_with_errors_all_but_a_few_matches_are_tree_sitters() {
     let files = case_files();
     let mut rng = Rng::with_seed(0);
+    let mut matches = 0;
+    let mut strays = 0;
     for language in Language::all() {
         let queries: String = language.queries().map(|(_, text)| text).collect();
         let own = files.iter().filter(|(other, _)| other.name == language.name);
         let texts = Vec::from_iter(own.flat_map(|(_, text)| damaged(text, &mut rng)));
-        compare(language, &queries, &Vec::from_iter(texts.iter().map(String::as_str)));
+        let texts = Vec::from_iter(texts.iter().map(String::as_str));
+        let comparison = compare(language, &queries, &texts);
+        matches += comparison.amid_errors;
+        strays += comparison.strays;
     }
+    assert!(matches > 5000 && strays * 500 < matches, "{strays} of {matches} differ");
 }
 
 #[test]
 fn forms_that_no_language_uses_match_as_in_tree_sitter() {
     let python = Language::by_id("python").unwrap();
-    let text = "# a\n# b\nx = f(a, b, 1, c)\ny = y\n";
+    let text = "import a\nimport b\nx = f(a, b, 1, c)\ny = y\n";
     for pattern in [
-        "(module (comment)+ @comments . (_) @next)",
-        "(module (comment)* @comments (expression_statement) @statement)",
+        "(module (import_statement)+ @imports . (_) @next)",
+        "(module (import_statement)* @imports (expression_statement) @statement)",
         "(argument_list (string)? @string . (integer) @number)",
         "((assignment left: (_) @left right: (_) @right) (#eq? @left @right))",
     ] {
-        assert!(compare(python, pattern, &[text]) > 0, "{pattern}");
+        assert!(compare(python, pattern, &[text]).matches > 0, "{pattern}");
     }
 }
 
