@@ -1,10 +1,12 @@
 //! Finds the matches of tree-sitter's query patterns in a syntax tree.
 //!
-//! They are the matches that tree-sitter's own `QueryCursor` gives. Its `Query` takes up to a second
-//! to compile for one language and cannot be stored, and its cursor takes as long as the parser,
-//! since it carries every unfinished match past every node. Here the patterns compile in a few
-//! milliseconds (`compile`), the tree is copied to an array (`flat`), and each pattern is tried by
-//! backtracking at the nodes of its kind (`search`).
+//! They are the matches that tree-sitter's own `QueryCursor` gives, except that a `!field` also holds
+//! at a wildcard root, where tree-sitter passes over it.
+//!
+//! Its `Query` takes up to a second to compile for one language and cannot be stored, and its cursor
+//! takes as long as the parser, since it carries every unfinished match past every node. Here the
+//! patterns compile in a few milliseconds (`compile`), the tree is copied to an array (`flat`), and
+//! each pattern is tried by backtracking at the nodes of its kind (`search`).
 
 mod compile;
 mod flat;

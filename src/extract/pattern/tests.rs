@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 use tree_sitter::{Parser, Query, QueryCursor, StreamingIterator, Tree};
 
-use super::{FlatTree, Patterns};
+use super::{FlatTree, KindTest, Patterns, Step, StepId};
 use crate::lang::Language;
 
 /// A pattern's position, and the name, start and end of each capture.
@@ -42,6 +42,18 @@ fn theirs(query: &Query, tree: &Tree, text: &str) -> Matches {
     matches
 }
 
+/// Whether a pattern can start with `(_ !field)`. tree-sitter skips such a root, and so its condition.
+fn negates_at_wildcard_root(patterns: &Patterns, step: StepId) -> bool {
+    match &patterns.steps[step] {
+        Step::Node(root) => {
+            !matches!(root.test.kind, KindTest::Is(_)) && !root.test.absent_fields.is_empty()
+        }
+        Step::Fork(branches) => branches.iter().any(|&it| negates_at_wildcard_root(patterns, it)),
+        Step::Anchored(_, next) => negates_at_wildcard_root(patterns, *next),
+        Step::Done => false,
+    }
+}
+
 #[derive(Default)]
 struct Comparison {
     matches: usize,
@@ -61,7 +73,11 @@ fn compare(language: &Language, queries: &str, texts: &[&str]) -> Comparison {
     for text in texts {
         let tree = parser.parse(text, None).unwrap();
         let found = ours(&patterns, &tree, text);
-        let expected = theirs(&query, &tree, text);
+        let mut expected = theirs(&query, &tree, text);
+        expected.retain(|it| {
+            found.contains(it)
+                || !negates_at_wildcard_root(&patterns, patterns.all[it.0].first_step)
+        });
         let mut strays = found.symmetric_difference(&expected);
         comparison.matches += found.len();
         if tree.root_node().has_error() {
@@ -113,7 +129,7 @@ fn damaged(text: &str, rng: &mut Rng) -> [String; 2] {
     [[&text[..start], &text[end..]].concat(), text[..start].to_owned()]
 }
 
-/// Below an `ERROR`, and at a node that the parser has made up, tree-sitter finds a few more.
+/// The two can differ at a node that the parser has made up.
 #[test]
 fn in_trees_with_errors_all_but_a_few_matches_are_tree_sitters() {
     let files = case_files();
@@ -144,6 +160,13 @@ fn forms_that_no_language_uses_match_as_in_tree_sitter() {
     ] {
         assert!(compare(python, pattern, &[text]).matches > 0, "{pattern}");
     }
+}
+
+#[test]
+fn a_negated_field_holds_at_a_wildcard_root() {
+    let python = Language::by_id("python").unwrap();
+    let count = |text| compare(python, "(_ (integer) @number !right)", &[text]).matches;
+    assert_eq!([count("f(1)\n"), count("x = 1\n")], [1, 0]);
 }
 
 #[test]
