@@ -88,7 +88,8 @@
 ((method_definition name: (_) @name body: (_) @body) @def.method (#set! member))
 ((class_body (method_definition name: (property_identifier) @_name) @def.constructor)
  (#eq? @_name "constructor"))
-((method_definition ["get" "set"]) @def (#set! property))
+((method_definition "get") @def (#set! property) (#set! getter))
+((method_definition "set") @def (#set! property) (#set! setter))
 ((method_definition "static") @def (#set! static))
 ((method_definition name: (private_property_identifier)) @def (#set! private))
 

@@ -115,3 +115,6 @@
 ([(marker_annotation name: (_) @_name) (annotation name: (_) @_name)] @decorator
  (#match? @_name "(^|\\.)((Parameterized|Repeated)?Test|TestFactory|TestTemplate)$")
  (#set! test))
+([(marker_annotation name: (_) @_name) (annotation name: (_) @_name)] @decorator
+ (#match? @_name "^(lombok\\.[\\w.]*)?(Accessors|(All|No|Required)ArgsConstructor|(Super)?Builder|Data|Getter|Setter|Value|With)$")
+ (#set! lombok))

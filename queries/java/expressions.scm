@@ -87,7 +87,8 @@
 ; Types
 
 ((type_identifier) @expr.name (#set! type_only))
-((type_identifier) @expr.unknown (#eq? @expr.unknown "var"))
+; Lombok's `val` is a `var` that is final.
+((type_identifier) @expr.unknown (#any-of? @expr.unknown "var" "val"))
 ((scoped_type_identifier . (_) @object (type_identifier) @name .) @expr.path (#set! type_only))
 (generic_type . (_) @object (type_arguments) @arguments) @expr.generic
 ((array_type element: (_) @argument) @expr.generic (#set! type "Array"))

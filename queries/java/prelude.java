@@ -23,6 +23,9 @@ class Array<T> implements Traversable<T> {
 
 class ArrayOfArrays<T> extends Array<T[]> {}
 
+// What Lombok's `@Builder` generates for a class.
+class $Builder<T> {}
+
 // The binary operators. The smaller primitives widen to `int`.
 int $operator(int a, int b);
 long $operator(long a, long b);

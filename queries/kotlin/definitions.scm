@@ -101,6 +101,14 @@
 ((property_declaration (property_delegate (_) @value)) @def (#set! via "getValue"))
 (property_declaration (modifiers (property_modifier))) @def.constant
 
+; A property is a function too if it has code, or waits for some.
+((property_declaration (getter (function_body))) @def.function (#set! property) (#set! getter))
+((property_declaration (setter (function_body))) @def.function (#set! property) (#set! setter))
+(property_declaration "=" . (_) @return [(getter (function_body)) (setter (function_body))])
+([(class_declaration "interface" (class_body (property_declaration) @def.function))
+  (property_declaration (modifiers (inheritance_modifier "abstract"))) @def.function]
+ (#set! property))
+
 ; An extension property is a function that is called by being read.
 ((property_declaration [(user_type) (nullable_type)] @owner . (variable_declaration)) @def.function
  (#set! extension)

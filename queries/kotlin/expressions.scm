@@ -12,7 +12,7 @@
 (function_type_parameters (parameter (identifier) @ignore (type) @value) @expr.same)
 
 (this_expression) @expr.this
-((this_expression (identifier) @ignore) @expr.unknown (#match? @ignore "^[a-z]"))
+((this_expression (identifier) @ignore @name) @expr.this (#match? @ignore "^[a-z]"))
 ((this_expression (identifier) @type) @expr.cast (#match? @type "^[A-Z]"))
 (super_expression) @expr.super
 (super_expression (user_type) @type) @expr.cast

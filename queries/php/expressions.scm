@@ -46,7 +46,7 @@
 ((attribute [(name) @name (qualified_name (name) @name)] parameters: (_) @arguments @expr.call)
  (#set! name "@{}"))
 
-; `$a->f(...)` makes a closure, and calls nothing.
+; `$a->f(...)` makes a closure, as a method reference does.
 [(function_call_expression function: (_) @value arguments: (_ (variadic_placeholder)))
  (scoped_call_expression name: (name) @value arguments: (_ (variadic_placeholder)))] @expr.same
 ([(function_call_expression function: (name) @expr.name arguments: (_ (variadic_placeholder)))

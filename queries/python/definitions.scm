@@ -37,8 +37,12 @@
 ((decorator (identifier) @_name) @decorator (#eq? @_name "staticmethod") (#set! static))
 ((decorator (identifier) @_name) @decorator (#eq? @_name "classmethod") (#set! class_method))
 ((decorator [(identifier) (attribute)] @_name) @decorator
- (#match? @_name "property$|\\.(setter|getter|deleter)$")
- (#set! property))
+ (#match? @_name "property$|\\.getter$")
+ (#set! property)
+ (#set! getter))
+((decorator (attribute) @_name) @decorator (#match? @_name "\\.setter$") (#set! property) (#set! setter))
+((decorator (attribute) @_name) @decorator (#match? @_name "\\.deleter$") (#set! property) (#set! deleter))
+((decorator [(identifier) (attribute)] @_name) @decorator (#match? @_name "classproperty$") (#set! class_method))
 ((decorator [(identifier) (attribute)] @_name) @decorator
  (#match? @_name "(^|\\.)overload$")
  (#set! declaration))

@@ -274,8 +274,11 @@ impl<T> Box<T> {
     fn as_ref(&self) -> T;
     fn clone(&self) -> Self;
     fn deref(&self) -> T;
+    fn downgrade<U>(shared: Box<U>) -> Weak<U>;
     fn into_owned(self) -> T;
 }
+struct Weak<T>;
+impl<T> Weak<T> { fn upgrade(&self) -> Option<Box<T>>; }
 type Arc<T> = Box<T>;
 type Cow<T> = Box<T>;
 type LazyLock<T> = Box<T>;

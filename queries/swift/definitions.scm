@@ -23,6 +23,7 @@
 
 ; These start from a keyword, because a pattern that names `function_declaration` is slow to compile.
 (_ "func" . _ @name body: (_)? @body) @def.function
+((_ "func" . _ @name) @def (#match? @name "^[-+*/%<>=!&|^~?.]+$"))
 (init_declaration "init" @name body: (_)? @body) @def.constructor
 (deinit_declaration "deinit" @name body: (_) @body) @def.method
 (subscript_declaration "subscript" @name (computed_property) @body) @def.method
@@ -38,6 +39,9 @@
 (parameter . (simple_identifier) @name (_) @type .) @def.parameter
 (parameter external_name: (_) @within) @def.parameter
 (parameter external_name: (_) name: (simple_identifier) @name @def.variable (_) @type .)
+; That of a subscript has no label unless one is written.
+((subscript_declaration (parameter !external_name) @def.parameter) (#set! name "_"))
+(subscript_declaration (parameter !external_name . (simple_identifier) @name @def.variable (_) @type .))
 ((parameter "...") @def.parameter (#set! variadic) (#set! type "Array"))
 ((parameter external_name: (_) name: (simple_identifier) @def "...") (#set! type "Array"))
 ((parameter) @def.parameter . "=" . (_) @value)

@@ -49,7 +49,8 @@
 ((method_signature name: (_) @name return_type: (_)? @type) @def.method (#set! declaration))
 ((method_signature name: (property_identifier) @_name) @def.constructor (#eq? @_name "constructor"))
 (abstract_method_signature name: (_) @name return_type: (_)? @type) @def.method
-([(method_signature ["get" "set"]) (abstract_method_signature ["get" "set"])] @def (#set! property))
+([(method_signature "get") (abstract_method_signature "get")] @def (#set! property) (#set! getter))
+([(method_signature "set") (abstract_method_signature "set")] @def (#set! property) (#set! setter))
 
 ([(call_signature return_type: (_)? @type) (construct_signature type: (_)? @type)] @def.method
  (#set! name "__call__")

@@ -47,7 +47,7 @@
 (extends_clause value: (_) @value !type_arguments) @expr.same
 (extends_clause value: (_) @object type_arguments: (_) @arguments) @expr.generic
 (this_type) @expr.this
-(type_query (_) @value) @expr.type_of
+(type_query (_) @value @access.none) @expr.type_of
 
 [(type_annotation (_) @value) (parenthesized_type (_) @value) (readonly_type (_) @value)
  (optional_type (_) @value) (type_predicate_annotation (_) @value)] @expr.same

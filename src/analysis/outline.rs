@@ -147,7 +147,7 @@ impl SemanticAnalysis {
     }
 
     fn add_uses(&mut self, facts: &Facts) {
-        for site in &facts.sites {
+        for site in facts.sites.iter().filter(|site| !facts.is_implicit(site)) {
             let Form::Call { arguments, .. } = facts[site.call].form else { continue };
             self.calls.push(CallInfo {
                 caller: enclosing_name(facts, facts[site.call].scope).to_owned(),

@@ -57,7 +57,11 @@ impl<'a> Builder<'a> {
     }
 
     fn source_of(&mut self, mark: &Mark, scope: ScopeId) -> Source {
-        let ty = self.type_of(mark, scope).or_else(|| self.documented_type(mark, scope));
+        let written = self.type_of(mark, scope);
+        // PHP's `array` says less than a docblock.
+        let is_silent = |&ty: &ExprId| ty == UNKNOWN && self.rules.is_php();
+        let ty = written.filter(|ty| !is_silent(ty));
+        let ty = ty.or_else(|| self.documented_type(mark, scope)).or(written);
         let value = self.part(mark, Part::Value, Position::Value);
         if let Some((value, ty)) = value.zip(ty) {
             self.expect(value, Context::Declared(ty));

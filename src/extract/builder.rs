@@ -61,6 +61,8 @@ pub struct Builder<'a> {
     pub taken_strings: BTreeSet<u32>,
     /// The text that a variable is given, unless it is given something more than once.
     pub only_values: FxHashMap<DefId, Option<Span>>,
+    /// The line whose text was last asked for, with that text.
+    last_line: (u32, Text),
     known_names: FxHashMap<Box<str>, Name>,
     known_texts: FxHashMap<Box<str>, Text>,
 }
@@ -93,6 +95,7 @@ impl<'a> Builder<'a> {
             is_private: FxHashMap::default(),
             taken_strings: BTreeSet::new(),
             only_values: FxHashMap::default(),
+            last_line: (0, Text::default()),
             known_names: FxHashMap::default(),
             known_texts: FxHashMap::default(),
         }
@@ -121,6 +124,7 @@ impl<'a> Builder<'a> {
                 Role::Main => self.facts.main_blocks.push(mark.span),
                 Role::Amend | Role::Scope | Role::Comment | Role::Decorator => {}
                 Role::Use(_) | Role::Text(_) | Role::Lookup(_) => {}
+                Role::Implicit | Role::Format(_) | Role::Access(_) => {}
             }
         }
         self.join_branches(u32::MAX);
@@ -131,9 +135,11 @@ impl<'a> Builder<'a> {
         self.nest_initialisers();
         self.facts.aliases.sort_unstable();
         self.read_doc_types();
+        self.read_docblocks();
         self.mark_exports();
         self.mark_type_uses();
         self.apply_access();
+        self.add_implicit_calls();
         self.facts.shrink();
     }
 
@@ -143,6 +149,13 @@ impl<'a> Builder<'a> {
 
     pub fn shown(&mut self, text: &str) -> Text {
         self.facts.texts.intern(&mut self.known_texts, text)
+    }
+
+    pub fn line_text(&mut self, line: u32) -> Text {
+        if self.last_line.0 != line {
+            self.last_line = (line, self.shown(self.source.excerpt(line)));
+        }
+        self.last_line.1
     }
 
     /// The text of `span` as a name, which is then no use of that name.
@@ -219,7 +232,8 @@ impl<'a> Builder<'a> {
         receiver: Text,
     ) {
         let line = self.text.line_of(self.facts[expr].at);
-        self.facts.mentions.push(Mention { expr, usage, looked_up_as, line, receiver });
+        let access = self.usual_access(expr, usage, line);
+        self.facts.mentions.push(Mention { expr, usage, looked_up_as, line, receiver, access });
     }
 
     pub fn push_list(&mut self, items: &[ExprId]) -> List {

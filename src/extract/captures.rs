@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::facts::{Flags, ImportKind, Kind, LiteralKind, LookupKind, Usage};
+use super::facts::{AccessMode, Flags, ImportKind, Kind, LiteralKind, LookupKind, Usage};
 use super::pattern::Property;
 use crate::lang::{Language, Steps};
 
@@ -49,6 +49,19 @@ pub enum Role {
     Lookup(LookupKind),
     /// Runs only when the file is run as a program.
     Main,
+    /// The language calls methods of the `@object` here.
+    Implicit,
+    /// The holes of the string at `@value` convert the `@argument`s.
+    Format(Holes),
+    /// Which accessors the name on the same range runs, if any.
+    Access(Option<AccessMode>),
+}
+
+/// How a format string writes its holes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holes {
+    Braces,
+    Percent,
 }
 
 impl Role {
@@ -71,6 +84,8 @@ impl Role {
             Self::Expr(_) => 13,
             Self::Text(_) => 14,
             Self::Lookup(_) | Self::Main => 15,
+            Self::Implicit | Self::Format(_) => 30,
+            Self::Access(_) => 31,
         }
     }
 }
@@ -179,6 +194,13 @@ fn role(head: &str, tail: &str) -> Option<Role> {
         ("lookup", "subclass") => Role::Lookup(LookupKind::Subclass),
         ("main", "") => Role::Main,
         ("ignore", "") => Role::Ignore,
+        ("implicit", "") => Role::Implicit,
+        ("format", "braces") => Role::Format(Holes::Braces),
+        ("format", "percent") => Role::Format(Holes::Percent),
+        ("access", "update") => Role::Access(Some(AccessMode::Update)),
+        ("access", "delete") => Role::Access(Some(AccessMode::Delete)),
+        ("access", "call") => Role::Access(Some(AccessMode::Call)),
+        ("access", "none") => Role::Access(None),
         _ => return None,
     })
 }
@@ -298,6 +320,10 @@ pub struct Settings {
     /// Stands in for a `@type`: a class of the prelude.
     pub class: Option<String>,
     pub via: Option<Steps>,
+    /// The methods that an `@implicit` calls on its object.
+    pub calls: Vec<String>,
+    /// Those that it calls on the result of the first.
+    pub then: Vec<String>,
     /// Its first group finds, in an import's module, the name that it binds.
     pub binds: Option<Regex>,
     /// The language of an `@inject`, if not the file's own.
@@ -313,6 +339,8 @@ impl Settings {
                 ("name", Some(name)) => settings.name = Some(name.to_owned()),
                 ("type", Some(class)) => settings.class = Some(class.to_owned()),
                 ("via", Some(steps)) => settings.via = Some(steps.to_owned().into()),
+                ("calls", Some(names)) => settings.calls = listed(names),
+                ("then", Some(names)) => settings.then = listed(names),
                 ("binds", Some(regex)) => {
                     settings.binds = Some(Regex::new(regex).map_err(|e| e.to_string())?);
                 }
@@ -331,4 +359,8 @@ impl Settings {
         }
         Ok(settings)
     }
+}
+
+fn listed(names: &str) -> Vec<String> {
+    names.split(", ").map(str::to_owned).collect()
 }

@@ -65,6 +65,14 @@ impl Builder<'_> {
 
     /// A name such as `TEST(Queue, Fills)` is the same however it is broken into lines.
     fn take_defined_name(&mut self, span: Span) -> Name {
+        // C++ finds `operator ==` under the name `operator==`.
+        if self.rules.is_cpp()
+            && let Some(sign) = self.text.slice(span).strip_prefix("operator ")
+            && !sign.contains(char::is_alphabetic)
+        {
+            self.consume(span);
+            return self.name(&format!("operator{}", sign.replace(char::is_whitespace, "")));
+        }
         if !self.text.slice(span).contains('\n') {
             return self.take_name(span);
         }
@@ -107,7 +115,10 @@ impl Builder<'_> {
         if let Some(ty) = self.type_of(mark, self.facts[def].scope) {
             match (mark.part(Part::Value), self.facts[def].body) {
                 // The type of `const f: Handler = x => ...` is that of `f`, not of its result.
-                (Some(_), Some(body)) if self.facts[def].kind.is_callable() => {
+                (Some(_), Some(body))
+                    if self.facts[def].kind.is_callable()
+                        && !self.facts[def].flags.contains(Flags::PROPERTY) =>
+                {
                     self.facts[body].context = Some(Context::Declared(ty));
                 }
                 _ => self.facts[def].ty = Some(ty),
@@ -166,6 +177,10 @@ impl Builder<'_> {
                     self.facts.targets.insert(value, context);
                 }
             }
+            // That place also tells which overload a reference to a method means.
+            Form::Name(_) | Form::Member { .. } if self.may_refer_to_overloads(value) => {
+                self.facts.targets.insert(value, context);
+            }
             Form::Either(branches) => {
                 for branch in self.facts.list(branches).to_vec() {
                     self.expect(branch, context);
@@ -182,6 +197,17 @@ impl Builder<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Only a method reference has `::` before its name. C# writes one as a name with a capital.
+    fn may_refer_to_overloads(&self, name: ExprId) -> bool {
+        let at = self.facts[name].at;
+        let text = self.text.whole();
+        if self.rules.is_csharp() {
+            text[at as usize..].starts_with(char::is_uppercase)
+        } else {
+            (self.rules.is_java() || self.rules.is_kotlin()) && text[..at as usize].ends_with("::")
         }
     }
 

@@ -10,8 +10,8 @@ use super::builder::Builder;
 use super::captures::{Part, Role, Syntax};
 use super::exprs::Position;
 use super::facts::{
-    Argument, ArgumentKind, CallStyle, Decorator, DefId, ExprId, Facts, Flags, Form, List,
-    LookedUpAs, Parameter, Span, SymbolIndex, Usage,
+    AccessMode, Argument, ArgumentKind, CallStyle, Decorator, DefId, ExprId, Facts, Flags, Form,
+    List, LookedUpAs, Parameter, Span, SymbolIndex, Usage,
 };
 use super::marks::Mark;
 use super::strings::{Name, Text};
@@ -166,6 +166,7 @@ impl Builder<'_> {
             match mark.role {
                 Role::Expr(Syntax::Literal) => self.add_string(index),
                 Role::Use(usage) => self.set_usage(mark.span, usage, &mut mentions),
+                Role::Access(mode) => self.change_access(mark.span, mode, &mut mentions),
                 _ => {}
             }
         }
@@ -183,6 +184,20 @@ impl Builder<'_> {
                     let looked_up_as = if is_type { LookedUpAs::Type } else { LookedUpAs::Value };
                     self.push_mention_as(expr, usage, looked_up_as, Text::default());
                 }
+            }
+        }
+    }
+
+    fn change_access(&mut self, span: Span, mode: Option<AccessMode>, mentions: &mut MentionIndex) {
+        let whole = self.expr(span, Position::Value);
+        let mut heads = Vec::new();
+        self.heads(whole, false, &mut heads);
+        mentions.catch_up(&self.facts);
+        for (expr, _) in heads {
+            if let Some(position) = mentions.position_of(&self.facts, expr) {
+                let line = self.facts.mentions[position].line;
+                let access = mode.map(|mode| self.access(mode, expr, line));
+                self.facts.mentions[position].access = access;
             }
         }
     }

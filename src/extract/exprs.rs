@@ -158,6 +158,9 @@ impl Builder<'_> {
             Syntax::Root => Form::Root,
             Syntax::Expected => Form::Expected(None),
             Syntax::This if mark.hints.contains(Hints::THIS_FILE) => Form::Def(DefId::FILE),
+            Syntax::This if let Some(label) = mark.part(Part::Name) => {
+                Form::Cast(self.receiver_labelled(label, scope)?)
+            }
             Syntax::This => Form::This,
             Syntax::Super => Form::Super,
             Syntax::Spread => Form::Spread,
@@ -200,6 +203,13 @@ impl Builder<'_> {
             Syntax::Import => Form::Import(self.push_import(mark, ImportKind::Named, scope)),
             _ => return None,
         })
+    }
+
+    /// The type that the function with this name around `scope` extends.
+    fn receiver_labelled(&mut self, label: Span, scope: ScopeId) -> Option<ExprId> {
+        let name = self.name(self.text.slice(label));
+        let mut around = self.facts.outward(scope).filter_map(|scope| self.facts[scope].def);
+        self.facts[around.find(|&def| self.facts[def].name == name)?].owner
     }
 
     /// Makes the `@object` of a path that of the first name in `rest`.
@@ -300,7 +310,7 @@ impl Builder<'_> {
                 column: self.text.column_of(at),
                 end_line: self.text.end_line_of(mark.span).max(line),
                 receiver: self.receiver_of(self.naming_mark(mark)),
-                text: self.shown(self.source.excerpt(line)),
+                text: self.line_text(line),
             };
             self.facts.sites.push(site);
             self.add_arguments(mark, arguments);

@@ -41,7 +41,7 @@ fn tags(comment: &str) -> Vec<Tag> {
 }
 
 /// Splits at each `separator` that is outside all brackets. There is at least one part.
-fn split(text: &str, separator: char) -> Vec<&str> {
+pub(super) fn split(text: &str, separator: char) -> Vec<&str> {
     let mut parts = Vec::new();
     let mut start = 0;
     let mut depth = 0;
@@ -83,6 +83,9 @@ impl Builder<'_> {
 
     /// The `@type` above a variable, or above an assignment to a field.
     pub fn documented_type(&mut self, mark: &Mark, scope: ScopeId) -> Option<ExprId> {
+        if self.rules.is_php() {
+            return self.docblock_variable(mark, scope);
+        }
         if !self.rules.has_jsdoc_types() || mark.role == Role::Def(Kind::Parameter) {
             return None;
         }
@@ -104,7 +107,7 @@ impl Builder<'_> {
         Some(self.wrap(ty, Form::Cast(ty)))
     }
 
-    fn comment_of(&self, mark: &Mark) -> Option<Span> {
+    pub fn comment_of(&self, mark: &Mark) -> Option<Span> {
         let mut spans = self.leaders_of(mark).into_iter().map(|leader| leader.span);
         spans.rfind(|&span| self.text.slice(span).starts_with("/**"))
     }

@@ -64,8 +64,9 @@ impl Mark {
 
     /// Outer marks come before the marks inside them.
     pub fn order(span: Span, role: Role) -> u64 {
-        // The limit on a file's size keeps the start within its 28 bits.
-        (u64::from(span.start) << 36) | (u64::from(!span.end) << 4) | u64::from(role.layer())
+        // The limit on a file's size keeps each position within its 28 bits.
+        let end = u64::from(!span.end & ((1 << 28) - 1));
+        (u64::from(span.start) << 36) | (end << 8) | u64::from(role.layer())
     }
 
     /// Takes in what a later pattern says about the same thing.
@@ -77,7 +78,8 @@ impl Mark {
             self.role = later.role;
         }
         let set = later.settings;
-        if set.name.is_some() || set.class.is_some() || set.via.is_some() || set.binds.is_some() {
+        let names_something = set.name.is_some() || set.class.is_some() || !set.calls.is_empty();
+        if names_something || set.via.is_some() || set.binds.is_some() {
             self.settings = set;
         }
         self.flags |= later.flags;

@@ -129,6 +129,7 @@ pub fn of_source(entries: &[Entry], ids: &Ids, file: FileId, edges: &Edges) -> B
     });
     rows.symbols();
     rows.calls();
+    rows.implicit_calls();
     rows.references();
     rows.imports();
     rows.exports();
@@ -247,6 +248,7 @@ impl<'a> Rows<'a> {
                 text: text,
                 receiver_target: self.id(self.edges.receivers[callee.site]),
                 timing: callee.origin.timing.as_str(),
+                is_implicit: false,
             });
             if callee.certainty.is_stated() {
                 push!(self.block, call, {
@@ -258,8 +260,50 @@ impl<'a> Rows<'a> {
                     certainty: callee.certainty.as_str(),
                     dispatch: dispatch,
                     text: text,
+                    is_implicit: false,
                 });
             }
+        }
+    }
+
+    fn implicit_calls(&mut self) {
+        let call = schema::relation("call");
+        let call_site = schema::relation("call_site");
+        let facts = self.facts;
+        for (position, implicit) in self.edges.implicit_calls.iter().enumerate() {
+            let place = implicit.place;
+            let caller = self.ids.of(implicit.origin.symbol);
+            let callee = self.ids.of(implicit.symbol);
+            let dispatch = if implicit.is_dynamic { "dynamic" } else { "static" };
+            push!(self.block, call_site, {
+                site: self.site(place.site.unwrap_or(facts.sites.len() + position)),
+                caller: caller,
+                callee: Some(callee),
+                file: self.path,
+                line: place.line,
+                column: place.column,
+                end_line: place.end_line,
+                name: &*implicit.name,
+                receiver: unless_empty(&facts.texts[place.receiver]),
+                certainty: implicit.certainty.as_str(),
+                dispatch: dispatch,
+                external: None::<&str>,
+                text: &facts.texts[place.text],
+                receiver_target: None::<i64>,
+                timing: implicit.origin.timing.as_str(),
+                is_implicit: true,
+            });
+            push!(self.block, call, {
+                caller: caller,
+                callee: callee,
+                file: self.path,
+                line: place.line,
+                name: &*implicit.name,
+                certainty: implicit.certainty.as_str(),
+                dispatch: dispatch,
+                text: &facts.texts[place.text],
+                is_implicit: true,
+            });
         }
     }
 

@@ -4,6 +4,7 @@ mod data;
 mod detect;
 mod disguise;
 mod grammar;
+mod implicit;
 pub mod modules;
 mod rules;
 mod runtime;

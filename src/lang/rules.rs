@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::Runtime;
 use super::disguise::{Disguise, Disguised};
+use super::implicit::Implicit;
 
 /// Everything about a language that a tree-sitter query cannot say. A switch is for what several
 /// languages share, and is off by default.
@@ -78,6 +79,7 @@ pub struct Rules {
     /// Any name that the project does not define comes from a library.
     pub ambient_names: bool,
 
+    pub implicit: Implicit,
     pub runtime: Runtime,
 
     /// The grammar's nodes that `analyze_structure` lists besides definitions.
@@ -110,6 +112,7 @@ enum Dialect {
     Java,
     JavaScript,
     Kotlin,
+    Php,
     Python,
     Ruby,
     Rust,
@@ -143,6 +146,10 @@ impl Rules {
 
     pub fn is_kotlin(&self) -> bool {
         self.dialect == Some(Dialect::Kotlin)
+    }
+
+    pub fn is_php(&self) -> bool {
+        self.dialect == Some(Dialect::Php)
     }
 
     pub fn is_python(&self) -> bool {

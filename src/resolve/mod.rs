@@ -4,13 +4,14 @@
 //! due. Each has a `Resolver` of its own, which evaluates names and types on demand. No result passes
 //! from one resolver to another, so the edges do not depend on the order in which files are resolved.
 //!
-//! `names`, `types`, `calls` and `edges` each add methods to the `Resolver`, which may call each other.
-//! They share the plain types of `ty`, `invocation` and `output`, and call the hooks in `lang`.
+//! `names`, `types`, `calls`, `implicit` and `edges` each add methods to the `Resolver`, which may call
+//! each other. They share the plain types of `ty`, `invocation` and `output`, and call the hooks in `lang`.
 
 mod calls;
 mod db;
 mod edges;
 mod entries;
+mod implicit;
 mod includes;
 mod invocation;
 mod lang;

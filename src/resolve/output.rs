@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::db::{FileId, In};
-use crate::extract::facts::{ImportId, SymbolIndex, Timing, Usage};
+use crate::extract::facts::{ImportId, Site, SymbolIndex, Timing, Usage};
 use crate::extract::{Name, Text};
 
 pub type SymbolRef = In<SymbolIndex>;
@@ -16,6 +16,7 @@ pub struct Edges {
     /// The symbols that stand, each with its parent. A prototype gives way to its definition.
     pub symbols: Vec<(SymbolIndex, Option<SymbolRef>)>,
     pub callees: Vec<Callee>,
+    pub implicit_calls: Vec<ImplicitCall>,
     pub references: Vec<Reference>,
     pub imports: Vec<ResolvedImport>,
     /// A type and its direct base.
@@ -98,6 +99,36 @@ pub struct Callee {
     pub is_dynamic: bool,
     /// The library's name for it.
     pub external: Option<String>,
+}
+
+/// A call of the project's code that the text does not spell out.
+#[derive(Debug, Clone)]
+pub struct ImplicitCall {
+    pub place: Place,
+    pub origin: Origin,
+    pub symbol: SymbolRef,
+    pub name: String,
+    pub certainty: Certainty,
+    pub is_dynamic: bool,
+}
+
+/// Where an implicit call stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Place {
+    /// The position in the file's sites. A mention has none, nor does it share a site's arguments.
+    pub site: Option<usize>,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub receiver: Text,
+    pub text: Text,
+}
+
+impl Place {
+    pub(super) fn of(position: usize, site: &Site) -> Self {
+        let Site { line, column, end_line, receiver, text, .. } = *site;
+        Self { site: Some(position), line, column, end_line, receiver, text }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -32,7 +32,7 @@ static LABEL: LazyLock<Regex> =
 /// A call's value is never quoted, so that code such as `Name => "text"` expects nothing.
 static EXPECTATIONS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     let call = r"(?<key>[^\s,]+ (?:=>|<=)) (?<value>@\w+|(?:none|external|module)\b)";
-    let reference = r"(?:type|read|write|pattern|catch|string) [^\s,]+";
+    let reference = r"(?:type|read|write|pattern|raise|catch|string) [^\s,]+";
     let key = format!("(?:import|extends|overrides|defines|doc|signature|{reference}) ->");
     let other = format!(r#"(?<key>{key}) (?<value>@\w+|(?:none|external|module)\b|"[^"]*")"#);
     [call, &other]
@@ -192,8 +192,8 @@ fn check(language: &str) {
 }
 
 const BROKEN_FILES: &str = r#"?[file] := *gap{file, reason: "syntax error"}"#;
-/// Of some 870.
-const MAX_BROKEN_FILES: usize = 25;
+/// Of some 900.
+const MAX_BROKEN_FILES: usize = 30;
 
 /// What starts a comment that ends with its line.
 fn comment_sign(file: &str) -> Option<&'static str> {
@@ -317,4 +317,4 @@ macro_rules! cases {
     };
 }
 
-cases!(astro bash c cpp csharp data fortran go java javascript kotlin modules php python ruby rust swift tsx typescript);
+cases!(astro bash c cpp csharp data fortran go implicit java javascript kotlin modules php python ruby rust swift tsx typescript);

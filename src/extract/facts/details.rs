@@ -83,6 +83,28 @@ pub struct Mention {
     pub looked_up_as: LookedUpAs,
     pub line: u32,
     pub receiver: Text,
+    /// There is none if the use runs nothing, whatever the name means.
+    pub access: Option<Access>,
+}
+
+/// What makes a mention a call site, should its name mean a property or the like.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Access {
+    pub mode: AccessMode,
+    pub column: u32,
+    /// The source line.
+    pub text: Text,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AccessMode {
+    Get,
+    Set,
+    /// It gets and then sets, as `+=` does.
+    Update,
+    Delete,
+    /// It stands for a call of the function or class, as in `raise C` and `C::f`.
+    Call,
 }
 
 /// Which of several namesakes a mention can mean.

@@ -9,8 +9,8 @@ use std::ops::{Index, IndexMut};
 use serde::{Deserialize, Serialize};
 
 pub use details::{
-    Argument, ArgumentKind, Decorator, Literal, LiteralKind, LookedUpAs, Lookup, LookupKind,
-    Mention, Parameter, Site, Usage,
+    Access, AccessMode, Argument, ArgumentKind, Decorator, Literal, LiteralKind, LookedUpAs,
+    Lookup, LookupKind, Mention, Parameter, Site, Usage,
 };
 
 use super::gaps::GapLines;
@@ -83,6 +83,8 @@ pub struct Facts {
     pub defs: Vec<Def>,
     pub symbols: Vec<Symbol>,
     pub exprs: Vec<Expr>,
+    /// How many of those, at the end, only make up implicit calls.
+    pub implicit_exprs: u32,
     pub lists: Vec<ExprId>,
     pub imports: Vec<Import>,
     /// The names that the file offers to a wildcard import, if it lists them.
@@ -204,10 +206,16 @@ impl Facts {
 
     /// The expressions that stand before the dot of a member.
     pub fn member_objects(&self) -> impl Iterator<Item = ExprId> {
-        self.exprs.iter().filter_map(|expr| match expr.form {
+        let written = &self.exprs[..self.exprs.len() - self.implicit_exprs as usize];
+        written.iter().filter_map(|expr| match expr.form {
             Form::Member { object, .. } => Some(object),
             _ => None,
         })
+    }
+
+    /// Whether the language makes this call, which the text does not spell out.
+    pub fn is_implicit(&self, site: &Site) -> bool {
+        matches!(self[site.call].form, Form::Call { style: CallStyle::Implicit, .. })
     }
 }
 
@@ -440,6 +448,13 @@ bitflags::bitflags! {
         // C#
         const POSITIONAL = 1 << 50;
 
+        // Implicit calls, and the members that a compiler generates
+        const INDIRECT = 1 << 57;
+        const GETTER = 1 << 58;
+        const SETTER = 1 << 59;
+        const DELETER = 1 << 60;
+        const LOMBOK = 1 << 61;
+
         /// No query sets this: it is a value that is stored or passed on.
         const KEPT = 1 << 62;
         /// No query sets this: it is an erasable import whose name stands only in types.
@@ -528,6 +543,8 @@ pub enum CallStyle {
     Plain,
     New,
     Macro,
+    /// The language makes the call, as for an operator or a loop. Its callee is a `Member`.
+    Implicit,
 }
 
 /// The name under which CommonJS's `module.exports = value` is exported.

@@ -75,6 +75,26 @@ impl Resolver<'_> {
         others.iter().copied().filter(is_rival).collect()
     }
 
+    /// The one overload that best suits the arguments which `arguments_of` gives for it.
+    pub fn overload_for<'g>(
+        &mut self,
+        overloads: &[Candidate],
+        arguments_of: impl Fn(&Self, Candidate) -> Option<&'g [Argument]>,
+    ) -> Option<Candidate> {
+        let mut scored = Vec::new();
+        for &overload in overloads.iter().take(MAX_OVERLOADS) {
+            if let Some(arguments) = arguments_of(self, overload)
+                && self.takes(overload, arguments)
+            {
+                scored.extend(self.score(overload, arguments).map(|score| (overload, score)));
+            }
+        }
+        let best = scored.iter().map(|&(_, score)| score).max()?;
+        let equals: Candidates =
+            scored.iter().filter(|(_, score)| *score == best).map(|&(it, _)| it).collect();
+        self.rivals_of(equals[0], &equals[1..]).is_empty().then_some(equals[0])
+    }
+
     /// Whether the arguments can be passed to `function` at all.
     pub fn accepts(&mut self, function: Candidate, call: ExprRef) -> bool {
         let arguments = self.arguments(call);

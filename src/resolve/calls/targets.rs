@@ -8,7 +8,7 @@ use crate::extract::facts::{CallStyle, Flags, Form};
 use crate::lang::Exports;
 use crate::resolve::db::{DefRef, ExprRef, Key, Word};
 use crate::resolve::invocation::{Invocation, Outcome, Target};
-use crate::resolve::lang::{cpp, fortran, go, ruby, rust};
+use crate::resolve::lang::{cpp, fortran, go, jvm, ruby, rust};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, Found, Label, NameUse, Ty, TypeList, last_segment};
 
@@ -174,7 +174,9 @@ impl Resolver<'_> {
         let outer = self.shadowed_functions(call, candidates);
         let (chosen, rivals) = self.choose(call, outer.as_deref().unwrap_or(candidates));
         let chosen = if self.rules.is_rust() {
-            rust::trait_implementation(self, chosen, call).unwrap_or(chosen)
+            rust::trait_implementation(self, chosen, call)
+                .or_else(|| rust::receiver_by_argument(self, chosen, call))
+                .unwrap_or(chosen)
         } else {
             chosen
         };
@@ -196,6 +198,9 @@ impl Resolver<'_> {
 
     /// A library's base may have the overload that the project lacks.
     fn library_overload(&mut self, method: Candidate, call: ExprRef) -> Option<Label> {
+        if self.rules.is_kotlin() && jvm::is_passed_over(self, method, call) {
+            return Some(self.types.label(self.program.word_of(method.def).text));
+        }
         if !self.rules.overloads
             || self.program.is_prelude(method.def.file)
             || !method.layer.is_known()

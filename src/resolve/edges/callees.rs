@@ -7,6 +7,7 @@ use crate::extract::Name;
 use crate::extract::facts::{CallStyle, ExprId, Form, Kind, LookedUpAs, Mention, Site, Usage};
 use crate::lang::Linkage;
 use crate::resolve::db::Table;
+use crate::resolve::implicit::Implied;
 use crate::resolve::invocation::{Invocation, Target};
 use crate::resolve::output::{Callee, Certainty, Edges, SymbolRef};
 use crate::resolve::resolver::Resolver;
@@ -44,16 +45,19 @@ impl Resolver<'_> {
                 looked_up_as: LookedUpAs::Value,
                 line: site.line,
                 receiver: site.receiver,
+                access: None,
             };
             self.add_references(&read, Surroundings::default(), edges);
         }
+        let implied = self.add_implied_by_call(position, site, &invocations, edges);
         let mut targets = invocations.iter().map(|invocation| &invocation.target);
         // Fortran's `a(i)` is no call.
         let is_element = targets.clone().any(|target| matches!(target, Target::Element));
-        if edges.callees.len() > first || is_element {
+        if edges.callees.len() > first || is_element || implied == Implied::Callee {
             return;
         }
         let is_named = is_variable
+            || implied == Implied::Getter
             || style == CallStyle::Macro
             || targets.any(|target| matches!(target, Target::Def { .. }));
         let symbol = self.nearest_namesake(site.name, has_receiver).filter(|_| !is_named);

@@ -31,7 +31,7 @@ impl Resolver<'_> {
             Form::Name(_) | Form::Member { .. } => targets.get(&facts[value].at).copied(),
             _ => None,
         };
-        for site in &facts.sites {
+        for site in facts.sites.iter().take_while(|site| !facts.is_implicit(site)) {
             let callee = head(facts, site.call);
             let variable = match facts[callee].form {
                 Form::Member { object, .. } => named(object),
@@ -39,6 +39,7 @@ impl Resolver<'_> {
             };
             edges.receivers.push(variable.or_else(|| self.named_receiver(callee)));
         }
+        edges.receivers.resize(facts.sites.len(), None);
         let inert_calls = &self.rules.runtime.inert_calls;
         let to_libraries = edges.callees.iter().filter(|callee| {
             callee

@@ -111,6 +111,7 @@ impl Resolver<'_> {
 
     fn may_override(&mut self, method: Candidate, base: Candidate) -> bool {
         match self.family {
+            _ if !self.share_an_access(method.def, base.def) => false,
             Family::CSharp => csharp::may_override(self, method, base),
             // `extend` gives a class the methods of a module.
             Family::Ruby

@@ -23,7 +23,11 @@ impl Program<'_> {
         resolver.add_hierarchy(&mut edges);
         resolver.add_symbols(&mut edges);
         for (position, site) in facts.sites.iter().enumerate() {
-            resolver.add_callees(position, site, &mut edges);
+            if facts.is_implicit(site) {
+                resolver.add_implicit_callees(position, site, &mut edges);
+            } else {
+                resolver.add_callees(position, site, &mut edges);
+            }
         }
         let member_objects: FxHashSet<ExprId> = facts.member_objects().collect();
         let targets = resolver.add_mentions(&member_objects, &mut edges);

@@ -75,6 +75,7 @@ impl Resolver<'_> {
         let first = edges.references.len();
         for found in self.meanings(expr, used_as) {
             let found = arity.map_or(found, |arity| self.of_arity(found, arity));
+            self.add_accessors(mention, found, edges);
             let Some(Referent { target, certainty, usage }) =
                 self.referent(found, mention, is_object)
             else {

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::extract::facts::{Def, ExprId, Facts, Flags, Form, Kind, ScopeId};
-use crate::resolve::db::{DefRef, FileId, Table, Word};
+use crate::resolve::db::{DefRef, ExprRef, FileId, Table, Word};
+use crate::resolve::invocation::Invocation;
 use crate::resolve::resolver::Resolver;
-use crate::resolve::ty::{Candidate, Found, Layer, NameUse, Ty, UseSite, last_segment};
+use crate::resolve::ty::{Candidate, Candidates, Found, Layer, NameUse, Ty, UseSite, last_segment};
 use crate::source::path;
 
 /// The name that the query gives to an `implicit operator`.
@@ -62,6 +63,57 @@ pub fn converts_implicitly(resolver: &mut Resolver, parameter: Ty, argument: Ty)
         let operators = resolver.types.candidates(operators);
         operators.iter().any(|operator| is_conversion(resolver, operator.def, argument, parameter))
     })
+}
+
+/// The project's operator that converts `from` to `to`. `name` says whether a cast is written.
+pub fn conversion(resolver: &mut Resolver, from: Ty, to: Ty, name: &str) -> Option<Candidate> {
+    let is_plain = |ty: Ty| ty.is_known() && resolver.type_parameter(ty).is_none();
+    if !is_plain(from) || !is_plain(to) {
+        return None;
+    }
+    let layers = resolver.layers(from);
+    if layers.iter().any(|layer| resolver.is_same_type(layer.ty, to)) {
+        return None;
+    }
+    let mut operators = Candidates::new();
+    for name in resolver.rules.implicit.choices(name) {
+        for ty in [from, to] {
+            let found = resolver.member(ty, resolver.word(name), NameUse::Callable, resolver.file);
+            if let Found::Defs(found) = found {
+                operators.extend(resolver.types.candidates(found).iter().copied());
+            }
+        }
+    }
+    let mut operators = operators.into_iter().map(|operator| operator.def);
+    operators.find(|&operator| is_conversion(resolver, operator, from, to)).map(Candidate::from)
+}
+
+/// The operators that convert the arguments of a call to the types of its parameters.
+pub fn argument_conversions(
+    resolver: &mut Resolver,
+    call: ExprRef,
+    invocation: &Invocation,
+) -> Candidates {
+    let mut operators = Candidates::new();
+    let function = invocation.function.filter(|_| resolver.is_defined_anywhere(CONVERSION));
+    let Some(function) = function else { return operators };
+    let arguments = resolver.arguments(call);
+    for (argument, parameter) in arguments.iter().zip(resolver.assign(function, &arguments)) {
+        let wanted = parameter.map_or(Ty::Unknown, |parameter| resolver.parameter_type(parameter));
+        operators.extend(conversion(resolver, argument.ty, wanted, CONVERSION));
+    }
+    operators
+}
+
+/// A parameter of the primary constructor is seen in every part of its class.
+pub fn primary_parameter(resolver: &mut Resolver, part: DefRef, word: Word) -> Option<Found> {
+    let program = resolver.program;
+    let first = program.first_part(part);
+    let parameter = [first].into_iter().chain(program.later_parts(first)).find_map(|part| {
+        let named = program.named(part.with(program[part].body?), word.key).iter();
+        named.map(|&id| part.with(id)).find(|&def| program[def].kind == Kind::Parameter)
+    })?;
+    Some(resolver.types.found(&[parameter.into()]))
 }
 
 fn is_conversion(resolver: &mut Resolver, operator: DefRef, from: Ty, to: Ty) -> bool {

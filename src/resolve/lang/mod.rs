@@ -5,11 +5,13 @@
 //! C++, and Java calls Kotlin.
 
 pub mod cpp;
+pub mod cpp_implicit;
 pub mod csharp;
 pub mod fortran;
 pub mod go;
 pub mod javascript;
 pub mod jvm;
+pub mod lombok;
 pub mod python;
 pub mod ruby;
 pub mod rust;

@@ -1,9 +1,10 @@
-//! Python: packages, their submodules, and `__all__`.
+//! Python: packages, their submodules, `__all__`, and the special methods of its data model.
 
-use crate::extract::facts::{ImportId, Listing};
-use crate::resolve::db::{DefRef, In, Program, Unit, Word};
+use crate::extract::facts::{Def, Facts, Flags, Form, ImportId, Kind, Listing};
+use crate::resolve::db::{DefRef, ExprRef, In, Program, Unit, Word};
+use crate::resolve::invocation::{Invocation, Target};
 use crate::resolve::resolver::Resolver;
-use crate::resolve::ty::{Found, Ty};
+use crate::resolve::ty::{Candidate, Candidates, Found, Ty};
 use crate::source::path;
 
 const PACKAGE_STEM: &str = "__init__";
@@ -52,4 +53,113 @@ pub fn withholds(resolver: &Resolver, module: Ty, word: Word) -> bool {
     let Ty::Module(module) = module else { return false };
     let unit = &resolver.program[module.file];
     lists_all(unit) && !unit.is_listed(word)
+}
+
+/// Whether `def` gives a method the name of a special one, as `__radd__ = __add__` does.
+pub fn is_method_alias(facts: &Facts, def: &Def) -> bool {
+    def.kind == Kind::Field
+        && facts.names[def.name].starts_with("__")
+        && def.value.is_some_and(|value| matches!(facts[value].form, Form::Name(_)))
+}
+
+/// The method of the right operand that runs when the left one has none for it.
+pub fn reflected_method(
+    resolver: &mut Resolver,
+    call: ExprRef,
+    left: ExprRef,
+    method: &str,
+) -> Option<Candidate> {
+    let reflected = reflection(method).filter(|name| resolver.is_defined_anywhere(name))?;
+    let left = resolver.value(left);
+    let is_builtin =
+        left.nominal().is_some_and(|(class, _)| resolver.program.is_prelude(class.file));
+    let declines = match resolver.library_name(left) {
+        // A string formats whatever follows its `%`.
+        Some(name) => is_builtin && !(reflected == "__rmod__" && matches!(&*name, "str" | "bytes")),
+        None => resolver.is_project_instance(left) && !resolver.has_library_members(left),
+    };
+    let right = declines.then(|| resolver.arguments(call))?.first()?.ty;
+    resolver.special_method(None, right, &reflected)
+}
+
+fn reflection(method: &str) -> Option<String> {
+    const BINARY: [&str; 13] = [
+        "add", "and", "floordiv", "lshift", "matmul", "mod", "mul", "or", "pow", "rshift", "sub",
+        "truediv", "xor",
+    ];
+    let mirrored = match method.trim_matches('_') {
+        same @ ("eq" | "ne") => same,
+        "lt" => "gt",
+        "gt" => "lt",
+        "le" => "ge",
+        "ge" => "le",
+        word => {
+            let plain = word.strip_prefix('i').unwrap_or(word);
+            return BINARY.contains(&plain).then(|| format!("__r{plain}__"));
+        }
+    };
+    Some(format!("__{mirrored}__"))
+}
+
+/// The method that takes over an access: the class's `__setattr__`, or a descriptor's.
+pub fn attribute_hook(
+    resolver: &mut Resolver,
+    member: ExprRef,
+    found: Found,
+    accessor: Flags,
+) -> Option<Candidate> {
+    let (of_class, of_descriptor) = match accessor {
+        Flags::GETTER => ("__getattribute__", "__get__"),
+        Flags::SETTER => ("__setattr__", "__set__"),
+        _ => ("__delattr__", "__delete__"),
+    };
+    let hook = resolver.object_with(member, of_class);
+    let hook = hook.and_then(|object| resolver.special_method(None, object, of_class));
+    hook.or_else(|| descriptor_method(resolver, found, accessor, of_descriptor))
+}
+
+/// Only what the body of a class gives an attribute can be a descriptor.
+fn descriptor_method(
+    resolver: &mut Resolver,
+    found: Found,
+    accessor: Flags,
+    name: &str,
+) -> Option<Candidate> {
+    let field = resolver.types.likeliest(found)?;
+    let def = &resolver.program[field.def];
+    let value = field.def.with(def.value?);
+    let is_made_in_class = def.kind == Kind::Field
+        && !def.flags.contains(Flags::MEMBER)
+        && matches!(resolver.program[value].form, Form::Call { .. });
+    // Assigning through the class replaces the descriptor.
+    let reaches_it = field.receiver.is_object() || accessor == Flags::GETTER;
+    if !is_made_in_class || !reaches_it || !resolver.is_defined_anywhere(name) {
+        return None;
+    }
+    let descriptor = resolver.value(value);
+    resolver.special_method(None, descriptor, name)
+}
+
+/// What a call of a class runs besides `__init__`. The `__init__` that a data class is given calls
+/// its `__post_init__`.
+pub fn construction_hooks(resolver: &mut Resolver, invocation: &Invocation) -> Candidates {
+    let mut hooks = Candidates::new();
+    let Target::Def { chosen, .. } = invocation.target else { return hooks };
+    if resolver.program[chosen.def].kind != Kind::Class
+        || resolver.program.is_prelude(chosen.def.file)
+    {
+        return hooks;
+    }
+    let instance = resolver.own_instance(chosen.def);
+    let has_no_init = invocation.function.is_none_or(|function| function.def == chosen.def);
+    for name in ["__new__", "__post_init__", "__attrs_post_init__"] {
+        let is_new = name == "__new__";
+        if (is_new || has_no_init) && resolver.is_defined_anywhere(name) {
+            let receiver = if is_new { instance.class() } else { instance };
+            let hook = resolver.special_method(None, receiver, name);
+            // The class is known exactly, so no override runs.
+            hooks.extend(hook.map(|hook| Candidate::from(hook.def)));
+        }
+    }
+    hooks
 }

@@ -1,11 +1,11 @@
 //! Rust: the tree of modules, names that are kept apart by their kind, traits and `Deref`.
 
-use crate::extract::facts::{DefId, Facts, Flags, ImportKind, Kind, ScopeId};
+use crate::extract::facts::{DefId, Facts, Flags, Form, ImportKind, Kind, ScopeId};
 use crate::lang::modules::Located;
 use crate::resolve::db::{DefRef, ExprRef, FileId, Program, ScopeRef, Table, Word};
 use crate::resolve::entries::Entries;
 use crate::resolve::resolver::Resolver;
-use crate::resolve::ty::{Candidate, Found, NameUse, Ty};
+use crate::resolve::ty::{Candidate, Candidates, Found, NameUse, Ty};
 
 /// Bounds the way up to a crate's root, which `#[path]` can make circular.
 const MAX_MODULE_DEPTH: usize = 100;
@@ -106,4 +106,71 @@ pub fn trait_implementation(
         let candidate = Candidate { def, receiver: receiver.class(), layer: layer.ty };
         resolver.bases(block).iter().any(implements).then_some(candidate)
     })
+}
+
+/// The method that an `impl` gives `receiver` for a `path` such as `Add::add`.
+pub fn trait_method(
+    resolver: &mut Resolver,
+    call: ExprRef,
+    receiver: Ty,
+    path: &str,
+) -> Option<Candidate> {
+    let (interface, name) = path.split_once("::")?;
+    let found = resolver.member(receiver, resolver.word(name), NameUse::Callable, resolver.file);
+    let Found::Defs(defs) = found else { return None };
+    let mut methods: Candidates = resolver.types.candidates(defs)[..].into();
+    // Only indexing looks through the project's own wrappers. Others may derive the trait.
+    let stays = resolver.is_project_class(receiver) && !interface.starts_with("Index");
+    methods.retain(|method| {
+        implements(resolver.program, method.def, interface)
+            && (!stays || method.receiver == receiver)
+    });
+    // The comparison of a type with itself is mostly derived, so one that is written must fit.
+    if interface.starts_with("Partial") {
+        let other = resolver.arguments(call).first()?.ty;
+        methods.retain(|method| compares_with(resolver, *method, other));
+    }
+    (receiver.is_object() && !methods.is_empty()).then(|| resolver.only_overload(call, &methods))?
+}
+
+/// Whether `method` is the one for `other`. If that is unknown, only a comparison with `Self` counts.
+fn compares_with(resolver: &mut Resolver, method: Candidate, other: Ty) -> bool {
+    let Some(&parameter) = resolver.explicit_parameters(method).first() else { return false };
+    let wanted = resolver.parameter_type(method.def.with(parameter));
+    resolver.is_same_type(wanted.instance(), other.known().unwrap_or(method.receiver).instance())
+}
+
+/// Whether a method is in an `impl` of a trait with this last name.
+fn implements(program: &Program, method: DefRef, interface: &str) -> bool {
+    let block = program.holder(method).filter(|&block| program[block].kind == Kind::Extension);
+    let base = block.and_then(|block| program.body(block)?.bases.first());
+    let Some(mut form) = base.map(|&base| program[method.with(base)].form) else { return false };
+    if let Form::Generic { base, .. } = form {
+        form = program[method.with(base)].form;
+    }
+    matches!(form, Form::Name(name) | Form::Member { name, .. } if program[method.file].word(name).text == interface)
+}
+
+/// In `Arc::clone(&a)` or `Clone::clone(&a)`, the path says less of `Self` than the first argument.
+pub fn receiver_by_argument(
+    resolver: &mut Resolver,
+    method: Candidate,
+    call: ExprRef,
+) -> Option<Candidate> {
+    let program = resolver.program;
+    let first = method.def.with(*program.parameters(method.def).first()?);
+    let is_by_path = matches!(method.receiver, Ty::Class(..) | Ty::External(_));
+    let Form::Call { callee, .. } = program[call].form else { return None };
+    if !is_by_path
+        || !matches!(program[call.with(callee)].form, Form::Member { is_path: true, .. })
+        || !program.is_prelude(method.def.file)
+        || !program[first].flags.contains(Flags::RECEIVER)
+    {
+        return None;
+    }
+    let receiver = resolver.arguments(call).first()?.ty;
+    let word = program.word_of(method.def);
+    let found = resolver.member(receiver, word, NameUse::Callable, resolver.file);
+    let own = resolver.types.likeliest(found)?;
+    Some(Candidate { receiver: own.receiver.class(), ..own })
 }

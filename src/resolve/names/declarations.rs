@@ -4,7 +4,7 @@ use crate::extract::facts::{DefId, Flags, Kind, ScopeId};
 use crate::lang::Linkage;
 use crate::resolve::db::{DefRef, Entry, FileId, NamespaceId, Program, Table, digest};
 use crate::resolve::entries::Entries;
-use crate::resolve::lang::{cpp, go, ruby, rust};
+use crate::resolve::lang::{cpp, go, python, ruby, rust};
 
 pub fn declare(program: &Program, file: FileId) -> Vec<Entry> {
     program.depend_on_own_imports();
@@ -31,11 +31,12 @@ impl Entries<'_> {
         for symbol in &unit.facts.symbols {
             let def = &unit.facts[symbol.def];
             let is_open = unit.rules.is_ruby() && matches!(def.kind, Kind::Class | Kind::Interface);
-            if !(def.kind.is_callable() || def.kind == Kind::Class || is_open) {
+            let is_alias = unit.rules.is_python() && python::is_method_alias(&unit.facts, def);
+            if !(def.kind.is_callable() || def.kind == Kind::Class || is_open || is_alias) {
                 continue;
             }
             let name = unit.word(def.name).key;
-            let are_methods = def.kind == Kind::Method;
+            let are_methods = def.kind == Kind::Method || is_alias;
             self.add(Table::Namesakes { family, name, are_methods }, symbol.def);
             if are_methods && def.flags.contains(Flags::EXTENSION) {
                 self.add(Table::ExtensionMethods(family, name), symbol.def);

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::extract::facts::{Def, DefId, Flags, Kind, ScopeId};
 use crate::lang::{Linkage, Rules};
 use crate::resolve::db::{DefRef, FileId, NamespaceId, Program, ScopeRef, Table, Word};
-use crate::resolve::lang::{cpp, fortran, rust};
+use crate::resolve::lang::{cpp, csharp, fortran, rust};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{
     AT_END, Candidate, Candidates, Defs, Found, NameUse, Ty, UseSite, Viewer,
@@ -100,7 +100,12 @@ impl Resolver<'_> {
             let receiver = rules.implicit_receiver.then(|| self.self_type(class))?;
             self.own_member(receiver, word, used_as, scope.file)
         };
-        own.filter(|_| !yields).or_else(member).or(own)
+        let found = own.filter(|_| !yields).or_else(member).or(own);
+        let has_parts = rules.is_csharp() && program[class].flags.contains(Flags::PARTIAL);
+        if found.is_none() && has_parts && used_as != NameUse::Type {
+            return csharp::primary_parameter(self, class, word);
+        }
+        found
     }
 
     /// Whether a name's use shows that it does not mean what was found.
@@ -109,11 +114,12 @@ impl Resolver<'_> {
             // A getter that is only implied gives way to one that is written.
             return rules.names_by_use && matches!(found, Found::Value(Ty::Signature(_)));
         };
-        let kind = self.program[self.types.first(defs).def].kind;
+        let Def { kind, flags, .. } = self.program[self.types.first(defs).def];
+        let is_property = flags.contains(Flags::PROPERTY);
         match used_as {
             _ if !rules.names_by_use => false,
-            NameUse::Value => kind.is_callable(),
-            NameUse::Callable if kind.is_variable() => {
+            NameUse::Value => kind.is_callable() && !is_property,
+            NameUse::Callable if kind.is_variable() || is_property => {
                 let ty = self.value_of(found);
                 rules.separate_functions || (ty.is_known() && self.signature_of(ty).is_none())
             }
