@@ -22,6 +22,7 @@ mod cli;
 mod engine;
 mod error;
 mod extract;
+mod flow;
 #[cfg(test)]
 mod fuzz;
 mod index;

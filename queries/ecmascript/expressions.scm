@@ -54,7 +54,8 @@
 
 (object_pattern) @arguments @pattern.fields
 (shorthand_property_identifier_pattern) @pattern.field
-(object_assignment_pattern left: (shorthand_property_identifier_pattern) @name) @pattern.field
+(object_assignment_pattern left: (shorthand_property_identifier_pattern) @name right: (_) @argument)
+  @pattern.field
 (pair_pattern key: (_) @name value: (_) @pattern) @pattern.field
 (array_pattern) @arguments @expr.tuple
 (array_pattern ["[" ","] . "," @argument) @expr.tuple

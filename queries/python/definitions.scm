@@ -9,6 +9,7 @@
  (#any-of? @_name "__new__" "__init_subclass__" "__class_getitem__")
  (#set! class_method))
 
+((function_definition "async") @def (#set! async))
 (type_alias_statement
   left: (type [(identifier) @name (generic_type (identifier) @name)])
   right: (_) @type) @def.type

@@ -113,7 +113,13 @@ impl Analysis {
     ) -> Result<Answer> {
         let library = &self.library;
         let supervisor = self.supervisor();
-        let supplied = self.supplied(&query.needs(library, arguments)?, &supervisor)?;
+        let needs = query.needs(library, arguments)?;
+        let supplied = self.supplied(&needs, &supervisor)?;
+        // A worker finds the solution that this saves.
+        let snapshot = match needs.has_flow {
+            true => self.with_flow_under(&supervisor)?,
+            false => self.snapshot().clone(),
+        };
         if let Some(worker) = &self.project.worker
             && !library.is_built_in(query)
         {
@@ -125,6 +131,7 @@ impl Analysis {
                 library,
                 arguments,
                 supplied,
+                has_flow: needs.has_flow,
                 idle: &self.project.idle_worker,
                 cancel: &self.cancel,
                 limits: supervisor.limits(),
@@ -134,7 +141,7 @@ impl Analysis {
             return worker.run(query, task);
         }
         let context = Context {
-            snapshot: &self.snapshot().clone().with(supplied),
+            snapshot: &snapshot.with(supplied),
             library,
             reach: self.reach(),
             supervisor: &supervisor,

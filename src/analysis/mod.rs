@@ -10,6 +10,7 @@ pub mod citation;
 pub mod definitions;
 pub mod excerpts;
 pub mod explore;
+mod flow;
 mod gaps;
 pub mod graph;
 pub mod grep;
@@ -59,6 +60,7 @@ pub struct Analysis {
     reach: OnceLock<Arc<LazyReach>>,
     /// The snapshot as a store of its own, for workers that come after an update.
     copy: OnceLock<tempfile::TempDir>,
+    said_cut_short: OnceLock<()>,
     cancel: Cancel,
     listener: Option<Listener>,
     /// What the next report must say of how it came about.
@@ -76,6 +78,7 @@ impl Analysis {
             changes: OnceLock::new(),
             reach: OnceLock::new(),
             copy: OnceLock::new(),
+            said_cut_short: OnceLock::new(),
             cancel: Cancel::default(),
             listener: None,
             notes: Mutex::default(),

@@ -8,6 +8,7 @@ use super::Analysis;
 use super::gaps::DoubtMemo;
 use crate::cancel::Cancel;
 use crate::error::Result;
+use crate::flow::KeptFlow;
 use crate::index::{Home, Index, Progress, Revision};
 use crate::query::worker::IdleWorker;
 use crate::query::{Library, Worker};
@@ -27,6 +28,7 @@ pub struct Project {
     /// It pays only in a process that asks many questions.
     pub(super) word_filter: Option<Arc<Mutex<WordFilter>>>,
     pub(super) gap_texts: Arc<TextCache>,
+    pub(super) flow: Arc<KeptFlow>,
     kept_reach: Arc<Mutex<KeptReach>>,
     doubts: Arc<Mutex<(Revision, Arc<DoubtMemo>)>>,
 }
@@ -57,6 +59,7 @@ impl Project {
             searcher: Arc::default(),
             word_filter: None,
             gap_texts: Arc::default(),
+            flow: Arc::default(),
             kept_reach: Arc::default(),
             doubts: Arc::default(),
         }
@@ -84,6 +87,7 @@ impl Project {
             index,
             idle_worker: Arc::default(),
             gap_texts: Arc::default(),
+            flow: Arc::default(),
             kept_reach: Arc::default(),
             doubts: Arc::default(),
             ..self.clone()

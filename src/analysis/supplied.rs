@@ -8,6 +8,7 @@ use super::grep::{Found, Grep};
 use super::{Analysis, Scope, rounded};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
+use crate::flow;
 use crate::index::CHANGE_RELATIONS;
 use crate::journal::learning;
 use crate::query::naming::{self, Named};
@@ -39,6 +40,9 @@ impl Analysis {
                 }
                 "gap_mention" => supervisor.run_step("the search of the gaps", |cancel| {
                     self.gap_mention_rows(cancel).map(block)
+                })?,
+                "flow_step" => supervisor.run_step("the following of values", |cancel| {
+                    flow::paths(self.snapshot(), cancel)
                 })?,
                 "embedding" => block(self.embedding_rows()?),
                 "learned" => block(self.learned_rows()?),

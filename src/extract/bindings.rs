@@ -140,8 +140,13 @@ impl<'a> Builder<'a> {
             Syntax::Name if mark.hints.contains(Hints::CONSTANT) => {}
             Syntax::Name => self.bind_variable(declaration, pattern, source),
             Syntax::Member => {
-                self.expr(pattern, Position::Target);
+                let target = self.expr(pattern, Position::Target);
+                self.add_store(target, source.value.unwrap_or(UNKNOWN), false);
                 self.declare_field(declaration.mark, index, source);
+            }
+            Syntax::Same | Syntax::Generic if mark.settings.via.is_some() => {
+                let target = self.expr(pattern, Position::Value);
+                self.add_store(target, source.value.unwrap_or(UNKNOWN), false);
             }
             Syntax::Same if mark.settings.via.is_none() => {
                 if let Some(inner) = inner.filter(is_inside) {
@@ -150,7 +155,11 @@ impl<'a> Builder<'a> {
             }
             Syntax::Spread => {
                 if let Some(inner) = inner.filter(is_inside) {
-                    self.bind(declaration, inner, Source::default());
+                    let rest = source.value.and_then(|item| match self.facts[item].form {
+                        Form::Item { tuple, position } => Some(self.rest_of(tuple, position)),
+                        _ => None,
+                    });
+                    self.bind(declaration, inner, Source { ty: None, value: rest });
                 }
             }
             Syntax::Field => self.bind_field(declaration, index, inner.filter(is_inside), source),
@@ -206,7 +215,11 @@ impl<'a> Builder<'a> {
         match inner.filter(|&inner| inner != key) {
             Some(inner) => self.bind(declaration, inner, Source::value(member)),
             None => {
-                self.bind_name(declaration, name, Some(key), Source::value(member));
+                let def = self.bind_name(declaration, name, Some(key), Source::value(member));
+                if let Some(default) = self.part(mark, Part::Argument, Position::Value) {
+                    let variable = self.wrap(member, Form::Def(def));
+                    self.add_store(variable, default, false);
+                }
             }
         }
     }
@@ -407,6 +420,7 @@ impl<'a> Builder<'a> {
     fn assign_to(&mut self, target: Span, value: Option<ExprId>, scope: ScopeId) {
         let target = self.expr(target, Position::Target);
         if let Some(value) = value {
+            self.add_store(target, value, false);
             let ty = self.wrap(target, Form::TypeOf(target));
             self.expect(value, Context::Declared(ty));
         }
@@ -414,6 +428,9 @@ impl<'a> Builder<'a> {
             && let Some(def) = self.visible_def(scope, name)
         {
             self.only_values.insert(def, None);
+            if self.facts[def].kind != Kind::Parameter {
+                self.facts[def].flags |= Flags::REASSIGNED;
+            }
         }
         if let Form::Name(name) = self.facts[target].form
             && let name = self.folded(name)

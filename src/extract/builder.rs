@@ -50,6 +50,8 @@ pub struct Builder<'a> {
     pub outer: FxHashSet<(ScopeId, Name)>,
     /// The qualified name that definitions in a scope start with, if the scope adds to it.
     pub prefixes: FxHashMap<ScopeId, Text>,
+    /// Expressions, each with the position of the mark that gives its shape.
+    pub unread_shapes: Vec<(ExprId, usize)>,
     pub namesakes: FxHashMap<Text, u32>,
     /// Names that the file exports apart from their definitions.
     pub exported: Vec<Name>,
@@ -89,6 +91,7 @@ impl<'a> Builder<'a> {
             declared: FxHashMap::default(),
             outer: FxHashSet::default(),
             prefixes: FxHashMap::default(),
+            unread_shapes: Vec::new(),
             namesakes: FxHashMap::default(),
             exported: Vec::new(),
             qualifiers: FxHashMap::default(),
@@ -122,7 +125,7 @@ impl<'a> Builder<'a> {
                 Role::Ignore => self.consume(mark.span),
                 Role::Expr(syntax) => self.read(index, syntax),
                 Role::Main => self.facts.main_blocks.push(mark.span),
-                Role::Amend | Role::Scope | Role::Comment | Role::Decorator => {}
+                Role::Amend | Role::Scope | Role::Comment | Role::Decorator | Role::Flow(_) => {}
                 Role::Use(_) | Role::Text(_) | Role::Lookup(_) => {}
                 Role::Implicit | Role::Format(_) | Role::Access(_) => {}
             }
@@ -132,6 +135,7 @@ impl<'a> Builder<'a> {
         self.refine_uses();
         self.add_literals();
         self.mark_kept();
+        self.add_values();
         self.nest_initialisers();
         self.facts.aliases.sort_unstable();
         self.read_doc_types();
@@ -188,11 +192,15 @@ impl<'a> Builder<'a> {
 
     /// The expression mark that covers exactly `span`.
     pub fn mark_at(&self, span: Span) -> Option<(usize, Syntax)> {
-        let wanted = Mark::order(span, Role::Expr(Syntax::Name));
-        let index = self.orders.binary_search(&wanted).ok()?;
+        self.search_mark(span).ok()
+    }
+
+    /// The same, or else the position at which it would stand.
+    pub fn search_mark(&self, span: Span) -> Result<(usize, Syntax), usize> {
+        let index = self.orders.binary_search(&Mark::order(span, Role::Expr(Syntax::Name)))?;
         match self.marks[index].role {
-            Role::Expr(syntax) => Some((index, syntax)),
-            _ => None,
+            Role::Expr(syntax) => Ok((index, syntax)),
+            _ => Err(index),
         }
     }
 

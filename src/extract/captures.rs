@@ -46,6 +46,7 @@ pub enum Role {
     /// What the expression on the same range names is used in this way.
     Use(Usage),
     Text(LiteralKind),
+    Flow(Flow),
     Lookup(LookupKind),
     /// Runs only when the file is run as a program.
     Main,
@@ -82,12 +83,31 @@ impl Role {
             Self::Ignore => 11,
             Self::Use(_) => 12,
             Self::Expr(_) => 13,
+            Self::Flow(Flow::Store | Flow::Yield) => 21,
+            Self::Flow(_) => 20,
             Self::Text(_) => 14,
             Self::Lookup(_) | Self::Main => 15,
             Self::Implicit | Self::Format(_) => 30,
             Self::Access(_) => 31,
         }
     }
+}
+
+/// What a value is made of, or how it moves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Items,
+    Repeat,
+    Entry,
+    Key,
+    Slice,
+    Join,
+    Template,
+    Format,
+    Spread,
+    Same,
+    Store,
+    Yield,
 }
 
 /// The shapes of expressions, types and patterns.
@@ -175,6 +195,7 @@ fn role(head: &str, tail: &str) -> Option<Role> {
         ("import", "file") => Role::Import(ImportKind::File),
         ("import", "child") => Role::Import(ImportKind::Child),
         ("import", "group") => Role::ImportGroup,
+        ("flow", _) => Role::Flow(flow(tail)?),
         ("branch", "") => Role::Branch,
         ("scope", "") => Role::Scope,
         ("export", "") => Role::Export,
@@ -201,6 +222,24 @@ fn role(head: &str, tail: &str) -> Option<Role> {
         ("access", "delete") => Role::Access(Some(AccessMode::Delete)),
         ("access", "call") => Role::Access(Some(AccessMode::Call)),
         ("access", "none") => Role::Access(None),
+        _ => return None,
+    })
+}
+
+fn flow(name: &str) -> Option<Flow> {
+    Some(match name {
+        "items" => Flow::Items,
+        "repeat" => Flow::Repeat,
+        "entry" => Flow::Entry,
+        "key" => Flow::Key,
+        "slice" => Flow::Slice,
+        "join" => Flow::Join,
+        "template" => Flow::Template,
+        "format" => Flow::Format,
+        "spread" => Flow::Spread,
+        "same" => Flow::Same,
+        "store" => Flow::Store,
+        "yield" => Flow::Yield,
         _ => return None,
     })
 }
@@ -289,6 +328,7 @@ bitflags::bitflags! {
     #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
     pub struct Hints: u32 {
         const SILENT = 1 << 0;
+        const ADDS = 1 << 24;
         const MACRO = 1 << 1;
         const CONSTANT = 1 << 2;
         const MAY_CALL = 1 << 3;

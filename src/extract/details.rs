@@ -120,6 +120,12 @@ impl Builder<'_> {
                 let written = self.text.slice(name);
                 let last_part =
                     written.rfind(['.', ':', '\\']).map_or(0, |separator| separator + 1);
+                if self.rules.is_python()
+                    && !self.rules.runtime.inert_decorators.has(&written[last_part..])
+                {
+                    let def = self.facts[symbol].def;
+                    self.facts[def].flags |= Flags::DECORATED;
+                }
                 let decorator = Decorator {
                     symbol,
                     name: self.shown(written),

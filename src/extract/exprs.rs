@@ -50,8 +50,11 @@ impl Builder<'_> {
     }
 
     pub fn expr(&mut self, span: Span, position: Position) -> ExprId {
-        let mark = self.mark_at(span);
-        mark.map_or(UNKNOWN, |(index, syntax)| self.expr_of(index, syntax, position))
+        match self.search_mark(span) {
+            Ok((index, syntax)) => self.expr_of(index, syntax, position),
+            Err(_) if position == Position::Type => UNKNOWN,
+            Err(next) => self.with_shape(UNKNOWN, span, next),
+        }
     }
 
     pub fn part(&mut self, mark: &Mark, part: Part, position: Position) -> Option<ExprId> {
@@ -128,7 +131,8 @@ impl Builder<'_> {
             _ if syntax == Syntax::Member => id,
             _ => {
                 let any = self.via(mark, id);
-                self.indexed(mark, any).unwrap_or(any)
+                let value = self.indexed(mark, any).unwrap_or(any);
+                self.with_shape(value, mark.span, index)
             }
         };
         self.progress[index].expr = Some(id);
@@ -299,21 +303,15 @@ impl Builder<'_> {
             let argument = self.facts.list(arguments)[position as usize];
             self.expect(argument, Context::Argument { call, position });
         }
-        if let Some((name, at)) = self.name_called(callee)
-            && !mark.hints.contains(Hints::SILENT)
-        {
-            let line = self.text.line_of(at);
-            let site = Site {
-                call,
-                name,
-                line,
-                column: self.text.column_of(at),
-                end_line: self.text.end_line_of(mark.span).max(line),
-                receiver: self.receiver_of(self.naming_mark(mark)),
-                text: self.line_text(line),
-            };
-            self.facts.sites.push(site);
-            self.add_arguments(mark, arguments);
+        if !mark.hints.contains(Hints::SILENT) {
+            if let Some((name, at)) = self.name_called(callee) {
+                let site = self.site(mark, call, name, at);
+                self.facts.sites.push(site);
+                self.add_arguments(mark, arguments);
+            } else if let Some((name, at)) = self.name_before(callee) {
+                let site = self.site(mark, call, name, at);
+                self.facts.values.nameless_calls.push(site);
+            }
         }
         // A macro's result is what the pattern says, as no declaration does.
         match mark.settings.class.as_ref().map(|class| self.name(class)) {
@@ -322,6 +320,32 @@ impl Builder<'_> {
                 self.wrap(call, Form::Literal { class, items })
             }
             None => call,
+        }
+    }
+
+    fn site(&mut self, mark: &Mark, call: ExprId, name: Name, at: u32) -> Site {
+        let line = self.text.line_of(at);
+        Site {
+            call,
+            name,
+            line,
+            column: self.text.column_of(at),
+            end_line: self.text.end_line_of(mark.span).max(line),
+            receiver: self.receiver_of(self.naming_mark(mark)),
+            text: self.line_text(line),
+        }
+    }
+
+    /// The `table` of `table[key]`, the `make` of `make()`, or the `a` of `(a or b)`.
+    fn name_before(&mut self, value: ExprId) -> Option<(Name, u32)> {
+        match self.facts[value].form {
+            Form::Via { object: inner, .. }
+            | Form::Indexed { object: inner, .. }
+            | Form::Generic { base: inner, .. }
+            | Form::Call { callee: inner, .. }
+            | Form::Cast(inner) => self.name_before(inner),
+            Form::Either(items) => self.name_before(*self.facts.list(items).first()?),
+            _ => self.name_called(value),
         }
     }
 

@@ -22,7 +22,7 @@ static HOLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A string without its quotes and the letters before them, or a Ruby symbol without its colon.
-fn contents(written: &str) -> &str {
+pub fn contents(written: &str) -> &str {
     let quotes = ['"', '\'', '`'];
     let is_prefix = |c: char| c.is_ascii_alphanumeric() || "#@$:".contains(c);
     let quoted = written.trim_start_matches(is_prefix);

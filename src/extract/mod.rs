@@ -35,6 +35,7 @@ mod strings;
 mod survey;
 mod symbols;
 mod text;
+mod values;
 mod wrappers;
 
 use std::time::{Duration, Instant};

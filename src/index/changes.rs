@@ -237,7 +237,7 @@ impl Commit<'_> {
         let tree = Tree::on_disk(self.loader, &entries, at_hand.collect()).at_commit(self.former);
         let files = tree.files(&context.settings);
         let changes = difference.changes(&files, self.loader)?;
-        let uses = |ids: &Ids, file: FileId, edges: &Edges| uses_in(ids, file, edges, targets);
+        let uses = |ids: &Ids, file: FileId, edges: Edges| uses_in(ids, file, &edges, targets);
         match tree.resolve(&files, Some(snapshot), &changes, uses)? {
             Some(resolved) => Ok(resolved.results.into_iter().flatten().collect()),
             None => Err(Error::Store("the cached facts of a file are gone".to_owned())),

@@ -4,6 +4,7 @@ mod changes;
 mod consulted;
 mod difference;
 mod examine;
+pub mod flow;
 mod gaps;
 mod home;
 mod links;
@@ -26,7 +27,8 @@ use std::time::Instant;
 pub use changes::RELATIONS as CHANGE_RELATIONS;
 pub use home::Home;
 pub use manifest::{Head, Revision};
-pub use rows::{MODULE_NAME, RuleRow};
+pub(crate) use rows::push;
+pub use rows::{ID_BITS, MODULE_NAME, RuleRow, site_id};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result, tell};

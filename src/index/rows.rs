@@ -16,7 +16,7 @@ use crate::store::{Block, BlockBuilder, Cell, schema};
 pub const MODULE_NAME: &str = "<module>";
 
 /// JSON readers keep integers of this many bits exactly.
-const ID_BITS: u32 = 53;
+pub const ID_BITS: u32 = 53;
 
 /// A saved query, as the relation `rule` shows it.
 #[derive(Debug, Clone, Hash)]
@@ -34,7 +34,7 @@ macro_rules! push {
     };
 }
 
-pub(super) use push;
+pub(crate) use push;
 
 /// The id of every symbol, worked out for a file when it is first needed.
 pub struct IdTable {
@@ -55,6 +55,11 @@ pub fn id(path: &str, qualified: &str, ordinal: u32) -> i64 {
     let mut bytes = [0; 8];
     hasher.update(&ordinal.to_le_bytes()).finalize_xof().fill(&mut bytes);
     (u64::from_le_bytes(bytes) >> (u64::BITS - ID_BITS)) as i64
+}
+
+/// A file's sites are counted from the id of its module.
+pub fn site_id(module: i64, number: i64) -> i64 {
+    (module + 1 + number).rem_euclid(1 << ID_BITS)
 }
 
 impl IdTable {
@@ -139,6 +144,7 @@ pub fn of_source(entries: &[Entry], ids: &Ids, file: FileId, edges: &Edges) -> B
     }
     rows.gaps();
     rows.arguments();
+    rows.constants();
     rows.parameters();
     rows.decorators();
     rows.literals();
@@ -312,7 +318,7 @@ impl<'a> Rows<'a> {
     }
 
     fn site(&self, position: usize) -> i64 {
-        (self.ids.of(self.file.at(SymbolIndex::FILE)) + 1 + position as i64) % (1 << ID_BITS)
+        site_id(self.ids.of(self.file.at(SymbolIndex::FILE)), position as i64)
     }
 
     fn arguments(&mut self) {
@@ -331,6 +337,20 @@ impl<'a> Rows<'a> {
                 target: self.id(resolved.target),
                 kind: argument.kind.as_str(),
                 class: self.id(resolved.class),
+                value: resolved.value.as_ref().map(|value| &*value.text),
+                is_whole: resolved.value.as_ref().is_some_and(|value| value.is_whole()),
+                is_default: resolved.value.as_ref().is_some_and(|value| value.is_default),
+            });
+        }
+    }
+
+    fn constants(&mut self) {
+        for (symbol, value) in &self.edges.constants {
+            push!(self.block, schema::relation("constant"), {
+                symbol: self.ids.of(self.file.at(*symbol)),
+                value: &*value.text,
+                is_whole: value.is_whole(),
+                is_default: value.is_default,
             });
         }
     }

@@ -83,6 +83,7 @@ impl Trial {
     fn rows(index: &Index) -> BTreeSet<String> {
         let fresh = index.refresh(&[], &|_, _| {}, &crate::cancel::Cancel::default()).unwrap();
         let mut rows = BTreeSet::from_iter(fresh.snapshot.dump().unwrap());
+        rows.extend(super::flow::dump(&fresh.snapshot).unwrap());
         rows.insert(format!("revision {}", fresh.revision));
         rows
     }

@@ -81,7 +81,7 @@ impl<'a> Tree<'a> {
         files: &Files,
         stored: Option<&Snapshot>,
         changes: &Changes,
-        each: impl Fn(&Ids, FileId, &Edges) -> T + Sync,
+        each: impl Fn(&Ids, FileId, Edges) -> T + Sync,
     ) -> Result<Option<Resolved<T>>> {
         let read = |key: RecordKey| or_interrupt(stored?.record(key.to_bytes(), <[u8]>::to_vec));
         let records = Records(stored.map(|_| &read as _));
@@ -89,7 +89,7 @@ impl<'a> Tree<'a> {
         let update = || {
             resolve::update(files, self, records, changes, |program, file| {
                 let ids = table.in_job(program);
-                each(&ids, file, &links::own_edges(&ids, file))
+                each(&ids, file, links::own_edges(&ids, file))
             })
         };
         match catch_unwind(AssertUnwindSafe(update)).map_err(|why| why.downcast::<Interruption>()) {

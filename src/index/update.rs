@@ -9,7 +9,7 @@ use super::manifest::{Content, Entry, Manifest, Settings, Unsaved};
 use super::rows::Ids;
 use super::survey::{Restamped, Survey};
 use super::tree::Tree;
-use super::{Fresh, Index, Progress, RuleRow, State, gaps, rows};
+use super::{Fresh, Index, Progress, RuleRow, State, flow, gaps, rows};
 use crate::error::{Error, Result, warn};
 use crate::extract::Facts;
 use crate::lang::Detector;
@@ -251,8 +251,9 @@ impl<'a> Update<'a> {
 
         let changes = difference.changes(files, self.loader)?;
         let former = difference.files.iter().map(|change| (change.path.as_str(), change.old));
-        let rows =
-            |ids: &Ids, file: FileId, edges: &Edges| rows::of_source(entries, ids, file, edges);
+        let rows = |ids: &Ids, file: FileId, edges: Edges| {
+            (rows::of_source(entries, ids, file, &edges), flow::records(ids, file, edges.flow))
+        };
         let (saved, resolved) = rayon::join(
             || self.loader.save(former, entries),
             || tree.resolve(files, self.stored.as_ref(), &changes, rows),
@@ -264,17 +265,23 @@ impl<'a> Update<'a> {
             warn(&format!("{}: {why}", config::PATH));
         }
         self.resolved = resolved.results.len();
-        self.writes.blocks = resolved.results;
         let records = resolved.records.into_iter();
         self.writes.records =
             records.map(|it| Record { key: it.key.to_bytes(), value: it.value }).collect();
+        for (block, records) in resolved.results {
+            self.writes.blocks.push(block);
+            self.writes.records.extend(records);
+        }
         Ok(true)
     }
 
     fn finish(self, difference: &Difference, rules: &[RuleRow]) -> Prepared {
         let Self { mut state, mut writes, unsaved, parsed, resolved, .. } = self;
         let manifest = &mut state.manifest;
-        for FileChange { path, new, .. } in &difference.files {
+        for FileChange { path, old, new } in &difference.files {
+            if old.language().is_some() && new.language().is_none() {
+                writes.records.extend(flow::removal(path));
+            }
             match new {
                 Content::Source { .. } => {}
                 Content::Inert | Content::Manifest(_) => writes.removed.push(path.clone()),

@@ -5,6 +5,7 @@ mod detect;
 mod disguise;
 mod grammar;
 mod implicit;
+mod library;
 pub mod modules;
 mod rules;
 mod runtime;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub use data::{digest, has_own_queries};
 pub use detect::{Detector, FileKind, is_minified};
+pub use library::Effects;
 pub use rules::{Embedded, Exports, Linkage, Prepared, Rules, Statement, Steps};
 pub use runtime::{Runtime, fits};
 

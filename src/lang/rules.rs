@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::Runtime;
 use super::disguise::{Disguise, Disguised};
 use super::implicit::Implicit;
+use super::library::Library;
 
 /// Everything about a language that a tree-sitter query cannot say. A switch is for what several
 /// languages share, and is off by default.
@@ -39,6 +40,13 @@ pub struct Rules {
     pub imports_are_exported: bool,
     /// Assigning to a field of the receiver declares it.
     pub assignment_declares_fields: bool,
+
+    /// In a string in double quotes, `$name` stands for a variable.
+    pub names_in_strings: bool,
+    /// A variable need not have a type, so value flow also follows instances, classes and modules.
+    pub optional_types: bool,
+    /// A function that is passed stands for an interface's one method, whatever that is called.
+    pub functional_interfaces: bool,
 
     /// Functions of one name are told apart by their parameters.
     pub overloads: bool,
@@ -78,6 +86,7 @@ pub struct Rules {
     pub builtins: FxHashSet<String>,
     /// Any name that the project does not define comes from a library.
     pub ambient_names: bool,
+    pub library: Library,
 
     pub implicit: Implicit,
     pub runtime: Runtime,
@@ -298,10 +307,12 @@ impl Rules {
         for (path, text) in layers {
             let explain = |error: toml::de::Error| format!("queries/{path}: {error}");
             merged.remove("disguise");
+            merged.remove("library");
             merged.extend(text.parse::<toml::Table>().map_err(explain)?);
-            let earlier = rules.disguise;
+            let Self { disguise: earlier, library, .. } = rules;
             rules = merged.clone().try_into().map_err(explain)?;
             rules.disguise.splice(..0, earlier);
+            rules.library.extend(library);
         }
         Ok(rules)
     }

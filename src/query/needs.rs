@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::library::Saved;
-use super::syntax::{Application, Atom, Expr, Shape};
+use super::syntax::{Application, Atom, Body, Expr, Shape, Span};
 use super::{Argument, Library, Query};
 use crate::error::Result;
 
@@ -13,6 +13,8 @@ const WITH_INPUT: [&str; 2] = ["similar", "text_match"];
 #[derive(Debug, Default)]
 pub struct Needs {
     pub relations: BTreeSet<String>,
+    /// It may read a row that value flow gives.
+    pub has_flow: bool,
     /// The name of such a rule, and a text that it is given.
     pub inputs: BTreeSet<(String, String)>,
 }
@@ -51,6 +53,11 @@ impl Query {
             if !seen.insert((std::ptr::from_ref(query), texts.clone())) {
                 continue;
             }
+            needs.has_flow |= query.definitions.iter().any(|definition| match &definition.body {
+                Body::Atom(atom) => reads_flow(atom, &[]),
+                Body::Algorithm { inputs, .. } => inputs.iter().any(|input| reads_flow(input, &[])),
+                Body::Constant(_) => false,
+            });
             for atom in query.atoms() {
                 if let Atom::Relation { name, .. } = atom {
                     needs.relations.insert(name.text().to_owned());
@@ -72,6 +79,45 @@ impl Query {
     fn saved_rule<'l>(&self, library: &'l Library, name: &str) -> Option<&'l Saved> {
         let is_own = self.definitions.iter().any(|own| own.name.text() == name);
         if is_own { None } else { library.used_by(self, name) }
+    }
+}
+
+/// `guarded` are the variables that the conjunction around `atom` keeps from being "flow".
+fn reads_flow(atom: &Atom, guarded: &[&str]) -> bool {
+    let excludes_flow = |(column, value): &(Span, Expr)| match (column.text(), &value.shape) {
+        ("certainty", Shape::Constant(certainty)) => certainty != "flow",
+        ("certainty", Shape::Variable) => guarded.contains(&value.span.text()),
+        ("callee", Shape::Constant(callee)) => callee.is_null(),
+        _ => false,
+    };
+    match atom {
+        Atom::All(parts) => {
+            let guarded = Vec::from_iter(parts.iter().filter_map(guarded_variable));
+            parts.iter().any(|part| reads_flow(part, &guarded))
+        }
+        Atom::Any(parts) => parts.iter().any(|part| reads_flow(part, &[])),
+        Atom::Not(part) => reads_flow(part, &[]),
+        Atom::Relation { name, columns } => match name.text() {
+            "flow" | "relay" => true,
+            "call_site" => !columns.iter().any(excludes_flow),
+            _ => false,
+        },
+        _ => false,
+    }
+}
+
+/// The `x` of `x != "flow"`.
+fn guarded_variable(atom: &Atom) -> Option<&str> {
+    let Atom::Condition(Expr { shape: Shape::Chain { operators, operands }, .. }) = atom else {
+        return None;
+    };
+    match (&operators[..], &operands[..]) {
+        ([sign], [variable, Expr { shape: Shape::Constant(value), .. }])
+            if sign.text() == "!=" && value == "flow" =>
+        {
+            Some(variable.span.text())
+        }
+        _ => None,
     }
 }
 

@@ -11,6 +11,7 @@ mod calls;
 mod db;
 mod edges;
 mod entries;
+mod flow;
 mod implicit;
 mod includes;
 mod invocation;
@@ -18,6 +19,7 @@ mod lang;
 mod names;
 mod output;
 mod resolver;
+mod strings;
 mod ty;
 mod types;
 mod update;
@@ -25,5 +27,6 @@ mod update;
 pub use db::{
     FileId, FileKey, FileOrigin, Files, Host, Program, RecordKey, Records, Source, digest,
 };
-pub use output::{Edges, SymbolRef};
+pub use flow::code;
+pub use output::{Edges, EntityRef, Flow, SymbolRef};
 pub use update::{Changes, Edit, Resolved, update};

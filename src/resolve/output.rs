@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::db::{FileId, In};
+use super::flow::code::{Code, Places};
 use crate::extract::facts::{ImportId, Site, SymbolIndex, Timing, Usage};
 use crate::extract::{Name, Text};
 
@@ -41,6 +42,42 @@ pub struct Edges {
     pub arguments: Vec<ResolvedArgument>,
     pub decorators: Vec<ResolvedDecorator>,
     pub literals: Vec<Origin>,
+    /// The variables and fields that hold a string.
+    pub constants: Vec<(SymbolIndex, ConstantString)>,
+    pub flow: Flow,
+}
+
+/// How values move within a file.
+#[derive(Debug, Default)]
+pub struct Flow {
+    /// It lacks the ids of its entities.
+    pub code: Code,
+    pub entities: Vec<EntityRef>,
+    pub places: Places,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum EntityRef {
+    Symbol(SymbolRef),
+    /// A definition without a symbol, by its identity.
+    Nameless(In<u64>),
+}
+
+/// A string, of which some parts may be unknown.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct ConstantString {
+    /// Each unknown part stands here as its name in braces.
+    pub text: String,
+    /// The same with a `*` for each, if there is any.
+    pub pattern: Option<String>,
+    /// Some part is only a default or a first value, which may be replaced.
+    pub is_default: bool,
+}
+
+impl ConstantString {
+    pub fn is_whole(&self) -> bool {
+        self.pattern.is_none()
+    }
 }
 
 impl Edges {
@@ -143,12 +180,13 @@ pub struct Reference {
     pub usage: Usage,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct ResolvedArgument {
     /// The symbol that it names.
     pub target: Option<SymbolRef>,
     /// The project's class that a library is handed, or is handed an instance of.
     pub class: Option<SymbolRef>,
+    pub value: Option<ConstantString>,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -7,6 +7,7 @@ mod block;
 mod blocks;
 mod cache;
 mod lmdb;
+mod overlay;
 pub mod schema;
 mod sealed;
 mod snapshot;
@@ -15,10 +16,11 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
-pub use block::{Block, BlockBuilder, Cell, Rows, floats};
+pub use block::{Block, BlockBuilder, BlockKey, Cell, Rows, floats};
 pub use blocks::Blocks;
 pub use cache::Cache;
 pub use lmdb::address_limit;
+pub use overlay::{Catalog, MadeBlocks, Overlay, copied_bytes};
 pub use snapshot::Snapshot;
 pub use tables::{Record, RecordKey, Update};
 pub use values::{EXACT_BELOW, Table, Value, as_integer};

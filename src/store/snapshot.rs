@@ -6,6 +6,7 @@ use heed::{RoTxn, WithoutTls};
 
 use super::Value;
 use super::block::{self, Block, BlockKey, Cell, Rows};
+use super::overlay::Overlay;
 use super::schema::{self, Access, Relation};
 use super::tables::{self, RecordKey, Tables};
 use crate::error::Result;
@@ -25,6 +26,7 @@ pub struct Snapshot {
     stored: Arc<Inner>,
     /// Rows that are computed for one query. Their relations have no indexed columns.
     supplied: Arc<[Block]>,
+    overlay: Option<Arc<Overlay>>,
 }
 
 struct Inner {
@@ -39,11 +41,20 @@ impl Snapshot {
         let transaction = tables.0.env.clone().static_read_txn()?;
         let counts = tables.counts(&transaction)?;
         let stored = Arc::new(Inner { transaction: transaction.into(), tables, counts });
-        Ok(Self { stored, supplied: Arc::default() })
+        Ok(Self { stored, supplied: Arc::default(), overlay: None })
     }
 
     pub fn with(self, supplied: Vec<Block>) -> Self {
         Self { supplied: supplied.into(), ..self }
+    }
+
+    pub fn with_overlay(self, overlay: Overlay) -> Self {
+        Self { overlay: Some(overlay.into()), ..self }
+    }
+
+    /// The overlay, if it has rows of a relation.
+    fn overlay_of(&self, relation: &Relation) -> Option<&Overlay> {
+        self.overlay.as_deref().filter(|overlay| overlay.count(relation) > 0)
     }
 
     fn transaction(&self) -> MutexGuard<'_, RoTxn<'static, WithoutTls>> {
@@ -52,20 +63,19 @@ impl Snapshot {
 
     pub fn count(&self, relation: &'static Relation) -> u64 {
         let supplied = self.supplied.iter().map(|block| Rows::of(&block.bytes, relation).count());
-        self.stored.counts[relation.number] + u64::from(supplied.sum::<u32>())
+        let overlaid = self.overlay_of(relation).map_or(0, |overlay| overlay.count(relation));
+        self.stored.counts[relation.number] + overlaid + u64::from(supplied.sum::<u32>())
     }
 
     /// How many rows have `text` in an indexed column.
     pub fn count_of(&self, relation: &Relation, column: usize, text: &str) -> usize {
-        let prefix = tables::postings_prefix(block::term(relation, column, text.into()));
+        let term = block::term(relation, column, text.into());
         let transaction = self.transaction();
-        let postings = self.stored.tables.0.map.prefix_iter(&transaction, &prefix);
-        postings
-            .into_iter()
-            .flatten()
-            .map_while(Result::ok)
-            .map(|(_, rows)| rows.len() / size_of::<u32>())
-            .sum()
+        let postings =
+            self.stored.tables.0.map.prefix_iter(&transaction, &tables::postings_prefix(term));
+        let postings = postings.into_iter().flatten().map_while(Result::ok);
+        let stored: usize = postings.map(|(_, rows)| rows.len() / size_of::<u32>()).sum();
+        stored + self.overlay_of(relation).map_or(0, |overlay| overlay.count_of(term))
     }
 
     pub(super) fn copy_to(&self, empty: &Tables) -> Result<()> {
@@ -76,6 +86,20 @@ impl Snapshot {
     pub fn record<T>(&self, key: RecordKey, decode: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
         let transaction = self.transaction();
         Ok(self.stored.tables.0.map.get(&transaction, &tables::record_key(key))?.map(decode))
+    }
+
+    /// The records whose keys start with `prefix`, each with the rest of its key, in order.
+    pub fn records_under(&self, prefix: [u8; 2]) -> Result<Vec<([u8; 8], &[u8])>> {
+        let transaction = self.transaction();
+        let first = tables::record_key([prefix[0], prefix[1], 0, 0, 0, 0, 0, 0, 0, 0]);
+        let mut records = Vec::new();
+        for entry in self.stored.tables.0.map.prefix_iter(&transaction, &first[..3])? {
+            let (key, value) = entry?;
+            // SAFETY: as in `block`.
+            let value = unsafe { &*std::ptr::from_ref(value) };
+            records.extend(key.last_chunk().map(|&rest| (rest, value)));
+        }
+        Ok(records)
     }
 
     /// Each row of each relation, and each posting, as text.
@@ -153,19 +177,30 @@ impl Snapshot {
             _ => None,
         });
         // An id narrows more than a name does.
+        let overlay = self.overlay_of(relation);
         let Some((Access::Key | Access::Indexed, column, cell)) =
             ways.min_by_key(|&(access, _, cell)| (access, matches!(cell, Cell::Text(_))))
         else {
-            return Ok(home.map(|block| vec![BlockRows { block, rows: None }]));
+            return Ok(home.map(|block| {
+                let mut places = vec![BlockRows { block, rows: None }];
+                places.extend(overlay.map(|overlay| overlay.at_home(block)));
+                places
+            }));
         };
-        let mut prefix = tables::postings_prefix(block::term(relation, column, cell)).to_vec();
-        prefix.extend(home.iter().flat_map(|block| block.0));
-        self.under_prefix(&prefix, row_numbers).map(Some)
+        let term = block::term(relation, column, cell);
+        let mut places = overlay.map_or_else(Vec::new, |overlay| overlay.seek(term, home));
+        if self.stored.counts[relation.number] > 0 {
+            let mut prefix = tables::postings_prefix(term).to_vec();
+            prefix.extend(home.iter().flat_map(|block| block.0));
+            places.splice(..0, self.under_prefix(&prefix, row_numbers)?);
+        }
+        Ok(Some(places))
     }
 
     pub(super) fn all_blocks(&self) -> Result<Vec<BlockRows>> {
         let mut places = self.under_prefix(&[tables::BLOCKS], |_| None)?;
         places.extend(self.supplied.iter().map(|block| BlockRows { block: block.key, rows: None }));
+        places.extend(self.overlay.iter().flat_map(|overlay| overlay.all_blocks()));
         Ok(places)
     }
 
@@ -191,6 +226,11 @@ impl Snapshot {
         if let Some(supplied) = self.supplied.iter().find(|block| block.key == key) {
             return Ok(Some(&supplied.bytes));
         }
+        if let Some(overlay) = &self.overlay
+            && let Some(block) = overlay.block(key)?
+        {
+            return Ok(Some(block));
+        }
         let transaction = self.transaction();
         let block = self.stored.tables.0.map.get(&transaction, &tables::block_key(key))?;
         // SAFETY: the bytes lie in LMDB's map, where they stay as they are until the read
@@ -209,6 +249,9 @@ impl Snapshot {
             }
         }
         all.extend(self.supplied.iter().map(|block| Rows::of(&block.bytes, relation)));
+        for place in self.overlay_of(relation).into_iter().flat_map(Overlay::all_blocks) {
+            all.extend(self.block(place.block)?.map(|block| Rows::of(block, relation)));
+        }
         all.retain(|rows| rows.count() > 0);
         Ok(all)
     }

@@ -17,6 +17,7 @@ place[id, at] := *symbol{id, file, line, qualified},
 ?[file, line, key, value] := *call{file, line, name, callee}, place[callee, value], key = concat(name, " =>")
 ?[file, line, key, value] := *call_site{file, line, name, certainty: "external"}, key = concat(name, " =>"), value = "external"
 ?[file, line, key, value] := *call_site{file, line, name, caller}, place[caller, value], key = concat(name, " <=")
+?[file, line, key, value] := *call_site{file, line, name, callee, certainty: "flow"}, place[callee, value], key = concat(name, " ~>")
 ?[file, line, key, value] := *reference{file, line, name, kind, target}, place[target, value], key = concat(kind, " ", name, " ->")
 ?[file, line, key, value] := *import{file, line, target_file}, key = "import ->", value = target_file ~ "external"
 ?[file, line, key, value] := *extends{sub, base}, *symbol{id: sub, file, line}, place[base, value], key = "extends ->"
@@ -31,7 +32,7 @@ static LABEL: LazyLock<Regex> =
 
 /// A call's value is never quoted, so that code such as `Name => "text"` expects nothing.
 static EXPECTATIONS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    let call = r"(?<key>[^\s,]+ (?:=>|<=)) (?<value>@\w+|(?:none|external|module)\b)";
+    let call = r"(?<key>[^\s,]+ (?:=>|<=|~>)) (?<value>@\w+|(?:none|external|module)\b)";
     let reference = r"(?:type|read|write|pattern|raise|catch|string) [^\s,]+";
     let key = format!("(?:import|extends|overrides|defines|doc|signature|{reference}) ->");
     let other = format!(r#"(?<key>{key}) (?<value>@\w+|(?:none|external|module)\b|"[^"]*")"#);
@@ -57,6 +58,10 @@ impl Subject {
     fn is_edge(&self) -> bool {
         let describes = matches!(&*self.key, "defines ->" | "doc ->" | "signature ->");
         !describes && !self.key.ends_with("<=")
+    }
+
+    fn is_flow(&self) -> bool {
+        self.key.ends_with("~>")
     }
 }
 
@@ -152,7 +157,10 @@ fn faults(case: &str) -> Vec<String> {
         return vec!["it expects nothing, so an empty index would pass".to_owned()];
     }
     let stated = stated(&fixture);
-    let edges = stated.keys().filter(|subject| subject.is_edge());
+    // A case is about the edges of value flow, or else about all the others.
+    let is_of_flow = claims.keys().any(Subject::is_flow);
+    let edges =
+        stated.keys().filter(|subject| subject.is_edge() && subject.is_flow() == is_of_flow);
     let mut faults = Vec::new();
     for subject in BTreeSet::from_iter(claims.keys().chain(edges)) {
         let wanted = claims.get(subject).cloned().unwrap_or_default();
@@ -317,4 +325,4 @@ macro_rules! cases {
     };
 }
 
-cases!(astro bash c cpp csharp data fortran go implicit java javascript kotlin modules php python ruby rust swift tsx typescript);
+cases!(astro bash c cpp csharp data flow fortran go implicit java javascript kotlin modules php python ruby rust swift tsx typescript);

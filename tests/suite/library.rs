@@ -4,8 +4,9 @@ use std::path::Path;
 
 use crate::support::{Fixture, text};
 
-/// They need a past or the model, or give only ids. `impact.rs`, `meaning.rs` and `selection.rs` test them.
-const TESTED_ELSEWHERE: [&str; 4] = ["broken-uses", "changes", "may-run", "similar"];
+/// They need a past or the model, or give only ids. Other modules here test them.
+const TESTED_ELSEWHERE: [&str; 6] =
+    ["broken-uses", "changes", "may-run", "similar", "stands-for", "steps"];
 
 #[test]
 fn every_built_in_query_passes_its_test() {

@@ -6,6 +6,7 @@ mod checks;
 mod client;
 mod commands;
 mod faults;
+mod flow;
 mod freshness;
 mod gate;
 mod impact;

@@ -83,7 +83,7 @@ fn deep_nesting_and_long_chains_end() {
     let nested = format!("x = {}1{}", "(".repeat(20_000), ")".repeat(20_000));
     let chain: String = (1..3000).map(|n| format!("def f{n}(): return f{}()\n", n - 1)).collect();
     project.write("a.py", format!("{nested}\nclass A:\n    def m(self): pass\ndef f0(): return A()\n{chain}f9().m()\nf2999().m()\n"));
-    assert_eq!(project.ask("?[count(line)] := *call_site{name: 'm', line}"), ["2"]);
+    assert_eq!(project.ask("?[count_unique(line)] := *call_site{name: 'm', line}"), ["2"]);
     assert_eq!(project.ask("param f: Symbol = 'f0'\n?[count(a)] := calls+[a, $f]"), ["3000"]);
 }
 

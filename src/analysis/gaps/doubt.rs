@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::GapMention;
 use crate::analysis::values::has_column;
@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::index::MODULE_NAME;
 use crate::query::{Answer, Argument, Library, Query, naming};
 use crate::reach::quoted;
-use crate::store::Cell;
+use crate::store::{Cell, Value};
 
 const CALLERS: &str = "possible-callers";
 const CALLEES: &str = "possible-callees";
@@ -105,8 +105,41 @@ impl Analysis {
             let count = || self.guesses("name", [name.as_str().into()].into_iter());
             guesses += self.doubts.guesses.get(name, count)?;
         }
+        let flowing = self.guesses_leading_to(ids)?.into_values();
+        let flowing =
+            flowing.filter(|[name, ..]| name.as_str().is_some_and(|it| names.contains(it)));
+        guesses -= FxHashSet::from_iter(flowing).len();
         names.extend(self.classes_made_by(ids)?);
         Ok(PossibleCallers { guesses, in_gaps: self.mentions_of(&names)? })
+    }
+
+    /// By site, the guesses that value flow shows to lead to some symbols. Each has its name first.
+    pub(crate) fn guesses_leading_to(&self, ids: &[i64]) -> Result<FxHashMap<i64, [Value; 4]>> {
+        let snapshot = self.with_flow()?;
+        let mut sites = FxHashSet::default();
+        let mut callers = FxHashSet::default();
+        for &id in ids {
+            snapshot.scan(
+                "flow",
+                &[("callee", id.into())],
+                ["site", "caller"],
+                |[site, caller]| {
+                    sites.insert(site.number());
+                    callers.insert(caller.number());
+                },
+            )?;
+        }
+        let mut guesses = FxHashMap::default();
+        for caller in callers {
+            let known = [("caller", caller.into()), ("certainty", "guess".into())];
+            let wanted = ["site", "name", "file", "line", "receiver"];
+            self.snapshot().scan("call_site", &known, wanted, |[site, rest @ ..]| {
+                if sites.contains(&site.number()) {
+                    guesses.insert(site.number(), rest.map(Value::from));
+                }
+            })?;
+        }
+        Ok(guesses)
     }
 
     /// How many calls are only guesses, of those that have one of `values` in `column`.

@@ -118,15 +118,23 @@ impl Analysis {
         }
         let leading = self.leading_to(subjects)?;
         let columns = ["file", "line", "certainty", "callee"];
-        self.snapshot().scan("call_site", &named, columns, |[file, line, certainty, callee]| {
-            let role = match certainty.text() {
-                "exact" | "inferred" if leading.contains(&callee.number()) => Role::Call,
-                "exact" | "inferred" => Role::OtherCall,
-                "external" => Role::LibraryCall,
-                _ => Role::Doubtful,
-            };
-            tally.add(file.text(), line.number() as u32, role);
-        })?;
+        self.with_flow()?.scan(
+            "call_site",
+            &named,
+            columns,
+            |[file, line, certainty, callee]| {
+                let role = match certainty.text() {
+                    "exact" | "inferred" | "flow" if leading.contains(&callee.number()) => {
+                        Role::Call
+                    }
+                    "flow" => return,
+                    "exact" | "inferred" => Role::OtherCall,
+                    "external" => Role::LibraryCall,
+                    _ => Role::Doubtful,
+                };
+                tally.add(file.text(), line.number() as u32, role);
+            },
+        )?;
         for mention in mentions.iter().filter(|mention| mention.name == name) {
             tally.add(&mention.file, mention.line, Role::Doubtful);
         }

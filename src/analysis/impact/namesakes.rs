@@ -62,9 +62,12 @@ impl Analysis {
         let subjects = FxHashSet::from_iter(&impact.subjects);
         let direct = impact.affected.iter().filter(|affected| affected.is_direct());
         let direct = FxHashSet::from_iter(direct.map(|it| (it.site.file.as_str(), it.site.line)));
-        let is_affected = |call: &NamedCall| {
-            matches!(call.target, Target::Symbol(callee)
-                if subjects.contains(&callee) || direct.contains(&(&*call.file, Some(call.line))))
+        let flowing = self.guesses_leading_to(&impact.subjects)?;
+        let is_affected = |call: &NamedCall| match call.target {
+            Target::Symbol(callee) => {
+                subjects.contains(&callee) || direct.contains(&(&*call.file, Some(call.line)))
+            }
+            _ => flowing.contains_key(&call.id),
         };
         let home = impact.changed.first().map_or("", |changed| &changed.site.file);
         for name in names {

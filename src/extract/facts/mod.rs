@@ -3,6 +3,7 @@
 //! Facts depend on the text alone, not on the path or on other files, so they are cached by content.
 
 mod details;
+mod values;
 
 use std::ops::{Index, IndexMut};
 
@@ -12,6 +13,7 @@ pub use details::{
     Access, AccessMode, Argument, ArgumentKind, Decorator, Literal, LiteralKind, LookedUpAs,
     Lookup, LookupKind, Mention, Parameter, Site, Usage,
 };
+pub use values::{Shape, Store, Values};
 
 use super::gaps::GapLines;
 use super::strings::{Name, Strings, Text, shrink};
@@ -98,6 +100,7 @@ pub struct Facts {
     pub decorators: Vec<Decorator>,
     pub literals: Vec<Literal>,
     pub lookups: Vec<Lookup>,
+    pub values: Values,
     /// In the order in which they start.
     pub initialisers: Vec<Initialiser>,
     /// Code that runs only when the file is run as a program.
@@ -132,7 +135,8 @@ impl Facts {
         for Symbol { line, start_line, end_line, .. } in &mut self.symbols {
             lines.extend([line, start_line, end_line]);
         }
-        lines.extend(self.sites.iter_mut().flat_map(|it| [&mut it.line, &mut it.end_line]));
+        let sites = self.sites.iter_mut().chain(&mut self.values.nameless_calls);
+        lines.extend(sites.flat_map(|it| [&mut it.line, &mut it.end_line]));
         lines.extend(self.decorators.iter_mut().flat_map(|it| [&mut it.line, &mut it.end_line]));
         lines.extend(self.gaps.iter_mut().flat_map(|it| [&mut it.start_line, &mut it.end_line]));
         lines.extend(self.imports.iter_mut().map(|it| &mut it.line));
@@ -445,6 +449,11 @@ bitflags::bitflags! {
         const SEES_PRIVATE = 1 << 48;
         const RENAME = 1 << 49;
 
+        /// No query sets this: a decorator may put another function in its place.
+        const DECORATED = 1 << 56;
+        /// No query sets this: it is a variable that is given another value.
+        const REASSIGNED = 1 << 57;
+
         // C#
         const POSITIONAL = 1 << 50;
 
@@ -601,7 +610,7 @@ pub struct Initialiser {
     pub outer: Option<u32>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Timing {
     Direct,
     /// Inside a function without a name.

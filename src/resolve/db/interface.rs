@@ -14,7 +14,7 @@ use super::names::{MAX_NAMESAKES, NameTable};
 use super::refs::digest;
 use super::unit::{Unit, build_constraints};
 use crate::extract::facts::{
-    Context, DefId, Expr, ExprId, Flags, Form, ImportId, ImportKind, Kind, List, ScopeId,
+    Context, DefId, Expr, ExprId, Flags, Form, ImportId, ImportKind, Kind, List, ScopeId, Shape,
 };
 use crate::extract::{Facts, Name};
 use crate::lang::{Family, Rules};
@@ -129,7 +129,29 @@ impl<'a> Digests<'a> {
         for expr in [def.ty, def.value, def.owner].into_iter().flatten() {
             (self.surroundings(facts[expr].scope), self.destination(expr)).hash(&mut hasher);
         }
+        def.value.filter(|_| def.kind != Kind::Parameter).map(|it| self.text(it)).hash(&mut hasher);
         hasher.finish()
+    }
+
+    /// What decides the string that an expression gives, beyond what decides its type.
+    fn text(&mut self, id: ExprId) -> u64 {
+        let facts = self.facts;
+        let parts = match (facts.values.shape(id), facts[id].form) {
+            (Some(Shape::Text(text)), _) => return digest(&facts.texts[text]),
+            (Some(Shape::Format { format, values }), _) => vec![format, values],
+            (Some(Shape::Joined(list)), _) | (_, Form::Either(list) | Form::Tuple(list)) => {
+                facts.list(list).to_vec()
+            }
+            (Some(Shape::Same(inner)), _)
+            | (_, Form::Keyword { value: inner, .. } | Form::Member { object: inner, .. }) => {
+                vec![inner]
+            }
+            (_, Form::Call { callee, arguments, .. }) => {
+                [&[callee], facts.list(arguments)].concat()
+            }
+            _ => return 0,
+        };
+        parts.into_iter().fold(1, |sum, part| digest((sum, self.expr(part), self.text(part))))
     }
 
     /// A definition with its parameters, bases and results, but not what is around it.

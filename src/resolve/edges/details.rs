@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::extract::facts::{ArgumentKind, ExprId, Facts, Form};
+use crate::extract::facts::{ArgumentKind, ExprId, Facts, Form, SymbolIndex};
 use crate::resolve::output::{Edges, ResolvedArgument, ResolvedDecorator, SymbolRef, Targets};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::Ty;
@@ -52,9 +52,24 @@ impl Resolver<'_> {
             let is_handed = to_libraries.contains(&(argument.site as usize))
                 && matches!(argument.kind, ArgumentKind::Name | ArgumentKind::Expression);
             let class = if is_handed { self.class_of(argument.value) } else { None };
-            edges.arguments.push(ResolvedArgument { target: named(argument.value), class });
+            let value = self.constant(self.file.at(argument.value));
+            edges.arguments.push(ResolvedArgument { target: named(argument.value), class, value });
         }
+        self.add_constants(edges);
         self.add_decorators(targets, edges);
+    }
+
+    /// A variable that is bound more than once has no one value.
+    fn add_constants(&mut self, edges: &mut Edges) {
+        let facts = &*self.program[self.file].facts;
+        let mut bindings = FxHashMap::<SymbolIndex, usize>::default();
+        for symbol in facts.defs.iter().filter_map(|def| def.symbol) {
+            *bindings.entry(symbol).or_default() += 1;
+        }
+        for &(symbol, _) in edges.symbols.iter().filter(|(it, _)| bindings.get(it) == Some(&1)) {
+            let value = self.constant_of(self.file.at(facts[symbol].def));
+            edges.constants.extend(value.map(|value| (symbol, value)));
+        }
     }
 
     fn class_of(&mut self, value: ExprId) -> Option<SymbolRef> {

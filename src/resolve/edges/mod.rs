@@ -11,6 +11,7 @@ mod symbols;
 use rustc_hash::FxHashSet;
 
 use crate::extract::facts::ExprId;
+use crate::lang::Family;
 use crate::resolve::db::{FileId, Program};
 use crate::resolve::output::Edges;
 use crate::resolve::resolver::Resolver;
@@ -34,6 +35,9 @@ impl Program<'_> {
         resolver.add_details(&targets, &mut edges);
         resolver.add_dynamic(&member_objects, &mut edges);
         resolver.add_imports(&mut edges);
+        if self[file].family != Family::Data {
+            edges.flow = resolver.flow(&edges);
+        }
         edges
     }
 }

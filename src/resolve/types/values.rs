@@ -140,7 +140,13 @@ impl Resolver<'_> {
                 .map_or(Ty::Unknown, |(def, _)| Ty::Super(def)),
             Form::Cast(ty) => self.type_of(expr.with(ty)),
             Form::Literal { class, items } => {
-                let items = self.each(expr, items, Self::value);
+                let mut items = self.each(expr, items, Self::value);
+                // The first function or class of a table says nothing of the others.
+                for item in
+                    items.iter_mut().filter(|it| matches!(it, Ty::Callable(_) | Ty::Class(..)))
+                {
+                    *item = Ty::Unknown;
+                }
                 self.builtin(unit.word(class), &items)
             }
             Form::Either(items) => {

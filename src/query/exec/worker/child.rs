@@ -9,6 +9,7 @@ use std::{process, thread};
 use super::{BUILD, Job, Reply};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
+use crate::flow::{self, KeptFlow};
 use crate::index::Head;
 use crate::query::exec::Context;
 use crate::query::exec::supervisor::Supervisor;
@@ -25,6 +26,7 @@ struct Leftovers {
     head: Option<Head>,
     /// It is of `head`.
     reach: SharedReach,
+    flow: KeptFlow,
 }
 
 pub fn work(root: &Root, store: &Path) -> io::Result<()> {
@@ -78,6 +80,13 @@ impl Leftovers {
         let supervisor = Supervisor::new(job.limits, &Cancel::default(), Some(give_up));
         let quiet_since = job.quiet_for.and_then(|time| Instant::now().checked_sub(time));
         let reach = LazyReach::new(root, &snapshot, self.reach.clone()).quiet_since(quiet_since);
+        let snapshot = match job.head.filter(|_| job.has_flow) {
+            Some(Head { revision, .. }) => {
+                let source = flow::Source { snapshot: &snapshot, revision, folder: store };
+                self.flow.add_to(source, &supervisor.cancel)?.snapshot
+            }
+            None => snapshot,
+        };
         let context = Context {
             snapshot: &snapshot.with(job.supplied),
             library: self.library(job.saved),

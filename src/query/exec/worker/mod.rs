@@ -60,6 +60,7 @@ struct Job {
     text: String,
     arguments: Vec<(String, Argument)>,
     supplied: Vec<Block>,
+    has_flow: bool,
     wanted: Wanted,
 }
 
@@ -85,6 +86,7 @@ pub struct Task<'a> {
     pub library: &'a Library,
     pub arguments: &'a [(String, Argument)],
     pub supplied: Vec<Block>,
+    pub has_flow: bool,
     pub cancel: &'a Cancel,
     pub limits: Limits,
     pub quiet_since: Option<Instant>,
@@ -117,6 +119,7 @@ impl Worker {
             text: query.text().to_owned(),
             arguments: task.arguments.to_vec(),
             supplied: std::mem::take(&mut task.supplied),
+            has_flow: task.has_flow,
             wanted: task.wanted,
         };
         let mut reply = self.ask(&job, &task)?;

@@ -1,0 +1,3 @@
+; What values are made of, and how they move.
+
+(field_initializer . (field_identifier) @pattern . (_ . (_) @value .)) @flow.store
