@@ -5,13 +5,17 @@ use smallvec::SmallVec;
 use super::graph::{Listener, Role};
 use super::members::binding_on;
 use super::model::{
-    Activation, ActivationId, Call, CallId, Entity, Formal, Function, FunctionId, ParameterId,
-    Step, SymbolicId, Value,
+    Activation, ActivationId, Call, CallId, Container, ContainerId, Entity, Formal, Function,
+    FunctionId, ParameterId, Step, SymbolicId, Value,
 };
 use super::solver::Solver;
 use crate::resolve::code::{
     Argument, Binding, MemberKind, NodeId, ParameterKind, Passing, Selector, Slot,
 };
+
+/// A larger container, or one that has passed through more functions, is the same for all callers.
+const MAX_COPIED_SLOTS: usize = 8;
+const MAX_COPIES: u8 = 2;
 
 /// The arguments of one call, sorted to the parameters of one function.
 #[derive(Default)]
@@ -200,6 +204,31 @@ impl Solver {
         }
     }
 
+    /// If a container that is returned holds what the function was passed, this gives the node of one
+    /// that holds what this caller passed.
+    pub fn callers_copy(
+        &mut self,
+        activation: ActivationId,
+        container: ContainerId,
+    ) -> Option<NodeId> {
+        let function = self.model[activation].function;
+        let Container { slots, copies, .. } = &self.model[container];
+        let is_passed = |value| matches!(value, Value::Symbolic(it) if self.model[self.model[it].parameter].function == function);
+        let is_small = slots.len() <= MAX_COPIED_SLOTS && *copies < MAX_COPIES;
+        if !is_small || !slots.iter().any(|&(_, slot)| self.graph.values(slot).any(is_passed)) {
+            return None;
+        }
+        let Container { mut slots, is_map, copies } = self.model[container].clone();
+        for (_, slot) in &mut slots {
+            let to = self.graph.node(Role::Local);
+            self.graph.listen(std::mem::replace(slot, to), Listener::Return { activation, to });
+        }
+        let id = self.model.containers.next_id();
+        let copy = self.container(slots, is_map);
+        self.model[id].copies = copies + 1;
+        Some(copy)
+    }
+
     /// A function that calls a method and all its overriders. So the calls of a method cost no more
     /// for there being many of those.
     fn dispatcher(&mut self, method: Entity) -> Option<FunctionId> {
@@ -239,6 +268,7 @@ impl Solver {
             entity: None,
             owner: method,
             stands_for_owner: false,
+            parent: None,
             has_receiver: false,
             is_async: false,
             parameters,

@@ -121,6 +121,7 @@ impl Linker<'_> {
             caller: self.entity(site.caller),
             name: self.name(site.name),
             is_implicit: site.is_implicit,
+            is_decorator: site.is_decorator,
             stated: site.stated.into_iter().map(|target| self.entity(target)).collect(),
         };
         self.sites.push(self.solver.model.sites.push(linked));
@@ -151,6 +152,7 @@ impl Linker<'_> {
             entity: Some(entity),
             owner: self.entity(function.owner),
             stands_for_owner: function.stands_for_owner,
+            parent: function.parent.map(|parent| self.entity(parent)),
             has_receiver: function.has_receiver,
             is_async: function.is_async,
             parameters,

@@ -149,6 +149,13 @@ impl Solver {
                 None,
             );
         }
+        // A method that is replaced on one instance stays what it is on the others.
+        let is_method = |member: Member| member.kind == MemberKind::Method;
+        if matches!(object, Value::Instance(_, Extent::Exact))
+            && self.classes.find(holder, name).is_some_and(is_method)
+        {
+            return;
+        }
         let field = self.field(holder, name);
         self.graph.copy_actual(value, field);
         if self.written.insert((holder, name)) {

@@ -149,6 +149,7 @@ pub struct Function {
     pub entity: Option<Entity>,
     pub owner: Entity,
     pub stands_for_owner: bool,
+    pub parent: Option<Entity>,
     pub has_receiver: bool,
     pub is_async: bool,
     pub parameters: Vec<Formal>,
@@ -189,13 +190,17 @@ pub struct Site {
     pub caller: Entity,
     pub name: NameId,
     pub is_implicit: bool,
+    pub is_decorator: bool,
     pub stated: SmallVec<[Entity; 1]>,
 }
 
+#[derive(Clone)]
 pub struct Container {
     /// Sorted.
     pub slots: Vec<(Slot, NodeId)>,
     pub is_map: bool,
+    /// How often it has been made anew for a caller.
+    pub copies: u8,
 }
 
 impl Container {

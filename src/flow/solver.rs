@@ -81,6 +81,11 @@ impl Solver {
             (Listener::Return { activation, to }, Value::Symbolic(symbolic)) => {
                 self.give_back(activation, symbolic, to);
             }
+            (Listener::Return { activation, to }, Value::Container(container))
+                if let Some(copy) = self.callers_copy(activation, container) =>
+            {
+                self.graph.copy(copy, to);
+            }
             (_, Value::Symbolic(symbolic)) => {
                 let actual = self.actual(symbolic);
                 self.graph.listen(actual, listener);
@@ -116,7 +121,7 @@ impl Solver {
         for &(_, slot) in &slots {
             self.graph.listen(slot, Listener::Fill { container, at });
         }
-        self.model.containers.push(Container { slots, is_map });
+        self.model.containers.push(Container { slots, is_map, copies: 0 });
         at
     }
 

@@ -96,6 +96,11 @@ impl Solver {
             }
             found.extend(self.wrapper_targets(arrival.stop.value));
         }
+        // A decorator that may or may not take arguments gives either its wrapper or what makes that.
+        if self.model[site].is_decorator {
+            let all = FxHashSet::from_iter(found.iter().map(|target| target.callee));
+            found.retain(|target| self.parent(target.callee).is_none_or(|it| !all.contains(&it)));
+        }
         found
     }
 
@@ -184,8 +189,15 @@ impl Solver {
             |it: &Arrival| !matches!(it.stop.value, Value::Function(_, Binding::Undecorated));
         let mut targets =
             Vec::from_iter(arrivals.filter(is_other).filter_map(|it| self.target(it)));
-        targets.retain(|target| !self.is_other_wrapper(target.callee, function));
+        let makers = FxHashSet::from_iter(targets.iter().filter_map(|it| self.parent(it.callee)));
+        targets.retain(|it| {
+            !makers.contains(&it.callee) && !self.is_other_wrapper(it.callee, function)
+        });
         targets
+    }
+
+    fn parent(&self, function: Entity) -> Option<Entity> {
+        self.model[self.model[function].function?].parent
     }
 
     /// A decorator with a wrapper for coroutines and one for other functions takes the one that fits.

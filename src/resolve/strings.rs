@@ -170,13 +170,13 @@ impl<'a> Evaluation<'_, 'a> {
         if bindings.len() > 1 && !is_in_force {
             return None;
         }
-        // A loop may come back after a later binding.
+        // A loop may come back after a later binding, and a subclass may have its own.
+        let namesakes = program.named(first.with(program[first].scope), program.word_of(first).key);
+        let is_of_instance = bindings[0].receiver.is_object()
+            && program[first].kind != Kind::Constant
+            && !program[first].flags.contains(Flags::STATIC);
         let value = self.of_variable(first)?;
-        Some(if bindings.len() > 1 || bindings[0].receiver.is_object() {
-            value.into_default()
-        } else {
-            value
-        })
+        Some(if namesakes.len() > 1 || is_of_instance { value.into_default() } else { value })
     }
 
     fn of_variable(&mut self, def: DefRef) -> Option<ConstantString> {
@@ -298,14 +298,15 @@ impl<'a> Evaluation<'_, 'a> {
             whole.push_text(&format[end..sign.start()]);
             end = sign.end();
             let key = hole.iter().skip(1).flatten().next().map_or("", |key| key.as_str());
-            let value = match (sign.as_str(), key.parse::<usize>()) {
+            let position: Option<usize> = key.parse().ok();
+            let value = match (sign.as_str(), position) {
                 (doubled @ ("%%" | "{{" | "}}"), _) => {
                     whole.push_text(&doubled[1..]);
                     continue;
                 }
                 // What Python's `{0.name}` takes from its value is not known.
                 (written, _) if holes == Holes::Braces && written.contains(['.', '[']) => None,
-                (_, Ok(position)) => {
+                (_, Some(position)) => {
                     values.get(position.wrapping_sub(usize::from(holes == Holes::Percent))).copied()
                 }
                 _ if key.is_empty() => in_order.next(),

@@ -142,7 +142,7 @@ fn many_sites_with_many_targets_are_cut_short_and_the_others_stay() {
     let lines = (0..COUNT).map(|n| format!("def f{n}(key): TABLE[key]()\nTABLE['{n}'] = f{n}\n"));
     project.write("table.py", format!("TABLE = {{}}\n{}", String::from_iter(lines)));
     let output = project.output(&["callers", "wash"]);
-    has(&text(&output.stdout), &["run  flow"]);
+    has(&text(&output.stdout), &["a.py:4"]);
     has(&text(&output.stderr), &["value flow has reached its limit"]);
     let count: usize = project.ask("?[count(site)] := *flow{site}")[0].parse().unwrap();
     assert!(count < COUNT * COUNT, "{count}");

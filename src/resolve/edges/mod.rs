@@ -11,8 +11,8 @@ mod symbols;
 use rustc_hash::FxHashSet;
 
 use crate::extract::facts::ExprId;
-use crate::lang::Family;
 use crate::resolve::db::{FileId, Program};
+use crate::resolve::flow;
 use crate::resolve::output::Edges;
 use crate::resolve::resolver::Resolver;
 
@@ -35,7 +35,7 @@ impl Program<'_> {
         resolver.add_details(&targets, &mut edges);
         resolver.add_dynamic(&member_objects, &mut edges);
         resolver.add_imports(&mut edges);
-        if self[file].family != Family::Data {
+        if flow::is_followed(&self[file]) {
             edges.flow = resolver.flow(&edges);
         }
         edges

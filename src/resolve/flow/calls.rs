@@ -333,6 +333,7 @@ impl Lowering<'_, '_> {
             caller: self.symbol(origin.symbol),
             name: self.draft.name(&facts.names[written.name]),
             is_implicit,
+            is_decorator: false,
             stated: self.stated_at(number).into_iter().map(|it| self.symbol(it)).collect(),
         };
         let place = Place {

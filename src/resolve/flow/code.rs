@@ -187,6 +187,8 @@ pub struct Site {
     pub caller: EntityId,
     pub name: NameId,
     pub is_implicit: bool,
+    /// What it gives is applied as a decorator.
+    pub is_decorator: bool,
     /// The targets that `call` has for it.
     pub stated: Vec<EntityId>,
 }
@@ -199,6 +201,8 @@ pub struct Function {
     pub owner: EntityId,
     /// It has no name, and a call of it is one of its owner.
     pub stands_for_owner: bool,
+    /// The function within which it is defined.
+    pub parent: Option<EntityId>,
     pub has_receiver: bool,
     pub is_async: bool,
     /// Without the receiver.

@@ -48,6 +48,9 @@ impl Lowering<'_, '_> {
         }
         decorators.first()?;
         let site = self.site(call);
+        if let Some(site) = site {
+            self.draft.code.sites[site.0 as usize].is_decorator = true;
+        }
         let result = self.draft.local();
         self.used_results.insert(result);
         for decorator in decorators {
@@ -200,13 +203,17 @@ impl Lowering<'_, '_> {
             && !matches!(facts[body].context, Some(Context::Argument { .. }));
         let is_idle = nodes.iter().all(Option::is_none) && result.is_none() && wrappers.is_none();
         let is_async = facts[id].flags.contains(Flags::ASYNC);
-        if is_idle && !stands_for_owner && !is_async {
+        let parent =
+            self.program.holder(self.own(id)).filter(|&it| self.program[it].kind.is_callable());
+        let may_be_wrapper = parent.is_some() && facts[id].symbol.is_some();
+        if is_idle && !stands_for_owner && !is_async && !may_be_wrapper {
             return;
         }
         let function = Function {
             entity: self.entity(self.own(id)),
             owner: self.symbol(owner.symbol),
             stands_for_owner,
+            parent: parent.map(|parent| self.entity(parent)),
             has_receiver,
             is_async,
             parameters: self.parameters(explicit, nodes),

@@ -16,9 +16,25 @@ mod types;
 
 use lowering::Lowering;
 
+use super::db::Unit;
 use super::output::{Edges, Flow};
 use super::resolver::Resolver;
 use crate::extract::facts::{ExprId, Form, Shape};
+use crate::lang::Family;
+
+/// A longer script is taken for a bundle.
+const MAX_SCRIPT_LINES: u32 = 20_000;
+
+/// A bundle is left out. It has its modules in one table, which would mix all their values.
+pub fn is_followed(unit: &Unit) -> bool {
+    let is_bundle = unit.facts.lines > MAX_SCRIPT_LINES
+        || [".min.js", ".bundle.js"].iter().any(|ending| unit.path.ends_with(ending));
+    match unit.family {
+        Family::Data => false,
+        Family::JavaScript => !(is_bundle && unit.rules.has_jsdoc_types()),
+        _ => true,
+    }
+}
 
 impl Resolver<'_> {
     pub fn flow(&mut self, edges: &Edges) -> Flow {
