@@ -147,3 +147,23 @@ fn an_umbrella_header_pastes_in_static_functions_as_it_changes() {
     project.write("m9.h", "#include \"deep.h\"\n");
     assert_eq!(callees(&project), ["deep in deep.h", "f7 in m7.h"]);
 }
+
+#[test]
+fn a_go_type_is_related_to_the_nearest_of_very_many_interfaces_and_may_run_for_all() {
+    let project = Fixture::new("--- go.mod\nmodule a\n");
+    for number in 100..220 {
+        let text = format!(
+            "package m\ntype Closer interface {{ Close() }}\nfunc Shut{number}(it Closer) {{ it.Close() }}\n"
+        );
+        project.write(&format!("m{number}/a.go"), text);
+    }
+    project.write("m100/file.go", "package m\ntype File struct{}\nfunc (File) Close() {}\n");
+    project.write(
+        "z/main.go",
+        "package main\nimport (\nnear \"a/m100\"\nfar \"a/m219\"\n)\nfunc main() { far.Shut219(near.File{}) }\n",
+    );
+    let related = "?[count(base), max(file)] := *extends{base}, *symbol{id: base, file: home}, file = to_int(regex_extract_first(home, '[0-9]+'))";
+    assert_eq!(project.ask(related), ["100 199"]);
+    let live = "?[qualified] := may_run(from: 'z/main.go:main')[id], *symbol{id, qualified, name: 'Close', file: 'm100/file.go'}";
+    assert_eq!(project.ask(live), ["File.Close"]);
+}

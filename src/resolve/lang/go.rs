@@ -14,6 +14,11 @@ use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, Layer, MAX_LAYERS, Ty, TypeList};
 use crate::source::path;
 
+/// A type is related to about this many of the interfaces that share their rarest method, the nearest
+/// first. Thousands of packages that each declare `interface { Close() error }` would otherwise give
+/// rows by the square. `reach` goes by the method's name, so it loses nothing.
+const MAX_INTERFACES: usize = 100;
+
 /// Lists a file under its folder and its package.
 pub fn declare_package(entries: &mut Entries, package: NamespaceId) {
     let name = entries.unit.package_name();
@@ -101,31 +106,32 @@ fn rarest_method(resolver: &mut Resolver, interface: DefRef) -> Option<Key> {
 pub fn relate_implicitly(resolver: &mut Resolver, class: DefRef, own: Ty, edges: &mut Edges) {
     let program = resolver.program;
     let mut methods: FxHashMap<Key, Candidate> = FxHashMap::default();
-    let mut interfaces = Vec::new();
+    let mut keys = Vec::new();
     for method in resolver.all_methods(own) {
         let key = program.word_of(method.def).key;
         if *methods.entry(key).or_insert(method) == method {
-            interfaces.extend(program.defs(Table::Interfaces(resolver.family, key)));
+            keys.push(key);
+        }
+    }
+    let mut implemented = Vec::new();
+    for key in keys {
+        let table = Table::Interfaces(resolver.family, key);
+        let limit = implemented.len() + MAX_INTERFACES;
+        for file in nearest_first(&program.files(table), class.file) {
+            let interfaces = program.defs_in(table, file);
+            implemented.extend(
+                interfaces.filter_map(|it| Some((it, implementing(resolver, it, &methods)?))),
+            );
+            if implemented.len() >= limit {
+                break;
+            }
         }
     }
     // Their order is in the rows, so it cannot depend on where an edit has moved them in a file.
-    interfaces.sort_by_cached_key(|&it| {
+    implemented.sort_by_cached_key(|&(it, _)| {
         (it.file, program.word_of(it).text, program[it.file].identity(it.id))
     });
-    for interface in interfaces {
-        let ty = resolver.own_instance(interface);
-        let required = resolver.all_methods(ty);
-        let implement = |wanted: &Candidate| {
-            let method = *methods.get(&program.word_of(wanted.def).key)?;
-            let result = resolver.declared(method.def);
-            let wanted_result = resolver.declared(wanted.def);
-            let fits = resolver.same_parameters(method, *wanted)
-                && resolver.is_same_type(result, wanted_result);
-            fits.then_some((method.def, wanted.def))
-        };
-        let Some(pairs) = required.iter().map(implement).collect::<Option<Vec<_>>>() else {
-            continue;
-        };
+    for (interface, pairs) in implemented {
         edges.extends.extend(resolver.pair(class, interface));
         for (method, base) in pairs {
             if let Some((method, base)) = resolver.pair(method, base) {
@@ -133,6 +139,32 @@ pub fn relate_implicitly(resolver: &mut Resolver, class: DefRef, own: Ty, edges:
             }
         }
     }
+}
+
+/// `files` are sorted by path. They are given from `home` outward, on both sides in turn.
+fn nearest_first(files: &[FileId], home: FileId) -> impl Iterator<Item = FileId> {
+    let (before, after) = files.split_at(files.partition_point(|&file| file < home));
+    let at = move |distance: usize| [after.get(distance), before.iter().nth_back(distance)];
+    (0..before.len().max(after.len())).flat_map(at).flatten().copied()
+}
+
+/// For each method of `interface`, the one of `methods` that implements it, if there is one for each.
+fn implementing(
+    resolver: &mut Resolver,
+    interface: DefRef,
+    methods: &FxHashMap<Key, Candidate>,
+) -> Option<Vec<(DefRef, DefRef)>> {
+    let ty = resolver.own_instance(interface);
+    let required = resolver.all_methods(ty);
+    let implement = |wanted: &Candidate| {
+        let method = *methods.get(&resolver.program.word_of(wanted.def).key)?;
+        let result = resolver.declared(method.def);
+        let wanted_result = resolver.declared(wanted.def);
+        let fits = resolver.same_parameters(method, *wanted)
+            && resolver.is_same_type(result, wanted_result);
+        fits.then_some((method.def, wanted.def))
+    };
+    required.iter().map(implement).collect()
 }
 
 /// Puts the layers of `class` in the order in which embedded types are searched: by depth.
