@@ -106,6 +106,8 @@
 (preproc_params (identifier) @name @def.parameter)
 ((preproc_params "..." @def.parameter) (#set! variadic))
 (preproc_function_def value: (_) @inject @body)
+((preproc_def) @def (#set! forward))
+((preproc_def value: (_) @value @expr.name) @def (#match? @value "^[A-Za-z_]\\w*$"))
 ((preproc_def value: (_) @inject) (#match? @inject "[A-Za-z_]\\w*\\s*\\("))
 
 "comment" @comment

@@ -101,6 +101,23 @@
      (optional_parameter_declaration declarator: (identifier) @name)] @def.type_parameter)
   [(function_definition) (declaration) (class_specifier body: (_)) (struct_specifier body: (_))
    (union_specifier body: (_)) (alias_declaration) (concept_definition)] @within)
+(optional_type_parameter_declaration default_type: (_) @value) @def
+((template_parameter_list [(parameter_declaration) (optional_parameter_declaration)] @def) (#set! read_only))
+; These need no argument.
+((template_parameter_list
+   [(optional_type_parameter_declaration) (optional_parameter_declaration)
+    (variadic_type_parameter_declaration) (template_template_parameter_declaration)] @def)
+ (#set! optional))
+; Nor does the length of an array, which no written type shows.
+((template_declaration
+   parameters: (template_parameter_list (parameter_declaration) @def)
+   (_ declarator: (_ (parameter_list) @_parameters)))
+ (#match? @_parameters "\\[")
+ (#set! optional))
+((template_declaration parameters: (_) @_parameters [(function_definition) (declaration)] @def)
+ (#match? @_parameters "(?i)enable_?if")
+ (#set! constrained))
+((template_declaration (requires_clause) [(function_definition) (declaration)] @def) (#set! constrained))
 (template_declaration (_) @def .) @extent
 ; No definition takes the parameters of these, which must not be seen by what follows.
 (template_declaration (declaration declarator: (init_declarator))) @scope

@@ -11,13 +11,17 @@
 (program (program_statement (name) @name) . (_) @body) @def
 (block_data (block_data_statement (name) @name) . (_) @body) @def
 
+; The preprocessor puts one of these around an included text that is no program unit.
+([(module (module_statement (name) @_name)) (program (program_statement (name) @_name))] @def
+ (#eq? @_name "$included")
+ (#set! name ""))
+
 ; Procedures
 
 (subroutine (subroutine_statement name: (_) @name) . (_) @body) @def.function
 (function (function_statement name: (_) @name) . (_) @body) @def.function
 ((entry_statement name: (_) @name) @def.function (#set! outward))
 (preproc_function_def name: (_) @name parameters: (_) @ignore) @def.macro
-(preproc_def name: (_) @ignore)
 
 ; The parameters of an `entry` are declared by the procedure around it.
 (subroutine_statement (parameters (identifier) @name @def.parameter))

@@ -18,9 +18,6 @@
 
 ((submodule_statement (module_name (name) @module) . (name)) @import.all (#set! sees_private))
 
-(include_statement path: (_) @module) @import.file
-(preproc_include path: (string_literal) @module) @import.file
-((preproc_include path: (system_lib_string) @module) @import.file (#set! system))
 (import_statement) @ignore
 
 ; Access statements. Without names, one sets the default.

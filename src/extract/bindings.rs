@@ -253,7 +253,11 @@ impl<'a> Builder<'a> {
             && let Some(&first) = self.declared.get(&(scope, folded))
             && self.facts[first].kind.is_variable()
         {
-            self.redeclare(first, flags, source.ty);
+            match self.outranks(mark.span.start, first) {
+                None => self.redeclare(first, flags, source.ty),
+                Some(true) => self.replace_declaration(first, visible, source.ty, source.value),
+                Some(false) => {}
+            }
             return first;
         }
         let def = self.push_def(name, kind, flags, scope);

@@ -12,6 +12,7 @@ use super::facts::{
 };
 use super::fortran::Subject;
 use super::marks::Mark;
+use super::preprocess::Rendered;
 use super::strings::{Name, Text};
 use super::text::Lines;
 use crate::lang::Rules;
@@ -33,10 +34,14 @@ pub struct Builder<'a> {
     pub source: Lines<'a>,
     /// The file as parsed, which spans refer to.
     pub text: Lines<'a>,
+    /// How a preprocessor has made the one of the other.
+    pub rendered: Option<&'a Rendered>,
     pub marks: &'a [Mark],
     /// The [`Mark::order`] of each mark, packed closely for searching.
     orders: Vec<u64>,
     pub progress: Vec<Progress>,
+    /// The text of each scope that a mark opens, in the order in which they start.
+    pub extents: Vec<(Span, ScopeId)>,
     /// The comments and decorators, by where they end.
     pub leaders: Vec<&'a Mark>,
     /// The import groups around the mark that is being read.
@@ -53,6 +58,8 @@ pub struct Builder<'a> {
     /// Expressions, each with the position of the mark that gives its shape.
     pub unread_shapes: Vec<(ExprId, usize)>,
     pub namesakes: FxHashMap<Text, u32>,
+    /// By qualified name and line of the file, a symbol and the variant of the text that has made it.
+    pub first_symbols: FxHashMap<(Text, u32), (usize, SymbolIndex)>,
     /// Names that the file exports apart from their definitions.
     pub exported: Vec<Name>,
     /// The object of the name that starts at a byte, where a grammar nests `a::b::c` to the right.
@@ -81,9 +88,11 @@ impl<'a> Builder<'a> {
             rules,
             source: Lines::new(source),
             text: Lines::new(text),
+            rendered: None,
             marks,
             orders: marks.iter().map(|mark| Mark::order(mark.span, mark.role)).collect(),
             progress: Vec::with_capacity(marks.len()),
+            extents: Vec::new(),
             leaders,
             groups: Vec::new(),
             forks: Vec::new(),
@@ -93,6 +102,7 @@ impl<'a> Builder<'a> {
             prefixes: FxHashMap::default(),
             unread_shapes: Vec::new(),
             namesakes: FxHashMap::default(),
+            first_symbols: FxHashMap::default(),
             exported: Vec::new(),
             qualifiers: FxHashMap::default(),
             is_private: FxHashMap::default(),
@@ -107,6 +117,9 @@ impl<'a> Builder<'a> {
     pub fn build(&mut self) {
         self.facts.lines = self.source.count();
         self.push_expr(Form::Unknown, ScopeId::FILE, 0);
+        if let Some(rendered) = self.rendered {
+            self.add_conditions(rendered);
+        }
         self.nest_scopes();
         self.add_file_symbol();
         for (index, mark) in self.marks.iter().enumerate() {
@@ -144,6 +157,9 @@ impl<'a> Builder<'a> {
         self.mark_type_uses();
         self.apply_access();
         self.add_implicit_calls();
+        if let Some(rendered) = self.rendered {
+            self.add_directives(rendered);
+        }
         self.facts.shrink();
     }
 

@@ -1,7 +1,7 @@
 //! Fortran's statements that add to what others declare, as `dimension a(3)` and `private :: a` do.
 
 use super::builder::Builder;
-use super::facts::{Def, DefId, ExprId, Flags, Form, Kind, ScopeId};
+use super::facts::{Def, DefId, ExprId, Flags, Form, Kind, ScopeId, Span};
 use super::strings::Name;
 
 /// What a `public` or `private` statement speaks of.
@@ -33,6 +33,22 @@ impl Builder<'_> {
         };
         self.facts[def].ty = array.or(earlier).or(ty);
         self.facts[def].flags |= flags;
+    }
+
+    /// Of the declarations of a variable in rival branches, the likeliest counts.
+    pub fn replace_declaration(
+        &mut self,
+        def: DefId,
+        visible: Span,
+        ty: Option<ExprId>,
+        value: Option<ExprId>,
+    ) {
+        let def = &mut self.facts[def];
+        def.ty = ty.or(def.ty);
+        def.value = value.or(def.value);
+        if def.kind != Kind::Parameter {
+            def.visible = visible;
+        }
     }
 
     /// One statement gives the rank, as a class that wraps a type, and another that type.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::builder::Builder;
 use super::facts::Span;
+use super::preprocess::Hidden;
 use super::text::Lines;
 use crate::lang::Embedded;
 use crate::source::GapReason;
@@ -42,20 +43,45 @@ impl GapLines {
     }
 }
 
+/// What a language's `blank` rules have taken out of `text`, at these bytes.
+pub fn blanked(text: &str, unread: &[Range<usize>]) -> Vec<Hidden> {
+    if unread.is_empty() {
+        return Vec::new();
+    }
+    let lines = Lines::new(text);
+    let hidden = |bytes: &Range<usize>| {
+        let span = Span { start: bytes.start as u32, end: bytes.end as u32 };
+        let GapLines { start_line, end_line, .. } = GapLines::of(&lines, span, GapReason::Macro);
+        Hidden {
+            lines: start_line..end_line + 1,
+            column: lines.column_of(span.start) - 1,
+            words: lines.slice(span).to_owned(),
+            is_gap: true,
+        }
+    };
+    unread.iter().map(hidden).collect()
+}
+
 impl Builder<'_> {
     /// `misread` is what the parser has failed on. In a data file that costs no code.
-    /// `unread` are the bytes of the source that it was not shown.
-    pub fn add_gaps(&mut self, misread: &[(Span, GapReason)], unread: &[Range<usize>]) {
+    /// `unread` is what it was not shown.
+    pub fn add_gaps(&mut self, misread: &[(Span, GapReason)], unread: &[Hidden]) {
         let mut gaps = Vec::new();
         for &(span, reason) in misread.iter().filter(|_| !self.rules.outline) {
             if reason != GapReason::Macro || self.text.slice(span).contains(char::is_alphabetic) {
                 gaps.push(GapLines::of(&self.text, span, reason));
             }
         }
-        for bytes in unread {
-            let span = Span { start: bytes.start as u32, end: bytes.end as u32 };
-            gaps.push(GapLines::of(&self.source, span, GapReason::Macro));
-            self.add_unread_tokens(span);
+        let preprocessed = self.rendered.map_or(&[][..], |rendered| &rendered.hidden);
+        for hidden in preprocessed.iter().chain(unread) {
+            let Hidden { lines, is_gap, .. } = hidden;
+            let reason = GapReason::Macro;
+            gaps.extend(is_gap.then(|| GapLines {
+                start_line: lines.start,
+                end_line: lines.end - 1,
+                reason,
+            }));
+            self.add_unread_tokens(hidden);
         }
         for (bytes, kind) in self.rules.embedded(self.source.whole()) {
             let reason = match kind {

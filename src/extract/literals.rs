@@ -9,6 +9,7 @@ use super::captures::{Hints, Part, Role, Syntax};
 use super::exprs::Position;
 use super::facts::{DefId, Form, Literal, LiteralKind, Lookup, LookupKind, ScopeId, Span};
 use super::marks::Mark;
+use super::preprocess::Hidden;
 use crate::source::clipped;
 
 /// A longer literal is data, and only its start is kept.
@@ -57,17 +58,10 @@ impl<'a> Builder<'a> {
     }
 
     /// Keeps the words of a part of the source that the parser was not shown.
-    pub fn add_unread_tokens(&mut self, in_source: Span) {
-        let line = self.source.line_of(in_source.start);
-        let at = self.text.start_of(line);
-        // No mark lies there, so its scope is that of the last one, or one around that.
-        let earlier = self.marks.partition_point(|mark| mark.span.start <= at);
-        let last = self.progress[..earlier].last().map_or(ScopeId::FILE, |mark| mark.scope);
-        let reaches_line =
-            |&scope: &ScopeId| self.facts[self.facts.enclosing_symbol(scope)].end_line >= line;
-        let scope = self.facts.outward(last).find(reaches_line).unwrap_or(ScopeId::FILE);
-        let words = self.source.slice(in_source);
-        self.push_literal(LiteralKind::Tokens, words, scope, Span { start: at, end: at });
+    pub fn add_unread_tokens(&mut self, hidden: &Hidden) {
+        let at = self.byte_at(hidden.lines.start, hidden.column);
+        let span = Span { start: at, end: at };
+        self.push_literal(LiteralKind::Tokens, &hidden.words, self.scope_at(at), span);
     }
 
     /// Keeps the lines of a definition's documentation if a test runner could run some of them.

@@ -10,10 +10,12 @@ use tree_sitter::{Node, Range, Tree};
 use super::Failure;
 use super::captures::{Capture, Hints, Part, Role, Settings, Syntax};
 use super::compile::Compiled;
-use super::facts::{Flags, LiteralKind, Span};
+use super::facts::{Flags, Kind, LiteralKind, Span};
 use super::nodes::Nodes;
+pub use super::parse::is_clean;
 use super::parse::{below, faults, parse, until};
 use super::pattern::{Captured, FlatNode, FlatTree, Match};
+use super::preprocess::Namespace;
 use super::recover::{BrokenBlock, Recovered, recover};
 use crate::lang::Language;
 use crate::source::{GapReason, SkipReason};
@@ -24,6 +26,8 @@ const MAX_DEPTH: u32 = 500;
 const MAX_INJECTION_DEPTH: u32 = 4;
 
 const TOKENS: Role = Role::Text(LiteralKind::Tokens);
+
+static PLAIN: LazyLock<Settings> = LazyLock::new(Settings::default);
 
 /// A range of the text with everything that the query says about it in one role.
 #[derive(Debug)]
@@ -60,6 +64,18 @@ impl Mark {
         spans.sort_unstable();
         spans.dedup();
         spans
+    }
+
+    pub fn of_namespace(namespace: &Namespace) -> Self {
+        Self {
+            span: namespace.whole,
+            role: Role::Def(Kind::Namespace),
+            flags: if namespace.is_inline { Flags::TRANSPARENT } else { Flags::empty() },
+            hints: Hints::empty(),
+            settings: &PLAIN,
+            parts: [(Part::Name, namespace.name), (Part::Body, namespace.body)].into(),
+            precedence: Precedence::default(),
+        }
     }
 
     /// Outer marks come before the marks inside them.
@@ -265,7 +281,6 @@ impl Collector<'_> {
 
     /// Takes what the parser has made of a broken block, and keeps all its words as tokens.
     fn salvage(&mut self, language: &'static Language, block: &BrokenBlock) -> Result<(), Failure> {
-        static PLAIN: LazyLock<Settings> = LazyLock::new(Settings::default);
         self.gaps.push((block.span, GapReason::SyntaxError));
         self.marks.push(Mark {
             span: block.span,

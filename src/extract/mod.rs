@@ -28,6 +28,8 @@ mod notebook;
 mod parse;
 mod pattern;
 mod phpdoc;
+pub mod preprocess;
+mod preprocessed;
 mod recover;
 mod scopes;
 pub mod shell;
@@ -49,8 +51,11 @@ use crate::error::{Error, Result};
 use crate::lang::{Language, Prepared};
 use crate::source;
 use builder::Builder;
-use marks::{Deadlines, Marked, Options};
+use facts::Span;
+use marks::{Deadlines, Mark, Marked, Options};
 use nodes::Nodes;
+use preprocess::{Namespace, Setting, Syntax};
+use text::Lines;
 
 /// Error recovery can take minutes on text that is not in the language at all. A file gets this
 /// long, and as long again for each megabyte: some ten times what the slowest grammar needs.
@@ -90,28 +95,68 @@ impl From<Failure> for Error {
 fn read<T>(
     language: &'static Language,
     source: &str,
+    setting: Setting,
     options: Options,
     finish: impl FnOnce(Builder, Option<Nodes>) -> T,
 ) -> Result<T, Failure> {
     let rules = language.rules()?;
+    let allowed = |text: &str| Instant::now() + TIME_LIMIT.mul_f64(1.0 + text.len() as f64 / 1e6);
+    let parses = |text: &str| marks::is_clean(language, &rules.prepare(text).text, allowed(text));
+    let syntax = Syntax::of(language);
+    let rendered = syntax.map(|syntax| preprocess::render(source, syntax, setting, &parses));
+    let shown = rendered.as_ref().map_or(source, |rendered| &rendered.text);
+    let source = rendered.as_ref().map_or(source, |rendered| &rendered.source);
+
     let is_dump = rules.outline && source.len() > MAX_OUTLINE_BYTES;
-    let Prepared { text, unread } = rules.prepare(if is_dump { "" } else { source });
-    let deadline = Instant::now() + TIME_LIMIT.mul_f64(1.0 + source.len() as f64 / 1e6);
+    let Prepared { text, unread } = rules.prepare(if is_dump { "" } else { shown });
+    let deadline = allowed(shown);
     let deadlines = Deadlines { recovery: deadline - TIME_LIMIT / 2, all: deadline };
     if hazards::is_too_deep(language, &text) {
         return Err(Failure::TooDeep);
     }
-    let Marked { marks, gaps, has_errors, nodes } =
-        marks::collect(language, &text, options, deadlines)?;
+    let lifted = rules.is_cpp().then(|| preprocess::lift(&text)).flatten();
+    let parsed = lifted.as_ref().map_or(&*text, |(_, rest)| rest);
+    let Marked { mut marks, gaps, has_errors, nodes } =
+        marks::collect(language, parsed, options, deadlines)?;
+    if let Some((namespaces, _)) = &lifted {
+        add_namespaces(&mut marks, namespaces, &text, source);
+    }
     let mut builder = Builder::new(rules, source, &text, &marks);
+    builder.rendered = rendered.as_ref();
     builder.facts.has_errors = has_errors;
     builder.build();
-    builder.add_gaps(&gaps, &unread);
+    builder.add_gaps(&gaps, &gaps::blanked(shown, &unread));
     Ok(finish(builder, nodes))
 }
 
+/// An inline namespace that a macro opens is a tag for the linker, by which nobody names things.
+fn add_namespaces(marks: &mut Vec<Mark>, namespaces: &[Namespace], text: &str, source: &str) {
+    let text = Lines::new(text);
+    let source = Lines::new(source);
+    let is_written =
+        |name: Span| source.excerpt(text.line_of(name.start)).contains(text.slice(name));
+    let named = namespaces.iter().filter(|it| !it.is_inline || is_written(it.name));
+    marks.extend(named.map(Mark::of_namespace));
+    marks.sort_by_key(|mark| Mark::order(mark.span, mark.role));
+}
+
+/// A text that is preprocessed sees no other file.
 pub fn extract(language: &'static Language, source: &str) -> Result<Facts, Failure> {
-    let attempt = || read(language, source, Options::default(), |builder, _| builder.facts);
+    extract_in(language, source, Setting::Alone)
+}
+
+pub fn extract_in(
+    language: &'static Language,
+    source: &str,
+    setting: Setting,
+) -> Result<Facts, Failure> {
+    let finish = |Builder { mut facts, rendered, .. }: Builder, _| {
+        if let Some(rendered) = rendered {
+            facts.fold_variants(rendered, source.lines().count() as u32);
+        }
+        facts
+    };
+    let attempt = || read(language, source, setting, Options::default(), finish);
     // The clock also runs while the process is stopped, or the machine sleeps.
     match attempt() {
         Err(Failure::TimedOut) => attempt(),
@@ -125,10 +170,16 @@ pub fn survey(
     source: &str,
     depth: Option<usize>,
 ) -> Result<(Facts, Vec<Item>)> {
-    Ok(read(language, source, Options { depth, with_nodes: true }, |builder, nodes| {
-        let items = nodes.map(|nodes| builder.items(nodes)).unwrap_or_default();
-        (builder.facts, items)
-    })?)
+    Ok(read(
+        language,
+        source,
+        Setting::Verbatim,
+        Options { depth, with_nodes: true },
+        |builder, nodes| {
+            let items = nodes.map(|nodes| builder.items(nodes)).unwrap_or_default();
+            (builder.facts, items)
+        },
+    )?)
 }
 
 pub fn occurrences(
@@ -145,14 +196,16 @@ pub fn occurrences(
     if starts(source).is_empty() {
         return Ok(Vec::new());
     }
-    Ok(read(language, source, Options::default(), |builder, _| {
+    Ok(read(language, source, Setting::Verbatim, Options::default(), |builder, _| {
         builder.occurrences(&starts(builder.text.whole()), name.len() as u32)
     })?)
 }
 
 /// The text with the same lines, but nothing of its comments.
 pub fn without_comments(language: &'static Language, source: &str) -> Result<String> {
-    Ok(read(language, source, Options::default(), |builder, _| builder.without_comments())?)
+    Ok(read(language, source, Setting::Verbatim, Options::default(), |builder, _| {
+        builder.without_comments()
+    })?)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use tree_sitter::{Node, ParseOptions, Parser, Range, Tree};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Range, Tree};
 
 use super::Failure;
 use crate::error::Error;
@@ -39,6 +39,26 @@ pub fn parse(
         let options = ParseOptions::new().progress_callback(&mut on_progress);
         let mut read = |at: usize, _| shown.rest_from(at);
         parser.parse_with_options(&mut read, None, Some(options)).ok_or(Failure::TimedOut)
+    })
+}
+
+/// Whether a text has no syntax error. It stops at the first.
+pub fn is_clean(language: &Language, text: &str, deadline: Instant) -> bool {
+    PARSER.with_borrow_mut(|parser| {
+        parser.reset();
+        if parser.set_language(&language.grammar()).is_err()
+            || parser.set_included_ranges(&[]).is_err()
+        {
+            return false;
+        }
+        let mut on_progress = |state: &ParseState| match state.has_error() {
+            true => ControlFlow::Break(()),
+            false => until(deadline),
+        };
+        let options = ParseOptions::new().progress_callback(&mut on_progress);
+        let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+        let tree = parser.parse_with_options(&mut read, None, Some(options));
+        tree.is_some_and(|tree| !tree.root_node().has_error())
     })
 }
 

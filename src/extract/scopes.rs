@@ -61,10 +61,22 @@ impl<'a> Builder<'a> {
                 } else {
                     mark.span
                 };
+                self.extents.push((span, scope));
                 let mark = Some(mark);
                 outer.push(std::mem::replace(&mut current, Open { scope, span, mark }));
             }
         }
+    }
+
+    /// The innermost scope around a byte, at which no mark need lie.
+    pub fn scope_at(&self, at: u32) -> ScopeId {
+        let started = self.extents.partition_point(|(span, _)| span.start <= at);
+        let last = self.extents[..started].last().map_or(ScopeId::FILE, |&(_, scope)| scope);
+        let holds = |scope: &ScopeId| {
+            let found = self.extents.binary_search_by_key(scope, |&(_, scope)| scope);
+            found.is_ok_and(|found| self.extents[found].0.has(at))
+        };
+        self.facts.outward(last).find(holds).unwrap_or(ScopeId::FILE)
     }
 
     pub fn push_scope(&mut self, parent: Option<ScopeId>, def: Option<DefId>) -> ScopeId {

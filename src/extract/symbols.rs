@@ -59,6 +59,11 @@ impl<'a> Builder<'a> {
         if name == Name::EMPTY || kind == Kind::Extension {
             return;
         }
+        let line = self.text.line_of(written.unwrap_or(mark.span).start);
+        if let Some(earlier) = self.symbol_of_earlier_variant(qualified, line) {
+            self.facts[def].symbol = Some(earlier);
+            return;
+        }
         let namesakes = self.namesakes.entry(qualified).or_default();
         let ordinal = std::mem::replace(namesakes, *namesakes + 1);
         let extent = mark.part(Part::Extent).unwrap_or(mark.span);
@@ -70,7 +75,7 @@ impl<'a> Builder<'a> {
             def,
             qualified,
             ordinal,
-            line: self.text.line_of(written.unwrap_or(mark.span).start),
+            line,
             start_line: self.text.line_of(start),
             end_line: self.text.end_line_of(extent),
             signature: self.signature(mark, Span { start: header_start, ..extent }),

@@ -10,7 +10,7 @@ use super::load::{Caching, Loaded, Loader};
 use super::manifest::{Content, Entry, Manifest};
 use super::rows::{Ids, MODULE_NAME, id, push};
 use super::tree::Tree;
-use super::{Index, on_workers};
+use super::{Index, on_workers, preprocess};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::extract::Facts;
@@ -19,7 +19,7 @@ use crate::lang::Detector;
 use crate::resolve::{Edges, FileId, SymbolRef, digest};
 use crate::source::config::Config;
 use crate::source::git::{self, Former};
-use crate::source::{self, Exclusions, Stamp, path};
+use crate::source::{self, Exclusions, Root, Stamp, path};
 use crate::store::{Block, BlockBuilder, Cache, Cell, Snapshot, Value, schema};
 
 pub const RELATIONS: [&str; 2] = ["changed", "former_use"];
@@ -151,9 +151,14 @@ impl Index {
         let cache = Cache::open(&self.facts_folder)?;
         let loader = Loader::new(&self.root, &detector, cache, Caching::Edit);
         on_workers(|| {
+            let load = |path: &str, text: &str| {
+                let entry = Entry::find(&manifest.entries, path);
+                let seen = entry.map(|it| preprocess::load_version(&loader, snapshot, it, text));
+                seen.transpose()?.flatten().map_or_else(|| loader.text(path, text), Ok)
+            };
             let versions = former.par_iter().map(|(path, old)| {
                 cancel.check()?;
-                compare_file(&loader, path, old)
+                compare_file(&self.root, &load, path, old)
             });
             let mut past = Vec::new();
             let mut changes = Vec::new();
@@ -197,17 +202,18 @@ struct PastFile<'a> {
 }
 
 fn compare_file<'a>(
-    loader: &Loader,
+    root: &Root,
+    load: &dyn Fn(&str, &str) -> Result<Loaded>,
     path: &'a str,
     old: &Option<String>,
 ) -> Result<Option<(PastFile<'a>, Vec<Change>)>> {
-    let new = source::read(&loader.root.path().join(path)).ok().map(|(text, _)| text);
+    let new = source::read(&root.path().join(path)).ok().map(|(text, _)| text);
     if new == *old {
         return Ok(None);
     }
     let load = |text: &Option<String>| -> Result<(Option<Loaded>, Outline)> {
         let Some(text) = text else { return Ok((None, Outline::new())) };
-        let loaded = loader.text(path, text)?;
+        let loaded = load(path, text)?;
         let outline = loaded.facts.as_ref().map(|facts| outline(path, facts, text));
         Ok((Some(loaded), outline.unwrap_or_default()))
     };

@@ -52,7 +52,21 @@ fn families(entries: &[Entry]) -> BTreeSet<Family> {
 }
 
 impl FileChange {
-    fn alters_layout(&self, consulted: &Consulted) -> bool {
+    /// Makes one of the changes that follow each other in a file, and drops it if they undo each other.
+    pub fn joined(mut changes: Vec<Self>) -> Vec<Self> {
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        changes.dedup_by(|later, earlier| {
+            let is_same = later.path == earlier.path;
+            if is_same {
+                earlier.new = later.new;
+            }
+            is_same
+        });
+        changes.retain(|change| change.old != change.new);
+        changes
+    }
+
+    pub fn alters_layout(&self, consulted: &Consulted) -> bool {
         let role =
             |content: Content| (content.language().map(|it| it.id()), content.may_be_manifest());
         role(self.old) != role(self.new) || consulted.has_listed(&self.path)

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::manifest::{Content, Entry};
 use crate::extract::Notebook;
+use crate::extract::preprocess::Syntax;
 use crate::lang::{self, Detector, FileKind, Language};
 use crate::source::{self, ContentHash, GapReason, Root, SkipReason};
 
@@ -28,8 +29,20 @@ impl Examined {
     }
 
     fn source(language: &Language, hash: ContentHash, code: Code) -> Self {
-        let content = Content::Source { hash, language: language.index() as u8 };
-        Self { content, code: Some(code) }
+        Self { content: Content::source(hash, language), code: Some(code) }
+    }
+
+    pub fn into_text(self) -> Option<String> {
+        match self.code? {
+            Code::Plain(text) => Some(text),
+            Code::Notebook(_) => None,
+        }
+    }
+
+    /// Whether it cannot be parsed before the preprocessor has given it a view.
+    pub fn awaits_view(&self) -> bool {
+        matches!(self.code, Some(Code::Plain(_)))
+            && self.content.language().and_then(Syntax::of).is_some()
     }
 
     pub fn of_file(root: &Root, detector: &Detector, entry: &Entry) -> Self {

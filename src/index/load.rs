@@ -11,6 +11,7 @@ use super::Progress;
 use super::examine::{self, Code, Examined};
 use super::manifest::{Content, Entry};
 use crate::error::Result;
+use crate::extract::preprocess::Setting;
 use crate::extract::{self, Facts, Failure};
 use crate::lang::{Detector, FileKind, Language};
 use crate::source::{self, ContentHash, Root, SkipReason, Stamp, path};
@@ -22,6 +23,14 @@ pub struct Loaded {
     pub facts: Option<Arc<Facts>>,
     /// The facts were not in the cache.
     pub is_parsed: bool,
+    /// It is there in place of the facts, if those wait for the preprocessor.
+    pub text: Option<String>,
+}
+
+impl Loaded {
+    pub fn without_facts(content: Content) -> Self {
+        Self { content, facts: None, is_parsed: false, text: None }
+    }
 }
 
 /// How a loader uses the cache.
@@ -45,14 +54,16 @@ pub struct Loader<'a> {
     unsaved: Mutex<Vec<(blake3::Hash, Arc<Facts>)>>,
 }
 
+type Extracted = std::result::Result<Facts, Failure>;
+
 /// The first byte of a cached value, if it is a draft.
 const IS_DRAFT: u8 = 1;
 
 fn cache_key(file: &str, content: Content) -> Option<blake3::Hash> {
-    let hash = content.source_hash()?;
+    let Content::Source { hash, view, .. } = content else { return None };
     let is_notebook = path::extension(file).eq_ignore_ascii_case("ipynb");
     let mut hasher = blake3::Hasher::new();
-    hasher.update(&hash.0).update(&[u8::from(is_notebook)]);
+    hasher.update(&hash.0).update(&view.to_le_bytes()).update(&[u8::from(is_notebook)]);
     Some(hasher.update(content.language()?.id().as_bytes()).finalize())
 }
 
@@ -73,8 +84,15 @@ impl<'a> Loader<'a> {
         let done = AtomicUsize::new(0);
         let read = |&position: &usize| {
             let entry = &entries[position];
-            let examined = Examined::of_file(self.root, self.detector, entry);
-            let loaded = (examined.content != entry.content).then(|| self.load(entry, examined));
+            let examined = self.examine(entry);
+            let content = examined.content;
+            let loaded =
+                (content != entry.content.without_view()).then(|| match examined.awaits_view() {
+                    true => {
+                        Ok(Loaded { text: examined.into_text(), ..Loaded::without_facts(content) })
+                    }
+                    false => self.load(entry, examined),
+                });
             progress(1 + done.fetch_add(1, Ordering::Relaxed), due.len());
             Some(loaded?.map(|loaded| (position, loaded)))
         };
@@ -86,12 +104,26 @@ impl<'a> Loader<'a> {
         Ok(changed)
     }
 
+    pub fn examine(&self, entry: &Entry) -> Examined {
+        Examined::of_file(self.root, self.detector, entry)
+    }
+
+    /// Whether its name gives it the language that it has, and no file that includes it.
+    pub fn has_own_language(&self, entry: &Entry) -> bool {
+        let own = self.detector.by_name(path::file_name(&entry.path));
+        let id = entry.content.language().map(Language::id);
+        matches!(own, Some(FileKind::Source(language)) if Some(language.id()) == id)
+    }
+
     /// The facts that an entry was indexed with, unless they are in neither the cache nor the file.
     pub fn recall(&self, entry: &Entry) -> Result<Option<Arc<Facts>>> {
         if let Some(facts) = self.cached(&entry.path, entry.content)? {
             return Ok(Some(facts));
         }
-        let loaded = self.load(entry, Examined::of_file(self.root, self.detector, entry))?;
+        if entry.content.has_view() {
+            return Ok(None);
+        }
+        let loaded = self.load(entry, self.examine(entry))?;
         // Recovery from an error stops at a deadline, so it may have ended otherwise before.
         Ok(loaded.facts.filter(|facts| loaded.content == entry.content && !facts.has_errors))
     }
@@ -122,13 +154,42 @@ impl<'a> Loader<'a> {
         self.cache.get(&key, |bytes| postcard::from_bytes(bytes.get(1..)?).ok().map(Arc::new))
     }
 
+    /// `content` has the digest of the view in `setting`.
+    pub fn preprocessed(
+        &self,
+        entry: &Entry,
+        content: Content,
+        text: &str,
+        setting: Setting,
+    ) -> Result<Loaded> {
+        self.load_with(entry, content, text, |language| {
+            extract::extract_in(language, text, setting)
+        })
+    }
+
     fn load(&self, entry: &Entry, Examined { content, code }: Examined) -> Result<Loaded> {
-        let Some((language, code)) = content.language().zip(code) else {
-            return Ok(Loaded { content, facts: None, is_parsed: false });
-        };
+        match code {
+            Some(Code::Plain(text)) => {
+                self.load_with(entry, content, &text, |it| extract::extract(it, &text))
+            }
+            Some(Code::Notebook(notebook)) => {
+                self.load_with(entry, content, "", |it| notebook.facts(it))
+            }
+            None => Ok(Loaded::without_facts(content)),
+        }
+    }
+
+    fn load_with(
+        &self,
+        entry: &Entry,
+        content: Content,
+        text: &str,
+        extract: impl FnOnce(&'static Language) -> Extracted,
+    ) -> Result<Loaded> {
+        let Some(language) = content.language() else { return Ok(Loaded::without_facts(content)) };
         let loaded = match self.cached(&entry.path, content)? {
-            Some(facts) => Loaded { content, facts: Some(facts), is_parsed: false },
-            None => self.parse(entry, content, language, &code)?,
+            Some(facts) => Loaded { facts: Some(facts), ..Loaded::without_facts(content) },
+            None => self.parse(entry, content, language, text, extract)?,
         };
         if loaded.is_parsed || self.caching == Caching::BuildAlone {
             let unsaved = cache_key(&entry.path, content).zip(loaded.facts.clone());
@@ -143,25 +204,22 @@ impl<'a> Loader<'a> {
         entry: &Entry,
         content: Content,
         language: &'static Language,
-        code: &Code,
+        text: &str,
+        extract: impl FnOnce(&'static Language) -> Extracted,
     ) -> Result<Loaded> {
-        let (extracted, text) = match code {
-            Code::Plain(text) => (extract::extract(language, text), text.as_str()),
-            Code::Notebook(notebook) => (notebook.facts(language), ""),
-        };
-        let reason = match extracted {
+        let reason = match extract(language) {
             Ok(facts) => {
                 let has_invalid_bytes = text.contains(char::REPLACEMENT_CHARACTER)
                     && source::has_invalid_bytes(&entry.real_path(self.root));
                 let facts = Some(Arc::new(Facts { has_invalid_bytes, ..facts }));
-                return Ok(Loaded { content, facts, is_parsed: true });
+                return Ok(Loaded { content, facts, is_parsed: true, text: None });
             }
             Err(Failure::TimedOut) => SkipReason::TimedOut,
             Err(Failure::TooDeep) => SkipReason::TooDeep,
             Err(Failure::Language(error)) => return Err(error),
         };
         let content = examine::skipped(language, reason, text.lines().count() as u32);
-        Ok(Loaded { content, facts: None, is_parsed: false })
+        Ok(Loaded::without_facts(content))
     }
 
     /// Caches what has been parsed, and removes the drafts among these former contents of files.
@@ -175,17 +233,17 @@ impl<'a> Loader<'a> {
         for (path, content) in former {
             let Some(key) = cache_key(path, content) else { continue };
             if self.cache.get(&key, |bytes| bytes.first().copied())? == Some(IS_DRAFT) {
-                drafts.insert(key, content.source_hash());
+                drafts.insert(key, content);
             }
         }
         // A renamed file, or a copy, still needs its draft.
         let mut unused: FxHashSet<_> = drafts.values().copied().collect();
         if !unused.is_empty() {
             for entry in current {
-                unused.remove(&entry.content.source_hash());
+                unused.remove(&entry.content);
             }
         }
-        let spent = drafts.into_iter().filter(|(_, hash)| unused.contains(hash));
+        let spent = drafts.into_iter().filter(|(_, content)| unused.contains(content));
         let spent = spent.map(|(key, _)| (key, None));
         self.cache.put(spent.chain(self.take_unsaved()), self.caching == Caching::BuildAlone)
     }

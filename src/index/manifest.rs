@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::hash::Hash;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -80,12 +81,14 @@ pub struct Entry {
     pub content: Content,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Content {
     /// `language` is a position in [`Language::all`].
     Source {
         hash: ContentHash,
         language: u8,
+        /// The digest of what the preprocessor gives it of other files, or 0.
+        view: u64,
     },
     Manifest(ContentHash),
     /// It may hold code, and is not in the index.
@@ -109,14 +112,47 @@ pub enum Unsaved {
 }
 
 #[derive(Clone, Copy)]
-enum Part {
+pub enum Part {
     Summary,
     Context,
     Entries,
     Watched,
+    /// One record for each file that is preprocessed, by the digest of its path.
+    Views,
+    /// The macros whose use can change a view.
+    Macros,
 }
 
 impl Content {
+    pub fn source(hash: ContentHash, language: &Language) -> Self {
+        Self::Source { hash, language: language.index() as u8, view: 0 }
+    }
+
+    pub fn with_text(mut self, text: &str) -> Self {
+        if let Self::Source { hash, .. } = &mut self {
+            *hash = ContentHash(blake3::hash(text.as_bytes()).into());
+        }
+        self
+    }
+
+    pub fn with_view(mut self, seen: &impl Hash) -> Self {
+        if let Self::Source { view, .. } = &mut self {
+            *view = digest(seen) | 1;
+        }
+        self
+    }
+
+    pub fn without_view(mut self) -> Self {
+        if let Self::Source { view, .. } = &mut self {
+            *view = 0;
+        }
+        self
+    }
+
+    pub fn has_view(self) -> bool {
+        self != self.without_view()
+    }
+
     pub fn source_hash(self) -> Option<ContentHash> {
         match self {
             Self::Source { hash, .. } => Some(hash),
@@ -253,13 +289,13 @@ fn encoded(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
 }
 
 /// The keys of resolution's records start with a small number.
-fn key(part: Part, chunk: usize) -> RecordKey {
+pub fn key(part: Part, chunk: u64) -> RecordKey {
     let mut key = [u8::MAX, part as u8, 0, 0, 0, 0, 0, 0, 0, 0];
-    key[2..].copy_from_slice(&(chunk as u64).to_be_bytes());
+    key[2..].copy_from_slice(&chunk.to_be_bytes());
     key
 }
 
-fn record(part: Part, chunk: usize, value: &(impl Serialize + ?Sized)) -> Record {
+pub fn record(part: Part, chunk: u64, value: &(impl Serialize + ?Sized)) -> Record {
     Record { key: key(part, chunk), value: Some(encoded(value)) }
 }
 
@@ -271,11 +307,11 @@ fn chunks<T: Serialize>(
 ) -> impl Iterator<Item = Record> {
     let numbers: BTreeSet<usize> = positions.into_iter().map(|at| at / CHUNK_LENGTH).collect();
     numbers.into_iter().filter_map(move |number| {
-        Some(record(part, number, items.chunks(CHUNK_LENGTH).nth(number)?))
+        Some(record(part, number as u64, items.chunks(CHUNK_LENGTH).nth(number)?))
     })
 }
 
-fn load<T: DeserializeOwned>(snapshot: &Snapshot, part: Part, chunk: usize) -> Result<Option<T>> {
+pub fn load<T: DeserializeOwned>(snapshot: &Snapshot, part: Part, chunk: u64) -> Result<Option<T>> {
     Ok(snapshot.record(key(part, chunk), |bytes| postcard::from_bytes(bytes).ok())?.flatten())
 }
 
@@ -286,7 +322,7 @@ fn load_list<T: DeserializeOwned>(
 ) -> Result<Option<Vec<T>>> {
     let mut items = Vec::new();
     for number in 0..count.div_ceil(CHUNK_LENGTH) {
-        items.extend(load::<Vec<T>>(snapshot, part, number)?.unwrap_or_default());
+        items.extend(load::<Vec<T>>(snapshot, part, number as u64)?.unwrap_or_default());
     }
     Ok((items.len() == count).then_some(items))
 }

@@ -10,6 +10,7 @@ mod home;
 mod links;
 mod load;
 mod manifest;
+mod preprocess;
 mod rows;
 mod survey;
 #[cfg(test)]

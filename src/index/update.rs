@@ -3,9 +3,12 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use rustc_hash::FxHashMap;
+
 use super::difference::{Baseline, Difference, FileChange};
-use super::load::{Caching, Loader};
+use super::load::{Caching, Loaded, Loader};
 use super::manifest::{Content, Entry, Manifest, Settings, Unsaved};
+use super::preprocess::Preprocessing;
 use super::rows::Ids;
 use super::survey::{Restamped, Survey};
 use super::tree::Tree;
@@ -99,7 +102,7 @@ impl Index {
             Survey::Restamped(restamped) => update.restamp(restamped),
             Survey::Relist => update.relist(&self.root, config, &detector, now)?,
         }
-        let difference = update.read(request.progress)?;
+        let Some(difference) = update.read(request.progress)? else { return Ok(None) };
         if !difference.is_empty() && !update.resolve(&difference)? {
             return Ok(None);
         }
@@ -210,26 +213,57 @@ impl<'a> Update<'a> {
         Ok(())
     }
 
+    /// There is no result if what the index has of a file has been lost.
     #[tracing::instrument(level = "debug", skip_all, fields(files = self.due.len()))]
-    fn read(&mut self, progress: Progress) -> Result<Difference> {
-        let manifest = &mut self.state.manifest;
+    fn read(&mut self, progress: Progress) -> Result<Option<Difference>> {
         let removal =
             |it: Entry| FileChange { path: it.path, old: it.content, new: Content::Inert };
         let gone = self.gone.drain(..).filter(|entry| entry.content != Content::Inert);
         let mut files: Vec<FileChange> = gone.map(removal).collect();
         let due = std::mem::take(&mut self.due);
-        for (position, loaded) in self.loader.read_changed(&manifest.entries, due, progress)? {
-            let Entry { path, content, .. } = &manifest.entries[position];
-            files.push(FileChange { path: path.clone(), old: *content, new: loaded.content });
-            manifest.set_content(position, loaded.content);
-            self.facts.extend(loaded.facts.map(|facts| (position, facts)));
-            self.parsed += usize::from(loaded.is_parsed);
+        let mut texts = FxHashMap::default();
+        for (position, mut loaded) in
+            self.loader.read_changed(&self.state.manifest.entries, due, progress)?
+        {
+            texts.extend(loaded.text.take().map(|text| (position, text)));
+            files.push(self.take_in(position, loaded));
         }
-        let consulted = &manifest.context.consulted;
-        let mut difference = Difference::new(&self.baseline, &manifest.entries, files, consulted);
-        difference.has_new_layout |=
-            self.stored.is_none() || !consulted.is_current(self.loader.root);
-        Ok(difference)
+
+        let Manifest { entries, context, .. } = &self.state.manifest;
+        let is_outdated = self.stored.is_none() || !context.consulted.is_current(self.loader.root);
+        let has_new_layout =
+            is_outdated || files.iter().any(|it| it.alters_layout(&context.consulted));
+        let preprocessing = Preprocessing {
+            loader: self.loader,
+            stored: self.stored.as_ref(),
+            entries,
+            texts,
+            progress,
+        };
+        let Some(outcome) = preprocessing.run(&files, has_new_layout)? else { return Ok(None) };
+        self.writes.records = outcome.records;
+        for (position, loaded) in outcome.loaded {
+            files.push(self.take_in(position, loaded));
+            if let Unsaved::Items { entries, .. } = &mut self.unsaved {
+                entries.push(position);
+            }
+        }
+
+        let Manifest { entries, context, .. } = &self.state.manifest;
+        let files = FileChange::joined(files);
+        let mut difference = Difference::new(&self.baseline, entries, files, &context.consulted);
+        difference.has_new_layout |= is_outdated;
+        Ok(Some(difference))
+    }
+
+    fn take_in(&mut self, position: usize, loaded: Loaded) -> FileChange {
+        let manifest = &mut self.state.manifest;
+        let Entry { path, content, .. } = &manifest.entries[position];
+        let change = FileChange { path: path.clone(), old: *content, new: loaded.content };
+        manifest.set_content(position, loaded.content);
+        self.facts.extend(loaded.facts.map(|facts| (position, facts)));
+        self.parsed += usize::from(loaded.is_parsed);
+        change
     }
 
     /// Makes the rows of each file whose edges may have changed. It fails if facts have been lost.
@@ -266,8 +300,8 @@ impl<'a> Update<'a> {
         }
         self.resolved = resolved.results.len();
         let records = resolved.records.into_iter();
-        self.writes.records =
-            records.map(|it| Record { key: it.key.to_bytes(), value: it.value }).collect();
+        let records = records.map(|it| Record { key: it.key.to_bytes(), value: it.value });
+        self.writes.records.extend(records);
         for (block, records) in resolved.results {
             self.writes.blocks.push(block);
             self.writes.records.extend(records);

@@ -181,6 +181,10 @@ impl Rules {
         matches!(self.dialect, Some(Dialect::C | Dialect::Cpp))
     }
 
+    pub fn is_preprocessed(&self) -> bool {
+        self.is_c_or_cpp() || self.is_fortran()
+    }
+
     /// JavaScript takes types from JSDoc comments, which TypeScript passes over.
     pub fn has_jsdoc_types(&self) -> bool {
         self.dialect == Some(Dialect::JavaScript)

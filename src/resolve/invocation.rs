@@ -51,6 +51,14 @@ impl Target {
     }
 }
 
+/// What a call runs in other builds than the likeliest.
+#[derive(Default, Clone)]
+pub struct Alternatives {
+    pub twins: Candidates,
+    /// Nothing tells that it is not one of those in this build too.
+    pub is_open: bool,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Outcome {
     Known(Ty),

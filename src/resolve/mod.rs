@@ -8,6 +8,7 @@
 //! each other. They share the plain types of `ty`, `invocation` and `output`, and call the hooks in `lang`.
 
 mod calls;
+mod conditions;
 mod db;
 mod edges;
 mod entries;
@@ -18,6 +19,7 @@ mod invocation;
 mod lang;
 mod names;
 mod output;
+mod pasting;
 mod resolver;
 mod strings;
 mod ty;

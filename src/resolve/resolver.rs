@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::db::{DefRef, ExprRef, FileId, In, Key, Program, ScopeRef, Word};
 use super::includes::Includes;
-use super::invocation::Invocation;
+use super::invocation::{Alternatives, Invocation};
 use super::ty::{Found, Layer, NameUse, Ty, Types};
 use crate::extract::facts::{Flags, ImportId, ScopeId};
 use crate::lang::{Family, Rules};
@@ -43,6 +43,12 @@ pub struct Memo {
     /// Whether a decorator, bare or called, only wraps what it decorates.
     pub wrappers: FxHashMap<(DefRef, bool), bool>,
     pub includes: FxHashMap<FileId, Rc<Includes>>,
+    /// The include through which each variant of a pasted file is seen.
+    pub includers: FxHashMap<In<u32>, Option<In<ImportId>>>,
+    /// Some result may differ for another includer.
+    pub has_used_includer: bool,
+    /// By call.
+    pub alternatives: FxHashMap<ExprRef, Alternatives>,
 }
 
 impl<'a> Resolver<'a> {

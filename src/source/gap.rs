@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::SkipReason;
 
 /// The `reason` of a row of `gap`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum GapReason {
     /// A source file, or a folder, that is left out whole.
     Skipped(SkipReason),

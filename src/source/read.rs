@@ -12,15 +12,16 @@ use crate::error::{Error, Result};
 
 /// Larger files are generated or data, and would cost more than the rest of a project.
 const MAX_FILE_BYTES: u64 = 10_000_000;
-/// Most of a notebook is the output of its cells, pictures included.
-const MAX_NOTEBOOK_BYTES: u64 = 200_000_000;
+/// Most of a notebook is the output of its cells, pictures included, and a compilation database
+/// repeats all flags for each source.
+const MAX_BULKY_BYTES: u64 = 200_000_000;
 /// A file that is too large to index is still searched for names, as far as this.
 const MAX_SEARCHED_BYTES: u64 = 1_000_000_000;
 /// Enough for a `#!` line, and to tell text from other data.
 const START_BYTES: u64 = 1024;
 
 /// Why a file of a known language is not in the index.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum SkipReason {
     TooLarge,
     Binary,
@@ -85,7 +86,8 @@ pub fn has_invalid_bytes(path: &Path) -> bool {
 /// The bytes of a regular file.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, SkipReason> {
     let is_notebook = path.extension().is_some_and(|own| own.eq_ignore_ascii_case("ipynb"));
-    let limit = if is_notebook { MAX_NOTEBOOK_BYTES } else { MAX_FILE_BYTES };
+    let is_database = path.ends_with("compile_commands.json");
+    let limit = if is_notebook || is_database { MAX_BULKY_BYTES } else { MAX_FILE_BYTES };
     match size_of_regular(path)? {
         size if size > limit => Err(SkipReason::TooLarge),
         size => read_up_to(path, size, limit),

@@ -255,7 +255,9 @@ fn plain_and_commented(file: &str, content: &str, rng: &mut Rng) -> [String; 2] 
     let mut plain = String::new();
     let mut commented = String::new();
     for line in lines.map(|line| without_expectations(line, sign)) {
-        if line.ends_with('\\') || line.starts_with("//go:") {
+        // To the preprocessor, Fortran's `!` starts no comment.
+        let is_directive = sign == "!" && line.starts_with('#');
+        if line.ends_with('\\') || line.starts_with("//go:") || is_directive {
             plain.extend([line, "\n"]);
             commented.extend([line, "\n"]);
             continue;

@@ -1,7 +1,9 @@
 //! What one file says, in terms that are the same for every language.
 //!
-//! Facts depend on the text alone, not on the path or on other files, so they are cached by content.
+//! Facts depend on the text, and in a language with a preprocessor on its view of other files. They
+//! depend on nothing else, so they are cached by the digests of the two.
 
+mod conditions;
 mod details;
 mod values;
 
@@ -9,6 +11,7 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
+pub use conditions::{Activity, Condition, Preprocessed, Test};
 pub use details::{
     Access, AccessMode, Argument, ArgumentKind, Decorator, Literal, LiteralKind, LookedUpAs,
     Lookup, LookupKind, Mention, Parameter, Site, Usage,
@@ -79,6 +82,7 @@ pub struct Facts {
     /// Some of the file's bytes are not UTF-8.
     pub has_invalid_bytes: bool,
     pub gaps: Vec<GapLines>,
+    pub preprocessed: Preprocessed,
     pub names: Strings<Name>,
     pub texts: Strings<Text>,
     pub scopes: Vec<Scope>,
@@ -439,6 +443,7 @@ bitflags::bitflags! {
         const READ_ONLY = 1 << 40;
         const POINTER = 1 << 41;
         const MOVED = 1 << 42;
+        const CONSTRAINED = 1 << 51;
 
         // Fortran
         const FORWARD = 1 << 43;

@@ -5,17 +5,23 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::compile_commands::{self, Commands};
 use super::{Reader, Style, Tree};
 use crate::lang::{Family, Language};
 use crate::source::path;
 
-/// The files in which a build names its folders of headers.
-pub const BUILD_FILES: [&str; 7] = [
+/// The files in which a build names its folders of headers, and the macros that it may define.
+pub const BUILD_FILES: [&str; 12] = [
     "CMakeLists.txt",
     "GNUmakefile",
     "Makefile",
     "Makefile.am",
     "compile_flags.txt",
+    "config.h.cmake",
+    "config.h.cmake.in",
+    "config.h.in",
+    "configure.ac",
+    "fpm.toml",
     "makefile",
     "meson.build",
 ];
@@ -53,15 +59,18 @@ pub struct SearchPath<'a> {
     all: FxHashSet<&'a str>,
     /// A build names a folder by a variable, which may stand for any.
     has_unknown: bool,
+    pub commands: Commands<'a>,
 }
 
 impl<'a> SearchPath<'a> {
-    pub fn new(tree: &Tree<'a>, reader: &Reader) -> Self {
+    pub fn new(tree: &Tree<'a>, reader: &mut Reader) -> Self {
         let mut search_path = Self::default();
         let mut languages = tree.paths.iter().filter_map(|file| Language::of(file));
         if !languages.any(|language| matches!(language.family, Family::C | Family::Fortran)) {
             return search_path;
         }
+        search_path.commands = compile_commands::read(tree, reader);
+        search_path.all.extend(search_path.commands.values().flat_map(|it| &it.folders));
         for name in BUILD_FILES {
             for &file in tree.named(name) {
                 let text = reader.text(file).unwrap_or_default();
@@ -86,6 +95,10 @@ impl<'a> SearchPath<'a> {
         let beside = tree.file(path::folder(from), header);
         if beside.is_some() && !is_system {
             return beside;
+        }
+        let folders = self.commands.get(from).map(|command| &command.folders);
+        if let Some(file) = folders.into_iter().flatten().find_map(|it| tree.file(it, header)) {
+            return Some(file);
         }
         let builds = path::ancestors(from).filter_map(|folder| self.by_build.get(folder));
         let mut declared = builds.flatten().filter_map(|folder| tree.file(folder, header));

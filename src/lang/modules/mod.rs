@@ -1,6 +1,8 @@
 //! How each ecosystem gets from the text of an import to a file.
 
+mod build;
 mod cargo;
+mod compile_commands;
 mod go;
 mod include;
 mod manifests;
@@ -13,6 +15,8 @@ mod versions;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+pub use build::Build;
+pub use compile_commands::Command;
 pub use manifests::{Problem, ProblemKind, ReadManifest};
 pub use node::Erasure;
 pub use platforms::platforms;
@@ -69,6 +73,21 @@ struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
+    fn new(paths: Vec<&'a str>, others: &[&'a str]) -> Self {
+        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for &path in paths.iter().chain(others) {
+            by_name.entry(path::file_name(path)).or_default().push(path);
+        }
+        let code = paths.iter().filter(|file| Language::of(file).is_none_or(Language::is_code));
+        Self {
+            code_folders: code.flat_map(|file| path::ancestors(file)).collect(),
+            files: paths.iter().copied().zip(0..).collect(),
+            folders: paths.iter().flat_map(|p| path::ancestors(p)).collect(),
+            by_name,
+            paths,
+        }
+    }
+
     fn file(&self, folder: &str, relative: &str) -> Option<usize> {
         self.files.get(&*path::join(folder, relative)?).copied()
     }
@@ -90,25 +109,14 @@ impl<'a> Layout<'a> {
         others: &[&'a str],
         read: ReadManifest,
     ) -> Self {
-        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for &path in paths.iter().chain(others) {
-            by_name.entry(path::file_name(path)).or_default().push(path);
-        }
-        let code = paths.iter().filter(|file| Language::of(file).is_none_or(Language::is_code));
-        let tree = Tree {
-            code_folders: code.flat_map(|file| path::ancestors(file)).collect(),
-            files: paths.iter().copied().zip(0..).collect(),
-            folders: paths.iter().flat_map(|p| path::ancestors(p)).collect(),
-            by_name,
-            paths,
-        };
+        let tree = Tree::new(paths, others);
         let mut reader = Reader::new(read);
         Self {
             python: python::Roots::new(&tree, root_name, &mut reader),
             node: node::Modules::new(&tree, &mut reader),
             cargo: cargo::Crates::new(&tree, &mut reader),
             go: go::Modules::new(&tree, &mut reader),
-            include: include::SearchPath::new(&tree, &reader),
+            include: include::SearchPath::new(&tree, &mut reader),
             problems: reader.into_problems(&tree),
             tree,
         }

@@ -19,8 +19,10 @@ impl<'a> Builder<'a> {
         for id in code.file_ids() {
             self.project.cancel.check()?;
             let file = &code[id];
-            if file.runtime().imports_run {
-                for import in &file.imports {
+            for import in &file.imports {
+                // Fortran's `use` runs nothing, but what it includes is its own code.
+                if file.runtime().imports_run || (file.rules.is_fortran() && import.name.is_none())
+                {
                     self.add_import(file, import);
                 }
             }

@@ -37,7 +37,7 @@ impl Resolver<'_> {
         let chosen = best[0];
         let rivals = self.rivals_of(chosen, &best[1..]);
         if self.rules.is_c_or_cpp() && rivals.is_empty() {
-            return cpp::linked(self, call.file, chosen, candidates);
+            return cpp::linked(self, call, chosen, candidates);
         }
         (chosen, rivals)
     }

@@ -8,7 +8,7 @@ use crate::extract::facts::{CallStyle, Flags, Form};
 use crate::lang::Exports;
 use crate::resolve::db::{DefRef, ExprRef, Key, Word};
 use crate::resolve::invocation::{Invocation, Outcome, Target};
-use crate::resolve::lang::{cpp, fortran, go, jvm, ruby, rust};
+use crate::resolve::lang::{cpp, fortran, go, jvm, ruby, rust, templates};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, Found, Label, NameUse, Ty, TypeList, last_segment};
 
@@ -25,6 +25,9 @@ impl Resolver<'_> {
         let callee = call.with(callee);
         let mut invocations = Vec::new();
         for mut found in self.callees(callee, style) {
+            if self.rules.is_preprocessed() {
+                found = self.compiled_with(call, found);
+            }
             if self.rules.is_fortran() {
                 invocations.push(fortran::call_or_subscript(self, call, callee, found));
                 continue;
@@ -171,8 +174,14 @@ impl Resolver<'_> {
         candidates: &[Candidate],
         written: &[Ty],
     ) -> Invocation {
+        let viable =
+            self.rules.is_cpp().then(|| templates::viable(self, call, candidates, written.len()));
+        let candidates = viable.as_deref().unwrap_or(candidates);
         let outer = self.shadowed_functions(call, candidates);
         let (chosen, rivals) = self.choose(call, outer.as_deref().unwrap_or(candidates));
+        if self.rules.is_cpp() {
+            templates::note_plain_rivals(self, call, chosen, candidates);
+        }
         let chosen = if self.rules.is_rust() {
             rust::trait_implementation(self, chosen, call)
                 .or_else(|| rust::receiver_by_argument(self, chosen, call))

@@ -14,7 +14,8 @@ use super::names::{MAX_NAMESAKES, NameTable};
 use super::refs::digest;
 use super::unit::{Unit, build_constraints};
 use crate::extract::facts::{
-    Context, DefId, Expr, ExprId, Flags, Form, ImportId, ImportKind, Kind, List, ScopeId, Shape,
+    Context, DefId, Expr, ExprId, Flags, Form, ImportId, ImportKind, Kind, List, Preprocessed,
+    ScopeId, Shape,
 };
 use crate::extract::{Facts, Name};
 use crate::lang::{Family, Rules};
@@ -115,6 +116,24 @@ impl<'a> Digests<'a> {
         if family == Family::Go {
             build_constraints(facts).hash(&mut hasher);
         }
+        (self.pasting(), facts.preprocessed.is_unbuilt).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// What the file pastes in, and how it is pasted into others.
+    fn pasting(&self) -> u64 {
+        let Preprocessed { pasted_as, pastes, is_private, .. } = &self.facts.preprocessed;
+        let identity = |scope: ScopeId| self.names.scope_identity(scope);
+        let mut hasher = DefaultHasher::new();
+        for scope in pasted_as {
+            scope.map(identity).hash(&mut hasher);
+        }
+        for &(id, variant) in pastes.values().flatten() {
+            (self.import(id), variant).hash(&mut hasher);
+        }
+        for ((scope, name), is_private) in is_private {
+            (identity(*scope), name, is_private).hash(&mut hasher);
+        }
         hasher.finish()
     }
 
@@ -166,6 +185,7 @@ impl<'a> Digests<'a> {
         (&facts.names[def.name], def.kind, def.flags - USES).hash(&mut hasher);
         (self.names.identity(facts, id), def.visible.end == u32::MAX).hash(&mut hasher);
         def.symbol.map(|symbol| facts[symbol].exported).hash(&mut hasher);
+        facts.preprocessed.condition_of(def).hash(&mut hasher);
         let is_other = |&expr: &ExprId| !matches!(facts[expr].form, Form::Def(def) if def == id);
         for expr in [def.ty, def.value.filter(is_other), def.owner] {
             expr.map(|expr| self.expr(expr)).hash(&mut hasher);
@@ -241,7 +261,9 @@ impl<'a> Digests<'a> {
         let import = &facts[id];
         let names = [Some(import.module), import.name, import.bound_prefix];
         let texts = names.map(|name| name.map(|name| &facts.names[name]));
-        digest((import.kind, import.flags - USES, texts, self.names.scope_identity(import.scope)))
+        let place =
+            (self.names.scope_identity(import.scope), facts.preprocessed.condition_at(import.at));
+        digest((import.kind, import.flags - USES, texts, place))
     }
 
     fn exprs(&mut self, exprs: &[ExprId]) -> u64 {
@@ -263,7 +285,8 @@ impl<'a> Digests<'a> {
             Context::Declared(ty) => self.expr(ty),
             Context::Argument { position, .. } => position.into(),
         });
-        let scope = self.names.scope_identity(expr.scope);
+        let scope =
+            (self.names.scope_identity(expr.scope), self.facts.preprocessed.condition_at(expr.at));
         let value = digest((std::mem::discriminant(&expr.form), self.parts(expr), scope, context));
         self.exprs[id.0 as usize] = Some(value);
         value

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::refs::{Word, digest};
-use crate::extract::facts::{Kind, ScopeId};
+use crate::extract::facts::{Flags, Kind, ScopeId};
 use crate::extract::{Facts, Name};
 use crate::lang::{Family, Linkage, Rules};
 use crate::source::path;
@@ -114,7 +114,12 @@ pub fn shared_scopes(
     }
     for def in facts.defs.iter().filter(|def| def.kind == Kind::Namespace) {
         let Some(body) = def.body.filter(|_| def.name != Name::EMPTY) else { continue };
-        let outer = facts.outward(def.scope).find_map(|scope| shared.get(&scope).copied());
+        // A namespace within an inline one is named without that.
+        let is_inline = |scope: ScopeId| {
+            facts[scope].def.is_some_and(|it| facts[it].flags.contains(Flags::TRANSPARENT))
+        };
+        let mut around = facts.outward(def.scope).filter(|&scope| !is_inline(scope));
+        let outer = around.find_map(|scope| shared.get(&scope).copied());
         let parts = facts.names[def.name].split(['.', ':', '\\']).map(str::trim);
         let words = parts.filter(|part| !part.is_empty()).map(|part| Word::new(part, rules));
         shared.insert(body, words.fold(outer.unwrap_or(top), NamespaceId::child));

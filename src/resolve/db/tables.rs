@@ -86,6 +86,10 @@ pub enum Table {
         name: u64,
         are_classes: bool,
     },
+    /// The numbers of the includes that paste in one variant of a file.
+    Includers(FileKey, u32),
+    /// The files that use a module of Fortran only under an `#if`.
+    ConditionalUses(Key),
     /// The later parts of a class.
     Parts(OwnerKey),
     /// The imports of a Go file that bind a name.

@@ -37,6 +37,9 @@ impl Resolver<'_> {
                 }
             }
         }
+        if self.rules.is_preprocessed() {
+            self.add_alternatives(call, first, edges);
+        }
         let is_variable = invocations.iter().any(|invocation| invocation.variable.is_some());
         if is_variable {
             let read = Mention {

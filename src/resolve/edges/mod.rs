@@ -7,6 +7,7 @@ mod hierarchy;
 mod loads;
 mod references;
 mod symbols;
+mod variants;
 
 use rustc_hash::FxHashSet;
 
@@ -38,6 +39,7 @@ impl Program<'_> {
         if flow::is_followed(&self[file]) {
             edges.flow = resolver.flow(&edges);
         }
+        resolver.add_other_includers(&member_objects, &mut edges);
         edges
     }
 }

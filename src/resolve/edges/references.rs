@@ -26,6 +26,12 @@ pub struct Surroundings {
     arity: Option<usize>,
 }
 
+impl Surroundings {
+    pub fn of_name(is_object: bool) -> Self {
+        Self { is_object, arity: None }
+    }
+}
+
 impl Resolver<'_> {
     /// Adds the references of all the file's mentions, and gives their targets.
     pub fn add_mentions(

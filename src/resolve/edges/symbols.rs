@@ -49,6 +49,8 @@ impl Resolver<'_> {
         let facts = &*self.program[self.file].facts;
         let owner = facts.owner(scope, at);
         let symbol = self.symbol(self.file.at(facts[owner].def)).unwrap_or(self.file.at(owner));
+        let is_pasted = owner == SymbolIndex::FILE && !facts.preprocessed.pasted_as.is_empty();
+        let symbol = is_pasted.then(|| self.including_function(at)).flatten().unwrap_or(symbol);
         Origin { symbol, timing: facts.timing(scope, at) }
     }
 

@@ -65,28 +65,37 @@ pub fn in_directives(
 /// nearest to the caller, or else the namesake of the header. Those just as likely are its rivals.
 pub fn linked(
     resolver: &mut Resolver,
-    from: FileId,
+    call: ExprRef,
     prototype: Candidate,
     namesakes: &[Candidate],
 ) -> (Candidate, Candidates) {
     let program = resolver.program;
+    let from = call.file;
     let mut twins = twins_of(resolver, prototype, namesakes);
     let here = program[from].path;
+    let is_unbuilt = program[from].facts.preprocessed.is_unbuilt;
     let header = program[prototype.def.file].path;
     let distance = |twin: &Candidate| {
         let there = program[twin.def.file].path;
         (
             twin.def.file != from,
             twin.def.file != prototype.def.file,
+            program[twin.def.file].facts.preprocessed.is_unbuilt && !is_unbuilt,
             path::is_test(there) && !path::is_test(here),
             is_for_windows(there) != is_for_windows(here),
             path::stem(there) != path::stem(header),
             Reverse(path::closeness(here, there)),
+            // Beside a body in its class, one outside it specialises a template.
+            program[twin.def].owner.is_some(),
         )
     };
     let Some(least) = twins.iter().map(distance).min().filter(|_| twins.len() > 1) else {
         return (prototype, Candidates::new());
     };
+    let has_inner = twins.iter().any(|twin| program[twin.def].owner.is_none());
+    let specialised = twins.iter().filter(|it| program[it.def].owner.is_some() && has_inner);
+    let specialised: Candidates = specialised.copied().filter(|it| it.layer.is_known()).collect();
+    resolver.memo.alternatives.entry(call).or_default().twins.extend(specialised);
     twins.retain(|twin| distance(twin) == least);
     (twins.remove(0), twins)
 }

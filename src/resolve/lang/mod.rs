@@ -16,3 +16,4 @@ pub mod python;
 pub mod ruby;
 pub mod rust;
 pub mod swift;
+pub mod templates;

@@ -226,9 +226,11 @@ fn names_for_wildcards(program: &Program, module: ScopeRef) -> Vec<Key> {
     program.offered_names(module).to_vec()
 }
 
-/// A Python package also has its submodules, and a CommonJS module the members of its value.
+/// A Python package also has its submodules, a CommonJS module the members of its value, and a module
+/// of Fortran what it includes.
 fn has_unwritten_names(resolver: &Resolver, module: ScopeRef) -> bool {
     let program = resolver.program;
     python::is_package(&program[module.file])
+        || program[module.file].facts.preprocessed.pastes.contains_key(&module.id)
         || !program.named(module, resolver.word(WHOLE_EXPORT).key).is_empty()
 }

@@ -4,7 +4,8 @@ use crate::extract::facts::{DefId, Flags, Kind, ScopeId};
 use crate::lang::Linkage;
 use crate::resolve::db::{DefRef, Entry, FileId, NamespaceId, Program, Table, digest};
 use crate::resolve::entries::Entries;
-use crate::resolve::lang::{cpp, go, python, ruby, rust};
+use crate::resolve::lang::{cpp, fortran, go, python, ruby, rust};
+use crate::resolve::pasting;
 
 pub fn declare(program: &Program, file: FileId) -> Vec<Entry> {
     program.depend_on_own_imports();
@@ -15,6 +16,8 @@ pub fn declare(program: &Program, file: FileId) -> Vec<Entry> {
     entries.add_symbols();
     entries.add_global_imports();
     rust::declare_child_modules(program, &mut entries);
+    pasting::declare_includes(program, &mut entries);
+    fortran::declare_conditional_uses(&mut entries);
     entries.add_namespaces();
     entries.add_shared_names();
     for (variable, class) in program.configured_types() {

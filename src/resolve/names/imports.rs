@@ -136,6 +136,9 @@ impl Resolver<'_> {
         }
         let own = self.offered_defs(scope, word, used_as);
         let mut found = self.resolve_defs(&own, used_as).some();
+        if unit.rules.is_fortran() {
+            found = found.or_else(|| self.in_parts(scope, word, used_as, Viewer::Importer));
+        }
         found = found.or_else(|| self.in_wildcards(scope, word, used_as, Viewer::Importer));
         if python::is_package(unit) {
             found = found.or_else(|| python::submodule(self, path::folder(unit.path), word));
@@ -168,17 +171,25 @@ impl Resolver<'_> {
         viewer: Viewer,
     ) -> Option<Found> {
         let mut last_resort = None;
+        let mut dormant = None;
         for id in barrels::wildcards_for(self.program, scope, word, used_as, viewer) {
             if !self.wildcard_applies(scope.with(id), word, viewer) {
                 continue;
             }
             match self.in_wildcard(scope.with(id), word, used_as) {
-                Offer::Exported(found) => return Some(found),
+                Offer::Exported(found) if self.is_taken(scope.with(id)) => return Some(found),
+                Offer::Exported(found) => dormant = dormant.or(Some(found)),
                 Offer::LastResort(found) => last_resort = last_resort.or(Some(found)),
                 Offer::Nothing => {}
             }
         }
-        last_resort
+        dormant.or(last_resort)
+    }
+
+    /// Whether an import is in no branch of an `#if` that is likely to be off.
+    fn is_taken(&self, id: In<ImportId>) -> bool {
+        let facts = &self.program[id.file].facts;
+        facts.preprocessed.condition_at(facts[id.id].at).activity.is_taken()
     }
 
     fn wildcard_applies(&mut self, id: In<ImportId>, word: Word, viewer: Viewer) -> bool {

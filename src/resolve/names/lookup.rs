@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::extract::facts::{Def, DefId, Flags, Kind, ScopeId};
 use crate::lang::{Linkage, Rules};
+use crate::resolve::conditions::Context;
 use crate::resolve::db::{DefRef, FileId, NamespaceId, Program, ScopeRef, Table, Word};
 use crate::resolve::lang::{cpp, csharp, fortran, rust};
 use crate::resolve::resolver::Resolver;
@@ -21,6 +22,20 @@ const MAX_NESTING: usize = 32;
 impl Resolver<'_> {
     /// Searches the scopes from `start` outward, and then beyond the file.
     pub fn lookup(&mut self, start: ScopeRef, at: u32, word: Word, used_as: NameUse) -> Found {
+        let used = self.program.context(start, at);
+        self.lookup_in(used, start, at, word, used_as, 0)
+    }
+
+    /// `depth` counts the includes that the search has left, from a pasted file to its includer.
+    pub fn lookup_in(
+        &mut self,
+        used: Context,
+        start: ScopeRef,
+        at: u32,
+        word: Word,
+        used_as: NameUse,
+        depth: usize,
+    ) -> Found {
         let unit = &self.program[start.file];
         if unit.rules.is_rust()
             && let Some(module) = rust::module_keyword(self.program, start, word)
@@ -30,7 +45,14 @@ impl Resolver<'_> {
         let mut site = UseSite { at, is_deferred: false };
         let mut misused = None;
         for scope in unit.facts.outward(start.id) {
-            if let Some(found) = self.in_scope(start.with(scope), site, word, used_as) {
+            let is_pasted = scope == ScopeId::FILE && !unit.facts.preprocessed.pasted_as.is_empty();
+            let outer = is_pasted.then(|| self.in_includer(used, word, used_as, depth)).flatten();
+            if let Some(found) =
+                outer.or_else(|| self.in_scope(start.with(scope), site, word, used_as))
+            {
+                if unit.rules.is_preprocessed() {
+                    return self.with_twins_sorted(used, found);
+                }
                 if !self.is_misused(found, used_as, unit.rules) {
                     return found;
                 }
@@ -201,7 +223,15 @@ impl Resolver<'_> {
         // The namespace has this file's definitions too, along with their namesakes in other files.
         let is_shared = namespace.is_some();
         defs.retain(|&mut def| !is_shared || program[def].kind == Kind::Import);
+        if unit.rules.is_fortran() {
+            program.sort_twins(program.context(scope, site.at), &mut defs, |&def| def);
+        }
         if let Some(found) = self.resolve_defs(&defs, used_as).some() {
+            return Some(found);
+        }
+        if unit.rules.is_fortran()
+            && let Some(found) = self.in_parts(scope, word, used_as, Viewer::Own)
+        {
             return Some(found);
         }
         // The root namespace waits until the imports inside a package clause have had their turn.
@@ -362,12 +392,21 @@ impl Resolver<'_> {
         let is_alike = |other: &&Candidate| {
             let a = program[best.def].kind;
             let b = program[other.def].kind;
-            rank(other) == rank(best)
+            // Whether a macro hides a function depends on the branches that they and the call are in.
+            let is_twin = a == Kind::Macro && self.rules.is_c_or_cpp();
+            (is_twin || rank(other) == rank(best))
                 && a.is_callable() == b.is_callable()
                 && a.is_variable() == b.is_variable()
         };
         let mut kept: SmallVec<[Candidate; 4]> =
             candidates.iter().filter(is_alike).copied().collect();
+        if self.rules.is_preprocessed() {
+            program.sort_twins(
+                program.context(self.file.at(ScopeId::FILE), AT_END),
+                &mut kept,
+                |it| it.def,
+            );
+        }
         if self.rules.overloads && program[best.def].kind.is_class_like() {
             kept.sort_by_key(|candidate| program.arity(candidate.def) > 0);
         }

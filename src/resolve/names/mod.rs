@@ -8,3 +8,4 @@ mod imports;
 mod lookup;
 mod members;
 mod namespaces;
+mod pasted;

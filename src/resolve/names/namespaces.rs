@@ -63,6 +63,8 @@ impl Resolver<'_> {
             (
                 def.file != from,
                 !is_near(def.file),
+                program[def.file].facts.preprocessed.is_unbuilt
+                    && !unit.facts.preprocessed.is_unbuilt,
                 is_stray_test,
                 program.platform_rank(from, *def),
                 Reverse(path::closeness(unit.path, there)),

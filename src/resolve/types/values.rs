@@ -86,6 +86,10 @@ impl Resolver<'_> {
     /// Of namesakes, such as C#'s `Task` and `Task<T>`, those with this many type parameters.
     pub fn of_arity(&mut self, found: Found, count: usize) -> Found {
         let Found::Defs(defs) = found else { return found };
+        // C++ deduces the type arguments of a function that are not written.
+        if self.rules.is_cpp() && self.program[self.types.first(defs).def].kind.is_callable() {
+            return found;
+        }
         let mut kept = self.types.candidates(defs).to_vec();
         kept.retain(|candidate| self.program.arity(candidate.def) == count);
         self.types.found(&kept).some().unwrap_or(found)

@@ -46,7 +46,11 @@ impl Resolver<'_> {
         let Def { kind, flags, ty, value, .. } = self.program[def];
         let written = ty.map_or(Ty::Unknown, |ty| self.type_of(def.with(ty)));
         if kind == Kind::Parameter {
-            return written.known().unwrap_or_else(|| self.untyped_parameter(def));
+            let is_fortran = self.rules.is_fortran();
+            let known = written
+                .known()
+                .or_else(|| is_fortran.then(|| fortran::included_type(self, def))?);
+            return known.unwrap_or_else(|| self.untyped_parameter(def));
         }
         // `select type` narrows the elements of an array, which stays one.
         if self.rules.is_fortran()

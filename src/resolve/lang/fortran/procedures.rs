@@ -168,8 +168,14 @@ fn generics(resolver: &mut Resolver, callee: ExprRef, named: Ty) -> (Candidates,
     let word = unit.word(name);
     let mut seen = FxHashSet::default();
     let mut generics = Candidates::new();
-    for scope in unit.facts.outward(program[callee].scope) {
-        gather(resolver, callee.with(scope), word, &mut seen, &mut generics);
+    let variant = unit.facts.preprocessed.condition_at(program[callee].at).variant();
+    let includers = resolver.includers_around(callee.with(variant)).into_iter();
+    let included_at =
+        includers.map(|include| include.with(program[include.file].facts[include.id].scope));
+    for start in [callee.with(program[callee].scope)].into_iter().chain(included_at) {
+        for scope in program[start.file].facts.outward(start.id) {
+            gather(resolver, start.with(scope), word, &mut seen, &mut generics);
+        }
     }
     // A generic can share its name with a type, or extend an intrinsic.
     let fallback = match generics.iter().copied().find(|found| !is_forward(program, found)) {
