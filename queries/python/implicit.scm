@@ -16,7 +16,7 @@
 ([(if_statement condition: (_) @object @implicit)
   (elif_clause condition: (_) @object @implicit)
   (while_statement condition: (_) @object @implicit)
-  (assert_statement . (_) @object @implicit)
+  (assert_statement . [(identifier) (attribute) (call) (subscript)] @object @implicit)
   (if_clause (_) @object @implicit)
   (conditional_expression "if" . (_) @object @implicit)
   (not_operator argument: (_) @object @implicit)
@@ -49,12 +49,16 @@
  (#set! then "__anext__"))
 ((dictionary_splat (_) @object @implicit) (#set! calls "keys, __getitem__"))
 
-((with_item value: [(as_pattern . (_) @object @implicit) [(identifier) (attribute) (call) (subscript) (await)] @object @implicit])
+((with_item
+   value: [(as_pattern . (_) @object @implicit)
+           [(identifier) (attribute) (call) (subscript) (await)] @object @implicit])
  (#set! calls "__enter__, __exit__"))
 ((with_statement
    "async"
    (with_clause
-     (with_item value: [(as_pattern . (_) @object @implicit) [(identifier) (attribute) (call) (subscript) (await)] @object @implicit])))
+     (with_item
+       value: [(as_pattern . (_) @object @implicit)
+               [(identifier) (attribute) (call) (subscript) (await)] @object @implicit])))
  (#set! calls "__aenter__, __aexit__"))
 ((await (_) @object @implicit) (#set! calls "__await__"))
 
@@ -68,7 +72,10 @@
 
 ; Builtins and formatting
 
-((call function: (identifier) @implicit arguments: (argument_list . (_) @object)) (#set! calls "{}()"))
+((call function: (identifier) @implicit arguments: (argument_list . (_) @object))
+ (#any-of? @implicit "abs" "aiter" "anext" "ascii" "bool" "bytes" "complex" "dir" "divmod" "float" "format" "hash"
+                     "int" "iter" "len" "next" "pow" "repr" "reversed" "round" "str")
+ (#set! calls "{}()"))
 ((call function: (identifier) @_function arguments: (argument_list . (_) @object @implicit))
  (#any-of? @_function "all" "any" "enumerate" "frozenset" "list" "set" "sorted" "sum" "tuple")
  (#set! calls "__iter__")

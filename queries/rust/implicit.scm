@@ -27,5 +27,9 @@
  (#set! calls "Drop::drop"))
 
 ; What stands in a macro's brackets is read again as a tuple.
-[(tuple_expression (string_literal) @value @format.braces) @arguments
- (parenthesized_expression (string_literal) @value @format.braces)]
+; The format comes first, or after a writer, a condition or the two sides of a comparison.
+([(tuple_expression . (string_literal) @value @format.braces) @arguments
+  (tuple_expression . (_) . (string_literal) @value @format.braces) @arguments
+  (tuple_expression . (_) . (_) . (string_literal) @value @format.braces) @arguments
+  (parenthesized_expression (string_literal) @value @format.braces)]
+ (#match? @value "\\{"))

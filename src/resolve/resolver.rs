@@ -42,6 +42,8 @@ pub struct Memo {
     pub bodies: FxHashMap<DefRef, Option<DefRef>>,
     /// Whether a decorator, bare or called, only wraps what it decorates.
     pub wrappers: FxHashMap<(DefRef, bool), bool>,
+    /// Whether any function of the project has a name.
+    pub defined: FxHashMap<Key, bool>,
     pub includes: FxHashMap<FileId, Rc<Includes>>,
     /// The include through which each variant of a pasted file is seen.
     pub includers: FxHashMap<In<u32>, Option<In<ImportId>>>,

@@ -54,12 +54,13 @@ impl Analysis {
         let mut seen = FxHashSet::default();
         let mut affected = Vec::new();
         for row in self.rows::<SiteRow>("affected-sites", &arguments)? {
-            let subject = if keeps_apart { row.route.last().copied() } else { None };
+            let route = self.route_names(&row.route)?;
+            // A getter and its setter go by one label, under which a line is listed once.
+            let subject = route.last().filter(|_| keeps_apart).cloned();
             if !seen.insert((subject, row.file.clone(), row.line)) {
                 continue;
             }
             let text = self.site_text(&row, excerpts)?;
-            let route = self.route_names(&row.route)?;
             let site =
                 Site { file: row.file, line: Some(row.line), qualified: row.qualified, text };
             affected.push(Affected { site, how: row.how, route });

@@ -10,8 +10,8 @@ use tree_sitter::Language;
 
 use super::predicate::{Condition, LazyRegex, Predicate};
 use super::{
-    Anchor, CaptureId, FieldId, Invalid, KindId, KindTest, NodeStep, NodeTest, Pattern, Patterns,
-    Property, Step, StepId, Supertypes, Trigger,
+    Anchor, CaptureId, FieldId, Gate, Invalid, KindId, KindTest, NodeStep, NodeTest, Pattern,
+    Patterns, Property, Step, StepId, Supertypes, Trigger,
 };
 
 #[derive(pest_derive::Parser)]
@@ -107,10 +107,12 @@ impl Compiler<'_> {
             properties: Vec::new(),
             predicates: Vec::new(),
             first_step: self.pattern(pair.clone(), Lead::default(), end)?,
+            gate: None,
         };
         for predicate in pair.into_inner().flatten().filter(|it| it.as_rule() == Rule::predicate) {
             self.add_predicate(&predicate, &mut pattern)?;
         }
+        pattern.gate = Gate::of(&pattern, &self.patterns.steps);
         self.patterns.add(pattern);
         Ok(())
     }

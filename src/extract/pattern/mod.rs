@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 pub use flat::{FlatNode, FlatTree};
 pub use search::{Captured, Match};
 
-use predicate::Predicate;
+use predicate::{Condition, Predicate};
 
 type KindId = u16;
 type FieldId = NonZeroU16;
@@ -54,6 +54,29 @@ pub struct Pattern {
     pub properties: Vec<Property>,
     predicates: Vec<Predicate>,
     first_step: StepId,
+    gate: Option<Gate>,
+}
+
+/// A predicate that a child of the root must meet in every match. Most patterns for one function
+/// fail by its name, and are spared the search among its arguments.
+#[derive(Clone, Copy)]
+struct Gate {
+    field: FieldId,
+    /// A position among the pattern's predicates.
+    predicate: usize,
+}
+
+impl Gate {
+    fn of(pattern: &Pattern, steps: &[Step]) -> Option<Self> {
+        let Step::Node(root) = &steps[pattern.first_step] else { return None };
+        let Step::Node(child) = &steps[root.next] else { return None };
+        let is_on_child = |predicate: &Predicate| {
+            child.captures.contains(&predicate.capture)
+                && !matches!(predicate.condition, Condition::SameAs(_))
+        };
+        let field = child.test.field.filter(|_| child.depth == root.depth + 1)?;
+        Some(Self { field, predicate: pattern.predicates.iter().position(is_on_child)? })
+    }
 }
 
 /// What a `#set!` says.

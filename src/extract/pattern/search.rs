@@ -3,7 +3,9 @@
 use std::ops::{ControlFlow, Range};
 
 use super::flat::{FlatTree, NodeId};
-use super::{Anchor, CaptureId, KindTest, NodeStep, NodeTest, Patterns, Step, StepId, Trigger};
+use super::{
+    Anchor, CaptureId, Gate, KindTest, NodeStep, NodeTest, Pattern, Patterns, Step, StepId, Trigger,
+};
 
 /// How many nodes are tested between two questions whether to go on.
 const TESTS_PER_CHECK: usize = 1 << 16;
@@ -39,6 +41,9 @@ impl Patterns {
         for root in tree.ids().filter(|&root| tree[root].depth <= max_depth) {
             self.list_triggered(tree, root, &mut worth_trying);
             for &pattern in &worth_trying {
+                if !self.all[pattern].passes_gate(tree, root, text) {
+                    continue;
+                }
                 search.run(self.all[pattern].first_step, root)?;
                 let found = search.found.longest(pattern);
                 found.filter(|found| self.meets_predicates(found, tree, text)).for_each(&mut each);
@@ -75,6 +80,15 @@ impl Patterns {
             captured.map(|it| &text.as_bytes()[tree[it.node].bytes()])
         };
         self.all[found.pattern].predicates.iter().all(|predicate| predicate.holds(texts))
+    }
+}
+
+impl Pattern {
+    fn passes_gate(&self, tree: &FlatTree, root: NodeId, text: &str) -> bool {
+        let Some(Gate { field, predicate }) = self.gate else { return true };
+        tree.children(root).filter(|child| child.field == Some(field)).any(|child| {
+            self.predicates[predicate].holds(|_| std::iter::once(&text.as_bytes()[child.bytes()]))
+        })
     }
 }
 

@@ -30,7 +30,8 @@ impl Resolver<'_> {
 
     fn on_object(&mut self, call: ExprRef, object: ExprRef, name: &str) -> Candidates {
         let mut choices = self.rules.implicit.choices(name);
-        let own_name = |name| if self.rules.is_rust() { last_segment(name) } else { name };
+        let is_rust = self.rules.is_rust();
+        let own_name = |name| if is_rust { last_segment(name) } else { name };
         if !choices.any(|name| self.is_defined_anywhere(own_name(name))) {
             return Candidates::new();
         }

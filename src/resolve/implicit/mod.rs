@@ -49,11 +49,11 @@ impl Resolver<'_> {
     }
 
     /// Whether any function of the project has this name. If none has, no type need be worked out.
-    pub fn is_defined_anywhere(&self, name: &str) -> bool {
+    pub fn is_defined_anywhere(&mut self, name: &str) -> bool {
         let name = self.word(name).key;
-        [true, false].into_iter().any(|are_methods| {
-            self.program.has(Table::Namesakes { family: self.family, name, are_methods })
-        })
+        let Self { program, family, .. } = *self;
+        let has = |are_methods| program.has(Table::Namesakes { family, name, are_methods });
+        *self.memo.defined.entry(name).or_insert_with(|| has(true) || has(false))
     }
 
     /// Whether `ty` is that of an instance of one of the project's classes.
