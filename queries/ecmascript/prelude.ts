@@ -172,4 +172,38 @@ declare function useCallback<T>(callback: T, inputs): T;
 declare function useContext<T>(context: Context<T>): T;
 declare function useMemo<T>(make: () => T, inputs): T;
 declare function useRef<T>(initial?: T): RefObject<T>;
-declare function useState<T>(initial?: (() => T) | T): [T, (next) => void];
+declare function useState<T>(initial?: (() => T) | T): [T, Dispatch];
+
+// Two libraries that hand an application its own functions and services back.
+
+declare module "zustand" {
+  interface StoreApi<T> {
+    getInitialState(): T;
+    getState(): T;
+    subscribe(listener: (state: T, previous: T) => void): () => void;
+  }
+
+  interface UseBoundStore<T> extends StoreApi<T> {
+    (): T;
+    <U>(selector: (state: T) => U): U;
+  }
+
+  interface Curried<T> {
+    (initializer: (set: Setter<T>, get: () => T) => T): UseBoundStore<T>;
+  }
+
+  type Setter<T> = (change: (state: T) => unknown) => void;
+
+  function create<T>(initializer: (set: Setter<T>, get: () => T) => T): UseBoundStore<T>;
+  function create<T>(): Curried<T>;
+}
+
+declare module "@angular/core" {
+  class InjectionToken<T> {}
+
+  interface Type<T> {
+    new (): T;
+  }
+
+  function inject<T>(token: Type<T> | InjectionToken<T>, options?): T;
+}

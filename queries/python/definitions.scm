@@ -2,6 +2,11 @@
 
 (class_definition name: (identifier) @name body: (_) @body) @def.class
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript) (call)] @base)) @def
+; `ABCMeta` only looks for abstract methods.
+((class_definition superclasses: (_ (keyword_argument name: (_) @_keyword value: (_) @_maker))) @def
+ (#eq? @_keyword "metaclass")
+ (#not-match? @_maker "(^|\\.)ABCMeta$")
+ (#set! has_metaclass))
 
 (function_definition name: (identifier) @name return_type: (_)? @type body: (_) @body) @def.function
 ((function_definition name: (identifier) @_name) @def.constructor (#eq? @_name "__init__"))

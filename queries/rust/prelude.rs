@@ -326,11 +326,7 @@ impl<T> Locked<T> {
     fn unwrap_or_else<F>(self, f: F) -> T;
 }
 
-// Widely used crates that stand in for the types above.
+// Two widely used types whose own declarations do not tell their items: they rest on associated types,
+// and on iterators of the standard library that are not described above.
 type AHashMap<K, V> = HashMap<K, V>;
-type FxHashMap<K, V> = HashMap<K, V>;
-type FxHashSet<T> = Vec<T>;
-type IndexMap<K, V> = HashMap<K, V>;
-type IndexSet<T> = Vec<T>;
-type Lazy<T> = Box<T>;
 type SmallVec<A> = A;

@@ -8,7 +8,7 @@
 (type_parameter name: (_) @name constraint: (constraint (_) @type)?) @def.type_parameter
 (type_parameter value: (default_type (_) @value)) @def
 (mapped_type_clause name: (_) @name) @def.type_parameter
-(infer_type . (type_identifier) @ignore)
+(infer_type . (type_identifier) @name) @def.type_parameter
 
 ((function_signature name: (_) @name return_type: (_)? @type) @def.function (#set! declaration))
 ((function_signature name: (_) @_name) @def (#eq? @_name "function") (#set! name "default"))

@@ -93,6 +93,8 @@
 (lookup_type . (_) @object (literal_type (string (string_fragment) @name)) @expr.path .)
 (lookup_type (predefined_type) @value .) @expr.type_of
 ((lookup_type . (_) @type (predefined_type) @expr.cast .) (#set! via "__index__"))
+; `[T][T extends any ? 0 : never]` is `T`. Libraries write it to keep a parameter from being inferred.
+(lookup_type . (tuple_type . (_) @value .) (conditional_type)) @expr.same
 
 ((generic_type name: (_) @_name type_arguments: (_) @value) @expr.type_of
  (#any-of? @_name "ReturnType" "InstanceType" "Awaited"))

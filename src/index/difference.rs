@@ -32,6 +32,7 @@ pub struct Difference {
     /// The families of languages that had no file.
     new_families: Vec<Family>,
     pub has_new_layout: bool,
+    pub has_new_libraries: bool,
 }
 
 impl Baseline {
@@ -89,12 +90,16 @@ impl Difference {
             relinked: relinked.cloned().collect(),
             new_families: families(entries).difference(&old.families).copied().collect(),
             has_new_layout: files.iter().any(|change| change.alters_layout(consulted)),
+            has_new_libraries: false,
             files,
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.relinked.is_empty() && !self.has_new_layout
+        self.files.is_empty()
+            && self.relinked.is_empty()
+            && !self.has_new_layout
+            && !self.has_new_libraries
     }
 
     /// The same in the terms of resolution, for the new list of files.
@@ -115,6 +120,11 @@ impl Difference {
 
         let is_gone = |it: &&FileChange| it.old.language().is_some() && it.new.language().is_none();
         let removed = self.files.iter().filter(is_gone).map(|it| FileKey::of(&it.path)).collect();
-        Ok(Changes { edited, removed, has_new_layout: self.has_new_layout })
+        Ok(Changes {
+            edited,
+            removed,
+            has_new_layout: self.has_new_layout,
+            has_new_libraries: self.has_new_libraries,
+        })
     }
 }

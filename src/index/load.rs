@@ -134,7 +134,8 @@ impl<'a> Loader<'a> {
         self.text_as(self.detector.kind(path, start), path, text)
     }
 
-    pub fn prelude(&self, language: &'static Language, text: &str) -> Result<Option<Arc<Facts>>> {
+    /// A prelude, or a file of an installed library.
+    pub fn library(&self, language: &'static Language, text: &str) -> Result<Option<Arc<Facts>>> {
         Ok(self.text_as(FileKind::Source(language), "", text)?.facts)
     }
 

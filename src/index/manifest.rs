@@ -17,7 +17,9 @@ use crate::error::Result;
 use crate::lang::Language;
 use crate::resolve::digest;
 use crate::source::config::Config;
-use crate::source::{ContentHash, GapReason, Omission, Root, SkipReason, Stamp, Watched};
+use crate::source::{
+    ContentHash, GapReason, Observations, Omission, Root, SkipReason, Stamp, Watched,
+};
 use crate::store::{Record, RecordKey, Snapshot};
 
 const CHUNK_LENGTH: usize = 128;
@@ -39,6 +41,8 @@ pub struct Summary {
     serial: u64,
     /// The sum of the entries' digests.
     contents: u128,
+    /// The sum of what the jobs have read of the installed libraries.
+    libraries: u64,
     entry_count: usize,
     watched_count: usize,
 }
@@ -52,7 +56,7 @@ pub struct Head {
 }
 
 /// Changes exactly when the paths or the content of the indexed files and manifests do, or the
-/// gaps, or the types that the config declares.
+/// gaps, or the types that the config declares, or what is read of the installed libraries.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revision([u8; 32]);
 
@@ -63,6 +67,8 @@ pub struct Context {
     /// What git knows of and the disk lacks.
     pub omissions: Vec<Omission>,
     pub consulted: Consulted,
+    /// What was seen of the installed libraries, including what no job reads any more.
+    pub libraries: Observations,
 }
 
 /// The tables of the config by which every file is read.
@@ -254,12 +260,17 @@ impl Manifest {
         self.summary.contents = others.wrapping_add(entry.digest());
     }
 
+    pub fn add_library_change(&mut self, change: u64) {
+        self.summary.libraries = self.summary.libraries.wrapping_add(change);
+    }
+
     /// Gives it a new summary, and the records that bring the store's copy up to date.
     pub fn save(&mut self, rules: &[RuleRow], unsaved: Unsaved) -> Vec<Record> {
-        let Context { settings, omissions, consulted } = &self.context;
+        let Context { settings, omissions, consulted, .. } = &self.context;
         let unlisted = consulted.unlisted.iter().map(Entry::digest);
         let contents = unlisted.fold(self.summary.contents, u128::wrapping_add);
-        let revision = blake3::hash(&encoded(&(contents, omissions, &settings.types)));
+        let revision =
+            blake3::hash(&encoded(&(contents, omissions, &settings.types, self.summary.libraries)));
         self.summary = Summary {
             head: Head { revision: Revision(revision.into()), rules: digest(rules) },
             serial: digest((self.summary.serial, SystemTime::now(), std::process::id())),

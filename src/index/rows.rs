@@ -151,6 +151,7 @@ pub fn of_source(entries: &[Entry], ids: &Ids, file: FileId, edges: &Edges) -> B
     rows.lookups();
     rows.external_bases("extends_external", &edges.extends_external);
     rows.external_bases("overrides_external", &edges.overrides_external);
+    rows.pairs("not_called_back", &edges.not_called_back);
     rows.pairs("inline", &edges.inline);
     rows.bases(&edges.extends);
     rows.pairs("overrides", &edges.overrides);

@@ -125,6 +125,8 @@ impl Surveyor<'_> {
     }
 
     fn consulted(&self) -> Option<Finding> {
-        (!self.manifest.context.consulted.is_current(self.root)).then_some(Finding::Relist)
+        let context = &self.manifest.context;
+        let is_current = context.consulted.is_current(self.root) && context.libraries.is_current();
+        (!is_current).then_some(Finding::Relist)
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Tree<'a> {
 
     pub fn files(&self, settings: &Settings) -> Files {
         let source = |entry: &'a Entry| Some((entry.path.as_str(), entry.content.language()?));
-        Files::new(self.entries.iter().filter_map(source), settings.types.clone())
+        Files::new(self.loader.root, self.entries.iter().filter_map(source), settings.types.clone())
     }
 
     /// Reads the manifests, for `files` that are new.
@@ -118,7 +118,8 @@ impl<'a> Tree<'a> {
 impl Host for Tree<'_> {
     fn facts(&self, source: &Source) -> Arc<Facts> {
         let facts = match source.origin {
-            FileOrigin::StandardLibrary { text } => self.loader.prelude(source.language, text),
+            FileOrigin::StandardLibrary { text } => self.loader.library(source.language, text),
+            FileOrigin::Installed => self.loader.library(source.language, ""),
             FileOrigin::Project if let Some(facts) = self.at_hand.get(source.path) => {
                 return facts.clone();
             }
@@ -127,6 +128,11 @@ impl Host for Tree<'_> {
             }
         };
         or_interrupt(facts).unwrap_or_else(|| interrupt(Interruption::LostFacts))
+    }
+
+    #[tracing::instrument(level = "trace", skip_all, fields(file = source.path, bytes = text.len()))]
+    fn installed_facts(&self, source: &Source, text: &str) -> Option<Arc<Facts>> {
+        or_interrupt(self.loader.library(source.language, text))
     }
 
     fn rules(&self, language: &'static Language) -> &'static Rules {

@@ -18,7 +18,7 @@ use crate::extract::Facts;
 use crate::lang::Detector;
 use crate::resolve::{Edges, FileId, FileKey, Files};
 use crate::source::config::{self, Config};
-use crate::source::{self, Before, Interest, Listed, Root};
+use crate::source::{self, Before, Interest, Listed, Observations, Root};
 use crate::store::{self, Cache, Record, Snapshot, Writer};
 
 /// What every update is told.
@@ -253,6 +253,13 @@ impl<'a> Update<'a> {
         let files = FileChange::joined(files);
         let mut difference = Difference::new(&self.baseline, entries, files, &context.consulted);
         difference.has_new_layout |= is_outdated;
+        let libraries = &mut self.state.manifest.context.libraries;
+        if !libraries.confirm() {
+            // Each job that has looked at them runs again, and sees anew what it needs.
+            *libraries = Observations::default();
+            difference.has_new_libraries = true;
+            self.unsaved = Unsaved::All;
+        }
         Ok(Some(difference))
     }
 
@@ -273,7 +280,8 @@ impl<'a> Update<'a> {
         let entries = &**entries;
         let at_hand = self.facts.drain(..).map(|(at, facts)| (entries[at].path.as_str(), facts));
         let tree = Tree::on_disk(self.loader, entries, at_hand.collect());
-        let kept = self.state.files.take().filter(|_| !difference.has_new_layout);
+        let is_outdated = difference.has_new_layout || difference.has_new_libraries;
+        let kept = self.state.files.take().filter(|_| !is_outdated);
         let files = self.state.files.insert(kept.unwrap_or_else(|| tree.files(&context.settings)));
         for change in &difference.files {
             files.forget(FileKey::of(&change.path));
@@ -295,6 +303,10 @@ impl<'a> Update<'a> {
         saved.and_then(|()| self.loader.save_rest())?;
         let Some(resolved) = resolved? else { return Ok(false) };
 
+        if context.libraries.merge(files.take_observations()) {
+            self.unsaved = Unsaved::All;
+        }
+        self.state.manifest.add_library_change(resolved.library_change);
         for why in resolved.unusable_types {
             warn(&format!("{}: {why}", config::PATH));
         }

@@ -57,6 +57,8 @@ pub enum Hub {
     Overrides(SymbolId),
     /// The members of a class that a base outside the project may call.
     Inherited(SymbolId),
+    /// Those of them that an installed library may call, where its code tells.
+    CalledBack(SymbolId),
     /// The public members of a class and its subclasses, for a library that holds an instance.
     Exposed(SymbolId),
     /// Those of its public members whose names no code uses, and which are thus there for libraries.

@@ -77,7 +77,7 @@ impl Reach {
             base.map_or("a library's class", |base| base.rsplit('.').next().unwrap_or(base))
         };
         match self.graph.hub_at(edge.from) {
-            Some(&Hub::Inherited(class)) => {
+            Some(&Hub::Inherited(class) | &Hub::CalledBack(class)) => {
                 format!("it may override a member of {}", base_of(class))
             }
             Some(Hub::Exposed(_) | Hub::Unnamed(_)) => {

@@ -32,6 +32,8 @@ pub struct Edges {
     pub extends_external: Vec<(SymbolRef, String)>,
     /// A member and the name of the library's trait that its block implements.
     pub overrides_external: Vec<(SymbolRef, String)>,
+    /// A class, and a method of it that its installed bases do not call.
+    pub not_called_back: Vec<(SymbolRef, SymbolRef)>,
     /// A definition that is written as a value, and the one that holds it.
     pub inline: Vec<(SymbolRef, SymbolRef)>,
     pub exports: Vec<Export>,

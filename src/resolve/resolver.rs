@@ -23,6 +23,10 @@ pub struct Resolver<'a> {
     pub rules: &'static Rules,
     pub types: Types,
     pub memo: Memo,
+    /// Otherwise, all that is imported from an installed library is known by its name alone.
+    pub reads_libraries: bool,
+    /// Its twin that reads them, once it is known whether there can be one.
+    pub informed: Option<Option<Box<Self>>>,
     depth: u32,
 }
 
@@ -62,8 +66,15 @@ impl<'a> Resolver<'a> {
             rules: program[file].rules,
             types: Types::new(),
             memo: Memo::default(),
+            reads_libraries: false,
+            informed: None,
             depth: 0,
         }
+    }
+
+    /// Only a job of the last stage may have one, so that no table depends on what is installed.
+    pub fn with_libraries(program: &'a Program<'a>, file: FileId) -> Self {
+        Self { reads_libraries: true, ..Self::new(program, file) }
     }
 
     /// Computes a value once. While it is being computed, asking for it again gives `fallback`:
@@ -102,7 +113,7 @@ impl<'a> Resolver<'a> {
 
     /// Whether `ty` is a class of the project, or an instance of one.
     pub fn is_project_class(&self, ty: Ty) -> bool {
-        ty.class_def().is_some_and(|class| !self.program.is_prelude(class.file))
+        ty.class_def().is_some_and(|class| !self.program.is_library(class.file))
     }
 
     pub fn has_flag(&self, def: DefRef, flag: Flags) -> bool {

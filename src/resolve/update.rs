@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -21,6 +22,8 @@ pub struct Changes {
     pub removed: Vec<FileKey>,
     /// Paths or manifests differ, so an import may lead elsewhere.
     pub has_new_layout: bool,
+    /// Something differs that was seen of the installed libraries.
+    pub has_new_libraries: bool,
 }
 
 /// A file that is new, or has another text.
@@ -38,6 +41,8 @@ pub struct Resolved<T> {
     pub records: Vec<Record>,
     /// The lines of the config's `types` that name no one symbol.
     pub unusable_types: Vec<String>,
+    /// What must be added to the digest of all that is read of the installed libraries.
+    pub library_change: u64,
 }
 
 /// Brings the tables up to date, and then gives `edges` each of the project's files that is due.
@@ -55,6 +60,7 @@ pub fn update<T: Send>(
         edited: changes.edited.iter().map(|edit| edit.file).collect(),
         changed: FxHashSet::default(),
         records: Vec::new(),
+        library_change: 0,
     };
     update.take_in(changes);
     for stage in Stage::WITH_TABLES {
@@ -66,7 +72,7 @@ pub fn update<T: Send>(
     let unusable_types = update.unusable_types();
     let mut records = update.records;
     records.extend(update.shared.tables.changed_records());
-    Resolved { results, records, unusable_types }
+    Resolved { results, records, unusable_types, library_change: update.library_change }
 }
 
 struct Update<'a> {
@@ -78,6 +84,7 @@ struct Update<'a> {
     /// The inputs that are known to differ so far.
     changed: FxHashSet<Input>,
     records: Vec<Record>,
+    library_change: u64,
 }
 
 impl Update<'_> {
@@ -87,7 +94,10 @@ impl Update<'_> {
             return;
         }
         let Shared { files, host, .. } = self.shared;
+        self.changed.extend(changes.has_new_libraries.then(Input::libraries));
         for &file in &changes.removed {
+            self.library_change =
+                self.library_change.wrapping_sub(self.stored.library_digest(file));
             self.changed.insert(Input::header(file));
             self.shared.tables.remove(file, &mut self.changed);
             self.records.extend(Records::of_removal(file));
@@ -151,17 +161,25 @@ impl Update<'_> {
         job: impl Fn(&Program, FileId) -> T + Sync,
     ) -> Vec<T> {
         let files = self.shared.files;
+        let library_change = AtomicU64::new(self.library_change);
         let run = |&file: &FileId| {
             let _span =
                 tracing::trace_span!("job", ?stage, file = files.source(file).path).entered();
             let program = Program::new(&self.shared, stage, file);
             let result = job(&program, file);
             let key = files.source(file).key;
-            let (records, buckets) = self.stored.of_job(stage, key, program.into_reads());
+            let reads = program.into_reads();
+            let libraries = (stage == Stage::Edges).then(|| self.stored.of_libraries(key, &reads));
+            let (mut records, buckets) = self.stored.of_job(stage, key, reads);
+            if let Some((change, record)) = libraries.flatten() {
+                library_change.fetch_add(change, Ordering::Relaxed);
+                records.push(record);
+            }
             (result, (records, (key, buckets)))
         };
         let (results, (records, readers)): (Vec<T>, (Vec<_>, Vec<_>)) =
             due.par_iter().with_max_len(1).map(run).collect();
+        self.library_change = library_change.into_inner();
         self.records.extend(records.into_iter().flatten());
         self.records.extend(self.stored.with_readers(stage, readers, files));
         results

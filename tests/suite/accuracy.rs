@@ -199,6 +199,12 @@ fn check(language: &str) {
     assert!(report.is_empty(), "\n{report}");
 }
 
+/// These cases need their folders at the top of the root, so they are not among the languages'.
+#[test]
+fn libraries() {
+    check("libraries");
+}
+
 const BROKEN_FILES: &str = r#"?[file] := *gap{file, reason: "syntax error"}"#;
 /// Of some 900.
 const MAX_BROKEN_FILES: usize = 30;

@@ -10,6 +10,7 @@ mod flow;
 mod freshness;
 mod gate;
 mod impact;
+mod installed;
 mod kept_graph;
 mod layering;
 mod library;

@@ -181,6 +181,7 @@ impl Fixture {
             command.env(format!("GIT_{role}_NAME"), "test");
             command.env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
         }
+        command.env_remove("VIRTUAL_ENV");
         command.env("NO_PROXY", "127.0.0.1").env_remove("OTEL_EXPORTER_OTLP_ENDPOINT");
         let own = std::env::var_os("CODALOG_MODEL_DIR")
             .map_or_else(|| dirs::data_dir().unwrap().join("codalog/models"), PathBuf::from);

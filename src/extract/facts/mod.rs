@@ -176,6 +176,12 @@ impl Facts {
         }
     }
 
+    /// The innermost module that holds a scope.
+    pub fn module_around(&self, scope: ScopeId) -> Option<DefId> {
+        let mut defs = self.outward(scope).filter_map(|scope| self[scope].def);
+        defs.find(|&def| self[def].kind == Kind::Module)
+    }
+
     /// The nearest named definition around `scope`.
     pub fn enclosing_symbol(&self, scope: ScopeId) -> SymbolIndex {
         let mut defs = self.outward(scope).filter_map(|scope| self[scope].def);
@@ -411,6 +417,7 @@ bitflags::bitflags! {
         const PARTIAL = 1 << 16;
         const SINGLETON = 1 << 17;
         const TRAILING_LAMBDA = 1 << 18;
+        const HAS_METACLASS = 1 << 53;
 
         // Parameters and variables
         const RECEIVER = 1 << 19;

@@ -5,17 +5,17 @@ use rustc_hash::FxHashMap;
 use super::{Reader, Tree};
 use crate::source::path;
 
-const MODULE_FILE: &str = "go.mod";
+pub const MODULE_FILE: &str = "go.mod";
 const WORKSPACE_FILE: &str = "go.work";
 pub const MANIFESTS: [&str; 2] = [MODULE_FILE, WORKSPACE_FILE];
 
 /// What a `go.mod` or a `go.work` says.
 #[derive(Default)]
-struct Manifest {
+pub struct Manifest {
     module: Option<String>,
     /// Versions, by the module's path.
     required: FxHashMap<String, String>,
-    /// By the module's path and version, which is empty for all: a folder, or another module.
+    /// By the module's path and version, which is empty for all: a folder, or `path@version`.
     replaced: FxHashMap<(String, String), String>,
     used: Vec<String>,
 }
@@ -80,6 +80,10 @@ impl<'a> Modules<'a> {
             });
         }
         modules
+    }
+
+    pub fn is_module(&self, folder: &str) -> bool {
+        self.list_of.contains_key(folder)
     }
 
     pub fn locate(&self, tree: &Tree<'a>, from: &str, import: &str) -> Option<&'a str> {
@@ -149,7 +153,21 @@ fn build_list<'a>(tree: &Tree<'a>, manifests: &[(&'a str, &Manifest)]) -> BuildL
 }
 
 impl Manifest {
-    fn parse(text: &str) -> Result<Self, String> {
+    pub fn has_requirements(&self) -> bool {
+        !self.required.is_empty()
+    }
+
+    /// The `path@version` that is downloaded for a required module, unless a folder replaces it.
+    pub fn download_of(&self, module: &str) -> Option<String> {
+        let version = self.required.get(module)?;
+        let replaced = |version: &str| self.replaced.get(&(module.to_owned(), version.to_owned()));
+        match replaced(version).or_else(|| replaced("")) {
+            Some(target) => (!target.starts_with(['.', '/'])).then(|| target.clone()),
+            None => Some(format!("{module}@{version}")),
+        }
+    }
+
+    pub fn parse(text: &str) -> Result<Self, String> {
         let mut manifest = Self::default();
         let mut block = None;
         for (number, line) in (1..).zip(text.lines()) {
@@ -175,8 +193,8 @@ impl Manifest {
     }
 
     fn add(&mut self, directive: &str, arguments: &[&str]) -> Result<(), String> {
-        let mut replace = |module: &str, version: &str, target: &str| {
-            self.replaced.insert((module.to_owned(), version.to_owned()), target.to_owned());
+        let mut replace = |module: &str, version: &str, target: &[&str]| {
+            self.replaced.insert((module.to_owned(), version.to_owned()), target.join("@"));
         };
         match (directive, arguments) {
             ("module", &[module]) => self.module = Some(module.to_owned()),
@@ -184,8 +202,10 @@ impl Manifest {
             ("require", &[module, version]) if !module.starts_with(['<', '>']) => {
                 self.required.insert(module.to_owned(), version.to_owned());
             }
-            ("replace", &[module, "=>", target, ..]) => replace(module, "", target),
-            ("replace", &[module, version, "=>", target, ..]) => replace(module, version, target),
+            ("replace", &[module, "=>", _, ..]) => replace(module, "", &arguments[2..]),
+            ("replace", &[module, version, "=>", _, ..]) => {
+                replace(module, version, &arguments[3..])
+            }
             ("go" | "toolchain" | "godebug" | "tool" | "ignore", [_]) => {}
             ("exclude", [_, _]) | ("retract", [_, ..]) => {}
             _ => return Err(format!("`{directive} {}` is no directive", arguments.join(" "))),

@@ -5,6 +5,7 @@ mod cargo;
 mod compile_commands;
 mod go;
 mod include;
+pub mod installed;
 mod manifests;
 mod node;
 mod platforms;
@@ -191,6 +192,23 @@ impl<'a> Layout<'a> {
         path_attribute: Option<&str>,
     ) -> Option<usize> {
         self.cargo.child_module(&self.tree, from, inline, name, path_attribute)
+    }
+
+    /// The folder of the package that holds a file, from which its libraries are looked for.
+    pub fn home(&self, family: Family, file: &'a str) -> &'a str {
+        let manifests: &[&str] = match family {
+            Family::JavaScript => &["package.json"],
+            Family::Python => &["pyproject.toml", "setup.py"],
+            Family::Rust => &["Cargo.toml"],
+            _ => &[],
+        };
+        let is_home = |folder: &&str| match family {
+            Family::Go => self.go.is_module(folder),
+            // A Python application may have no more than a list of requirements.
+            Family::Python if !folder.contains('/') => true,
+            _ => manifests.iter().any(|name| self.tree.file(folder, name).is_some()),
+        };
+        path::ancestors(file).find(is_home).unwrap_or_default()
     }
 
     /// The root file of the crate that `from` knows as `name`.

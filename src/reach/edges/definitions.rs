@@ -2,9 +2,10 @@
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
+use super::uses::grouped;
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
 use crate::lang::Family;
@@ -35,6 +36,9 @@ impl Builder<'_> {
     #[tracing::instrument(level = "debug", skip_all)]
     pub fn add_definitions(&mut self) -> Result<()> {
         let code = self.code;
+        let columns = ["class", "method"];
+        let not_called_back =
+            grouped(code.pairs(self.project.blocks, "not_called_back", columns)?);
         for symbol in code.symbol_ids().filter(|&symbol| !code.is_file(symbol)) {
             self.project.cancel.check_at(symbol.0 as usize)?;
             self.link(self.used(symbol), Node::named(symbol), How::Part);
@@ -45,7 +49,7 @@ impl Builder<'_> {
                 None => self.add_local(symbol),
             }
             if code[symbol].is_type() {
-                self.add_type(symbol);
+                self.add_type(symbol, not_called_back.get(&symbol));
             }
             if code[symbol].kind.is_variable() && self.notes.calling.contains(&symbol) {
                 self.link(Node::named(symbol), self.used(symbol), How::Part);
@@ -135,15 +139,38 @@ impl Builder<'_> {
         }
     }
 
-    fn add_type(&mut self, class: SymbolId) {
+    fn add_type(&mut self, class: SymbolId, not_called_back: Option<&Vec<SymbolId>>) {
         let code = self.code;
         for &base in &code[class].bases {
             self.link(Node::named(class), Node::named(base), How::Read);
             self.link(self.used(class), self.used(base), How::Read);
         }
-        if code.has_calling_base(class) {
-            self.link_hub(self.used(class), Hub::Inherited(class), How::Library);
+        if !code.has_calling_base(class) {
+            return;
         }
+        // What a decorator is handed, it may call by any name.
+        let is_plain = || code.lineage(&[class]).iter().all(|&it| !self.is_decorated(it));
+        match not_called_back.filter(|_| is_plain()) {
+            Some(methods) => self.add_called_back(class, &methods.iter().copied().collect()),
+            None => self.link_hub(self.used(class), Hub::Inherited(class), How::Library),
+        }
+    }
+
+    /// The members of a class and its ancestors, but for those that its library is known not to call.
+    fn add_called_back(&mut self, class: SymbolId, not_called_back: &FxHashSet<SymbolId>) {
+        let code = self.code;
+        let hub = self.hubs.node(Hub::CalledBack(class));
+        self.link(self.used(class), hub, How::Library);
+        for &member in code.lineage(&[class]).iter().flat_map(|&it| &code[it].children) {
+            if !not_called_back.contains(&member) || self.is_decorated(member) {
+                self.link_inherited(hub, member);
+            }
+        }
+    }
+
+    fn is_decorated(&self, symbol: SymbolId) -> bool {
+        let inert = &self.code.file_of(symbol).runtime().inert_decorators;
+        self.code[symbol].decorators.iter().any(|decorator| !inert.has(decorator.last_name()))
     }
 
     /// Joins the definitions of which only the build or a condition picks one, and the variables

@@ -84,6 +84,7 @@ impl Builder<'_> {
             Hub::Sources(package) => self.expand_sources(node, &package),
             // These get their edges where their targets are found.
             Hub::Modules(_)
+            | Hub::CalledBack(_)
             | Hub::Main(_)
             | Hub::Programs
             | Hub::Container(_)
@@ -170,17 +171,21 @@ impl Builder<'_> {
     fn expand_inherited(&mut self, node: Node, class: SymbolId) {
         let code = self.code;
         for &member in &code[class].children {
-            if self.suite.is_case(member) {
-                continue;
-            }
-            self.link(node, self.used(member), How::Library);
-            // Such as Django's `Meta`, whose fields are settings.
-            if code[member].is_type() {
-                self.link_hub(node, Hub::Inherited(member), How::Library);
-            }
+            self.link_inherited(node, member);
         }
         for &base in &code[class].bases {
             self.link_hub(node, Hub::Inherited(base), How::Library);
+        }
+    }
+
+    pub fn link_inherited(&mut self, node: Node, member: SymbolId) {
+        if self.suite.is_case(member) {
+            return;
+        }
+        self.link(node, self.used(member), How::Library);
+        // Such as Django's `Meta`, whose fields are settings.
+        if self.code[member].is_type() {
+            self.link_hub(node, Hub::Inherited(member), How::Library);
         }
     }
 

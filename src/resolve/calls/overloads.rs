@@ -51,6 +51,13 @@ impl Resolver<'_> {
             prefer(&mut pool, |overload| self.has_flag(overload.def, Flags::DECLARATION));
         }
         prefer(&mut pool, |overload| self.takes(overload, &arguments));
+        // A Python library counts on its first overload that fits being taken.
+        if self.rules.is_python() && self.program.is_installed(pool[0].def.file) {
+            pool.sort_by_key(|overload| overload.def.id);
+            if let Some(&first) = pool.iter().find(|&&it| self.score(it, &arguments).is_some()) {
+                return [first].into_iter().collect();
+            }
+        }
         let scores: SmallVec<[_; 8]> =
             pool.iter().map(|&overload| self.score(overload, &arguments)).collect();
         let best = scores.iter().max().copied().flatten();

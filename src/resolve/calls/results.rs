@@ -57,11 +57,14 @@ impl Resolver<'_> {
             };
             let is_generic =
                 general.parts() != TypeList::NONE || self.type_parameter(general).is_some();
-            let bindings = if is_generic {
+            let mut bindings = if is_generic {
                 self.inferred(call, invocation, usize::MAX)
             } else {
                 invocation.bindings.clone()
             };
+            if let Some(function) = invocation.function.filter(|_| is_generic) {
+                self.learn_from_options(call, function, &mut bindings);
+            }
             let mut result = self.substitute(general, &bindings);
             if invocation
                 .function

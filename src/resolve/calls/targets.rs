@@ -211,7 +211,7 @@ impl Resolver<'_> {
             return Some(self.types.label(self.program.word_of(method.def).text));
         }
         if !self.rules.overloads
-            || self.program.is_prelude(method.def.file)
+            || self.program.is_library(method.def.file)
             || !method.layer.is_known()
         {
             return None;

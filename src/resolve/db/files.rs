@@ -7,12 +7,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::libraries::Libraries;
 use super::refs::{FileId, digest};
 use super::unit::Unit;
 use crate::extract::Facts;
 use crate::lang::modules::Layout;
 use crate::lang::{Family, Language, Rules};
-use crate::source::intern;
+use crate::source::{Observations, Root, intern};
 
 /// Stands for a file in what is stored, since its [`FileId`] moves as other files come and go.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -32,12 +33,14 @@ pub enum FileOrigin {
     StandardLibrary {
         text: &'static str,
     },
+    /// A file of a library that is installed, such as one in `node_modules`.
+    Installed,
 }
 
 /// A file that can be resolved, or resolved against.
 #[derive(Clone, Copy)]
 pub struct Source {
-    /// It is empty for a prelude.
+    /// It is empty for a prelude, and starts at its package for an installed file.
     pub path: &'static str,
     pub key: FileKey,
     pub language: &'static Language,
@@ -47,6 +50,9 @@ pub struct Source {
 /// What resolution loads on demand.
 pub trait Host: Sync {
     fn facts(&self, source: &Source) -> Arc<Facts>;
+
+    /// There are none if the text cannot be parsed.
+    fn installed_facts(&self, source: &Source, text: &str) -> Option<Arc<Facts>>;
 
     fn rules(&self, language: &'static Language) -> &'static Rules;
 
@@ -74,6 +80,7 @@ pub struct Files {
     preludes: FxHashMap<Family, Vec<FileId>>,
     project_count: usize,
     layout: OnceLock<Layout<'static>>,
+    pub(super) libraries: Libraries,
     /// The config's `types`: for a variable, its class.
     pub configured_types: BTreeMap<String, String>,
 }
@@ -81,6 +88,7 @@ pub struct Files {
 impl Files {
     /// The project's sources are sorted by path.
     pub fn new<'p>(
+        root: &Root,
         project: impl Iterator<Item = (&'p str, &'static Language)>,
         configured_types: BTreeMap<String, String>,
     ) -> Self {
@@ -100,6 +108,7 @@ impl Files {
         Self {
             units: sources.iter().map(|_| OnceLock::new()).collect(),
             by_key: sources.iter().map(|source| source.key).zip((0..).map(FileId)).collect(),
+            libraries: Libraries::new(root, sources.len()),
             sources,
             preludes,
             project_count,
@@ -114,15 +123,32 @@ impl Files {
     }
 
     pub fn source(&self, file: FileId) -> &Source {
-        &self.sources[file.index()]
+        match self.libraries.get(file) {
+            Some(installed) => &installed.source,
+            None => &self.sources[file.index()],
+        }
     }
 
     pub fn find(&self, key: FileKey) -> Option<FileId> {
         self.by_key.get(&key).copied()
     }
 
-    pub fn is_prelude(&self, file: FileId) -> bool {
+    /// Whether it is a prelude or an installed file.
+    pub fn is_library(&self, file: FileId) -> bool {
         file.index() >= self.project_count
+    }
+
+    pub fn is_prelude(&self, file: FileId) -> bool {
+        self.is_library(file) && !self.is_installed(file)
+    }
+
+    pub fn is_installed(&self, file: FileId) -> bool {
+        file.index() >= self.sources.len()
+    }
+
+    /// What has been seen of the installed libraries since this was last called.
+    pub fn take_observations(&self) -> Observations {
+        self.libraries.installed.observer.take_observations()
     }
 
     pub fn preludes(&self, family: Family) -> &[FileId] {
@@ -149,6 +175,9 @@ impl Files {
     }
 
     pub(super) fn unit(&self, file: FileId, host: &dyn Host) -> &Unit {
+        if let Some(installed) = self.libraries.get(file) {
+            return &installed.load(file, self, host).unit;
+        }
         self.units[file.index()].get_or_init(|| Box::new(Unit::load(file, self, host)))
     }
 }

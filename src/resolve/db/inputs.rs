@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::FileKey;
+use super::installed::Allowance;
 use super::locating::Question;
 use super::names::Identity;
 use super::refs::{Key, mix};
@@ -40,6 +41,11 @@ impl Input {
         Self::aspect(file, Aspect::Header)
     }
 
+    /// All that is installed. No file of the project has a path that starts with a slash.
+    pub fn libraries() -> Self {
+        Self::header(FileKey::of("/libraries"))
+    }
+
     /// All that a table has under one key.
     pub fn entries(key: TableKey) -> Self {
         Self(key.0 as u32 & !1)
@@ -61,4 +67,5 @@ pub struct Reads {
     pub(super) inputs: FxHashSet<Input>,
     /// Each with the digest of its answer.
     pub(super) questions: FxHashMap<Question, u64>,
+    pub(super) libraries: Allowance,
 }

@@ -21,6 +21,8 @@ pub enum Question {
     Submodule { folder: String, name: String },
     /// Which of a TypeScript file's imports its compiler leaves out.
     Erasure { of: FileKey },
+    /// The folder from which the installed libraries of a file are looked for.
+    Home { of: FileKey },
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -56,6 +58,10 @@ impl Question {
                 Located::File(layout.extern_crate(source(from)?.path, name)?)
             }
             Self::Submodule { folder, name } => layout.submodule(folder, name)?,
+            Self::Home { of } => {
+                let file = source(of)?;
+                Located::Folder(layout.home(file.language.family, file.path))
+            }
             Self::Erasure { of } => return Some(Answer::Erasure(layout.erasure(source(of)?.path))),
         };
         Some(Answer::Place(place))

@@ -6,7 +6,9 @@
 
 mod files;
 mod inputs;
+mod installed;
 mod interface;
+mod libraries;
 mod locating;
 mod names;
 mod namespaces;

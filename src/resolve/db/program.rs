@@ -23,11 +23,11 @@ pub struct Shared<'a> {
 }
 
 pub struct Program<'a> {
-    shared: &'a Shared<'a>,
+    pub(super) shared: &'a Shared<'a>,
     stage: Stage,
     /// The job's own. A job runs again after any edit of it, so reads of it are not noted.
     file: FileId,
-    reads: RefCell<Reads>,
+    pub(super) reads: RefCell<Reads>,
     /// The file that was last noted. Reads of one file come in runs.
     last_read: Cell<FileId>,
 }
@@ -41,7 +41,7 @@ impl<'a> Program<'a> {
         self.reads.into_inner()
     }
 
-    fn note(&self, input: Input) {
+    pub(super) fn note(&self, input: Input) {
         self.reads.borrow_mut().inputs.insert(input);
     }
 
@@ -55,7 +55,7 @@ impl<'a> Program<'a> {
     }
 
     fn may_change(&self, file: FileId) -> bool {
-        file != self.file && !self.is_prelude(file)
+        file != self.file && !self.is_library(file)
     }
 
     /// Of another file's facts, only what a definition leads to may be read from this. The way to a
@@ -75,6 +75,11 @@ impl<'a> Program<'a> {
 
     pub fn key(&self, file: FileId) -> FileKey {
         self.shared.files.source(file).key
+    }
+
+    /// Whether it is a prelude or an installed file.
+    pub fn is_library(&self, file: FileId) -> bool {
+        self.shared.files.is_library(file)
     }
 
     pub fn is_prelude(&self, file: FileId) -> bool {
@@ -183,7 +188,7 @@ impl<'a> Program<'a> {
 
 /// The layout.
 impl Program<'_> {
-    fn ask(&self, question: Question) -> Answer {
+    pub(super) fn ask(&self, question: Question) -> Answer {
         let Shared { files, host, .. } = *self.shared;
         let answer = question.answer(files, host);
         self.reads.borrow_mut().questions.insert(question, answer.digest(files));
@@ -199,7 +204,7 @@ impl Program<'_> {
     }
 
     pub fn locate(&self, from: FileId, module: &str) -> Option<Located<'static>> {
-        let from = self.unit(from).key;
+        let from = (!self.is_installed(from)).then(|| self.unit(from).key)?;
         self.ask(Question::Module { from, module: module.to_owned(), style: Style::Plain }).place()
     }
 
@@ -208,7 +213,8 @@ impl Program<'_> {
     }
 
     pub fn extern_crate(&self, from: FileId, name: &str) -> Option<FileId> {
-        self.ask(Question::Crate { from: self.unit(from).key, name: name.to_owned() }).file()
+        let from = (!self.is_installed(from)).then(|| self.unit(from).key)?;
+        self.ask(Question::Crate { from, name: name.to_owned() }).file()
     }
 
     pub fn erasure(&self, file: FileId) -> Erasure {

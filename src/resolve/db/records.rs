@@ -23,6 +23,8 @@ pub enum RecordKey {
     Questions(Stage, FileKey),
     /// The files whose jobs have read something in a bucket, now or earlier.
     Readers(Stage, Bucket),
+    /// A digest of what the job for a file's edges has read of the installed libraries.
+    Libraries(FileKey),
 }
 
 /// A key, and the value that is to be stored under it, if any.
@@ -39,6 +41,7 @@ impl RecordKey {
             Self::Inputs(stage, file) => (2, stage, file.0),
             Self::Questions(stage, file) => (3, stage, file.0),
             Self::Readers(stage, bucket) => (4, stage, bucket.into()),
+            Self::Libraries(file) => (5, Stage::Edges, file.0),
         };
         let mut bytes = [kind, stage as u8, 0, 0, 0, 0, 0, 0, 0, 0];
         bytes[2..].copy_from_slice(&number.to_be_bytes());
@@ -106,6 +109,19 @@ impl Records<'_> {
         (0..files.count() as u32).into_par_iter().map(FileId).filter(is_stale).collect()
     }
 
+    /// What a file's edges have added to the digest of all that is read of the libraries.
+    pub fn library_digest(self, file: FileKey) -> u64 {
+        self.get::<Vec<u64>>(RecordKey::Libraries(file)).pop().unwrap_or(0)
+    }
+
+    /// How a job that has read this changes that digest, and the record to say so.
+    pub fn of_libraries(self, file: FileKey, reads: &Reads) -> Option<(u64, Record)> {
+        let digest = reads.libraries.digest;
+        let change = digest.wrapping_sub(self.library_digest(file));
+        let stored = Some(digest).filter(|&digest| digest != 0);
+        (change != 0).then(|| (change, RecordKey::Libraries(file).with(stored.as_slice())))
+    }
+
     /// The records of what a job has read, and the buckets that it is a new reader of.
     pub fn of_job(self, stage: Stage, file: FileKey, reads: Reads) -> (Vec<Record>, Vec<Bucket>) {
         let mut inputs = Vec::from_iter(reads.inputs);
@@ -165,6 +181,6 @@ impl Records<'_> {
             [RecordKey::Entries, RecordKey::Inputs, RecordKey::Questions]
                 .map(|key| key(stage, file))
         });
-        keys.map(|key| Record { key, value: None })
+        keys.chain([RecordKey::Libraries(file)]).map(|key| Record { key, value: None })
     }
 }

@@ -34,10 +34,13 @@ pub struct Unit {
 
 impl Unit {
     pub(super) fn load(file: FileId, files: &Files, host: &dyn Host) -> Self {
+        Self::of(file, host.facts(files.source(file)), files, host)
+    }
+
+    pub(super) fn of(file: FileId, facts: Arc<Facts>, files: &Files, host: &dyn Host) -> Self {
         let source = files.source(file);
         let family = source.language.family;
         let rules = host.rules(source.language);
-        let facts = host.facts(source);
         let mut unit = Self {
             path: source.path,
             key: source.key,
@@ -51,7 +54,7 @@ impl Unit {
             names: OnceLock::new(),
             facts,
         };
-        if !files.is_prelude(file) {
+        if !files.is_library(file) {
             unit.namespaces = namespaces::shared_scopes(unit.path, family, rules, &unit.facts);
         }
         if family == Family::Go {
@@ -90,7 +93,7 @@ impl Unit {
     }
 
     /// There is none for an import that names a namespace or an item.
-    fn module_question(&self, id: ImportId) -> Option<Question> {
+    pub(super) fn module_question(&self, id: ImportId) -> Option<Question> {
         let facts = &*self.facts;
         let import = &facts[id];
         let module = &facts.names[import.module];

@@ -106,7 +106,7 @@ impl Resolver<'_> {
             }];
         }
         let name = match &invocation.target {
-            Target::Def { chosen, .. } if self.program.is_prelude(chosen.def.file) => {
+            Target::Def { chosen, .. } if self.program.is_library(chosen.def.file) => {
                 self.library_path(*chosen)
             }
             Target::External(name) => self.types.text(*name).to_string(),
@@ -140,6 +140,9 @@ impl Resolver<'_> {
     }
 
     fn library_path(&self, named: Candidate) -> String {
+        if let Some(name) = self.installed_name(named.def) {
+            return name;
+        }
         let facts = &*self.program[named.def.file].facts;
         match (named.receiver, self.program[named.def].symbol) {
             (Ty::External(label), _) if !named.layer.is_known() => {

@@ -1,9 +1,11 @@
 //! The rows that follow from names, types and calls: the last stage.
 
+mod callbacks;
 mod callees;
 mod details;
 mod dynamic;
 mod hierarchy;
+mod libraries;
 mod loads;
 mod references;
 mod symbols;
@@ -27,8 +29,10 @@ impl Program<'_> {
         for (position, site) in facts.sites.iter().enumerate() {
             if facts.is_implicit(site) {
                 resolver.add_implicit_callees(position, site, &mut edges);
+                resolver.reconsider_implicit_site(position, site, &mut edges);
             } else {
                 resolver.add_callees(position, site, &mut edges);
+                resolver.reconsider_site(position, site, &mut edges);
             }
         }
         let member_objects: FxHashSet<ExprId> = facts.member_objects().collect();
@@ -36,6 +40,7 @@ impl Program<'_> {
         resolver.add_details(&targets, &mut edges);
         resolver.add_dynamic(&member_objects, &mut edges);
         resolver.add_imports(&mut edges);
+        resolver.add_not_called_back(&mut edges);
         if flow::is_followed(&self[file]) {
             edges.flow = resolver.flow(&edges);
         }

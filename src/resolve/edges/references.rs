@@ -52,7 +52,9 @@ impl Resolver<'_> {
             } else {
                 let is_object = member_objects.contains(&mention.expr);
                 let arity = arities.get(&mention.expr).copied();
-                self.add_references(mention, Surroundings { is_object, arity }, edges);
+                let surroundings = Surroundings { is_object, arity };
+                self.add_references(mention, surroundings, edges);
+                self.reconsider_mention(mention, surroundings, first, edges);
             }
             if let Some(target) = edges.references.get(first).and_then(|reference| reference.target)
             {
@@ -119,7 +121,7 @@ impl Resolver<'_> {
                         (Some(symbol), Certainty::Inferred)
                     }
                     Some(symbol) => (Some(symbol), Certainty::Exact),
-                    None if program.is_prelude(named.def.file) => (None, Certainty::External),
+                    None if program.is_library(named.def.file) => (None, Certainty::External),
                     None => return None,
                 }
             }

@@ -26,7 +26,7 @@ impl Resolver<'_> {
     pub fn symbol(&mut self, def: DefRef) -> Option<SymbolRef> {
         let declared = self.declaring_property(def).unwrap_or(def);
         let body = self.body_of(declared);
-        let symbol = self.program[body].symbol.filter(|_| !self.program.is_prelude(body.file));
+        let symbol = self.program[body].symbol.filter(|_| !self.program.is_library(body.file));
         symbol.map(|symbol| body.with(symbol))
     }
 

@@ -4,7 +4,7 @@ use crate::extract::facts::{Def, Facts, Flags, Form, ImportId, Kind, Listing};
 use crate::resolve::db::{DefRef, ExprRef, In, Program, Unit, Word};
 use crate::resolve::invocation::{Invocation, Target};
 use crate::resolve::resolver::Resolver;
-use crate::resolve::ty::{Candidate, Candidates, Found, Ty};
+use crate::resolve::ty::{Candidate, Candidates, Found, NameUse, Ty};
 use crate::source::path;
 
 const PACKAGE_STEM: &str = "__init__";
@@ -162,4 +162,23 @@ pub fn construction_hooks(resolver: &mut Resolver, invocation: &Invocation) -> C
         }
     }
     hooks
+}
+
+/// What an instance gets from a field of its class that holds a library's descriptor, as it gets a `T`
+/// from SQLAlchemy's `Mapped[T]`.
+pub fn through_descriptor(resolver: &mut Resolver, field: Candidate, ty: Ty) -> Option<Ty> {
+    let Ty::Instance(class, _) = ty else { return None };
+    if !resolver.rules.is_python()
+        || !resolver.program.is_installed(class.file)
+        || !field.receiver.is_object()
+        || resolver.has_flag(field.def, Flags::MEMBER)
+    {
+        return None;
+    }
+    let getters = resolver.member(ty, resolver.word("__get__"), NameUse::Callable, resolver.file);
+    let Found::Defs(getters) = getters else { return None };
+    let getters = resolver.types.candidates(getters);
+    // The overload for the class itself has to come first, since `None` is an object too.
+    let overload = getters.iter().rfind(|getter| resolver.has_flag(getter.def, Flags::DECLARATION));
+    Some(resolver.result_without_arguments(*overload.unwrap_or(&getters[0])))
 }

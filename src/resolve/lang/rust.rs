@@ -1,11 +1,11 @@
 //! Rust: the tree of modules, names that are kept apart by their kind, traits and `Deref`.
 
-use crate::extract::facts::{DefId, Facts, Flags, Form, ImportKind, Kind, ScopeId};
+use crate::extract::facts::{DefId, Flags, Form, ImportKind, Kind};
 use crate::lang::modules::Located;
 use crate::resolve::db::{DefRef, ExprRef, FileId, Program, ScopeRef, Table, Word};
 use crate::resolve::entries::Entries;
 use crate::resolve::resolver::Resolver;
-use crate::resolve::ty::{Candidate, Candidates, Found, NameUse, Ty};
+use crate::resolve::ty::{Bindings, Candidate, Candidates, Found, NameUse, Ty};
 
 /// Bounds the way up to a crate's root, which `#[path]` can make circular.
 const MAX_MODULE_DEPTH: usize = 100;
@@ -14,7 +14,9 @@ const DEREF: &str = "deref";
 /// The module that `crate`, `self` or `super` names.
 pub fn module_keyword(program: &Program, scope: ScopeRef, word: Word) -> Option<Ty> {
     let outward = || {
-        std::iter::successors(module_at(program, scope), |&module| parent_module(program, module))
+        std::iter::successors(program.module_around(scope), |&module| {
+            parent_module(program, module)
+        })
     };
     let module = match word.text {
         "self" => outward().next(),
@@ -27,19 +29,10 @@ pub fn module_keyword(program: &Program, scope: ScopeRef, word: Word) -> Option<
 
 fn parent_module(program: &Program, module: DefRef) -> Option<DefRef> {
     match module.id {
+        DefId::FILE if program.is_installed(module.file) => program.installed_parent(module.file),
         DefId::FILE => program.defs(Table::Parents(program.key(module.file))).next(),
-        _ => module_at(program, module.with(program[module].scope)),
+        _ => program.module_around(module.with(program[module].scope)),
     }
-}
-
-fn module_at(program: &Program, scope: ScopeRef) -> Option<DefRef> {
-    module_around(&program[scope.file].facts, scope.id).map(|def| scope.with(def))
-}
-
-/// The innermost module that holds a scope.
-fn module_around(facts: &Facts, scope: ScopeId) -> Option<DefId> {
-    let mut defs = facts.outward(scope).filter_map(|scope| facts[scope].def);
-    defs.find(|&def| facts[def].kind == Kind::Module)
 }
 
 /// Makes the module that holds `mod name;` the parent of that name's file.
@@ -50,7 +43,7 @@ pub fn declare_child_modules(program: &Program, entries: &mut Entries) {
             && let Some(Located::File(child)) = *located
             && let child = program.key(FileId(child as u32))
             && child != unit.key
-            && let Some(module) = module_around(&unit.facts, import.scope)
+            && let Some(module) = unit.facts.module_around(import.scope)
         {
             entries.add(Table::Parents(child), module);
         }
@@ -173,4 +166,16 @@ pub fn receiver_by_argument(
     let found = resolver.member(receiver, word, NameUse::Callable, resolver.file);
     let own = resolver.types.likeliest(found)?;
     Some(Candidate { receiver: own.receiver.class(), ..own })
+}
+
+/// A method's `where T: Default` is a definition of its own, but speaks of the `T` of its `impl`.
+pub fn bind_where_clauses(program: &Program, method: DefRef, bindings: &mut Bindings) {
+    let own = program.body(method).map_or(&[][..], |body| &body.type_parameters);
+    for parameter in own.iter().map(|&id| method.with(id)) {
+        let around = method.with(program[method].scope);
+        let mut namesakes = program.named(around, program.word_of(parameter).key).iter();
+        if let Some(ty) = namesakes.find_map(|&id| bindings.get(method.with(id))) {
+            bindings.bind(parameter, ty);
+        }
+    }
 }

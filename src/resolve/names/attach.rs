@@ -116,6 +116,11 @@ impl Program<'_> {
         if !self.is_open(first) {
             return Defs::new();
         }
+        if self.is_installed(first.file) {
+            let namesakes = self.named(first.with(self[first].scope), self.word_of(first).key);
+            let others = namesakes.iter().map(|&id| first.with(id)).filter(|&it| it != first);
+            return others.filter(|&other| self.first_part(other) == first).collect();
+        }
         self.defs(Table::Parts(self.owner_key(Owner::Def(first)))).collect()
     }
 
@@ -126,6 +131,15 @@ impl Program<'_> {
             _ => Defs::new(),
         };
         let parts = blocks.len();
+        let owner = match owner {
+            Owner::Def(class) if self.is_installed(class.file) => {
+                let added = self.installed_additions(class).into_iter();
+                blocks.extend(added.filter(|&block| self[block].kind == Kind::Extension));
+                // The project's own blocks know the type by its name alone.
+                Owner::External(self[class.file].family, self.word_of(class).key)
+            }
+            _ => owner,
+        };
         blocks.extend(self.defs(Table::AttachedBlocks(self.owner_key(owner))));
         blocks[parts..]
             .sort_by_key(|&block| self.body(block).is_some_and(|it| !it.bases.is_empty()));
@@ -134,6 +148,12 @@ impl Program<'_> {
 
     /// The members of one name that are written apart from `owner`.
     pub fn attached(&self, owner: Owner, name: Key) -> Defs {
+        if let Owner::Def(class) = owner
+            && self.is_installed(class.file)
+        {
+            let methods = self.installed_methods(class);
+            return methods.filter(|&method| self.word_of(method).key == name).collect();
+        }
         let owner = self.owner_key(owner);
         let mut members = Defs::new();
         for stage in [Stage::NestedClasses, Stage::Members] {
@@ -146,7 +166,14 @@ impl Program<'_> {
     }
 
     pub fn attached_methods(&self, class: DefRef) -> impl Iterator<Item = DefRef> {
-        self.defs(Table::AttachedMethods(self.owner_key(Owner::Def(class))))
+        let own = self.defs(Table::AttachedMethods(self.owner_key(Owner::Def(class))));
+        own.chain(self.installed_methods(class))
+    }
+
+    /// Those that are written apart from a type of an installed Go package.
+    fn installed_methods(&self, class: DefRef) -> impl Iterator<Item = DefRef> {
+        let is_apart = self.is_installed(class.file) && self[class.file].rules.is_go();
+        is_apart.then(|| self.installed_additions(class)).into_iter().flatten()
     }
 }
 

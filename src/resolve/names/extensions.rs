@@ -124,7 +124,7 @@ impl Resolver<'_> {
         program[call.file].rules.receiver_class.as_ref()?;
         let is_passed = |member: &Candidate| {
             member.layer.is_known()
-                && !program.is_prelude(member.def.file)
+                && !program.is_library(member.def.file)
                 && !self.accepts(*member, call)
         };
         if !members.iter().all(is_passed) {

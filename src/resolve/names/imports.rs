@@ -72,7 +72,11 @@ impl Resolver<'_> {
             None => unit.located[id.id.0 as usize],
         };
         match located {
+            Some(Located::Folder(_)) if let Some(package) = self.regular_package(id, module) => {
+                package
+            }
             Some(located) => self.located(located),
+            None if let Some(installed) = self.installed_module(id, module) => installed,
             // A relative import that leads nowhere is broken or generated, not a library's.
             None if module.starts_with('.') || import.kind == ImportKind::Child => Ty::Unknown,
             None => self.types.external(module),
@@ -134,13 +138,18 @@ impl Resolver<'_> {
         {
             return Found::Value(module);
         }
+        if let Some(found) = self.in_installed_module(module, word, used_as) {
+            return found;
+        }
         let own = self.offered_defs(scope, word, used_as);
         let mut found = self.resolve_defs(&own, used_as).some();
         if unit.rules.is_fortran() {
             found = found.or_else(|| self.in_parts(scope, word, used_as, Viewer::Importer));
         }
         found = found.or_else(|| self.in_wildcards(scope, word, used_as, Viewer::Importer));
-        if python::is_package(unit) {
+        if python::is_package(unit) && program.is_installed(module.file) {
+            found = found.or_else(|| self.installed_submodule(module.file, word));
+        } else if python::is_package(unit) {
             found = found.or_else(|| python::submodule(self, path::folder(unit.path), word));
         }
         match found.or_else(|| javascript::in_whole_export(self, module, word, used_as)) {

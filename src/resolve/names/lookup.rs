@@ -257,6 +257,11 @@ impl Resolver<'_> {
             for import in program.defs(Table::PackageImports(unit.key, word.key)) {
                 bindings.to_mut().push(import.id);
             }
+            // No table has a library's imports, whose names are taken from their paths.
+            if program.is_installed(scope.file) {
+                let is_named = |&id: &DefId| program.word_of(scope.with(id)).key == word.key;
+                bindings.to_mut().extend(unit.package_imports().filter(is_named));
+            }
         }
         bindings
     }

@@ -164,7 +164,7 @@ impl Resolver<'_> {
 
         let is_open = |layer: &&Layer| match layer.ty.nominal() {
             Some((def, _)) => {
-                program.is_prelude(def.file)
+                program.is_library(def.file)
                     && program[def].kind != Kind::TypeParameter
                     && !self.is_root_class(def)
             }
@@ -172,6 +172,9 @@ impl Resolver<'_> {
         };
         match layers.iter().find(is_open)?.ty {
             Ty::External(label) => Some(label),
+            Ty::Instance(def, _) if let Some(name) = self.installed_name(def) => {
+                Some(self.types.label(&name))
+            }
             Ty::Instance(def, _) => Some(self.types.label(program.word_of(def).text)),
             _ => Some(self.types.label("function")),
         }
@@ -253,19 +256,31 @@ impl Resolver<'_> {
             _ => format!("{owner}.{}", word.text),
         };
         let external = self.types.external(&name);
-        let top = owner.split(['.', ':', '/']).next().unwrap_or(owner);
-        let is_module = !last_segment(owner).starts_with(char::is_uppercase) || top == "System";
-        if self.rules.standard_modules.contains(top)
-            && is_module
-            && !owner.contains('(')
-            && let Found::Defs(defs) = self.in_prelude(word, used_as)
-        {
+        if let Some(Found::Defs(defs)) = self.described_member(owner, word, used_as) {
             let candidates = self.types.candidates(defs);
             let from_library =
                 |candidate: &Candidate| Candidate { receiver: external, ..*candidate };
             return self.types.found(&candidates.iter().map(from_library).collect::<Candidates>());
         }
         Found::Value(external)
+    }
+
+    /// What the prelude says of a name in a library's module.
+    pub fn described_member(&mut self, owner: &str, word: Word, used_as: NameUse) -> Option<Found> {
+        let top = owner.split(['.', ':', '/']).next().unwrap_or(owner);
+        let is_module = !last_segment(owner).starts_with(char::is_uppercase) || top == "System";
+        if !is_module || owner.contains('(') {
+            return None;
+        }
+        if self.rules.standard_modules.contains(top) {
+            return self.in_prelude(word, used_as).defined();
+        }
+        if self.family != Family::JavaScript {
+            return None;
+        }
+        let mut preludes = self.program.preludes(self.family).iter();
+        let module = preludes.find_map(|&prelude| self.declared_module(prelude, owner))?;
+        self.member(Ty::Module(module), word, used_as, self.file).defined()
     }
 
     /// Calls each of `steps` in turn, without arguments.

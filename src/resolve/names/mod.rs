@@ -5,6 +5,7 @@ pub mod barrels;
 pub mod declarations;
 mod extensions;
 mod imports;
+mod installed;
 mod lookup;
 mod members;
 mod namespaces;

@@ -94,6 +94,9 @@ impl Resolver<'_> {
         {
             return Found::Value(Ty::Module(root.at(DefId::FILE)));
         }
+        if let Some(found) = self.in_libraries(file, word, used_as) {
+            return found;
+        }
         if used_as == NameUse::Macro
             && let Some(found) = self.global_macro(file, word).some()
         {

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use crate::extract::facts::Kind;
+use crate::lang::Family;
 use crate::resolve::db::DefRef;
+use crate::resolve::lang::rust;
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Bindings, Candidate, Ty, TypeList};
 
@@ -42,7 +44,7 @@ impl Resolver<'_> {
         self.memoize(|memo| &mut memo.type_parameters, def, None, compute).unwrap_or_default()
     }
 
-    fn collect_parameters(&self, ty: Ty, found: &mut Vec<DefRef>) {
+    pub fn collect_parameters(&self, ty: Ty, found: &mut Vec<DefRef>) {
         if let Some(parameter) = self.type_parameter(ty)
             && !found.contains(&parameter)
         {
@@ -96,6 +98,14 @@ impl Resolver<'_> {
             Some((def, args)) => self.bindings_of(def, args),
             None => Bindings::default(),
         };
+        // Each part of a class declares the type parameters anew.
+        if !bindings.is_empty()
+            && let Some(part) = self.program.holder(member.def)
+            && member.layer.class_def() != Some(part)
+            && member.layer.class_def() == Some(self.program.first_part(part))
+        {
+            bindings.types.extend(self.bindings_of(part, member.layer.parts()).types);
+        }
         if member.layer.is_known() && !self.is_unbound(member) {
             bindings.receiver = match member.receiver {
                 Ty::Super(class) => Some(self.self_type(class)),
@@ -111,6 +121,9 @@ impl Resolver<'_> {
             }
             for def in [Some(member.def), self.program.holder(member.def)].into_iter().flatten() {
                 self.bind_owner(def, member.layer, &mut bindings);
+            }
+            if self.rules.is_rust() {
+                rust::bind_where_clauses(self.program, member.def, &mut bindings);
             }
         }
         bindings
@@ -185,6 +198,11 @@ impl Resolver<'_> {
                 // `T | List<T>` given a list means the list's items.
                 let mut members = self.types.items(members).to_vec();
                 members.sort_by_key(|&member| self.type_parameter(member).is_some());
+                // That holds for a list of unknown items too.
+                let class = actual.class_def().filter(|_| actual.parts() != TypeList::NONE);
+                if class.is_some() && members.iter().any(|member| member.class_def() == class) {
+                    members.retain(|&member| self.type_parameter(member).is_none());
+                }
                 for member in members {
                     self.unify(member, actual, bindings, depth);
                 }
@@ -194,10 +212,11 @@ impl Resolver<'_> {
                 self.unify_all(a, b, bindings, depth)
             }
             (Ty::Signature(_), _) | (_, Ty::Callable(_)) => {
-                if let Some(expected) = self.signature_of(written).and_then(|s| s.last().copied()) {
-                    let result = self.result_of_calling(actual);
-                    self.unify(expected, result, bindings, depth);
-                }
+                self.unify_results(written, actual, bindings, depth)
+            }
+            // TypeScript writes the type of a class as an interface with `new (): T`.
+            (Ty::Instance(..), Ty::Class(..)) if self.family == Family::JavaScript => {
+                self.unify_results(written, actual, bindings, depth)
             }
             (_, Ty::Tuple(items)) => {
                 let list = self.tuple_as_list(items);
@@ -210,6 +229,13 @@ impl Resolver<'_> {
                     self.unify_all(args, view.parts(), bindings, depth);
                 }
             }
+        }
+    }
+
+    fn unify_results(&mut self, written: Ty, actual: Ty, bindings: &mut Bindings, depth: u32) {
+        if let Some(expected) = self.signature_of(written).and_then(|s| s.last().copied()) {
+            let result = self.result_of_calling(actual);
+            self.unify(expected, result, bindings, depth);
         }
     }
 

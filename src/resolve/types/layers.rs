@@ -61,7 +61,7 @@ impl Resolver<'_> {
         if self.rules.classes_first {
             let program = self.program;
             let is_class =
-                |def: DefRef| program[def].kind != Kind::Interface && !program.is_prelude(def.file);
+                |def: DefRef| program[def].kind != Kind::Interface && !program.is_library(def.file);
             unique[1..].sort_by_key(|layer| !layer.block.is_some_and(is_class));
         }
         unique.into_iter().take(MAX_LAYERS).collect()

@@ -3,6 +3,7 @@
 mod expected;
 mod generics;
 mod layers;
+mod options;
 mod values;
 mod variables;
 mod written;

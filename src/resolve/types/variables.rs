@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::extract::facts::{Def, Flags, Kind};
 use crate::resolve::db::{DefRef, ScopeRef};
-use crate::resolve::lang::{fortran, javascript};
+use crate::resolve::lang::{fortran, javascript, python};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, MAX_ASSIGNMENTS, Ty, TyVec, TypeList};
 
@@ -29,7 +29,8 @@ impl Resolver<'_> {
                 let ty = self.declared(binding.def);
                 if ty.is_known() {
                     let generics = self.bindings_for(binding);
-                    return self.substitute(ty, &generics);
+                    let ty = self.substitute(ty, &generics);
+                    return python::through_descriptor(self, binding, ty).unwrap_or(ty);
                 }
                 was_null &= ty == Ty::Null;
             }

@@ -3,7 +3,7 @@
 use crate::extract::facts::{Def, Form, Kind};
 use crate::resolve::db::ExprRef;
 use crate::resolve::resolver::Resolver;
-use crate::resolve::ty::{Candidate, Found, NameUse, Ty, TypeList};
+use crate::resolve::ty::{Bindings, Candidate, Found, NameUse, Ty, TypeList};
 
 impl Resolver<'_> {
     /// The type of the values that a written type describes.
@@ -70,6 +70,15 @@ impl Resolver<'_> {
         }
     }
 
+    /// Python's `Pair = tuple[K, V]` has the type variables in it as its parameters.
+    fn with_free_parameters(&mut self, target: Ty, arguments: TypeList) -> Ty {
+        let mut parameters = Vec::new();
+        self.collect_parameters(target, &mut parameters);
+        let arguments = self.types.items(arguments);
+        let types = parameters.into_iter().zip(arguments.iter().copied()).collect();
+        self.substitute(target, &Bindings { types, receiver: None })
+    }
+
     /// The type that a definition names, given these type arguments.
     pub fn applied(&mut self, named: Candidate, arguments: &[Ty]) -> Ty {
         let def = named.def;
@@ -97,7 +106,7 @@ impl Resolver<'_> {
             _ if kind.is_variable() => {
                 match value.map_or(Ty::Unknown, |value| self.type_of(def.with(value))) {
                     Ty::Instance(class, TypeList::NONE) => Ty::Instance(class, arguments),
-                    other => other,
+                    other => self.with_free_parameters(other, arguments),
                 }
             }
             // A function that is called with `new` is its own class.

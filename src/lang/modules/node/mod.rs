@@ -1,7 +1,7 @@
 //! JavaScript's and TypeScript's modules, as tsc, Node and the bundlers find them.
 
 mod bundlers;
-mod exports;
+pub mod exports;
 mod files;
 mod packages;
 mod patterns;
@@ -11,7 +11,8 @@ mod workspaces;
 
 use self::bundlers::{Bundler, Bundlers, Target};
 use self::files::{Finder, Wanted};
-use self::packages::{Packages, split_specifier};
+use self::packages::Packages;
+pub use self::packages::{is_built_in, split_specifier};
 use self::tsconfig::{Config, Configs};
 use super::{Located, Reader, Style, Tree};
 use crate::source::path;
@@ -41,7 +42,7 @@ pub struct Modules<'a> {
     has_typings: bool,
 }
 
-fn is_relative(module: &str) -> bool {
+pub fn is_relative(module: &str) -> bool {
     matches!(module.split('/').next(), Some("." | ".."))
 }
 

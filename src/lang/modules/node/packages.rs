@@ -24,6 +24,10 @@ pub struct Packages<'a> {
     workspace_of: FxHashMap<&'a str, &'a str>,
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.split_whitespace().any(|built_in| built_in == name)
+}
+
 /// The name of the package that a specifier starts with, and the path within it.
 pub fn split_specifier(specifier: &str) -> (&str, &str) {
     let scope_parts = usize::from(specifier.starts_with('@'));
@@ -96,7 +100,7 @@ impl<'a> Packages<'a> {
     /// The folder of the package that `from` knows as `name`, unless that is a library.
     pub fn find(&self, from: &str, name: &str) -> Option<&'a str> {
         let found = self.installed(from, name)?;
-        BUILT_IN.split_whitespace().all(|built_in| built_in != name).then_some(found)
+        (!is_built_in(name)).then_some(found)
     }
 
     fn installed(&self, from: &str, name: &str) -> Option<&'a str> {
