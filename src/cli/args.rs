@@ -51,7 +51,7 @@ pub struct Options {
     #[arg(long, value_name = "REF", default_value = "HEAD", global = true)]
     pub since: String,
 
-    /// Stop a query after this long
+    /// Stop a query after this many whole seconds
     #[arg(long, value_name = "SECONDS", env = "CODALOG_TIMEOUT", default_value_t = 30)]
     #[arg(value_parser = value_parser!(u64).range(1..), global = true)]
     pub timeout: u64,

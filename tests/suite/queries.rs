@@ -111,6 +111,7 @@ fn each_wrong_query_is_told_why() {
         ("?[a] := *symbol{id: a}, not calls(a, _)", "square brackets: calls[a, _]"),
         ("own[a] := a = 1; ?[a] := own(a)", "square brackets: own[a]"),
         ("?[a, b] := cals(a, b)", "the rule calls[a, b]"),
+        ("?[n] := *symbol{id}, n = count(id)", "`count` is an aggregate, not a function"),
         ("?[a, b] := calls+(a, b)", "square brackets"),
         ("?[a] := may_run(from: 'send')(a)", "square brackets"),
         ("?[a] := may_run(from: 'send')", "square brackets"),

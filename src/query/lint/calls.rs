@@ -38,6 +38,13 @@ fn refusal(library: &Library, query: &Query, span: &Span, arguments: &[Expr]) ->
             format!("it takes a star, and its columns are named, in braces: *{name}{{{column}}}"),
         );
     }
+    // The names that are suggested are those of functions and of aggregates.
+    if hints::FUNCTIONS.split(' ').any(|known| known == name) {
+        return span.error_with_help(
+            format!("`{name}` is an aggregate, not a function"),
+            format!("an aggregate stands in the head of a rule: ?[{name}({arguments})] := ..."),
+        );
+    }
     let functions = near_matches(name, hints::FUNCTIONS.split(' '));
     let help = match near_matches(name, rules).first() {
         Some(rule) if functions.is_empty() => {
