@@ -240,11 +240,12 @@ impl Commit<'_> {
         let difference = Difference::new(&baseline, &entries, changed, &context.consulted);
         let facts = |file: &PastFile| file.loaded.as_ref()?.facts.clone();
         let at_hand = self.past.iter().filter_map(|file| Some((file.path, facts(file)?)));
-        let tree = Tree::on_disk(self.loader, &entries, at_hand.collect()).at_commit(self.former);
+        let tree = Tree::on_disk(self.loader, Some(snapshot), &entries, at_hand.collect())
+            .at_commit(self.former);
         let files = tree.files(&context.settings);
         let changes = difference.changes(&files, self.loader)?;
         let uses = |ids: &Ids, file: FileId, edges: Edges| uses_in(ids, file, &edges, targets);
-        match tree.resolve(&files, Some(snapshot), &changes, uses)? {
+        match tree.resolve(&files, &changes, uses)? {
             Some(resolved) => Ok(resolved.results.into_iter().flatten().collect()),
             None => Err(Error::Store("the cached facts of a file are gone".to_owned())),
         }

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::consulted::{Consulted, consult};
-use super::links;
 use super::load::Loader;
 use super::manifest::{Entry, Settings};
 use super::rows::{IdTable, Ids};
+use super::{links, preprocess};
 use crate::error::{Error, Result};
 use crate::extract::Facts;
 use crate::lang::modules::Layout;
@@ -24,6 +24,8 @@ use crate::store::Snapshot;
 
 pub struct Tree<'a> {
     loader: &'a Loader<'a>,
+    /// The index that it is compared with.
+    stored: Option<&'a Snapshot>,
     /// Sorted by path.
     entries: &'a [Entry],
     /// The facts of the files that have just been read, by path.
@@ -51,10 +53,11 @@ fn or_interrupt<T>(result: Result<T>) -> T {
 impl<'a> Tree<'a> {
     pub fn on_disk(
         loader: &'a Loader<'a>,
+        stored: Option<&'a Snapshot>,
         entries: &'a [Entry],
         at_hand: FxHashMap<&'a str, Arc<Facts>>,
     ) -> Self {
-        Self { loader, entries, at_hand, former: None, consulted: Mutex::default() }
+        Self { loader, stored, entries, at_hand, former: None, consulted: Mutex::default() }
     }
 
     /// Makes it a commit's. `entries` must be that commit's already.
@@ -74,15 +77,15 @@ impl<'a> Tree<'a> {
         Consulted::new(std::mem::take(&mut *read).into_values(), problems, self.entries)
     }
 
-    /// Resolves the files whose edges may differ from those in `stored`, and gives each to `each`.
+    /// Resolves the files whose edges may differ from the stored ones, and gives each to `each`.
     /// There is no result if that needs facts which have been lost.
     pub fn resolve<T: Send>(
         &self,
         files: &Files,
-        stored: Option<&Snapshot>,
         changes: &Changes,
         each: impl Fn(&Ids, FileId, Edges) -> T + Sync,
     ) -> Result<Option<Resolved<T>>> {
+        let stored = self.stored;
         let read = |key: RecordKey| or_interrupt(stored?.record(key.to_bytes(), <[u8]>::to_vec));
         let records = Records(stored.map(|_| &read as _));
         let table = IdTable::new(files, &links::originals(self.entries));
@@ -99,6 +102,13 @@ impl<'a> Tree<'a> {
                 Interruption::Failed(error) => Err(error),
             },
             Err(Err(panic)) => resume_unwind(panic),
+        }
+    }
+
+    fn recall(&self, entry: &Entry) -> Result<Option<Arc<Facts>>> {
+        match self.loader.recall(entry)? {
+            None if entry.content.has_view() => preprocess::recall(self.loader, self.stored, entry),
+            facts => Ok(facts),
         }
     }
 
@@ -124,7 +134,7 @@ impl Host for Tree<'_> {
                 return facts.clone();
             }
             FileOrigin::Project => {
-                Entry::find(self.entries, source.path).map_or(Ok(None), |it| self.loader.recall(it))
+                Entry::find(self.entries, source.path).map_or(Ok(None), |it| self.recall(it))
             }
         };
         or_interrupt(facts).unwrap_or_else(|| interrupt(Interruption::LostFacts))

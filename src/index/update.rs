@@ -279,7 +279,7 @@ impl<'a> Update<'a> {
         let Manifest { entries, context, .. } = &mut self.state.manifest;
         let entries = &**entries;
         let at_hand = self.facts.drain(..).map(|(at, facts)| (entries[at].path.as_str(), facts));
-        let tree = Tree::on_disk(self.loader, entries, at_hand.collect());
+        let tree = Tree::on_disk(self.loader, self.stored.as_ref(), entries, at_hand.collect());
         let is_outdated = difference.has_new_layout || difference.has_new_libraries;
         let kept = self.state.files.take().filter(|_| !is_outdated);
         let files = self.state.files.insert(kept.unwrap_or_else(|| tree.files(&context.settings)));
@@ -298,7 +298,7 @@ impl<'a> Update<'a> {
         };
         let (saved, resolved) = rayon::join(
             || self.loader.save(former, entries),
-            || tree.resolve(files, self.stored.as_ref(), &changes, rows),
+            || tree.resolve(files, &changes, rows),
         );
         saved.and_then(|()| self.loader.save_rest())?;
         let Some(resolved) = resolved? else { return Ok(false) };

@@ -166,20 +166,37 @@ fn an_update_resolves_only_what_a_change_can_affect() {
     }
 }
 
+fn lose_the_cached_facts(project: &Fixture) {
+    for build in project.cache().read_dir().unwrap() {
+        fs::remove_dir_all(build.unwrap().path().join("facts")).ok();
+    }
+}
+
 #[test]
 fn an_update_does_without_the_cached_facts() {
     let shop = Fixture::new(SHOP);
     let everything = dump(&shop);
     shop.stdout(&["index"]);
-    for build in shop.cache().read_dir().unwrap() {
-        fs::remove_dir_all(build.unwrap().path().join("facts")).ok();
-    }
+    lose_the_cached_facts(&shop);
     shop.write(
         "tests/test_views.py",
         shop.read("tests/test_views.py") + "def test_more(): checkout(2)\n",
     );
     assert_eq!(shop.json(&["index"])[0]["resolved"], 1);
     assert!(compare_with_a_new_index(&shop, &everything).contains("test_more"));
+}
+
+#[test]
+fn a_preprocessed_file_is_parsed_again_with_its_view() {
+    let project = Fixture::repository(
+        "--- api.h\n#define API extern\nAPI int send(void);\n\
+         --- send.c\n#include \"api.h\"\nint send(void) { return 1; }\n\
+         --- main.c\n#include \"api.h\"\nint main(void) { return send(); }\n",
+    );
+    project.edit("send.c", "int send(", "int post(");
+    project.stdout(&["index"]);
+    lose_the_cached_facts(&project);
+    assert_eq!(project.ask("?[file, name] := *former_use{file, name}"), ["main.c send"]);
 }
 
 #[test]

@@ -5,6 +5,8 @@
 
 mod program;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -14,9 +16,10 @@ use super::difference::FileChange;
 use super::load::{Loaded, Loader};
 use super::manifest::{self, Content, Entry, Part};
 use crate::error::Result;
+use crate::extract::Facts;
 use crate::extract::preprocess::{Outline, Setting, Syntax, View, WordKey};
 use crate::resolve::digest;
-use crate::source::GapReason;
+use crate::source::{self, GapReason};
 use crate::store::{Record, Snapshot};
 use program::Program;
 
@@ -131,6 +134,22 @@ impl Preprocessing<'_> {
             }
         }
     }
+}
+
+/// Parses an indexed file again with its stored view, if it still has the text that was indexed.
+pub fn recall(
+    loader: &Loader,
+    snapshot: Option<&Snapshot>,
+    entry: &Entry,
+) -> Result<Option<Arc<Facts>>> {
+    let Some(Stored { view, .. }) = stored(snapshot, &entry.path)? else { return Ok(None) };
+    let Ok((text, hash)) = source::read(&entry.real_path(loader.root)) else { return Ok(None) };
+    let content = entry.content;
+    if content.source_hash() != Some(hash) || content.with_view(&view) != content {
+        return Ok(None);
+    }
+    let loaded = loader.preprocessed(entry, content, &text, Setting::View(&view))?;
+    Ok(loaded.facts.filter(|facts| !facts.has_errors))
 }
 
 /// Loads another version of an indexed file as that one is seen, if it is preprocessed.
