@@ -34,6 +34,8 @@ pub fn evaluate<'a>(condition: &'a str, macros: &mut dyn Macros<'a>) -> Activity
 struct Value {
     /// In the likeliest build.
     number: i64,
+    /// The bits of `number` are those of a `u64`.
+    is_unsigned: bool,
     is_sure: bool,
     /// It is the 0 that a name without a definition counts as.
     is_undefined: bool,
@@ -41,7 +43,11 @@ struct Value {
 
 impl Value {
     fn new(number: impl Into<i64>, is_sure: bool) -> Self {
-        Self { number: number.into(), is_sure, is_undefined: false }
+        Self { number: number.into(), is_unsigned: false, is_sure, is_undefined: false }
+    }
+
+    fn widened(self, is_unsigned: bool) -> i128 {
+        if is_unsigned { self.number.cast_unsigned().into() } else { self.number.into() }
     }
 
     fn is_surely(self, truth: bool) -> bool {
@@ -79,7 +85,8 @@ impl<'a, 'p> Evaluator<'a, 'p> {
         let then = self.nested(Self::conditional).filter(|_| self.take(":"))?;
         let otherwise = self.nested(Self::conditional)?;
         let chosen = if test.number != 0 { then } else { otherwise };
-        Some(Value::new(chosen.number, chosen.is_sure && test.is_sure))
+        let is_unsigned = then.is_unsigned || otherwise.is_unsigned;
+        Some(Value { is_unsigned, ..Value::new(chosen.number, chosen.is_sure && test.is_sure) })
     }
 
     fn binary(&mut self, level: usize) -> Option<Value> {
@@ -94,17 +101,18 @@ impl<'a, 'p> Evaluator<'a, 'p> {
     fn unary(&mut self) -> Option<Value> {
         let piece = self.next()?;
         let mut operand = |change: fn(i64) -> i64| {
-            self.nested(Self::unary).map(|value| Value::new(change(value.number), value.is_sure))
+            let value = self.nested(Self::unary)?;
+            Some(Value { number: change(value.number), is_undefined: false, ..value })
         };
         let mut value = match &*piece.text {
-            "!" => operand(|number| (number == 0).into())?,
+            "!" => Value { is_unsigned: false, ..operand(|number| (number == 0).into())? },
             "-" => operand(i64::wrapping_neg)?,
             "+" => operand(|number| number)?,
             "~" => operand(|number| !number)?,
             "(" => self.conditional().filter(|_| self.take(")"))?,
             "defined" => self.defined()?,
             "true" => Value::new(1, true),
-            text if piece.class == Class::Number => Value::new(integer(text)?, true),
+            text if piece.class == Class::Number => integer(text)?,
             name if piece.class == Class::Word => self.unknown(name)?,
             _ => return None,
         };
@@ -123,7 +131,7 @@ impl<'a, 'p> Evaluator<'a, 'p> {
     fn unknown(&mut self, name: &str) -> Option<Value> {
         if self.rest.first().is_none_or(|next| next.text != "(") {
             let is_sure = self.macros.binding(name).is_sure;
-            return Some(Value { number: 0, is_sure, is_undefined: true });
+            return Some(Value { is_undefined: true, ..Value::new(0, is_sure) });
         }
         let close = lexer::closing(self.rest.iter().map(|piece| &*piece.text), usize::MAX)?;
         self.rest = &self.rest[close + 1..];
@@ -134,7 +142,9 @@ impl<'a, 'p> Evaluator<'a, 'p> {
 fn apply(sign: &str, left: Value, right: Value) -> Value {
     let is_sure = left.is_sure && right.is_sure;
     let either_is = |truth| left.is_surely(truth) || right.is_surely(truth);
-    let [a, b] = [left.number, right.number];
+    // A shift has the type of its left operand. Otherwise one unsigned operand makes both so.
+    let is_unsigned = left.is_unsigned || (right.is_unsigned && !matches!(sign, "<<" | ">>"));
+    let [a, b] = [left, right].map(|operand| operand.widened(is_unsigned));
     let number = match sign {
         "||" => return Value::new(a != 0 || b != 0, is_sure || either_is(true)),
         "&&" => return Value::new(a != 0 && b != 0, is_sure || either_is(false)),
@@ -155,11 +165,13 @@ fn apply(sign: &str, left: Value, right: Value) -> Value {
         "/" => a.checked_div(b).unwrap_or(0),
         _ => a.checked_rem(b).unwrap_or(0),
     };
+    let is_comparison = matches!(sign, "==" | "!=" | "<" | ">" | "<=" | ">=");
     // A name that is compared is meant to have a value, as `INT_MAX` has from a system's header.
-    Value::new(number, is_sure && !left.is_undefined && !right.is_undefined)
+    let is_sure = is_sure && !left.is_undefined && !right.is_undefined;
+    Value { is_unsigned: is_unsigned && !is_comparison, ..Value::new(number as i64, is_sure) }
 }
 
-fn integer(text: &str) -> Option<i64> {
+fn integer(text: &str) -> Option<Value> {
     let text = text.to_ascii_lowercase().replace('\'', "");
     let digits = text.trim_end_matches(['u', 'l', 'z']);
     let (digits, radix) = match digits.split_at_checked(2) {
@@ -168,7 +180,8 @@ fn integer(text: &str) -> Option<i64> {
         _ if digits.starts_with('0') => (digits, 8),
         _ => (digits, 10),
     };
-    Some(u64::from_str_radix(digits, radix).ok()?.try_into().unwrap_or(i64::MAX))
+    let number = u64::from_str_radix(digits, radix).ok()?.cast_signed();
+    Some(Value { is_unsigned: number < 0 || text.contains('u'), ..Value::new(number, true) })
 }
 
 #[cfg(test)]
@@ -199,6 +212,8 @@ mod tests {
         let deep = format!("{}1{}", "(".repeat(500), ")".repeat(500));
         for (condition, expected) in [
             ("1 + TWO * 3 == 7 && 0x10 >> 2 == 4UL && 010 == 8", Activity::On),
+            ("~0UL > 0xFFFFFFFFUL && ~0ULL == 0xFFFFFFFFFFFFFFFF && ~0U >> 63 == 1", Activity::On),
+            ("-1 > 0U && (1U < 2) - 2 < 0 && -8 >> 1U == -4", Activity::On),
             ("TWO > 1 ? -1 < 0 : 0", Activity::On),
             ("AT_LEAST(2, 0) && !AT_LEAST(2, 1)", Activity::On),
             ("HAS_TWO && !defined NONE && !SELF", Activity::On),

@@ -7,6 +7,8 @@ use super::lexer::{self, Class, Token};
 
 /// How many tokens one expansion may go through. Macros can double a text at each level.
 const MAX_STEPS: usize = 4096;
+/// A long body or token costs a step more for each this many bytes.
+const BYTES_PER_STEP: usize = 16;
 /// How deep macros may stand in the arguments of others.
 const MAX_NESTING: usize = 32;
 
@@ -151,6 +153,7 @@ impl<'a> Expander<'a, '_> {
         arguments: &Arguments<'a>,
         nesting: usize,
     ) -> Option<Vec<Piece<'a>>> {
+        self.spend(called.body.len() / BYTES_PER_STEP)?;
         let body = written(&lexer::tokens(&called.body));
         let text_at =
             |position: Option<usize>| position.and_then(|at| body.get(at)).map(|it| &*it.text);
@@ -171,7 +174,7 @@ impl<'a> Expander<'a, '_> {
                 Some(_) if nesting == MAX_NESTING => return None,
                 Some(argument) => self.expand(argument, nesting + 1)?,
             };
-            self.spend(parts.len())?;
+            self.spend(parts.iter().map(|part| 1 + part.text.len() / BYTES_PER_STEP).sum())?;
             let pastes = before == Some("##") && has_left_operand;
             has_left_operand = pastes || !parts.is_empty();
             if let Some(first) = parts.first_mut() {

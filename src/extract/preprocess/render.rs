@@ -6,11 +6,13 @@ use super::balance::Balance;
 use super::branches::Branches;
 use super::directives::{Directive, Outline};
 use super::lexer::{self, Class, Lexed, Line, Syntax, Token};
-use super::uses::{self, InForce, Place};
+use super::uses::{self, InForce, Surroundings};
 use super::view::{Variant, View};
 use super::{balance, heads, keywords};
 use crate::extract::facts::{Condition, Test};
 
+/// The macros of one variant are expanded until they have given as many bytes as the file has, and this many more.
+const SPARE_EXPANSION_BYTES: usize = 1_000_000;
 /// What is put around Fortran that is no program unit by itself. The queries know the name.
 const MODULE_FRAME: [&str; 2] = ["      module $included\n", "      end module\n"];
 const PROGRAM_FRAME: [&str; 2] = ["      program $included\n", "      end program\n"];
@@ -195,6 +197,8 @@ struct Pass<'a> {
     variant: &'a Variant,
     shown: &'a [bool],
     edits: Vec<(Range<usize>, Edit)>,
+    /// How many bytes macros may still expand to.
+    room: usize,
     /// The tokens that the parser is shown as they are written.
     code: Vec<Token<'a>>,
     /// Its lines are the rows of the file, from 0.
@@ -216,6 +220,7 @@ impl<'a> Pass<'a> {
             variant,
             shown,
             edits,
+            room: source.text.len() + SPARE_EXPANSION_BYTES,
             code: Vec::new(),
             notes: Rendered::default(),
         }
@@ -260,12 +265,14 @@ impl<'a> Pass<'a> {
     fn add_code(&mut self, mut rest: &'a [Token<'a>], macros: &mut InForce<'a>) {
         let Source { text, syntax, .. } = *self.source;
         while let Some(first) = rest.first() {
-            let place = Place { before: &self.code, rest };
-            let expansion = first.is_word().then(|| uses::expansion(&place, macros, syntax));
+            let place = Surroundings { before: &self.code, rest };
+            let may_expand = first.is_word() && self.room > 0;
+            let expansion = may_expand.then(|| uses::expansion(&place, macros, syntax));
             let Some(expansion) = expansion.flatten() else {
                 self.code.extend(rest.split_off_first());
                 continue;
             };
+            self.room = self.room.saturating_sub(expansion.text.len());
             let (written, later) = rest.split_at(expansion.length);
             let column = column(text, first.bytes().start);
             self.notes.expanded.push(Expanded { line: first.row, column, name: first.text.into() });

@@ -75,6 +75,8 @@ struct Event<'a> {
     header: Option<HeaderId>,
     /// The least of the branches around it that have ended.
     activity: Activity,
+    /// If it belongs to the unit, the shared events of its name that the unit had included before.
+    earlier: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -92,7 +94,7 @@ pub struct MacroTable<'a> {
 pub struct Lookup<'a> {
     /// There is none if no directive that is likely to be on names it.
     pub binding: Option<Binding<'a>>,
-    /// A later directive that is unlikely may change it.
+    /// A later directive that is unlikely, or one that is not searched, may change it.
     pub is_in_doubt: bool,
     /// The latest definition in a branch that is not taken.
     pub dormant: Option<&'a Macro>,
@@ -111,9 +113,11 @@ impl<'a> MacroTable<'a> {
         definition: Option<&'a Macro>,
         header: Option<HeaderId>,
     ) -> usize {
+        let shared = latest(&self.shared, name).take_while(|_| header.is_none());
+        let earlier = shared.filter(|&event| self.is_included(event)).collect();
         let names = if header.is_some() { &mut self.shared } else { &mut self.local };
         names.entry(name).or_default().push(self.events.len());
-        self.events.push(Event { definition, header, activity: Activity::On });
+        self.events.push(Event { definition, header, activity: Activity::On, earlier });
         self.events.len() - 1
     }
 
@@ -129,14 +133,31 @@ impl<'a> MacroTable<'a> {
         events.find(|event| event.activity.is_taken())?.definition
     }
 
+    fn is_included(&self, event: usize) -> bool {
+        self.events[event].header.is_some_and(|header| self.headers.has(header))
+    }
+
+    /// The events, latest first, of headers that were read for an earlier unit, and that this one has
+    /// included since its own last event. One definition replaces another only after an `#undef`.
+    fn overriding(&self, name: WordKey) -> Vec<usize> {
+        let is_taken = |&event: &usize| self.events[event].activity.is_taken();
+        let Some(own) = latest(&self.local, name).find(is_taken) else { return Vec::new() };
+        let is_new =
+            |&event: &usize| self.is_included(event) && !self.events[own].earlier.contains(&event);
+        let later = Vec::from_iter(latest(&self.shared, name).filter(is_new));
+        let undefines = |&event: &usize| self.events[event].definition.is_none();
+        if undefines(&own) || later.iter().any(undefines) { later } else { Vec::new() }
+    }
+
     pub fn lookup(&self, name: WordKey) -> Lookup<'a> {
         let mut shared = latest(&self.shared, name).peekable();
         let mut local = latest(&self.local, name).peekable();
-        let mut found = Lookup::default();
-        while let Some(event) =
+        let as_read = std::iter::from_fn(|| {
             if shared.peek() > local.peek() { shared.next() } else { local.next() }
-        {
-            let Event { definition, header, activity } = self.events[event];
+        });
+        let mut found = Lookup::default();
+        for event in self.overriding(name).into_iter().chain(as_read) {
+            let Event { definition, header, activity, .. } = self.events[event];
             let activity = match header {
                 Some(header) if self.headers.included.has(header) => activity,
                 Some(header) if self.headers.doubtful.has(header) => {
@@ -148,11 +169,12 @@ impl<'a> MacroTable<'a> {
             if activity.is_taken() {
                 let is_sure = activity == Activity::On && !found.is_in_doubt;
                 found.binding = Some(Binding { definition, is_sure });
-                break;
+                return found;
             }
             found.is_in_doubt |= activity == Activity::Unlikely;
             found.dormant = found.dormant.or(definition);
         }
+        found.is_in_doubt |= self.shared.get(&name).is_some_and(|all| all.len() > MAX_NAMESAKES);
         found
     }
 }

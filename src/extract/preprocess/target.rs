@@ -30,6 +30,11 @@ const FOREIGN: &str = "_WIN WIN32 WIN64 __WIN _MSC_ _MSVC_ _M_ __MINGW __CYGWIN 
 /// A name with one of these parts, such as `USE_POSIX`, is one that a build for the target may define.
 const OWN_WORDS: [&str; 7] = ["GNU", "LINUX", "POSIX", "PTHREAD", "PTHREADS", "UNIX", "X86"];
 
+/// How the names start that the headers of the C library and of Linux define.
+const SYSTEM_PREFIXES: &str = "AF_ AI_ AT_ CLOCK_ CLONE_ CPU_ DBL_ DT_ FD_ FE_ FIO FLT_ F_ IFF_ INADDR_ \
+    IN_ IPPROTO_ IPV6_ IP_ LC_ LOCK_ LOG_ MADV_ MAP_ MCAST_ MFD_ MSG_ MS_ M_ NI_ O_ PF_ POLL PRI PROT_ PR_ \
+    RLIMIT_ RTLD_ RUSAGE_ SA_ SCHED_ SCM_ SEEK_ SIG SIOC SOCK_ SOL_ SO_ STATX_ SYS_ S_I TCP_ TIME_ TIOC UDP_";
+
 /// The words by which paths name other systems.
 const OTHER_SYSTEMS: &str = "aix cygwin darwin freebsd haiku hurd ibmi macos msvc netbsd openbsd os390 \
     osx qnx solaris sunos w32 win32 win64 windows zos";
@@ -52,7 +57,15 @@ pub fn binding(name: &str) -> Option<Binding<'static>> {
     // The language of the file that is compiled decides this one.
     let is_sure = name == "__cplusplus" || FOREIGN.split(' ').any(|start| name.starts_with(start));
     let is_own = name.split('_').any(|part| OWN_WORDS.contains(&part));
-    (is_sure || is_reserved || is_own).then_some(Binding { definition: None, is_sure })
+    let is_open = is_reserved || is_own || may_be_the_systems(name);
+    (is_sure || is_open).then_some(Binding { definition: None, is_sure })
+}
+
+/// The system's headers are not read, so their macros are told by their names.
+fn may_be_the_systems(name: &str) -> bool {
+    let is_error_number = name.starts_with('E') && !name.contains('_');
+    let is_limit = name.ends_with("_MAX") || name.ends_with("_MIN");
+    is_error_number || is_limit || SYSTEM_PREFIXES.split(' ').any(|start| name.starts_with(start))
 }
 
 /// Whether a source's path says that it is not built for the target, as `src/win/fs.c` does.

@@ -37,14 +37,14 @@ pub struct Expansion {
 }
 
 /// The code around a use of a macro.
-pub struct Place<'t, 'a> {
+pub struct Surroundings<'t, 'a> {
     pub before: &'t [Token<'a>],
     /// From the name of the macro to the next directive.
     pub rest: &'t [Token<'a>],
 }
 
 pub fn expansion<'a>(
-    place: &Place<'_, 'a>,
+    place: &Surroundings<'_, 'a>,
     macros: &mut InForce<'a>,
     syntax: Syntax,
 ) -> Option<Expansion> {

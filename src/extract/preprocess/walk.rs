@@ -68,7 +68,7 @@ pub fn walk<'a>(files: &'a [File<'a>], units: &'a [Unit<'a>]) -> Views {
 
 /// A variant of a file.
 #[derive(Clone, Copy)]
-struct Place {
+struct VariantRef {
     file: usize,
     variant: usize,
 }
@@ -81,7 +81,7 @@ struct FileState {
     /// How many of its readings have not ended.
     open: usize,
     /// By variant, what it includes and how likely that is.
-    included: Vec<Vec<(Place, Activity)>>,
+    included: Vec<Vec<(VariantRef, Activity)>>,
 }
 
 /// What a reading of a header leaves for later units.
@@ -95,7 +95,7 @@ struct SharedHeader<'a> {
 }
 
 /// A branch that has begun.
-struct Branch {
+struct OpenBranch {
     activity: Activity,
     /// Whether none of its group up to it is on.
     remainder: Activity,
@@ -111,9 +111,9 @@ struct Branch {
 #[derive(Default)]
 struct Reading<'a> {
     variant: Variant,
-    branches: Vec<Branch>,
+    branches: Vec<OpenBranch>,
     in_force: FxHashMap<WordKey, Option<&'a Macro>>,
-    included: Vec<(Place, Activity)>,
+    included: Vec<(VariantRef, Activity)>,
     /// How many directives have been read.
     position: u32,
 }
@@ -139,7 +139,7 @@ struct Walk<'a> {
     unit: Option<&'a Unit<'a>>,
     /// The files that are being read, the innermost last.
     stack: Vec<usize>,
-    roots: Vec<(Place, Activity)>,
+    roots: Vec<(VariantRef, Activity)>,
 }
 
 impl<'a> Walk<'a> {
@@ -190,7 +190,7 @@ impl<'a> Walk<'a> {
         self.files[self.stack[self.stack.len() - 1]].outline
     }
 
-    fn read(&mut self, file: usize, is_pasted: bool) -> Place {
+    fn read(&mut self, file: usize, is_pasted: bool) -> VariantRef {
         let File { outline, includes, syntax } = self.files[file];
         let state = &mut self.states[file];
         state.readings += 1;
@@ -218,7 +218,7 @@ impl<'a> Walk<'a> {
         while self.end_branch(&mut reading).is_some() {}
         self.stack.pop();
         self.states[file].open -= 1;
-        Place { file, variant: self.keep(file, reading, is_first) }
+        VariantRef { file, variant: self.keep(file, reading, is_first) }
     }
 
     fn obey(
@@ -256,7 +256,7 @@ impl<'a> Walk<'a> {
         let activity = own.min(remainder);
         self.keep_default(outline, reading.position as usize, activity);
         reading.variant.branches.push(activity);
-        reading.branches.push(Branch {
+        reading.branches.push(OpenBranch {
             activity,
             remainder: remainder.min(!own),
             whole: activity.min(reading.activity()),
@@ -339,7 +339,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Includes a header, and reads it unless it has been read under the same macros of a unit.
-    fn share(&mut self, file: usize, is_pasted: bool) -> Place {
+    fn share(&mut self, file: usize, is_pasted: bool) -> VariantRef {
         let known = &self.states[file].shared;
         let fits = |&header: &HeaderId| {
             let mut tested = self.shared[header].tested.iter();
@@ -357,7 +357,7 @@ impl<'a> Walk<'a> {
             self.shared[outer].tested.extend(&included.tested);
         }
         self.shared[header] = included;
-        Place { file, variant: 0 }
+        VariantRef { file, variant: 0 }
     }
 
     fn read_shared(&mut self, file: usize, is_pasted: bool) -> HeaderId {
@@ -450,7 +450,7 @@ impl<'a> Walk<'a> {
             variant.activity = Activity::Off;
         }
         let mut pending = self.roots;
-        while let Some((Place { file, variant }, activity)) = pending.pop() {
+        while let Some((VariantRef { file, variant }, activity)) = pending.pop() {
             let state = &mut self.states[file];
             if activity > state.view.variants[variant].activity {
                 state.view.variants[variant].activity = activity;

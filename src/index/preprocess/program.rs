@@ -23,17 +23,20 @@ use crate::source::{self, path};
 /// The extensions of C++ that are for headers, besides those that start with `h`.
 const HEADER_EXTENSIONS: [&str; 5] = ["cuh", "inl", "ipp", "tcc", "tpp"];
 /// The value of `__cplusplus` for each year that `-std=` can name. GCC's default comes first.
-const STANDARDS: [(&str, &str); 11] = [
+const STANDARDS: [(&str, &str); 14] = [
     ("17", "201703L"),
     ("98", "199711L"),
     ("03", "199711L"),
     ("0x", "201103L"),
     ("11", "201103L"),
+    ("1y", "201402L"),
     ("14", "201402L"),
+    ("1z", "201703L"),
     ("2a", "202002L"),
     ("20", "202002L"),
     ("2b", "202302L"),
     ("23", "202302L"),
+    ("2c", "202400L"),
     ("26", "202400L"),
 ];
 

@@ -100,7 +100,8 @@ fn command<'a>(
 ) -> Command<'a> {
     let split = || shlex::split(entry.command.as_deref()?);
     let arguments = entry.arguments.clone().or_else(split).unwrap_or_default();
-    let mut arguments = arguments.iter().map(String::as_str);
+    // CMake gives Clang a precompiled header as `-Xclang -include -Xclang FILE`.
+    let mut arguments = arguments.iter().map(String::as_str).filter(|&it| it != "-Xclang");
     let mut command = Command::default();
     while let Some(argument) = arguments.next() {
         // A value follows its option directly, or as the next argument.
@@ -114,7 +115,7 @@ fn command<'a>(
             command.defines.retain(|define| define.split(['=', '(']).next() != Some(name));
         } else if let Some(standard) = value("-std=") {
             command.standard = Some(standard.to_owned());
-        } else if let Some(header) = value("-include") {
+        } else if let Some(header) = value("-include").filter(|&rest| rest != "-pch") {
             let found = place(header).filter(|header| tree.files.contains_key(&**header));
             command.forced_includes.push(found.unwrap_or_else(|| header.to_owned()));
         } else if let Some(folder) = FOLDER_OPTIONS.into_iter().find_map(&mut value) {
