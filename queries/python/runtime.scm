@@ -9,6 +9,12 @@
 ((call function: (identifier) @_function arguments: (_ . (_) @object . (_) @value)) @lookup.member
  (#eq? @_function "getattr")
  (#set! needs_holder))
+((call function: (attribute attribute: (_) @_function) arguments: (_ . (_) @object . (_) @value)) @lookup.member
+ (#eq? @_function "__getattribute__")
+ (#set! needs_holder))
+((call function: (attribute object: (_) @object attribute: (_) @_function) arguments: (_ . (_) @value .)) @lookup.member
+ (#eq? @_function "__getattribute__")
+ (#set! needs_holder))
 ((call function: (_) @_function arguments: (_ . (_) @object)) @lookup.member
  (#any-of? @_function "dir" "getmembers" "inspect.getmembers"))
 ((call function: (identifier) @_function) @lookup.member (#eq? @_function "globals") (#set! this_file))

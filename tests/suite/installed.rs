@@ -245,6 +245,11 @@ fn an_activated_environment_counts_where_the_project_has_none() {
     project.write(".venv/pyvenv.cfg", "");
     project.write(&format!(".venv/{module}"), source("B"));
     assert_eq!(runs(), ["B.run"]);
+    project.write(".venv/lib/python3.9/site-packages/pick.py", source("A"));
+    for (version, expected) in [("3.12.4", "B.run"), ("3.9.18", "A.run")] {
+        project.write(".venv/pyvenv.cfg", format!("version = {version}\n"));
+        assert_eq!(runs(), [expected]);
+    }
 }
 
 const CRATES: &str = r#"
@@ -363,6 +368,8 @@ fn a_base_calls_back_only_the_methods_that_its_package_may_name() {
     has(&project.stdout(&["dead-code"]), &["Mine._leftover"]);
     project.write(".venv/lib/python3.12/site-packages/host/late.py", "HOOK = '_leftover'\n");
     assert_eq!(project.ask(NOT_RUN), ["_forgotten"]);
+    project.write(".venv/lib/python3.12/site-packages/host/fast.abi3.so", "");
+    assert!(project.ask(NOT_RUN).is_empty());
     fs::remove_dir_all(project.root().join(".venv")).unwrap();
     assert!(project.ask(NOT_RUN).is_empty());
 }
@@ -374,6 +381,9 @@ fn a_base_that_is_not_understood_may_call_any_method() {
         (BASE, "class Plugin:", "class Plugin(metaclass=Registry):"),
         (BASE, "class Plugin:", "import socketserver\nclass Plugin(socketserver.BaseServer):"),
         (BASE, "class Plugin:", "class Plugin(make_base()):"),
+        (BASE, "getattr(self, 'on' + event)", "object.__getattribute__(self, event)"),
+        (BASE, "getattr(self, 'on' + event)", "self.__getattribute__(event)"),
+        (BASE, "class Plugin:", "@registers\nclass Plugin:"),
         (BASE, "def start(self)", "def __init_subclass__(cls)"),
         ("app.py", "class Mine", "@host.register\nclass Mine"),
     ];
@@ -385,12 +395,24 @@ fn a_base_that_is_not_understood_may_call_any_method() {
 }
 
 #[test]
+fn a_librarys_exception_may_call_back_but_the_languages_does_not() {
+    let project = Fixture::new(
+        "--- a.py\nimport click\nclass Shown(click.ClickException):\n    def show(self): pass\n\
+         class Plain(ValueError):\n    def spare(self): pass\nShown(), Plain()\n\
+         --- b.js\nimport { HttpError } from 'web';\nclass Sent extends HttpError { render() {} }\n\
+         class Bare extends Error { unused() {} }\nnew Sent(); new Bare();\n",
+    );
+    assert_eq!(project.ask(NOT_RUN), ["spare", "unused"]);
+}
+
+#[test]
 fn the_javascript_behind_the_typings_of_a_base_counts() {
     let project = Fixture::new(
         "--- node_modules/host/index.d.ts\nexport class Plugin { start(): void }\n\
          --- node_modules/host/index.js\nexports.Plugin = class { start() { this.undeclared?.() } };\n\
+         exports.walk = (it, node) => it['visit' + node.type]();\n\
          --- a.ts\nimport { Plugin } from 'host';\n\
-         class Mine extends Plugin { start() {} undeclared() {} leftover() {} }\nnew Mine();\n",
+         class Mine extends Plugin { start() {} undeclared() {} visitCall() {} leftover() {} }\nnew Mine();\n",
     );
     assert_eq!(project.ask(NOT_RUN), ["leftover"]);
     project.edit("node_modules/host/index.js", "this.undeclared", "this[name]");

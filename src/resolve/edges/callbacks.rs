@@ -11,7 +11,7 @@ use crate::lang::{Family, fits};
 use crate::resolve::db::DefRef;
 use crate::resolve::output::Edges;
 use crate::resolve::resolver::Resolver;
-use crate::resolve::ty::{Layer, MAX_LAYERS, Ty};
+use crate::resolve::ty::{Layer, MAX_LAYERS, Ty, last_segment};
 
 /// Python runs these as a class is made, and they may go through all its members.
 const CLASS_HOOKS: [&str; 2] = ["__init_subclass__", "__new__"];
@@ -104,8 +104,18 @@ impl<'a> Resolver<'a> {
             program.is_installed(class.file)
                 && !program.named(class.with(body), self.word(hook).key).is_empty()
         });
+        // `reach` looks at the decorators of the project's classes.
+        let is_decorated = program.is_installed(class.file)
+            && facts.decorators.iter().any(|decorator| {
+                let name = last_segment(&facts.texts[decorator.name]);
+                Some(decorator.symbol) == program[class].symbol
+                    && !self.rules.runtime.inert_decorators.has(name)
+            });
         let has_metaclass = self.has_flag(class, Flags::HAS_METACLASS);
-        !has_hook && !has_metaclass && self.bases(class).len() >= facts[body].bases.len()
+        !has_hook
+            && !is_decorated
+            && !has_metaclass
+            && self.bases(class).len() >= facts[body].bases.len()
     }
 
     fn calls_of(&self, ancestors: &[DefRef]) -> Option<Calls<'a>> {

@@ -26,11 +26,17 @@ pub fn site_packages(installed: &Installed, home: &str) -> Option<PathBuf> {
 /// That is `lib/python3.13/site-packages`, and on Windows `Lib/site-packages`.
 fn in_environment(installed: &Installed, environment: &Path) -> Option<PathBuf> {
     let observer = &installed.observer;
-    if !observer.has_file(environment, "pyvenv.cfg") {
-        return None;
-    }
-    let versions = observer.entries_below(environment, "lib").unwrap_or_default();
-    let libraries = versions.keys().rev().map(|version| format!("lib/{version}"));
+    let has_config = observer.has_file(environment, "pyvenv.cfg");
+    let config = has_config.then(|| observer.text(&environment.join("pyvenv.cfg")))??;
+    let folders = observer.entries_below(environment, "lib").unwrap_or_default();
+    let mut versions = Vec::from_iter(folders.keys().rev());
+    // An environment that is made again with another Python keeps the former one's folder.
+    let is_configured = |folder: &str| {
+        let version = folder.trim_matches(char::is_alphabetic);
+        config.split_whitespace().any(|it| format!("{it}.").starts_with(&format!("{version}.")))
+    };
+    versions.sort_by_key(|folder| !is_configured(folder));
+    let libraries = versions.iter().map(|version| format!("lib/{version}"));
     let mut places = libraries.chain(["Lib".to_owned()]).map(|it| format!("{it}/site-packages"));
     let found = places.find(|it| observer.kind(environment, it) == Some(EntryKind::Folder));
     found.map(|place| environment.join(place))

@@ -13,6 +13,8 @@ const MAX_BYTES: usize = 16_000_000;
 /// The ways in which JavaScript gets at members that it does not name. Typings do not show them.
 const REFLECTION: [&str; 4] =
     ["this[", "getOwnPropertyNames", "getOwnPropertyDescriptors", "ownKeys"];
+/// Compiled code, whose words are not read.
+const COMPILED: [&str; 4] = ["so", "pyd", "node", "wasm"];
 
 #[derive(Default)]
 pub struct Vocabulary {
@@ -32,6 +34,9 @@ impl Vocabulary {
         let mut vocabulary = Self::default();
         let mut bytes = 0;
         for file in files(observer, top, start)? {
+            if COMPILED.contains(&path::extension(&file)) {
+                return None;
+            }
             if !extensions.contains(&path::extension(&file)) {
                 continue;
             }
@@ -57,11 +62,15 @@ impl Vocabulary {
         }
     }
 
-    /// Whether it has a name, or a piece to build it from, as `visit_` is one of `visit_call`.
+    /// Whether it has a name, or a piece to build it from, as `visit_` is one of `visit_call`
+    /// and `visit` of `visitCall`.
     pub fn may_spell(&self, name: &str) -> bool {
         let has = |word: &str| self.words.contains(&FxBuildHasher.hash_one(word));
         let joints = name.match_indices('_').map(|(at, _)| at);
-        let mut pieces = joints.flat_map(|at| [&name[..=at], &name[at..]]);
+        let humps = name.match_indices(char::is_uppercase).map(|(at, _)| at);
+        let mut pieces = joints
+            .flat_map(|at| [&name[..=at], &name[at..]])
+            .chain(humps.flat_map(|at| [&name[..at], &name[at..]]));
         has(name) || pieces.any(|piece| piece.contains(char::is_alphanumeric) && has(piece))
     }
 }
