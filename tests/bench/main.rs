@@ -26,6 +26,8 @@ const COLD_RUNS: usize = 3;
 const FEW: usize = 21;
 /// A server is asked after this many edits of each kind.
 const EDITS: usize = 51;
+/// No further edit of one kind is begun after this long.
+const TIME_FOR_EDITS: Duration = Duration::from_secs(30);
 const SETTLING: Duration = Duration::from_millis(25);
 
 /// The functions that something calls, in an order that has nothing to do with their place.
@@ -128,7 +130,9 @@ impl Bench {
         ask: &mut impl FnMut(&Function) -> Duration,
     ) -> Vec<Duration> {
         let mut times = Vec::new();
-        for (number, function) in functions.iter().enumerate() {
+        let start = Instant::now();
+        let timely = functions.iter().take_while(|_| start.elapsed() < TIME_FOR_EDITS);
+        for (number, function) in timely.enumerate() {
             let name = format!("{stem}{number}");
             times.push(edit.around(&self.root, function, &name, || ask(function)));
             // A stamp that is younger than a tick of the clock would have the file read once more.
