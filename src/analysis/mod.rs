@@ -19,6 +19,7 @@ pub mod inventory;
 mod meaning;
 pub mod occurrences;
 pub mod outline;
+mod packages;
 pub mod picture;
 mod project;
 mod query_tests;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::grep::{Found, Grep};
-use super::{Analysis, Scope, rounded};
+use super::{Analysis, Scope, packages, rounded};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::flow;
@@ -27,6 +27,10 @@ impl Analysis {
         let mut blocks = Vec::new();
         if CHANGE_RELATIONS.iter().any(|&relation| needs.relations.contains(relation)) {
             blocks.push(self.changes(supervisor)?.clone());
+        }
+        if packages::RELATIONS.iter().any(|&relation| needs.relations.contains(relation)) {
+            let read = |cancel: &Cancel| self.package_blocks(needs, cancel);
+            blocks.extend(supervisor.run_step("the reading of manifests", read)?);
         }
         for relation in &needs.relations {
             let block = |rows: Vec<Value>| Block::of_rows(relation, &rows);

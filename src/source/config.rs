@@ -17,7 +17,26 @@ pub struct Config {
     pub languages: BTreeMap<String, String>,
     /// For a variable that inference cannot type, its class. Both are named as symbols are.
     pub types: BTreeMap<String, String>,
+    /// For a folder, what its code is, whatever the manifests say.
+    pub packages: BTreeMap<String, PackageKind>,
     pub gate: Gate,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PackageKind {
+    /// Only the project's own code can use what it exports.
+    Application,
+    Library,
+}
+
+impl PackageKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Application => "application",
+            Self::Library => "library",
+        }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]

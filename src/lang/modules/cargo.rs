@@ -127,9 +127,9 @@ impl<'a> Crates<'a> {
     }
 }
 
-struct Manifests<'t, 'a> {
+pub struct Manifests<'t, 'a> {
     tree: &'t Tree<'a>,
-    by_folder: BTreeMap<&'a str, Value>,
+    pub by_folder: BTreeMap<&'a str, Value>,
     /// The folder of each package that is no fixture.
     by_name: FxHashMap<String, &'a str>,
     /// Each `.cargo/config.toml`, by the folder that holds `.cargo`.
@@ -137,7 +137,7 @@ struct Manifests<'t, 'a> {
 }
 
 impl<'t, 'a> Manifests<'t, 'a> {
-    fn read(tree: &'t Tree<'a>, reader: &mut Reader) -> Self {
+    pub fn read(tree: &'t Tree<'a>, reader: &mut Reader) -> Self {
         let mut by_folder = BTreeMap::new();
         let mut configs = FxHashMap::default();
         for &file in tree.named("Cargo.toml") {
@@ -178,7 +178,7 @@ impl<'t, 'a> Manifests<'t, 'a> {
     }
 
     /// The folder of the workspace that a package is in, which may be its own.
-    fn workspace(&self, folder: &'a str) -> &'a str {
+    pub fn workspace(&self, folder: &'a str) -> &'a str {
         let named = text(&self.by_folder[folder], "package", "workspace");
         let named = named.and_then(|relative| self.tree.folder(folder, relative));
         let holds = |root: &&str| {
@@ -285,11 +285,11 @@ fn declared_roots(manifest: &Value) -> impl Iterator<Item = String> {
     roots.into_iter()
 }
 
-fn library_root(manifest: &Value) -> &str {
+pub fn library_root(manifest: &Value) -> &str {
     text(manifest, "lib", "path").unwrap_or("src/lib.rs")
 }
 
-fn build_script(manifest: &Value) -> &str {
+pub fn build_script(manifest: &Value) -> &str {
     text(manifest, "package", "build").unwrap_or("build.rs")
 }
 
@@ -302,19 +302,19 @@ fn canonical(source: &str) -> &str {
     source.trim_end_matches('/').trim_end_matches(".git")
 }
 
-fn string<'v>(table: &'v Value, key: &str) -> Option<&'v str> {
+pub fn string<'v>(table: &'v Value, key: &str) -> Option<&'v str> {
     table.get(key)?.as_str()
 }
 
-fn text<'v>(manifest: &'v Value, section: &str, key: &str) -> Option<&'v str> {
+pub fn text<'v>(manifest: &'v Value, section: &str, key: &str) -> Option<&'v str> {
     string(manifest.get(section)?, key)
 }
 
-fn list<'v>(table: &'v Value, key: &str) -> impl Iterator<Item = &'v Value> + use<'v> {
+pub fn list<'v>(table: &'v Value, key: &str) -> impl Iterator<Item = &'v Value> + use<'v> {
     table.get(key).and_then(Value::as_array).into_iter().flatten()
 }
 
-fn entries<'v>(
+pub fn entries<'v>(
     table: &'v Value,
     key: &str,
 ) -> impl Iterator<Item = (&'v String, &'v Value)> + use<'v> {

@@ -12,12 +12,21 @@ pub const MANIFESTS: [&str; 2] = [MODULE_FILE, WORKSPACE_FILE];
 /// What a `go.mod` or a `go.work` says.
 #[derive(Default)]
 pub struct Manifest {
-    module: Option<String>,
+    pub module: Option<String>,
+    pub requirements: Vec<Requirement>,
+    /// The packages that `go tool` runs.
+    pub tools: Vec<String>,
     /// Versions, by the module's path.
     required: FxHashMap<String, String>,
     /// By the module's path and version, which is empty for all: a folder, or `path@version`.
     replaced: FxHashMap<(String, String), String>,
     used: Vec<String>,
+}
+
+pub struct Requirement {
+    pub module: String,
+    pub line: u32,
+    pub is_indirect: bool,
 }
 
 /// Where the code of a module comes from.
@@ -181,8 +190,10 @@ impl Manifest {
                     block = None;
                     Ok(())
                 }
-                (Some(directive), arguments) => manifest.add(directive, arguments),
-                (None, [directive, arguments @ ..]) => manifest.add(directive, arguments),
+                (Some(directive), arguments) => manifest.add(directive, arguments, number, line),
+                (None, [directive, arguments @ ..]) => {
+                    manifest.add(directive, arguments, number, line)
+                }
             };
             outcome.map_err(|why| format!("{why} on line {number}"))?;
         }
@@ -192,7 +203,13 @@ impl Manifest {
         }
     }
 
-    fn add(&mut self, directive: &str, arguments: &[&str]) -> Result<(), String> {
+    fn add(
+        &mut self,
+        directive: &str,
+        arguments: &[&str],
+        number: u32,
+        line: &str,
+    ) -> Result<(), String> {
         let mut replace = |module: &str, version: &str, target: &[&str]| {
             self.replaced.insert((module.to_owned(), version.to_owned()), target.join("@"));
         };
@@ -201,12 +218,19 @@ impl Manifest {
             ("use", &[folder]) => self.used.push(folder.to_owned()),
             ("require", &[module, version]) if !module.starts_with(['<', '>']) => {
                 self.required.insert(module.to_owned(), version.to_owned());
+                let is_indirect = line.contains("// indirect");
+                self.requirements.push(Requirement {
+                    module: module.to_owned(),
+                    line: number,
+                    is_indirect,
+                });
             }
+            ("tool", &[package]) => self.tools.push(package.to_owned()),
             ("replace", &[module, "=>", _, ..]) => replace(module, "", &arguments[2..]),
             ("replace", &[module, version, "=>", _, ..]) => {
                 replace(module, version, &arguments[3..])
             }
-            ("go" | "toolchain" | "godebug" | "tool" | "ignore", [_]) => {}
+            ("go" | "toolchain" | "godebug" | "ignore", [_]) => {}
             ("exclude", [_, _]) | ("retract", [_, ..]) => {}
             _ => return Err(format!("`{directive} {}` is no directive", arguments.join(" "))),
         }

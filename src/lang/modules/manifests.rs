@@ -26,7 +26,7 @@ pub enum ProblemKind {
 }
 
 /// What tsc takes in a config, and Bun in a `package.json`.
-const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
+pub(super) const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
     allow_hexadecimal_numbers: true,

@@ -8,6 +8,7 @@ mod include;
 pub mod installed;
 mod manifests;
 mod node;
+pub mod packages;
 mod platforms;
 mod python;
 mod samples;

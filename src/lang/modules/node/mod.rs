@@ -36,7 +36,7 @@ pub enum Erasure {
 }
 
 pub struct Modules<'a> {
-    packages: Packages<'a>,
+    pub packages: Packages<'a>,
     configs: Configs<'a>,
     bundlers: Bundlers<'a>,
     has_typings: bool,
@@ -87,6 +87,14 @@ impl<'a> Modules<'a> {
             Located::File(file) => Some(file),
             _ => None,
         }
+    }
+
+    /// The file at a path that a manifest names, or the one from which that is built.
+    pub fn named_by(&self, tree: &Tree, manifest: &str, target: &str) -> Option<usize> {
+        [Wanted::Code, Wanted::Typings].into_iter().find_map(|wanted| {
+            let search = self.search(tree, manifest, Style::Plain, wanted);
+            search.source_of(path::folder(manifest), target)
+        })
     }
 
     pub fn erasure(&self, file: &str) -> Erasure {

@@ -1,6 +1,6 @@
 //! Python's packages, as they are found when the project is installed, tested or run from its root.
 
-mod project;
+pub mod project;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;

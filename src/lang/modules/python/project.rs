@@ -8,6 +8,8 @@ use regex::Regex;
 use toml::Value;
 
 use crate::lang::modules::Reader;
+use crate::lang::modules::packages::Scope;
+use crate::lang::modules::packages::python::declared;
 use crate::source::path;
 
 /// These make a folder a project that can be installed.
@@ -119,10 +121,8 @@ impl Project {
     fn add_names(&mut self, pyproject: &Value) {
         let names = ["project.name", "tool.poetry.name"].map(|key| strings(pyproject, key));
         self.name = names.iter().flatten().next().map(|name| normalized(name));
-        let poetry = at(pyproject, "tool.poetry.dependencies").and_then(Value::as_table);
-        let poetry = poetry.into_iter().flatten().map(|(name, _)| name.as_str());
-        let required = strings(pyproject, "project.dependencies").into_iter().chain(poetry);
-        self.dependencies = required.map(normalized).collect();
+        let required = declared(pyproject).into_iter().filter(|it| it.scope == Scope::Runtime);
+        self.dependencies = required.map(|it| normalized(it.requirement)).collect();
     }
 
     fn add_root(&mut self, relative: &str) {
@@ -218,12 +218,12 @@ fn last_part(folder: &str) -> &str {
     path::file_name(folder.trim_end_matches('/'))
 }
 
-fn at<'v>(table: &'v Value, keys: &str) -> Option<&'v Value> {
+pub fn at<'v>(table: &'v Value, keys: &str) -> Option<&'v Value> {
     keys.split('.').try_fold(table, |table, key| table.get(key))
 }
 
 /// The string at a dotted key, or those of the list there.
-fn strings<'v>(table: &'v Value, keys: &str) -> Vec<&'v str> {
+pub fn strings<'v>(table: &'v Value, keys: &str) -> Vec<&'v str> {
     match at(table, keys) {
         Some(Value::Array(items)) => items.iter().filter_map(Value::as_str).collect(),
         other => other.and_then(Value::as_str).into_iter().collect(),
@@ -249,11 +249,11 @@ fn ini_pythonpath(sections: &Sections, section: &str) -> Option<Vec<String>> {
     shlex::split(setting(sections, section, "pythonpath").unwrap_or_default())
 }
 
-fn setting<'s>(sections: &'s Sections, section: &str, key: &str) -> Option<&'s str> {
+pub fn setting<'s>(sections: &'s Sections, section: &str, key: &str) -> Option<&'s str> {
     sections.get(section)?.get(key)?.as_deref()
 }
 
-fn parse_ini(text: &str) -> Result<Sections, String> {
+pub fn parse_ini(text: &str) -> Result<Sections, String> {
     let mut parser = Ini::new_cs();
     parser.set_multiline(true);
     parser.set_inline_comment_symbols(Some(&[]));
