@@ -7,7 +7,7 @@ use super::{Analysis, Doubt};
 use crate::error::{Error, Result};
 use crate::query::worker::Task;
 use crate::query::{Answer, Argument, Context, Library, Limits, Query, Supervisor, Wanted, Worker};
-use crate::store::{Table, Value};
+use crate::store::{Snapshot, Table, Value};
 
 /// The rows of an answer, and what they may lack.
 #[derive(Debug)]
@@ -115,14 +115,25 @@ impl Analysis {
         let supervisor = self.supervisor();
         let needs = query.needs(library, arguments)?;
         let supplied = self.supplied(&needs, &supervisor)?;
+        let in_process = |snapshot: &Snapshot, supervisor: &Supervisor| {
+            let snapshot = &snapshot.clone().with(supplied.clone());
+            let context = Context { snapshot, library, reach: self.reach(), supervisor };
+            query.evaluate(&context, arguments, wanted)
+        };
+        let worker = self.project.worker.as_ref().filter(|_| !library.is_built_in(query));
+        let may_skip_flow = needs.has_flow && wanted == Wanted::Rows && query.is_about_symbols();
+        if may_skip_flow
+            && worker.is_none()
+            && let Some(answer) = self.without_solving(|it| in_process(it, &self.supervisor()))?
+        {
+            return Ok(answer);
+        }
         // A worker finds the solution that this saves.
         let snapshot = match needs.has_flow {
-            true => self.with_flow_under(&supervisor)?,
+            true => self.with_flow(&supervisor)?,
             false => self.snapshot().clone(),
         };
-        if let Some(worker) = &self.project.worker
-            && !library.is_built_in(query)
-        {
+        if let Some(worker) = worker {
             let task = Task {
                 root: self.root(),
                 store: self.project.index.folder(),
@@ -140,13 +151,7 @@ impl Analysis {
             };
             return worker.run(query, task);
         }
-        let context = Context {
-            snapshot: &snapshot.with(supplied),
-            library,
-            reach: self.reach(),
-            supervisor: &supervisor,
-        };
-        query.evaluate(&context, arguments, wanted)
+        in_process(&snapshot, &supervisor)
     }
 }
 

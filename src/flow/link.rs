@@ -7,7 +7,7 @@ use super::graph::{Listener, Role};
 use super::model::{Access, Call, Definition, Entity, Formal, Function, Site, SiteId, Step, Value};
 use super::solver::Solver;
 use crate::resolve::code::{
-    self, Argument, Code, Constant, EntityId, MemberKind, NameId, NodeId, NodeKind, Passing,
+    self, Argument, Code, Constant, EntityId, Identity, NameId, NodeId, NodeKind, Passing,
     Selector, Slot,
 };
 
@@ -25,14 +25,7 @@ struct Linker<'s> {
 
 impl Solver {
     pub fn link(&mut self, file: u32, code: Code, known: &mut Entities) {
-        let entity = |code::Identity { id, test_file }| {
-            let symbol = Some(id).filter(|&id| id >= 0);
-            let new = || {
-                self.model.entities.push(Definition { symbol, test_file, ..Definition::default() })
-            };
-            *known.entry(id).or_insert_with(new)
-        };
-        let entities = code.entities.iter().copied().map(entity).collect();
+        let entities = code.entities.iter().map(|&entity| self.entity(entity, known)).collect();
         let names = code.names.into_iter().map(|name| self.model.names.intern(name)).collect();
         let mut linker =
             Linker { solver: self, entities, names, nodes: Vec::new(), sites: Vec::new() };
@@ -53,7 +46,21 @@ impl Solver {
             linker.solver.model[object].is_stateful = true;
         }
         linker.add_moves(&code.copies, &code.stores, &code.accesses);
-        linker.add_hierarchy(&code.members, &code.bases, &code.dispatches);
+        linker.add_hierarchy(&code.methods, &code.bases, &code.dispatches);
+    }
+
+    pub fn link_member(&mut self, member: code::Member, known: &mut Entities) {
+        let holder = self.entity(member.holder, known);
+        let name = self.model.names.intern(member.name);
+        let entity = self.entity(member.entity, known);
+        self.classes.add_member(holder, Member { name, kind: member.kind, entity });
+    }
+
+    fn entity(&mut self, Identity { id, test_file }: Identity, known: &mut Entities) -> Entity {
+        let symbol = Some(id).filter(|&id| id >= 0);
+        *known.entry(id).or_insert_with(|| {
+            self.model.entities.push(Definition { symbol, test_file, ..Definition::default() })
+        })
     }
 }
 
@@ -213,17 +220,13 @@ impl Linker<'_> {
 
     fn add_hierarchy(
         &mut self,
-        members: &[code::Member],
+        methods: &[(EntityId, EntityId)],
         bases: &[(EntityId, EntityId)],
         dispatches: &[(EntityId, EntityId)],
     ) {
-        for &code::Member { holder, name, kind, entity } in members {
-            let member = Member { name: self.name(name), kind, entity: self.entity(entity) };
-            let holder = self.entity(holder);
-            self.solver.classes.add_member(holder, member);
-            let is_method =
-                matches!(kind, MemberKind::Method | MemberKind::Constructor | MemberKind::Property);
-            self.solver.model[member.entity].class = is_method.then_some(holder);
+        for &(method, class) in methods {
+            let [method, class] = [method, class].map(|entity| self.entity(entity));
+            self.solver.model[method].class = Some(class);
         }
         for &(class, base) in bases {
             self.solver.classes.add_base(self.entity(class), self.entity(base));

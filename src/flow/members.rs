@@ -117,10 +117,13 @@ impl Solver {
         }
     }
 
-    /// Without a pattern, all of them.
+    /// Without a pattern, all that the holder itself declares.
     fn add_members(&mut self, object: Value, pattern: Option<NameId>, into: NodeId) {
         let Some((holder, extent)) = holder_of(object) else { return };
-        let mut holders = self.classes.lineage(holder).to_vec();
+        let mut holders = match pattern {
+            Some(_) => self.classes.lineage(holder).to_vec(),
+            None => vec![holder],
+        };
         if extent == Extent::WithSubclasses {
             holders.extend(self.classes.descendants(holder).iter());
         }

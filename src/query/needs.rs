@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::library::Saved;
-use super::syntax::{Application, Atom, Body, Expr, Shape, Span};
+use super::syntax::{Application, Atom, Body, Expr, ParamType, Shape, Span};
 use super::{Argument, Library, Query};
 use crate::error::Result;
 
@@ -31,6 +31,11 @@ fn text_of(expr: &Expr, texts: &Texts) -> Option<String> {
 }
 
 impl Query {
+    /// A query with such a parameter tends to read only the rows around those symbols.
+    pub(crate) fn is_about_symbols(&self) -> bool {
+        self.params.iter().any(|param| param.ty == ParamType::Symbol)
+    }
+
     /// Its own needs, and those of the saved queries that it uses.
     pub(crate) fn needs(
         &self,

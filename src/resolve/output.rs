@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::db::{FileId, In};
-use super::flow::code::{Code, Places};
+use super::flow::code::{Code, Member, Places};
 use crate::extract::facts::{ImportId, Site, SymbolIndex, Timing, Usage};
 use crate::extract::{Name, Text};
 
@@ -55,6 +55,7 @@ pub struct Flow {
     /// It lacks the ids of its entities.
     pub code: Code,
     pub entities: Vec<EntityRef>,
+    pub members: Vec<Member<EntityRef>>,
     pub places: Places,
 }
 

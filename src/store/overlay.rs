@@ -57,6 +57,10 @@ impl Catalog {
         Self { homes, counts, postings: postings.into_flattened() }
     }
 
+    pub(super) fn count(&self, relation: &Relation) -> u64 {
+        self.counts[relation.number]
+    }
+
     pub fn no_blocks(&self) -> MadeBlocks {
         self.homes.iter().map(|_| OnceLock::new()).collect()
     }
@@ -80,7 +84,7 @@ fn flipped(BlockKey(key): BlockKey) -> BlockKey {
 
 impl Overlay {
     pub(super) fn count(&self, relation: &Relation) -> u64 {
-        self.catalog.counts[relation.number]
+        self.catalog.count(relation)
     }
 
     pub(super) fn count_of(&self, term: u64) -> usize {

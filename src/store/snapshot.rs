@@ -7,6 +7,7 @@ use heed::{RoTxn, WithoutTls};
 use super::Value;
 use super::block::{self, Block, BlockKey, Cell, Rows};
 use super::overlay::Overlay;
+use super::pending::Pending;
 use super::schema::{self, Access, Relation};
 use super::tables::{self, RecordKey, Tables};
 use crate::error::Result;
@@ -27,6 +28,7 @@ pub struct Snapshot {
     /// Rows that are computed for one query. Their relations have no indexed columns.
     supplied: Arc<[Block]>,
     overlay: Option<Arc<Overlay>>,
+    pending: Option<Arc<Pending>>,
 }
 
 struct Inner {
@@ -41,7 +43,7 @@ impl Snapshot {
         let transaction = tables.0.env.clone().static_read_txn()?;
         let counts = tables.counts(&transaction)?;
         let stored = Arc::new(Inner { transaction: transaction.into(), tables, counts });
-        Ok(Self { stored, supplied: Arc::default(), overlay: None })
+        Ok(Self { stored, supplied: Arc::default(), overlay: None, pending: None })
     }
 
     pub fn with(self, supplied: Vec<Block>) -> Self {
@@ -50,6 +52,14 @@ impl Snapshot {
 
     pub fn with_overlay(self, overlay: Overlay) -> Self {
         Self { overlay: Some(overlay.into()), ..self }
+    }
+
+    pub fn with_pending(self, pending: Arc<Pending>) -> Self {
+        Self { pending: Some(pending), ..self }
+    }
+
+    fn rule_out_pending(&self, relation: &Relation, filter: &Filter) -> Result<()> {
+        self.pending.as_ref().map_or(Ok(()), |pending| pending.rule_out(relation, filter))
     }
 
     /// The overlay, if it has rows of a relation.
@@ -64,7 +74,8 @@ impl Snapshot {
     pub fn count(&self, relation: &'static Relation) -> u64 {
         let supplied = self.supplied.iter().map(|block| Rows::of(&block.bytes, relation).count());
         let overlaid = self.overlay_of(relation).map_or(0, |overlay| overlay.count(relation));
-        self.stored.counts[relation.number] + overlaid + u64::from(supplied.sum::<u32>())
+        let pending = self.pending.as_ref().map_or(0, |pending| pending.estimate(relation));
+        self.stored.counts[relation.number] + overlaid + pending + u64::from(supplied.sum::<u32>())
     }
 
     /// How many rows have `text` in an indexed column.
@@ -170,6 +181,7 @@ impl Snapshot {
         relation: &'static Relation,
         filter: &Filter,
     ) -> Result<Option<Vec<BlockRows>>> {
+        self.rule_out_pending(relation, filter)?;
         let usable = filter.iter().filter(|(_, cell)| *cell != Cell::Null);
         let ways = usable.map(|&(column, cell)| (relation.columns[column].access, column, cell));
         let home = ways.clone().find_map(|(access, _, cell)| match cell {
@@ -240,6 +252,7 @@ impl Snapshot {
 
     /// The rows of a relation, for each block that has any.
     pub(crate) fn all_rows(&self, relation: &'static Relation) -> Result<Vec<Rows<'_>>> {
+        self.rule_out_pending(relation, &[])?;
         let mut all = Vec::new();
         if self.stored.counts[relation.number] > 0 {
             let transaction = self.transaction();

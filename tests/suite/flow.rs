@@ -201,6 +201,47 @@ fn edges_follow_edits_and_only_a_change_of_flow_is_solved_again() {
     assert_eq!(flow(&project), ["run:5 wash"]);
 }
 
+/// The callers of a symbol, and whether flow was solved for them.
+fn callers(project: &Fixture, symbol: &str) -> (Vec<String>, bool) {
+    let mut command = project.command(&["callers", symbol, "--format", "json"]);
+    let output = command.env("CODALOG_LOG", "codalog=debug").output().unwrap();
+    let rows: Vec<serde_json::Value> = serde_json::from_slice(&output.stdout).unwrap();
+    let names = rows.iter().map(|row| row["caller"].as_str().unwrap().to_owned());
+    (names.collect(), String::from_utf8(output.stderr).unwrap().contains("solved"))
+}
+
+#[test]
+fn a_member_is_solved_for_only_if_its_name_is_sought() {
+    let project = Fixture::new(
+        "--- a.py
+class Dog:
+    pass
+def greet(pet): pet.speak()
+greet(Dog())
+",
+    );
+    assert!(callers(&project, "greet").1);
+
+    project.edit("a.py", "    pass", "    def sit(self): pass");
+    assert_eq!(callers(&project, "sit"), (vec![], false));
+    assert!(flow(&project).is_empty());
+
+    project.edit("a.py", "def sit", "def speak");
+    assert_eq!(callers(&project, "speak"), (vec!["greet".to_owned()], true));
+}
+
+#[test]
+fn the_callers_of_what_is_never_a_value_need_no_new_solution() {
+    let project = Fixture::new(HELPERS);
+    assert!(callers(&project, "morning").1);
+
+    project.edit("a.py", "retry(dry)", "retry(wash)");
+    assert_eq!(callers(&project, "morning"), (vec!["day".to_owned()], false));
+
+    project.write("b.py", "from a import run, morning\nrun(morning)\n");
+    assert_eq!(callers(&project, "morning"), (vec!["run".to_owned(), "day".to_owned()], true));
+}
+
 #[test]
 fn a_damaged_solution_is_worked_out_again() {
     let project = Fixture::new(HELPERS);

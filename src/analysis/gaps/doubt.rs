@@ -115,20 +115,20 @@ impl Analysis {
 
     /// By site, the guesses that value flow shows to lead to some symbols. Each has its name first.
     pub(crate) fn guesses_leading_to(&self, ids: &[i64]) -> Result<FxHashMap<i64, [Value; 4]>> {
-        let snapshot = self.with_flow()?;
-        let mut sites = FxHashSet::default();
-        let mut callers = FxHashSet::default();
-        for &id in ids {
-            snapshot.scan(
-                "flow",
-                &[("callee", id.into())],
-                ["site", "caller"],
-                |[site, caller]| {
-                    sites.insert(site.number());
-                    callers.insert(caller.number());
-                },
-            )?;
-        }
+        let (sites, callers): (FxHashSet<i64>, FxHashSet<i64>) = self.reading_flow(|snapshot| {
+            let mut edges = Vec::new();
+            for &id in ids {
+                snapshot.scan(
+                    "flow",
+                    &[("callee", id.into())],
+                    ["site", "caller"],
+                    |[site, caller]| {
+                        edges.push((site.number(), caller.number()));
+                    },
+                )?;
+            }
+            Ok(edges.into_iter().unzip())
+        })?;
         let mut guesses = FxHashMap::default();
         for caller in callers {
             let known = [("caller", caller.into()), ("certainty", "guess".into())];

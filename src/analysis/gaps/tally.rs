@@ -118,28 +118,41 @@ impl Analysis {
         }
         let leading = self.leading_to(subjects)?;
         let columns = ["file", "line", "certainty", "callee"];
-        self.with_flow()?.scan(
-            "call_site",
-            &named,
-            columns,
-            |[file, line, certainty, callee]| {
-                let role = match certainty.text() {
-                    "exact" | "inferred" | "flow" if leading.contains(&callee.number()) => {
-                        Role::Call
-                    }
-                    "flow" => return,
-                    "exact" | "inferred" => Role::OtherCall,
-                    "external" => Role::LibraryCall,
-                    _ => Role::Doubtful,
-                };
-                tally.add(file.text(), line.number() as u32, role);
-            },
-        )?;
+        self.snapshot().scan("call_site", &named, columns, |[file, line, certainty, callee]| {
+            let role = match certainty.text() {
+                "exact" | "inferred" if leading.contains(&callee.number()) => Role::Call,
+                "exact" | "inferred" => Role::OtherCall,
+                "external" => Role::LibraryCall,
+                _ => Role::Doubtful,
+            };
+            tally.add(file.text(), line.number() as u32, role);
+        })?;
+        for (file, line) in self.lines_flowing_to(&leading, name)? {
+            tally.add(&file, line, Role::Call);
+        }
         for mention in mentions.iter().filter(|mention| mention.name == name) {
             tally.add(&mention.file, mention.line, Role::Doubtful);
         }
         tally.hidden = self.hidden_sources()?;
         Ok(tally)
+    }
+
+    /// Where a call by `name` gets one of `callees` as a value.
+    fn lines_flowing_to(&self, callees: &FxHashSet<i64>, name: &str) -> Result<Vec<(String, u32)>> {
+        self.reading_flow(|snapshot| {
+            let mut lines = Vec::new();
+            for &callee in callees {
+                let known = [
+                    ("callee", callee.into()),
+                    ("certainty", "flow".into()),
+                    ("name", name.into()),
+                ];
+                snapshot.scan("call_site", &known, ["file", "line"], |[file, line]| {
+                    lines.push((file.text().to_owned(), line.number() as u32));
+                })?;
+            }
+            Ok(lines)
+        })
     }
 
     /// The subjects, and the methods and classes whose calls may run them.

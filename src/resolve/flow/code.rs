@@ -33,13 +33,42 @@ pub struct Code {
     pub accesses: Vec<Access>,
     pub sites: Vec<Site>,
     pub functions: Vec<Function>,
-    pub members: Vec<Member>,
+    /// A method among the entities, and its class, where instances are followed.
+    pub methods: Vec<(EntityId, EntityId)>,
     /// The object literals that are no tables, so that a computed key does not mean any member.
     pub stateful_objects: Vec<EntityId>,
     /// A class and its direct base.
     pub bases: Vec<(EntityId, EntityId)>,
     /// A method and one that may run in its place.
     pub dispatches: Vec<(EntityId, EntityId)>,
+}
+
+impl Code {
+    /// The nodes whose values go anywhere. The callee of a static call is only named.
+    pub fn used_nodes(&self) -> Vec<NodeId> {
+        let mut used = Vec::new();
+        for node in &self.nodes {
+            match *node {
+                NodeKind::Local | NodeKind::Shared(_) | NodeKind::Constant(..) => {}
+                NodeKind::Member { object, .. }
+                | NodeKind::Members { object, .. }
+                | NodeKind::Items { container: object, .. }
+                | NodeKind::Partial(object) => used.push(object),
+                NodeKind::Container { ref slots, .. } => {
+                    used.extend(slots.iter().map(|&(_, item)| item));
+                }
+            }
+        }
+        for call in &self.calls {
+            used.extend((!call.is_static).then_some(call.callee));
+            used.extend(call.arguments.iter().map(|argument| argument.value));
+        }
+        used.extend(self.copies.iter().map(|copy| copy.from));
+        used.extend(self.stores.iter().flat_map(|store| [store.object, store.value]));
+        used.extend(self.accesses.iter().map(|access| access.object));
+        used.extend(self.functions.iter().flat_map(|it| [it.result, it.wrappers]).flatten());
+        used
+    }
 }
 
 /// What an entity is known by in all files.
@@ -227,13 +256,14 @@ pub enum ParameterKind {
     VariadicKeywords,
 }
 
-/// What a class, an object literal or a module declares.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Member {
-    pub holder: EntityId,
-    pub name: NameId,
+/// What a class, an object literal or a module declares. It is no part of a [`Code`], since most
+/// members are never sought by their names.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Member<Entity = Identity> {
+    pub holder: Entity,
+    pub name: String,
     pub kind: MemberKind,
-    pub entity: EntityId,
+    pub entity: Entity,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

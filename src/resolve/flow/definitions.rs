@@ -2,7 +2,7 @@
 
 use super::calls::Callee;
 use super::code::{
-    Argument, Binding, Constant, EntityId, Extent, Function, Member, MemberKind, NodeId, Parameter,
+    Argument, Binding, Constant, Extent, Function, Member, MemberKind, NodeId, Parameter,
     ParameterKind, Passing, Store,
 };
 use super::lowering::Lowering;
@@ -10,7 +10,7 @@ use super::types::Typed;
 use crate::extract::facts::{
     Context, Decorator, Def, DefId, ExprId, Flags, Form, Kind, ScopeId, Span,
 };
-use crate::resolve::output::ResolvedDecorator;
+use crate::resolve::output::{EntityRef, ResolvedDecorator};
 
 impl Lowering<'_, '_> {
     /// Applies the decorators of each definition, the nearest first.
@@ -161,14 +161,13 @@ impl Lowering<'_, '_> {
             _ => return,
         };
         if let Some(holder) = self.holder(id).filter(|_| !name.is_empty()) {
-            let entity = self.entity(self.own(id));
-            let name = self.draft.name(name);
-            self.draft.code.members.push(Member { holder, name, kind, entity });
+            let entity = self.entity_ref(self.own(id));
+            self.draft.members.push(Member { holder, name: name.to_owned(), kind, entity });
         }
     }
 
     /// The class, object or module that has a definition as a member.
-    fn holder(&mut self, id: DefId) -> Option<EntityId> {
+    fn holder(&mut self, id: DefId) -> Option<EntityRef> {
         let def = self.own(id);
         let block = match self.facts[id].owner {
             Some(_) => def,
@@ -181,7 +180,7 @@ impl Lowering<'_, '_> {
             }
             _ => return None,
         };
-        (!self.is_library(holder)).then(|| self.entity(holder))
+        (!self.is_library(holder)).then(|| self.entity_ref(holder))
     }
 
     fn add_function(&mut self, id: DefId) {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::code::{
-    Assignment, Code, Constant, EntityId, NameId, NodeId, NodeKind, Places, Selector, Slot,
+    Assignment, Code, Constant, EntityId, Member, MemberKind, NameId, NodeId, NodeKind, Places,
+    Selector, Slot,
 };
 use crate::resolve::output::{EntityRef, Flow};
 
@@ -14,6 +15,7 @@ const FEW_COPIES: usize = 8;
 #[derive(Default)]
 pub struct Draft<'a> {
     pub code: Code,
+    pub members: Vec<Member<EntityRef>>,
     pub places: Places,
     entities: FxHashMap<EntityRef, EntityId>,
     names: FxHashMap<String, NameId>,
@@ -144,11 +146,24 @@ impl<'a> Draft<'a> {
         }
     }
 
+    fn list_methods(&mut self) {
+        for position in 0..self.members.len() {
+            let Member { holder, kind, entity, .. } = self.members[position];
+            if matches!(kind, MemberKind::Method | MemberKind::Constructor | MemberKind::Property)
+                && let Some(&method) = self.entities.get(&entity)
+            {
+                let class = self.entity(holder);
+                self.code.methods.push((method, class));
+            }
+        }
+    }
+
     pub fn finish(mut self) -> Flow {
         self.merge_additions();
+        self.list_methods();
         self.code.names = in_order(self.names, |name| name.0);
         let entities = in_order(self.entities, |entity| entity.0);
-        Flow { code: self.code, places: self.places, entities }
+        Flow { code: self.code, entities, members: self.members, places: self.places }
     }
 }
 

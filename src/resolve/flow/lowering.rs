@@ -95,14 +95,16 @@ impl<'r, 'a> Lowering<'r, 'a> {
     }
 
     pub fn entity(&mut self, def: DefRef) -> EntityId {
+        let entity = self.entity_ref(def);
+        self.draft.entity(entity)
+    }
+
+    pub fn entity_ref(&mut self, def: DefRef) -> EntityRef {
         let def =
             if self.program[def].kind.is_class_like() { self.program.first_part(def) } else { def };
         match self.resolver.symbol(def) {
-            Some(symbol) => self.symbol(symbol),
-            None => {
-                let identity = self.program[def.file].identity(def.id);
-                self.draft.entity(EntityRef::Nameless(def.with(identity)))
-            }
+            Some(symbol) => EntityRef::Symbol(symbol),
+            None => EntityRef::Nameless(def.with(self.program[def.file].identity(def.id))),
         }
     }
 
