@@ -10,7 +10,7 @@ use super::model::{
 };
 use super::solver::Solver;
 use crate::resolve::code::{
-    Argument, Binding, MemberKind, NodeId, ParameterKind, Passing, Selector, Slot,
+    Argument, Binding, Flavor, MemberKind, NodeId, ParameterKind, Passing, Selector, Slot,
 };
 
 /// A larger container, or one that has passed through more functions, is the same for all callers.
@@ -270,7 +270,7 @@ impl Solver {
             stands_for_owner: false,
             parent: None,
             has_receiver: false,
-            is_async: false,
+            flavor: Flavor::default(),
             parameters,
             result,
             wrappers: None,

@@ -92,12 +92,11 @@ impl KeptFlow {
             (relation, relation.column(target))
         });
         let snapshot = source.snapshot.clone();
-        let catalog = solution.catalog.clone();
         let may_have = move |target: Cell| {
             Ok(solution.basis.escapes.may_be_target(&snapshot, target.number())?
                 || new.may_be_target(&snapshot, target.number())?)
         };
-        Ok(Some(Pending::new(relations.into(), catalog, Box::new(may_have))))
+        Ok(Some(Pending::new(relations.into(), Box::new(may_have))))
     }
 }
 

@@ -161,7 +161,7 @@ impl Linker<'_> {
             stands_for_owner: function.stands_for_owner,
             parent: function.parent.map(|parent| self.entity(parent)),
             has_receiver: function.has_receiver,
-            is_async: function.is_async,
+            flavor: function.flavor,
             parameters,
             result,
             wrappers,

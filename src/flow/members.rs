@@ -45,6 +45,7 @@ impl Solver {
                 self.graph.start(into, Value::Function(function, Binding::Partial));
             }
             (_, Step::Partial) => self.graph.start(into, value),
+            (_, Step::Items(Selector::Whole)) => self.graph.start(into, value),
             (Value::Container(container), Step::Items(selector)) => {
                 for item in self.model[container].selected(selector) {
                     self.graph.copy_actual(item, into);

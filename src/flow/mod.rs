@@ -7,6 +7,7 @@
 mod basis;
 mod calls;
 mod classes;
+mod decorators;
 mod edges;
 mod escapes;
 mod graph;

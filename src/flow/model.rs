@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::resolve::code::{
-    Argument, Binding, Extent, NameId, NodeId, ParameterKind, Selector, Slot,
+    Argument, Binding, Extent, Flavor, NameId, NodeId, ParameterKind, Selector, Slot,
 };
 
 macro_rules! tables {
@@ -151,7 +151,7 @@ pub struct Function {
     pub stands_for_owner: bool,
     pub parent: Option<Entity>,
     pub has_receiver: bool,
-    pub is_async: bool,
+    pub flavor: Flavor,
     pub parameters: Vec<Formal>,
     pub result: Option<NodeId>,
     pub wrappers: Option<NodeId>,
@@ -213,6 +213,7 @@ impl Container {
             &rest[..rest.partition_point(|&(slot, _)| slot == wanted)]
         };
         let chosen = match selector {
+            Selector::Whole => [&self.slots[..], &[]],
             Selector::KeysOrItems if self.is_map => [exactly(Slot::Key), &[]],
             Selector::KeysOrItems | Selector::At(Slot::Anywhere) => [from(Slot::Anywhere), &[]],
             Selector::At(slot @ Slot::Key) | Selector::Exactly(slot) => [exactly(slot), &[]],

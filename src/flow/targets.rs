@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::decorators::Closures;
 use super::graph::Role;
 use super::members::binding_on;
 use super::model::{
@@ -43,8 +44,9 @@ impl Solver {
         calls.sort_by_cached_key(|&(call, _)| self.breadth(self.model[call].callee));
         let mut by_site = FxHashMap::<SiteId, Vec<Target>>::default();
         let mut room = self.max_rows();
+        let closures = self.closures();
         for (call, site) in calls {
-            let mut found = self.targets_of(call, site);
+            let mut found = self.targets_of(call, site, &closures);
             let Some(rest) = room.checked_sub(found.len()) else {
                 self.is_cut_short = true;
                 break;
@@ -84,22 +86,21 @@ impl Solver {
         values.len() + actual.map(|actual| self.graph.values(actual).len()).sum::<usize>()
     }
 
-    fn targets_of(&mut self, call: CallId, site: SiteId) -> Vec<Target> {
+    fn targets_of(&mut self, call: CallId, site: SiteId, closures: &Closures) -> Vec<Target> {
         let mut found = Vec::new();
-        for arrival in self.arrivals(self.model[call].callee) {
+        let mut arrivals = self.arrivals(self.model[call].callee);
+        self.drop_those_of_other_wrappers(self.model[site].caller, &mut arrivals, closures);
+        for arrival in arrivals {
             // An operator on a class runs none of the methods of its instances.
             let is_unbound = matches!(arrival.stop.value, Value::Function(_, Binding::Unbound));
-            let is_ruled_out = (self.model[site].is_implicit && is_unbound)
-                || self.is_other_wrapper(self.model[site].caller, arrival.stop.value);
+            let is_ruled_out = self.model[site].is_implicit && is_unbound;
             if !self.model[call].is_static && !is_ruled_out {
                 found.extend(self.target(arrival));
             }
-            found.extend(self.wrapper_targets(arrival.stop.value));
+            found.extend(self.wrapper_targets(arrival.stop.value, closures));
         }
-        // A decorator that may or may not take arguments gives either its wrapper or what makes that.
         if self.model[site].is_decorator {
-            let all = FxHashSet::from_iter(found.iter().map(|target| target.callee));
-            found.retain(|target| self.parent(target.callee).is_none_or(|it| !all.contains(&it)));
+            self.keep_makers(&mut found);
         }
         found
     }
@@ -111,7 +112,7 @@ impl Solver {
         targets.retain(|target| !known.contains(&target.callee));
     }
 
-    fn arrivals(&self, node: NodeId) -> Vec<Arrival> {
+    pub fn arrivals(&self, node: NodeId) -> Vec<Arrival> {
         let mut arrivals = Vec::new();
         for value in self.graph.values(node) {
             let Value::Symbolic(symbolic) = value else {
@@ -158,7 +159,7 @@ impl Solver {
         Some(pairs)
     }
 
-    fn target(&mut self, arrival: Arrival) -> Option<Target> {
+    pub fn target(&mut self, arrival: Arrival) -> Option<Target> {
         let value = arrival.stop.value;
         let (entity, binding) = match value {
             Value::Function(function, binding) => (function, binding),
@@ -180,42 +181,6 @@ impl Solver {
         }
         let function = &self.model[self.model[entity].function?];
         function.stands_for_owner.then_some(function.owner)
-    }
-
-    fn wrapper_targets(&mut self, function: Value) -> Vec<Target> {
-        let Some(wrappers) = self.wrappers(function) else { return Vec::new() };
-        let arrivals = self.arrivals(wrappers).into_iter();
-        let is_other =
-            |it: &Arrival| !matches!(it.stop.value, Value::Function(_, Binding::Undecorated));
-        let mut targets =
-            Vec::from_iter(arrivals.filter(is_other).filter_map(|it| self.target(it)));
-        let makers = FxHashSet::from_iter(targets.iter().filter_map(|it| self.parent(it.callee)));
-        targets.retain(|it| {
-            !makers.contains(&it.callee) && !self.is_other_wrapper(it.callee, function)
-        });
-        targets
-    }
-
-    fn parent(&self, function: Entity) -> Option<Entity> {
-        self.model[self.model[function].function?].parent
-    }
-
-    /// A decorator with a wrapper for coroutines and one for other functions takes the one that fits.
-    fn is_other_wrapper(&self, wrapper: Entity, wrapped: Value) -> bool {
-        let Value::Function(wrapped, _) = wrapped else { return false };
-        let is_async =
-            |it: Entity| self.model[it].function.is_some_and(|it| self.model[it].is_async);
-        let Some(wrappers) = self.model[wrapped].function.and_then(|it| self.model[it].wrappers)
-        else {
-            return false;
-        };
-        let wrappers = self.graph.values(wrappers).filter_map(|value| match value {
-            Value::Function(function, Binding::Unbound) => Some(function),
-            _ => None,
-        });
-        is_async(wrapper) != is_async(wrapped)
-            && wrappers.clone().any(|it| it == wrapper)
-            && wrappers.into_iter().any(|it| is_async(it) == is_async(wrapped))
     }
 
     /// What one test has put into an object of the product's is not in the object of another test.

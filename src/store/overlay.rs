@@ -57,10 +57,6 @@ impl Catalog {
         Self { homes, counts, postings: postings.into_flattened() }
     }
 
-    pub(super) fn count(&self, relation: &Relation) -> u64 {
-        self.counts[relation.number]
-    }
-
     pub fn no_blocks(&self) -> MadeBlocks {
         self.homes.iter().map(|_| OnceLock::new()).collect()
     }
@@ -84,7 +80,7 @@ fn flipped(BlockKey(key): BlockKey) -> BlockKey {
 
 impl Overlay {
     pub(super) fn count(&self, relation: &Relation) -> u64 {
-        self.catalog.count(relation)
+        self.catalog.counts[relation.number]
     }
 
     pub(super) fn count_of(&self, term: u64) -> usize {

@@ -1,32 +1,27 @@
 //! Stands for an overlay whose rows have not been worked out, in the hope that none is needed.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::block::Cell;
-use super::overlay::Catalog;
 use super::schema::Relation;
 use super::snapshot::Filter;
 use crate::error::{Error, Result};
+
+/// The rows that it claims of each relation. They are enough for the planner to seek them, not scan.
+const ESTIMATE: u64 = 10_000;
 
 type MayHave = Box<dyn Fn(Cell) -> Result<bool> + Send + Sync>;
 
 pub struct Pending {
     /// The relations that it would have rows of, each with the column that `may_have` is about.
     relations: Vec<(&'static Relation, usize)>,
-    /// That of an earlier overlay, for the planner's estimates.
-    earlier: Arc<Catalog>,
     may_have: MayHave,
     was_needed: AtomicBool,
 }
 
 impl Pending {
-    pub fn new(
-        relations: Vec<(&'static Relation, usize)>,
-        earlier: Arc<Catalog>,
-        may_have: MayHave,
-    ) -> Self {
-        Self { relations, earlier, may_have, was_needed: false.into() }
+    pub fn new(relations: Vec<(&'static Relation, usize)>, may_have: MayHave) -> Self {
+        Self { relations, may_have, was_needed: false.into() }
     }
 
     /// Whether a read has failed for lack of the rows.
@@ -39,9 +34,8 @@ impl Pending {
         own.map(|&(_, column)| column)
     }
 
-    /// It is not zero for a relation that may have rows.
     pub(super) fn estimate(&self, relation: &Relation) -> u64 {
-        self.column_of(relation).map_or(0, |_| self.earlier.count(relation).max(1))
+        self.column_of(relation).map_or(0, |_| ESTIMATE)
     }
 
     /// Fails unless it is known that none of the rows would pass `filter`.

@@ -20,15 +20,18 @@ pub enum Edit {
     Body,
     /// A function more, just before this one.
     Interface,
+    /// The same with one that calls what it is passed, which outdates the solution of value flow.
+    Flow,
 }
 
 impl Edit {
-    pub const ALL: [Self; 2] = [Self::Body, Self::Interface];
+    pub const ALL: [Self; 3] = [Self::Body, Self::Interface, Self::Flow];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Body => "  after an edit to a body",
             Self::Interface => "  and to an interface",
+            Self::Flow => "  and to how values move",
         }
     }
 
@@ -47,6 +50,7 @@ impl Edit {
         let (line, text) = match self {
             Self::Body => (function.end_line - 1, statement(extension, name)),
             Self::Interface => (function.start_line - 1, definition(extension, name)),
+            Self::Flow => (function.start_line - 1, helper(extension, name)),
         };
         let indent = &lines[line][..lines[line].len() - lines[line].trim_start().len()];
         lines.insert(line, format!("{indent}{text}"));
@@ -74,5 +78,16 @@ fn definition(extension: &str, name: &str) -> String {
         "kt" => format!("fun {name}() {{}}"),
         "rs" => format!("fn {name}() {{}}"),
         _ => statement(extension, name),
+    }
+}
+
+/// In other languages than these, the edit is like that of an interface.
+fn helper(extension: &str, name: &str) -> String {
+    match extension {
+        "py" => format!("def {name}(self, step): step()"),
+        "java" => format!("static void {name}(Runnable step) {{ step.run(); }}"),
+        "cs" => format!("static void {name}(System.Action step) {{ step(); }}"),
+        "swift" => format!("func {name}(step: () -> Void) {{ step() }}"),
+        _ => definition(extension, name),
     }
 }

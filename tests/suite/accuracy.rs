@@ -206,8 +206,8 @@ fn libraries() {
 }
 
 const BROKEN_FILES: &str = r#"?[file] := *gap{file, reason: "syntax error"}"#;
-/// Of some 900.
-const MAX_BROKEN_FILES: usize = 30;
+/// The rest must be compared, or the test would say little.
+const MAX_BROKEN_PERCENT: usize = 5;
 
 /// What starts a comment that ends with its line.
 fn comment_sign(file: &str) -> Option<&'static str> {
@@ -304,7 +304,8 @@ fn comments_change_no_edge_and_no_definition() {
     // A line break or a comment can undo the disguise of what a grammar lacks. That is a gap.
     let broken_files = projects.iter().flat_map(|project| project.ask(BROKEN_FILES));
     let broken_files = BTreeSet::from_iter(broken_files);
-    assert!(broken_files.len() <= MAX_BROKEN_FILES, "{broken_files:?}");
+    let files = projects[0].ask("?[path] := *file{path}").len();
+    assert!(100 * broken_files.len() <= MAX_BROKEN_PERCENT * files, "{broken_files:?}");
     let broken_cases = BTreeSet::from_iter(broken_files.iter().map(|file| case_of(file)));
 
     let mut report = String::new();

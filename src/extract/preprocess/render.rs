@@ -13,6 +13,8 @@ use crate::extract::facts::{Condition, Test};
 
 /// The macros of one variant are expanded until they have given as many bytes as the file has, and this many more.
 const SPARE_EXPANSION_BYTES: usize = 1_000_000;
+/// A text of this size gets no further variant. That keeps each position within what a mark can hold.
+const MAX_RENDERED_BYTES: usize = 100_000_000;
 /// What is put around Fortran that is no program unit by itself. The queries know the name.
 const MODULE_FRAME: [&str; 2] = ["      module $included\n", "      end module\n"];
 const PROGRAM_FRAME: [&str; 2] = ["      program $included\n", "      end program\n"];
@@ -83,6 +85,9 @@ pub fn render(
     let mut unshown = vec![true; branches.all.len()];
     let rereadings = std::iter::repeat_n(&view.variants[0], rereadings);
     for (number, variant) in view.variants.iter().chain(rereadings).enumerate() {
+        if rendered.text.len().max(rendered.source.len()) > MAX_RENDERED_BYTES {
+            break;
+        }
         let is_rereading = number >= view.variants.len();
         let shown = branches.shown(variant, is_rereading);
         if is_rereading && !shown.iter().zip(&unshown).any(|(&now, &is_new)| now && is_new) {

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
-use crate::lang::{Family, Language, Rules, Runtime};
+use crate::lang::{Exports, Family, Language, Rules, Runtime};
 use crate::source::path;
 use crate::store::{Blocks, Cell};
 use list::ThinList;
@@ -265,6 +265,14 @@ impl Code {
     }
 
     #[inline]
+    /// The members of a class that code outside the project may use, once it has an instance.
+    pub fn public_members(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
+        // There a member is exported only if its class is, so that tells nothing of the others'.
+        let is_unknown =
+            self.file_of(class).rules.exports == Exports::MarkedOrMember && !self[class].exported;
+        self[class].children.iter().copied().filter(move |&it| is_unknown || self[it].exported)
+    }
+
     pub fn is_top_level(&self, symbol: SymbolId) -> bool {
         self[symbol].parent.is_some_and(|parent| self[parent].kind == Kind::Module)
     }

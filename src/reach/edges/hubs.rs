@@ -191,7 +191,7 @@ impl Builder<'_> {
 
     fn expand_unnamed(&mut self, node: Node, class: SymbolId) {
         let code = self.code;
-        for &member in code[class].children.iter().filter(|&&child| code[child].exported) {
+        for member in code.public_members(class) {
             let name = code[member].name_id;
             if !self.notes.names_in_use.contains(&name) && !self.hubs.has(&Hub::Member(name)) {
                 self.link_member(node, member, How::Library);
@@ -202,7 +202,7 @@ impl Builder<'_> {
     fn expand_exposed(&mut self, node: Node, class: SymbolId) {
         let code = self.code;
         for ancestor in code.lineage(&[class]) {
-            for &member in code[ancestor].children.iter().filter(|&&child| code[child].exported) {
+            for member in code.public_members(ancestor) {
                 self.link_member(node, member, How::Library);
                 if code[member].is_type() {
                     self.link_hub(node, Hub::Exposed(member), How::Library);

@@ -158,6 +158,8 @@ pub enum Selector {
     From(u32),
     /// The keys of a map, or else the items, as in a loop of Python's.
     KeysOrItems,
+    /// The container itself, where all its items are wanted in their slots.
+    Whole,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -233,12 +235,19 @@ pub struct Function {
     /// The function within which it is defined.
     pub parent: Option<EntityId>,
     pub has_receiver: bool,
-    pub is_async: bool,
+    pub flavor: Flavor,
     /// Without the receiver.
     pub parameters: Vec<Parameter>,
     pub result: Option<NodeId>,
     /// What its decorators put in its place.
     pub wrappers: Option<NodeId>,
+}
+
+/// How a function gives its result.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flavor {
+    pub is_async: bool,
+    pub yields: bool,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

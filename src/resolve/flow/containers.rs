@@ -91,7 +91,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A name for the JavaScript symbol that a constant holds. No member has such a name.
-    fn symbol_key(&mut self, key: ExprId) -> Option<String> {
+    pub fn symbol_key(&mut self, key: ExprId) -> Option<String> {
         if self.resolver.family != Family::JavaScript {
             return None;
         }

@@ -2,7 +2,7 @@
 
 use super::calls::Callee;
 use super::code::{
-    Argument, Binding, Constant, Extent, Function, Member, MemberKind, NodeId, Parameter,
+    Argument, Binding, Constant, Extent, Flavor, Function, Member, MemberKind, NodeId, Parameter,
     ParameterKind, Passing, Store,
 };
 use super::lowering::Lowering;
@@ -193,6 +193,10 @@ impl Lowering<'_, '_> {
         let has_receiver = all.first().is_some_and(|&it| facts[it].flags.contains(Flags::RECEIVER));
         let explicit = &all[usize::from(has_receiver)..];
         let nodes = Vec::from_iter(explicit.iter().map(|&it| self.parameter_node(it)));
+        let flavor = Flavor {
+            is_async: facts[id].flags.contains(Flags::ASYNC),
+            yields: self.yields.contains_key(&body),
+        };
         let result = facts[id].kind.is_callable().then(|| self.result(id, body)).flatten();
         let wrappers = self.wrappers.get(&id).copied();
         let start = self.starts.get(&id).copied().unwrap_or(facts[id].visible.start);
@@ -201,11 +205,10 @@ impl Lowering<'_, '_> {
             && facts[facts[facts.owner(body, start)].def].kind.is_variable()
             && !matches!(facts[body].context, Some(Context::Argument { .. }));
         let is_idle = nodes.iter().all(Option::is_none) && result.is_none() && wrappers.is_none();
-        let is_async = facts[id].flags.contains(Flags::ASYNC);
         let parent =
             self.program.holder(self.own(id)).filter(|&it| self.program[it].kind.is_callable());
         let may_be_wrapper = parent.is_some() && facts[id].symbol.is_some();
-        if is_idle && !stands_for_owner && !is_async && !may_be_wrapper {
+        if is_idle && !stands_for_owner && flavor == Flavor::default() && !may_be_wrapper {
             return;
         }
         let function = Function {
@@ -214,7 +217,7 @@ impl Lowering<'_, '_> {
             stands_for_owner,
             parent: parent.map(|parent| self.entity(parent)),
             has_receiver,
-            is_async,
+            flavor,
             parameters: self.parameters(explicit, nodes),
             result,
             wrappers,

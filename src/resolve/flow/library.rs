@@ -1,7 +1,7 @@
 //! What a call of a library does with values, as far as the table `[library]` tells.
 
 use super::calls::Callee;
-use super::code::{Argument, NodeId, NodeKind, Passing, Slot, Store};
+use super::code::{Argument, NodeId, NodeKind, Passing, Selector, Slot, Store};
 use super::lowering::Lowering;
 use crate::extract::facts::{CallStyle, ExprId, Form, List};
 use crate::lang::{Effects, Family};
@@ -150,6 +150,8 @@ impl<'a> Lowering<'_, 'a> {
                 Passing::Keyword(name) => {
                     self.draft.container([(Slot::Named(name), Some(value))], true)
                 }
+                // There an object that can be iterated gives its items, and is none itself.
+                _ if self.rules.is_python() => Some(self.draft.select(value, Selector::Whole)),
                 _ => Some(value),
             });
         }

@@ -102,6 +102,10 @@ impl Lowering<'_, '_> {
             && let Some(object) = self.node(step.object)
         {
             self.draft.code.stores.push(Store { object, name, value });
+            // No loop and no computed string finds what is kept under a symbol.
+            if step.key.and_then(|key| self.symbol_key(key)).is_some() {
+                return;
+            }
         }
         let key = step.key.and_then(|key| self.node(key));
         let slots = [(slot, Some(value)), (Slot::Key, key)];
