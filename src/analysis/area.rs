@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
+use crate::lang;
 use crate::source::{Place, git};
 
 /// The files at a place, or only those of them that have changed.
@@ -16,7 +17,8 @@ impl Area {
         let Some(git_ref) = changed_since.filter(|git_ref| !git_ref.is_empty()) else {
             return Ok(Self { place, changed: None });
         };
-        let changed = git::changed(&place.home, git_ref)?.into_iter().map(|file| file.path);
+        let changed = git::changed(&place.home, git_ref, &lang::is_code)?;
+        let changed = changed.into_iter().map(|file| file.path);
         Ok(Self { changed: Some(changed.collect()), place })
     }
 

@@ -43,7 +43,7 @@ use crate::error::Result;
 use crate::index::{Fresh, Revision};
 use crate::query::{Library, Supervisor};
 use crate::reach::LazyReach;
-use crate::source::{self, Root};
+use crate::source::{self, Checkouts, Root};
 use crate::store::{Block, Snapshot};
 
 /// Is told what is being done, how much of it has been, and how much there is.
@@ -105,6 +105,13 @@ impl Analysis {
 
     pub(crate) fn revision(&self) -> Revision {
         self.fresh.revision
+    }
+
+    fn checkouts(&self) -> Result<Checkouts> {
+        let mut folders = Vec::new();
+        self.snapshot()
+            .scan("checkout", &[], ["folder"], |[it]| folders.push(it.text().to_owned()))?;
+        Ok(Checkouts::new(folders))
     }
 
     /// The root's files of any type. Those in which `name` cannot stand as a word may be left out.

@@ -7,7 +7,7 @@ use super::{Analysis, plain};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result, warn};
 use crate::index::MODULE_NAME;
-use crate::lang::Language;
+use crate::lang::{self, Language};
 use crate::query::naming::{self, Named};
 use crate::reach::{Change, Depths, Invocation, LazyReach, Link, Runner, Selection, Test};
 use crate::source::git;
@@ -65,7 +65,7 @@ impl Analysis {
             change.symbols.extend(self.edited_symbols(name)?.iter().map(|named| named.id));
             return Ok(change);
         }
-        for file in git::changed(self.root(), &self.since)? {
+        for file in git::changed(self.root(), &self.since, &lang::is_code)? {
             change.files.entry(file.path).or_default().is_removed = file.is_removed;
         }
         // To parse the files as they were takes a while, in which the graph can be built.

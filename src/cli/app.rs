@@ -63,6 +63,7 @@ impl App {
             how(&self.project, library, &|done, total| progress.report("indexing", done, total));
         progress.clear();
         let analysis = updated?.since(&self.options.since);
+        self.warn_of_unread_roots()?;
         if analysis.is_empty() {
             warn_of_empty_index(self.project.root());
         }

@@ -47,7 +47,7 @@ pub struct Options {
     #[arg(long, value_name = "ROWS", global = true)]
     pub limit: Option<usize>,
 
-    /// The git ref that changes are counted from
+    /// The git ref that changes are counted from; for several repositories also REF,FOLDER=REF
     #[arg(long, value_name = "REF", default_value = "HEAD", global = true)]
     pub since: String,
 
@@ -264,6 +264,12 @@ pub enum Command {
     /// Show what the index holds, and what was skipped
     #[command(after_help = "Example:\n  codalog status --format json")]
     Status,
+    /// List the project's repositories, or allow those outside it that its config lists
+    #[command(after_help = "Example:\n  codalog roots allow")]
+    Roots {
+        #[command(subcommand)]
+        action: Option<RootsAction>,
+    },
     /// Bring the index up to date, as every command does first
     #[command(after_help = "Example:\n  codalog index --rebuild")]
     Index {
@@ -341,6 +347,16 @@ pub enum QueryAction {
         /// [default: those in .codalog/queries]
         files: Vec<PathBuf>,
     },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum RootsAction {
+    /// Let codalog and its tools read and edit the roots that the config lists now
+    #[command(after_help = "Example:\n  codalog roots allow")]
+    Allow,
+    /// Take that back
+    #[command(after_help = "Example:\n  codalog roots deny")]
+    Deny,
 }
 
 #[derive(Debug, Subcommand)]

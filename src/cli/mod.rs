@@ -10,6 +10,7 @@ mod progress;
 mod query;
 mod questions;
 mod repl;
+mod roots;
 mod saved;
 mod serving;
 mod streams;
@@ -73,6 +74,7 @@ fn run(Cli { options, serving, command }: Cli) -> Result<Exit> {
         Command::Repl => app()?.repl()?,
         Command::Schema => app()?.schema()?,
         Command::Status => app()?.status()?,
+        Command::Roots { action } => app()?.roots(action)?,
         Command::Index { rebuild } => app()?.index(rebuild)?,
         Command::Init(setup) => setup.run(&options.root()?)?,
         Command::Completions { shell } => manual::completions(shell)?,

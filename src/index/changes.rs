@@ -15,7 +15,7 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::extract::Facts;
 use crate::extract::facts::{Kind, Symbol, SymbolIndex};
-use crate::lang::Detector;
+use crate::lang::{self, Detector};
 use crate::resolve::{Edges, FileId, SymbolRef, digest};
 use crate::source::config::Config;
 use crate::source::git::{self, Former};
@@ -144,9 +144,10 @@ impl Index {
             !self.root.path().join(path).exists()
                 && detector.is_relevant(path::file_name(path))
                 && !exclusions.has(path, false)
-                && !source::is_credential(path)
+                && !self.root.is_credential(path)
         };
-        let former = git::former(&self.root, since, &|path| is_listed(path) || is_gone(path))?;
+        let is_wanted = |path: &str| is_listed(path) || is_gone(path);
+        let former = git::former(&self.root, since, &is_wanted, &lang::is_code)?;
 
         let cache = Cache::open(&self.facts_folder)?;
         let loader = Loader::new(&self.root, &detector, cache, Caching::Edit);
@@ -242,7 +243,7 @@ impl Commit<'_> {
         let at_hand = self.past.iter().filter_map(|file| Some((file.path, facts(file)?)));
         let tree = Tree::on_disk(self.loader, Some(snapshot), &entries, at_hand.collect())
             .at_commit(self.former);
-        let files = tree.files(&context.settings);
+        let files = tree.files(context);
         let changes = difference.changes(&files, self.loader)?;
         let uses = |ids: &Ids, file: FileId, edges: Edges| uses_in(ids, file, &edges, targets);
         match tree.resolve(&files, &changes, uses)? {

@@ -18,7 +18,7 @@ use crate::lang::Language;
 use crate::resolve::digest;
 use crate::source::config::Config;
 use crate::source::{
-    ContentHash, GapReason, Observations, Omission, Root, SkipReason, Stamp, Watched,
+    Checkouts, ContentHash, GapReason, Observations, Omission, Root, SkipReason, Stamp, Watched,
 };
 use crate::store::{Record, RecordKey, Snapshot};
 
@@ -66,6 +66,7 @@ pub struct Context {
     pub settings: Settings,
     /// What git knows of and the disk lacks.
     pub omissions: Vec<Omission>,
+    pub checkouts: Checkouts,
     pub consulted: Consulted,
     /// What was seen of the installed libraries, including what no job reads any more.
     pub libraries: Observations,
@@ -266,11 +267,16 @@ impl Manifest {
 
     /// Gives it a new summary, and the records that bring the store's copy up to date.
     pub fn save(&mut self, rules: &[RuleRow], unsaved: Unsaved) -> Vec<Record> {
-        let Context { settings, omissions, consulted, .. } = &self.context;
+        let Context { settings, omissions, checkouts, consulted, .. } = &self.context;
         let unlisted = consulted.unlisted.iter().map(Entry::digest);
         let contents = unlisted.fold(self.summary.contents, u128::wrapping_add);
-        let revision =
-            blake3::hash(&encoded(&(contents, omissions, &settings.types, self.summary.libraries)));
+        let revision = blake3::hash(&encoded(&(
+            contents,
+            omissions,
+            checkouts,
+            &settings.types,
+            self.summary.libraries,
+        )));
         self.summary = Summary {
             head: Head { revision: Revision(revision.into()), rules: digest(rules) },
             serial: digest((self.summary.serial, SystemTime::now(), std::process::id())),

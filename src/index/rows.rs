@@ -111,6 +111,15 @@ pub fn of_rules(rules: &[RuleRow]) -> Block {
     block.finish("")
 }
 
+pub fn of_checkouts(checkouts: &crate::source::Checkouts) -> Block {
+    let mut block = BlockBuilder::default();
+    for folder in checkouts.iter() {
+        push!(block, schema::relation("checkout"), { folder: folder });
+    }
+    // No file has this path.
+    block.finish("//checkouts")
+}
+
 /// `entries` are sorted by path, and have that of the file.
 pub fn of_source(entries: &[Entry], ids: &Ids, file: FileId, edges: &Edges) -> Block {
     let path = ids.program.path(file);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::consulted::{Consulted, consult};
 use super::load::Loader;
-use super::manifest::{Entry, Settings};
+use super::manifest::{Context, Entry};
 use super::rows::{IdTable, Ids};
 use super::{links, preprocess};
 use crate::error::{Error, Result};
@@ -19,7 +19,7 @@ use crate::resolve::{
     self, Changes, Edges, FileId, FileOrigin, Files, Host, RecordKey, Records, Resolved, Source,
 };
 use crate::source::git::Former;
-use crate::source::intern;
+use crate::source::{Checkouts, intern};
 use crate::store::Snapshot;
 
 pub struct Tree<'a> {
@@ -65,9 +65,11 @@ impl<'a> Tree<'a> {
         Self { former: Some(former), ..self }
     }
 
-    pub fn files(&self, settings: &Settings) -> Files {
+    pub fn files(&self, context: &Context) -> Files {
         let source = |entry: &'a Entry| Some((entry.path.as_str(), entry.content.language()?));
-        Files::new(self.loader.root, self.entries.iter().filter_map(source), settings.types.clone())
+        let sources = self.entries.iter().filter_map(source);
+        let types = context.settings.types.clone();
+        Files::new(self.loader.root, sources, context.checkouts.clone(), types)
     }
 
     /// Reads the manifests, for `files` that are new.
@@ -150,11 +152,11 @@ impl Host for Tree<'_> {
     }
 
     #[tracing::instrument(level = "debug", skip_all)]
-    fn layout(&self, paths: Vec<&'static str>) -> Layout<'static> {
+    fn layout(&self, paths: Vec<&'static str>, checkouts: &Checkouts) -> Layout<'static> {
         let others = self.entries.iter().filter(|entry| entry.content.may_be_manifest());
         let others: Vec<&str> = others.map(|entry| intern(&entry.path)).collect();
         let root = self.loader.root.path().file_name().and_then(|name| name.to_str());
-        Layout::new(intern(root.unwrap_or_default()), paths, &others, &|path| {
+        Layout::new(intern(root.unwrap_or_default()), paths, &others, checkouts, &|path| {
             self.manifest_text(path)
         })
     }

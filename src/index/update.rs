@@ -82,7 +82,7 @@ impl Index {
         Ok(written)
     }
 
-    /// There is no result if it needs facts that have been lost.
+    /// There is no result if it needs facts that have been lost, or the checkouts are others.
     fn prepare(
         &self,
         config: &Config,
@@ -98,9 +98,14 @@ impl Index {
             None => (None, State::default(), Survey::Relist),
         };
         let mut update = Update::new(&loader, stored, state);
+        let checkouts = update.state.manifest.context.checkouts.clone();
         match survey {
             Survey::Restamped(restamped) => update.restamp(restamped),
             Survey::Relist => update.relist(&self.root, config, &detector, now)?,
+        }
+        // Any name may mean something else then.
+        if update.stored.is_some() && checkouts != update.state.manifest.context.checkouts {
+            return Ok(None);
         }
         let Some(difference) = update.read(request.progress)? else { return Ok(None) };
         if !difference.is_empty() && !update.resolve(&difference)? {
@@ -209,6 +214,7 @@ impl<'a> Update<'a> {
         manifest.set_entries(entries);
         manifest.watched = listing.watched;
         manifest.context.omissions = listing.omissions;
+        manifest.context.checkouts = listing.checkouts;
         manifest.context.settings = Settings::of(config);
         Ok(())
     }
@@ -282,7 +288,7 @@ impl<'a> Update<'a> {
         let tree = Tree::on_disk(self.loader, self.stored.as_ref(), entries, at_hand.collect());
         let is_outdated = difference.has_new_layout || difference.has_new_libraries;
         let kept = self.state.files.take().filter(|_| !is_outdated);
-        let files = self.state.files.insert(kept.unwrap_or_else(|| tree.files(&context.settings)));
+        let files = self.state.files.insert(kept.unwrap_or_else(|| tree.files(context)));
         for change in &difference.files {
             files.forget(FileKey::of(&change.path));
         }
@@ -338,6 +344,7 @@ impl<'a> Update<'a> {
             let context = &manifest.context;
             let omissions = context.omissions.iter().chain(&context.consulted.omissions);
             writes.blocks.push(gaps::of_omissions(omissions));
+            writes.blocks.push(rows::of_checkouts(&context.checkouts));
         }
         if !manifest.summary.head.has_rules(rules) {
             writes.blocks.push(rows::of_rules(rules));

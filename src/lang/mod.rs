@@ -176,3 +176,8 @@ impl Language {
         [COMMON_FOLDER].iter().chain(self.folders).flat_map(|folder| data::folder(folder))
     }
 }
+
+/// Whether a file is code by its name alone.
+pub fn is_code(file: &str) -> bool {
+    Language::of(file).is_some_and(Language::is_code)
+}

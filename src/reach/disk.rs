@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::lang::Language;
-use crate::source::{self, Root, Stamp};
+use crate::source::{self, Checkouts, Root, Stamp};
 
 pub struct Disk {
     root: Root,
+    checkouts: Checkouts,
     /// Every file that is not ignored and is no code, sorted.
     files: Vec<String>,
     /// Of each path that has been asked about, from before the first answer.
@@ -20,11 +21,21 @@ pub struct Disk {
 
 impl Disk {
     pub fn list(root: &Root) -> Result<Self> {
-        Ok(Self { root: root.clone(), files: other_files(root)?, stamps: Mutex::default() })
+        let checkouts = source::repositories(root)?.checkouts;
+        Ok(Self {
+            root: root.clone(),
+            checkouts,
+            files: other_files(root)?,
+            stamps: Mutex::default(),
+        })
     }
 
     pub fn root(&self) -> &Root {
         &self.root
+    }
+
+    pub fn checkouts(&self) -> &Checkouts {
+        &self.checkouts
     }
 
     pub fn files(&self) -> &[String] {
@@ -45,7 +56,7 @@ impl Disk {
     pub fn read(&self, file: &str) -> Result<Option<String>> {
         match self.stamp(file) {
             (Stamp::Absent, false) => Ok(None),
-            _ => self.root.read(file),
+            _ => self.root.read_any(file),
         }
     }
 

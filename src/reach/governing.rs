@@ -68,7 +68,8 @@ impl Reach {
                 && !is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
                 && self.code.files_under(folder).next().is_some()
         };
-        path::ancestors(file).find(is_package).unwrap_or("")
+        let is_top = |folder: &&str| self.disk.checkouts().is_top(folder);
+        path::ancestors(file).find(|folder| is_top(folder) || is_package(folder)).unwrap_or("")
     }
 
     /// What a source file governs, as a build script does, besides the code that uses it.

@@ -70,7 +70,7 @@ impl Reach {
             rayon::join(|| Code::read(snapshot, &blocks, cancel), || Disk::list(root));
         let code = code?;
         let disk = disk?;
-        let paths = Paths::new(&code);
+        let paths = Paths::new(&code, disk.checkouts());
         let project = ProjectView {
             disk: &disk,
             snapshot,

@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Code, FileId};
 use crate::lang::{Family, Language};
-use crate::source::path;
+use crate::source::{Checkouts, path};
 
 /// A file with such a stem stands for its folder.
 const INDEX_STEMS: [&str; 2] = ["__init__", "index"];
 
 pub struct Paths<'c> {
     code: &'c Code,
+    checkouts: &'c Checkouts,
     /// By the last name of the module.
     modules: FxHashMap<&'c str, Vec<FileId>>,
 }
@@ -27,12 +28,12 @@ pub fn module_path(file: &str) -> &str {
 }
 
 impl<'c> Paths<'c> {
-    pub fn new(code: &'c Code) -> Self {
+    pub fn new(code: &'c Code, checkouts: &'c Checkouts) -> Self {
         let mut modules: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
         for file in code.file_ids() {
             modules.entry(path::file_name(module_path(&code[file].path))).or_default().push(file);
         }
-        Self { code, modules }
+        Self { code, checkouts, modules }
     }
 
     /// The files of any language whose path ends with a text such as `../bin/cli.js`.
@@ -49,7 +50,8 @@ impl<'c> Paths<'c> {
             "" => return self.code.file(tail).into_iter().collect(),
             last => last,
         };
-        self.named(last).filter(|&file| ends_with(&self.code[file].path, tail)).collect()
+        let fits = |&file: &FileId| ends_with(&self.code[file].path, tail);
+        self.own_or_all(from, self.named(last).filter(fits).collect())
     }
 
     /// The files of one family for a path without an extension, such as `@/shop/cart`.
@@ -63,12 +65,12 @@ impl<'c> Paths<'c> {
         };
         match beside.as_deref().map(fitting) {
             Some(found) if !found.is_empty() => found,
-            _ => fitting(known_tail(bare)),
+            _ => self.own_or_all(from, fitting(known_tail(bare))),
         }
     }
 
     /// The Python modules that would have this dotted name if their top folder were on the path.
-    pub fn by_dotted_name(&self, text: &str) -> Vec<FileId> {
+    pub fn by_dotted_name(&self, from: &str, text: &str) -> Vec<FileId> {
         let last = text.rsplit('.').next().unwrap_or(text);
         let tail = LazyCell::new(|| text.replace('.', "/"));
         let fits = |&file: &FileId| {
@@ -78,7 +80,16 @@ impl<'c> Paths<'c> {
                 && ends_with(module, &tail)
                 && is_top(&module[..module.len() - tail.len()])
         };
-        self.named(last).filter(fits).collect()
+        self.own_or_all(from, self.named(last).filter(fits).collect())
+    }
+
+    /// A repository's own files hide their namesakes in the others.
+    fn own_or_all(&self, from: &str, mut files: Vec<FileId>) -> Vec<FileId> {
+        let is_own = |file: &FileId| !self.checkouts.are_apart(from, &self.code[*file].path);
+        if files.iter().any(is_own) {
+            files.retain(is_own);
+        }
+        files
     }
 
     pub fn named(&self, last: &str) -> impl Iterator<Item = FileId> + use<'_> {

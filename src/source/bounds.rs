@@ -1,4 +1,4 @@
-//! Confines the paths that tools are given to the root, and to any paths that the user allows.
+//! Confines the paths that tools are given to the project's roots, and to any paths that the user allows.
 
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
@@ -9,6 +9,8 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone)]
 pub struct Bounds {
     root: Root,
+    /// The roots that the config lists, and the user has agreed to, are within bounds too.
+    has_listed_roots: bool,
     allowed: Vec<Root>,
     /// Allowed files that lie outside all those folders.
     lone_files: Vec<PathBuf>,
@@ -36,7 +38,18 @@ pub struct Place {
 
 impl Bounds {
     pub fn new(root: Root, allowed: Vec<Root>) -> Self {
-        Self { root, allowed, lone_files: Vec::new(), screen: Screen::default() }
+        Self { allowed, has_listed_roots: true, ..Self::of_root_alone(root) }
+    }
+
+    /// For codalog's own files, such as the config that lists the other roots.
+    pub(super) fn of_root_alone(root: Root) -> Self {
+        Self {
+            root,
+            has_listed_roots: false,
+            allowed: Vec::new(),
+            lone_files: Vec::new(),
+            screen: Screen::default(),
+        }
     }
 
     /// A folder outside the bounds widens them, and its credentials stay closed like the root's. Any
@@ -69,6 +82,13 @@ impl Bounds {
         [&self.root].into_iter().chain(&self.allowed).find(|home| path.starts_with(home.path()))
     }
 
+    /// The config and the agreement are read each time, so that a server obeys them at once.
+    fn is_in_listed_root(&self, path: &Path) -> bool {
+        self.has_listed_roots
+            && !path.starts_with(self.root.path())
+            && self.root.outside().iter().any(|own| path.starts_with(own.path()))
+    }
+
     /// Whether only this file of its folder is within bounds.
     pub fn is_lone_file(&self, path: &Path) -> bool {
         self.lone_files.iter().any(|file| file == path)
@@ -79,6 +99,7 @@ impl Bounds {
         let given = given.as_ref();
         let path = resolved(&self.root.path().join(given))?;
         let home = match (self.folder_of(&path), path.parent()) {
+            _ if self.is_in_listed_root(&path) => self.root.clone(),
             (Some(home), _) => home.clone(),
             (None, Some(folder)) if self.is_lone_file(&path) => Root(folder.to_owned()),
             _ => {
@@ -90,7 +111,7 @@ impl Bounds {
                 )));
             }
         };
-        let relative = path::spelled(path.strip_prefix(home.path()).unwrap_or(&path));
+        let relative = home.relative(&path);
         Ok(Place { is_in_root: home == self.root, home, relative, path })
     }
 

@@ -1,4 +1,5 @@
-//! A project's `.codalog/config.toml`. Nothing in it can run a command or reach outside the root.
+//! A project's `.codalog/config.toml`. Nothing in it can run a command, or reach outside the root
+//! without the user's agreement.
 
 use std::collections::BTreeMap;
 
@@ -46,6 +47,8 @@ pub struct Index {
     pub exclude: Vec<String>,
     /// Files and folders that are indexed though they are hidden or ignored.
     pub include: Vec<String>,
+    /// The folders of other repositories that are part of the project.
+    pub roots: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

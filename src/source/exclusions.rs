@@ -48,11 +48,19 @@ impl Exclusions {
     }
 
     pub fn has(&self, path: &str, is_folder: bool) -> bool {
-        let is_excluded =
-            |folder: &str| !folder.is_empty() && self.has_entry(folder.as_ref(), true);
         is_dependency(path)
             || path::folder(path).split('/').any(|name| name == OWN_FOLDER)
             || self.has_entry(path.as_ref(), is_folder)
-            || path::ancestors(path).any(is_excluded)
+            || self.lists_folder_of(path)
+    }
+
+    /// Whether the config's own patterns have a file.
+    pub(super) fn lists(&self, file: &str) -> bool {
+        !self.0.is_empty() && (self.has_entry(file.as_ref(), false) || self.lists_folder_of(file))
+    }
+
+    fn lists_folder_of(&self, path: &str) -> bool {
+        let is_named = |folder: &&str| !matches!(path::file_name(folder), "" | "..");
+        path::ancestors(path).filter(is_named).any(|folder| self.has_entry(folder.as_ref(), true))
     }
 }

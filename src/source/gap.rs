@@ -22,6 +22,8 @@ pub enum GapReason {
     MissingBase,
     /// A link to a folder outside the root.
     LinkedFolder,
+    /// A root outside the project, which the config lists and the user has not agreed to.
+    NotAllowed,
     /// One that is not checked out.
     Submodule,
     /// git could not say which files it tracks.
@@ -29,7 +31,7 @@ pub enum GapReason {
 }
 
 impl GapReason {
-    const OWN: [Self; 11] = [
+    const OWN: [Self; 12] = [
         Self::NotCheckedOut,
         Self::UnreadLanguage,
         Self::SyntaxError,
@@ -39,6 +41,7 @@ impl GapReason {
         Self::BrokenManifest,
         Self::MissingBase,
         Self::LinkedFolder,
+        Self::NotAllowed,
         Self::Submodule,
         Self::GitFailed,
     ];
@@ -55,6 +58,7 @@ impl GapReason {
             Self::BrokenManifest => "broken manifest",
             Self::MissingBase => "missing base config",
             Self::LinkedFolder => "linked folder",
+            Self::NotAllowed => "root not allowed",
             Self::Submodule => "submodule",
             Self::GitFailed => "git failed",
         }
@@ -75,7 +79,10 @@ impl GapReason {
     }
 
     pub fn may_be_folder(self) -> bool {
-        matches!(self, Self::NotCheckedOut | Self::Submodule | Self::LinkedFolder)
+        matches!(
+            self,
+            Self::NotCheckedOut | Self::Submodule | Self::LinkedFolder | Self::NotAllowed
+        )
     }
 
     /// Whether there is code on disk in which to look for a name.

@@ -29,6 +29,8 @@ pub type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 pub struct Search<'a> {
     pub root: &'a Root,
     pub exclusions: &'a Exclusions,
+    /// The folders that are searched by themselves.
+    pub apart: &'a FxHashSet<PathBuf>,
     /// The files that the walk has found.
     pub known: FxHashSet<&'a str>,
     pub is_wanted: Wanted<'a>,
@@ -44,6 +46,19 @@ pub struct Hidden {
     /// Where git keeps the lists of what it tracks and excludes.
     pub git_files: Vec<PathBuf>,
     pub omissions: BTreeSet<Omission>,
+}
+
+impl Hidden {
+    /// Takes in what was found in the checkout at `top`.
+    pub fn add(&mut self, top: &str, found: Self) {
+        let whole =
+            |own: &String| if own.is_empty() { top.to_owned() } else { path::child(top, own) };
+        self.files.extend(found.files.iter().map(whole));
+        self.folders.extend(found.folders.iter().map(whole));
+        self.git_files.extend(found.git_files);
+        let omissions = found.omissions.into_iter();
+        self.omissions.extend(omissions.map(|it| Omission { path: whole(&it.path), ..it }));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,7 +88,10 @@ impl Search<'_> {
                 let file = path::child(&folder, &entry.path);
                 if !entry.is_submodule() {
                     self.add_file(file, entry.is_overlooked, &mut folders, &mut hidden);
-                } else if self.exclusions.has(&file, true) || !seen.insert(file.clone()) {
+                } else if self.exclusions.has(&file, true)
+                    || self.apart.contains(&self.root.path().join(&file))
+                    || !seen.insert(file.clone())
+                {
                     continue;
                 } else if self.is_checked_out(&file, &mut folders) {
                     pending.push(Repository::read(self.root, &file));
@@ -142,6 +160,7 @@ impl Search<'_> {
         let state = match self.state(path::folder(folder), folders) {
             // A forged index could lead out of the root.
             _ if path::file_name(folder) == ".." || folder.starts_with('/') => FolderState::Barred,
+            _ if self.apart.contains(&path) => FolderState::Barred,
             FolderState::Present => match path.symlink_metadata() {
                 Ok(own) if own.is_dir() && !exclusions::is_marked(&path) => FolderState::Present,
                 Ok(_) => FolderState::Barred,

@@ -1,9 +1,9 @@
-//! Follows the symbolic links that stay within the root.
+//! Follows the symbolic links that stay within the project's roots.
 
 use std::time::SystemTime;
 
 use super::walk::Listed;
-use super::{Root, Stamp, is_credential, path};
+use super::{Root, Stamp, path};
 
 /// Links to folders may add as many files as the root has, or this many if that is more.
 const MIN_COPIES: usize = 20_000;
@@ -11,8 +11,12 @@ const MIN_COPIES: usize = 20_000;
 /// The path in the root at which a link ends. A link to a credential or into `.git` has none.
 pub fn target(root: &Root, link: &str) -> Option<String> {
     let real = root.path().join(link).canonicalize().ok()?;
-    let target = path::spelled(real.strip_prefix(root.path()).ok()?);
-    let is_private = is_credential(&target) || target.split('/').any(|name| name == ".git");
+    let holds = |own: &Root| real.starts_with(own.path());
+    if !holds(root) && !root.outside().iter().any(holds) {
+        return None;
+    }
+    let target = root.relative(&real);
+    let is_private = root.is_credential(&target) || target.split('/').any(|name| name == ".git");
     (!is_private).then_some(target)
 }
 
@@ -36,7 +40,7 @@ pub fn add_copies(root: &Root, files: &mut Vec<Listed>, now: SystemTime) {
         };
         room = left;
         // Under the link's name, nothing would tell that a file holds credentials.
-        for file in inside.iter().filter(|file| !is_credential(&file.path)) {
+        for file in inside.iter().filter(|file| !root.is_credential(&file.path)) {
             let copy = path::child(&link.path, &file.path[prefix.len()..]);
             let stamp = Stamp::of(&root.path().join(&copy), now);
             copies.push(Listed { target: target(root, &copy), path: copy, stamp });

@@ -2,6 +2,7 @@
 //! and at an earlier commit.
 
 mod bounds;
+mod checkouts;
 pub mod config;
 mod credentials;
 mod exclusions;
@@ -14,7 +15,9 @@ mod memo;
 mod observer;
 pub mod path;
 mod read;
+mod roots;
 mod screen;
+mod search;
 mod stamp;
 mod text;
 mod text_cache;
@@ -24,16 +27,19 @@ mod watch;
 mod word_filter;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 pub use bounds::{Bounds, Opened, Place};
+pub use checkouts::Checkouts;
 pub use credentials::is_credential;
 pub use exclusions::Exclusions;
 pub use gap::{GapReason, Omission};
 pub use memo::Memo;
 pub use observer::{EntryKind, Observations, Observer};
 pub use read::{ContentHash, SkipReason, decode, has_invalid_bytes, read, read_bytes, read_start};
+pub use roots::RootState;
 pub use screen::{Redaction, Redactions, Screen, screened};
+pub use search::{Repositories, repositories};
 pub use stamp::{Stamp, inode, listing_digest};
 pub use text::{clipped, intern, words};
 pub use text_cache::TextCache;
@@ -93,7 +99,39 @@ impl Root {
     }
 
     fn relative(&self, file: &Path) -> String {
-        path::spelled(file.strip_prefix(self.path()).unwrap_or(file))
+        path::spelled(&self.way_to(file))
+    }
+
+    /// The path from here to an absolute one. It starts with `..` if that lies outside.
+    fn way_to(&self, file: &Path) -> PathBuf {
+        let way = |(steps, above): (usize, &Path)| {
+            let mut way = PathBuf::from_iter(std::iter::repeat_n(Component::ParentDir, steps));
+            way.extend(file.strip_prefix(above).ok()?);
+            Some(way)
+        };
+        self.0.ancestors().enumerate().find_map(way).unwrap_or_else(|| file.to_owned())
+    }
+
+    /// The absolute path of a file or a folder of the index, without the `..` of an outside root.
+    pub(crate) fn file(&self, relative: impl AsRef<Path>) -> PathBuf {
+        let mut file = self.0.clone();
+        for part in relative.as_ref().components() {
+            match part {
+                Component::ParentDir => _ = file.pop(),
+                Component::CurDir => {}
+                part => file.push(part),
+            }
+        }
+        file
+    }
+
+    /// As [`is_credential`], which takes some names for credentials only at the top of a repository.
+    pub(crate) fn is_credential(&self, file: &str) -> bool {
+        let folder = path::folder(file);
+        let is_listed = || self.listed().is_ok_and(|all| all.iter().any(|it| it.folder == folder));
+        is_credential(file)
+            || (is_credential(path::file_name(file))
+                && (git::is_top(&self.0.join(folder)) || is_listed()))
     }
 
     /// Where to read a file of the index. A link is followed only as far as the index follows it.
@@ -117,11 +155,19 @@ impl Root {
 
     /// One of codalog's own files in the project. A cloned repository must not lead it elsewhere.
     pub(crate) fn inside(&self, relative: &str) -> Result<PathBuf> {
-        Ok(Bounds::new(self.clone(), Vec::new()).place(relative)?.path)
+        Ok(Bounds::of_root_alone(self.clone()).place(relative)?.path)
     }
 
     /// The text of such a file, if it exists.
     pub(crate) fn read(&self, relative: &str) -> Result<Option<String>> {
+        if self.0.join(relative).symlink_metadata().is_err() {
+            return Ok(None);
+        }
+        Bounds::of_root_alone(self.clone()).read(relative).map(|file| Some(file.text))
+    }
+
+    /// The same for any file of the project, in whichever of its roots.
+    pub(crate) fn read_any(&self, relative: &str) -> Result<Option<String>> {
         if self.0.join(relative).symlink_metadata().is_err() {
             return Ok(None);
         }

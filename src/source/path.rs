@@ -1,4 +1,5 @@
 //! Paths as the index spells them: relative to the root, with `/`, and `""` for the root itself.
+//! Those in a root outside start with `../`.
 
 /// A relative path of the system, spelled this way.
 pub fn spelled(path: &std::path::Path) -> String {
@@ -48,24 +49,38 @@ pub fn extension(path: &str) -> &str {
     split_last(file_name(path), b'.').map_or("", |(_, ext)| ext)
 }
 
-/// The folders that hold `path`, innermost first and the root last.
+/// The folders that hold `path`, innermost first and the root last. The root does not hold what lies
+/// outside it, so the manifests there say nothing about that.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder(path)), |dir| (!dir.is_empty()).then(|| folder(dir)))
+    std::iter::successors(Some(folder(path)), |dir| {
+        let is_last = dir.is_empty() || (is_outside(dir) && file_name(dir) == "..");
+        (!is_last).then(|| folder(dir))
+    })
 }
 
-/// Follows `relative` from `base`. There is no result if it leaves the root.
+pub fn is_outside(path: &str) -> bool {
+    path.strip_prefix("..").is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Follows `relative` from `base`. There is no result if it leaves the root from within.
 pub fn join(base: &str, relative: &str) -> Option<String> {
+    Some(follow(base, relative)).filter(|joined| !is_outside(joined) || is_outside(base))
+}
+
+/// The same wherever it leads, for a path that is only looked for among those of the index.
+pub fn follow(base: &str, relative: &str) -> String {
     let mut joined = String::with_capacity(base.len() + 1 + relative.len());
     for part in base.split('/').chain(relative.split('/')) {
         match part {
             "" | "." => {}
-            ".." if joined.is_empty() => return None,
-            ".." => joined.truncate(folder(&joined).len()),
+            ".." if !matches!(file_name(&joined), "" | "..") => {
+                joined.truncate(folder(&joined).len());
+            }
             _ if joined.is_empty() => joined.push_str(part),
             _ => joined.extend(["/", part]),
         }
     }
-    Some(joined)
+    joined
 }
 
 /// How many leading components two paths share.
@@ -101,6 +116,8 @@ mod tests {
     fn join_stays_inside_the_root() {
         assert_eq!(join("a/b", "../c/./d").as_deref(), Some("a/c/d"));
         assert_eq!(join("a", "../../c"), None);
+        assert_eq!(follow("a", "../../../c"), "../../c");
+        assert_eq!(join("../a", "../b").as_deref(), Some("../b"));
     }
 
     #[test]

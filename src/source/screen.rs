@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Root, decode, is_credential, keys, path};
+use super::{Root, decode, keys, path};
 
 /// How many files a note names.
 const MAX_NAMED: usize = 10;
@@ -43,8 +43,8 @@ impl Screen {
         }
         let has_bom = encoding_rs::Encoding::for_bom(bytes).is_some();
         let bytes = if has_bom { Cow::Owned(decode(bytes).into_bytes()) } else { bytes.into() };
-        let target = path::spelled(real.strip_prefix(home.path()).unwrap_or(&real));
-        let is_named = is_credential(file) || (target != file && is_credential(&target));
+        let target = home.relative(&real);
+        let is_named = home.is_credential(file) || (target != file && home.is_credential(&target));
         // These extensions are for both halves of a key pair.
         let is_public =
             || ["pem", "key"].contains(&path::extension(&target)) && keys::is_public_file(&bytes);

@@ -22,13 +22,33 @@ pub enum Found {
     Marked(PathBuf),
     /// One of the `intact` folders, which is not listed again.
     Kept(PathBuf),
+    /// The top of a repository, in a folder that is in none.
+    Checkout(PathBuf),
 }
 
-pub fn entries(
-    place: &Place,
-    config: &Config,
-    intact: FxHashSet<PathBuf>,
-) -> Result<mpsc::Receiver<Found>> {
+/// The folders that a walk does not enter.
+#[derive(Clone)]
+pub struct Passed {
+    project: PathBuf,
+    /// They hold what they held.
+    intact: Arc<FxHashSet<PathBuf>>,
+    /// The listed roots, which have walks of their own.
+    pub apart: FxHashSet<PathBuf>,
+}
+
+impl Passed {
+    pub fn new(project: &Root, intact: FxHashSet<PathBuf>, apart: FxHashSet<PathBuf>) -> Self {
+        Self { project: project.path().to_owned(), intact: intact.into(), apart }
+    }
+
+    /// Whether it is a worktree of a repository that the project has already.
+    fn is_second_checkout(&self, folder: &Path) -> bool {
+        git::is_worktree(folder)
+            && git::main_checkout(folder).is_some_and(|main| main.starts_with(&self.project))
+    }
+}
+
+pub fn entries(place: &Place, config: &Config, passed: &Passed) -> Result<mpsc::Receiver<Found>> {
     let root = &place.home;
     let mut above = place.path.ancestors().take_while(|folder| folder.starts_with(root.path()));
     if let Some(file) = above.find_map(|folder| unsafe_rules(root.path(), folder)) {
@@ -41,12 +61,13 @@ pub fn entries(
     let filter = Arc::new(Filter {
         root: root.path().to_owned(),
         exclusions: Exclusions::new(root, config)?,
-        intact,
+        is_in_repository: git::top(root.path()).is_some(),
+        passed: passed.clone(),
         sender,
     });
     visit(heeding_ignores(root, &place.path), &filter);
     for included in &config.index.include {
-        let included = Bounds::new(root.clone(), Vec::new()).place(included)?;
+        let included = Bounds::of_root_alone(root.clone()).place(included)?;
         if place.holds(&included.relative) && included.path.exists() {
             let mut walker = WalkBuilder::new(&included.path);
             walker.standard_filters(false);
@@ -82,7 +103,8 @@ fn visit(mut walker: WalkBuilder, filter: &Arc<Filter>) {
 struct Filter {
     root: PathBuf,
     exclusions: Exclusions,
-    intact: FxHashSet<PathBuf>,
+    is_in_repository: bool,
+    passed: Passed,
     sender: mpsc::Sender<Found>,
 }
 
@@ -99,12 +121,16 @@ impl Filter {
         if !is_folder {
             return true;
         }
-        if exclusions::is_dependency_folder(&name) {
+        if exclusions::is_dependency_folder(&name) || self.passed.apart.contains(path) {
             return false;
         }
-        let passed_over = if exclusions::is_marked(path) {
+        let is_checkout =
+            !self.is_in_repository && git::is_top(path) && !self.passed.is_second_checkout(path);
+        let passed_over = if is_checkout {
+            Found::Checkout(path.into())
+        } else if exclusions::is_marked(path) {
             Found::Marked(path.into())
-        } else if self.intact.contains(path) {
+        } else if self.passed.intact.contains(path) {
             Found::Kept(path.into())
         } else if unsafe_rules(&self.root, path).is_some() {
             Found::Obstacle(path.into())

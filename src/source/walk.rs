@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::config::{self, Config};
-use super::exclusions::Exclusions;
-use super::hidden::{Hidden, Repository, Search, Wanted};
-use super::visible::{Found, IGNORE_FILES, entries};
-use super::{Omission, Place, Root, Stamp, git, links, listing_digest, path};
+use super::config::Config;
+use super::hidden::Wanted;
+use super::search::{Findings, Unchanged, search};
+use super::visible::IGNORE_FILES;
+use super::{Checkouts, Omission, Place, Root, Stamp, git, links, listing_digest, path};
 use crate::error::Result;
 
 /// The outcome of one walk.
@@ -24,6 +24,7 @@ pub struct Listing {
     pub watched: Vec<Watched>,
     /// What git knows of and the disk lacks.
     pub omissions: Vec<Omission>,
+    pub checkouts: Checkouts,
 }
 
 #[derive(Debug)]
@@ -34,7 +35,7 @@ pub struct Listed {
     pub target: Option<String>,
 }
 
-/// A path that decides what a walk finds. It is relative to the root unless it lies outside.
+/// A path that decides what a walk finds. It is relative to the root.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Watched {
     pub path: OsString,
@@ -69,83 +70,6 @@ impl Interest<'_> {
     pub const ALL: Self = Self { is_wanted: &|_| true, is_source: &|_| false };
 }
 
-/// What the visible folders hold.
-#[derive(Default)]
-struct Visible {
-    files: Vec<String>,
-    /// Those among them that are not regular files.
-    obstacles: FxHashSet<String>,
-    folders: Vec<PathBuf>,
-    /// The folders that are left out for what they hold.
-    marked: Vec<PathBuf>,
-    /// Those in which nothing has changed.
-    kept: FxHashSet<String>,
-}
-
-impl Visible {
-    fn of(root: &Root, found: impl IntoIterator<Item = Found>, is_wanted: Wanted) -> Self {
-        let wants =
-            |path: &Path| is_wanted(&path.file_name().unwrap_or_default().to_string_lossy());
-        let mut visible = Self::default();
-        for found in found {
-            match found {
-                Found::File(path) if !wants(&path) => {}
-                Found::Obstacle(path) if !wants(&path) && !path.is_dir() => {}
-                Found::File(path) => visible.files.push(root.relative(&path)),
-                Found::Obstacle(path) => {
-                    visible.files.push(root.relative(&path));
-                    visible.obstacles.insert(root.relative(&path));
-                }
-                Found::Folder(path) => visible.folders.push(path),
-                Found::Marked(path) => visible.marked.push(path),
-                Found::Kept(path) => _ = visible.kept.insert(root.relative(&path)),
-            }
-        }
-        visible
-    }
-
-    fn is_kept(&self, path: &str) -> bool {
-        self.kept.contains(path) || path::ancestors(path).any(|folder| self.kept.contains(folder))
-    }
-}
-
-/// The visible entries at a place, with the files of `before` in its intact folders, and what only
-/// git knows of.
-fn search(
-    place: &Place,
-    config: &Config,
-    interest: Interest,
-    before: &Before,
-    now: SystemTime,
-) -> Result<(Visible, Hidden)> {
-    let root = &place.home;
-    let start = if place.path.is_dir() { &place.relative } else { path::folder(&place.relative) };
-    let (own, found) = std::thread::scope(|scope| {
-        let own = scope.spawn(|| Repository::read(root, start));
-        let found = entries(place, config, intact(root, before.watched, now));
-        (own.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), found)
-    });
-    let mut visible = Visible::of(root, found?, interest.is_wanted);
-    let kept = before.files.iter().filter(|file| visible.is_kept(file));
-    let kept: Vec<String> = kept.map(|&file| file.to_owned()).collect();
-    visible.files.extend(kept);
-
-    let is_nested = |folder: &&PathBuf| **folder != place.path && folder.join(".git").exists();
-    let nested = visible.folders.par_iter().filter(is_nested);
-    let mut repositories: Vec<Repository> =
-        nested.map(|folder| Repository::read(root, &root.relative(folder))).collect();
-    repositories.push(own);
-    let search = Search {
-        root,
-        exclusions: &Exclusions::new(root, config)?,
-        known: visible.files.iter().map(String::as_str).collect(),
-        is_wanted: interest.is_wanted,
-        is_source: interest.is_source,
-    };
-    let hidden = search.run(repositories);
-    Ok((visible, hidden))
-}
-
 /// Lists what git tracks, and whatever else is neither hidden nor ignored. Only the folders that have
 /// changed since `before`, and those above them, are listed again. `now` is a time before `config`
 /// was read, so that the stamp of its file vouches for it.
@@ -156,7 +80,9 @@ pub fn walk(
     before: &Before,
     now: SystemTime,
 ) -> Result<Listing> {
-    let (visible, mut hidden) = search(&root.place(), config, interest, before, now)?;
+    let unchanged = Unchanged { folders: intact(root, before.watched, now), files: &before.files };
+    let mut found = search(&root.place(), config, interest, unchanged)?;
+    let Findings { visible, hidden, .. } = &mut found;
     let listed = |path: &String| {
         let (stamp, is_link) = Stamp::of_entry(&root.path().join(path), now);
         let target = if is_link { links::target(root, path) } else { None };
@@ -175,19 +101,20 @@ pub fn walk(
     files.dedup_by(|a, b| a.path == b.path);
     links::add_copies(root, &mut files, now);
 
-    let mut watched = watch(root, config, &visible, &hidden, now);
-    let is_kept = |old: &&Watched| visible.is_kept(&path::spelled(old.path.as_ref()));
+    let mut watched = watch(root, &found, now);
+    let is_kept = |old: &&Watched| found.visible.is_kept(&path::spelled(old.path.as_ref()));
     watched.extend(before.watched.iter().filter(is_kept).cloned());
     watched.par_sort_unstable_by(|a, b| (&a.path, a.is_folder).cmp(&(&b.path, b.is_folder)));
     watched.dedup_by(|a, b| (&a.path, a.is_folder) == (&b.path, b.is_folder));
-    Ok(Listing { files, watched, omissions: hidden.omissions.into_iter().collect() })
+    let omissions = found.hidden.omissions.into_iter().collect();
+    Ok(Listing { files, watched, omissions, checkouts: found.checkouts })
 }
 
 /// The regular files of any type at a place, by the same rules, sorted folder by folder.
 pub fn files(place: &Place) -> Result<Vec<String>> {
     let config = Config::of(&place.home)?;
-    let (visible, hidden) =
-        search(place, &config, Interest::ALL, &Before::default(), SystemTime::now())?;
+    let Findings { visible, hidden, .. } =
+        search(place, &config, Interest::ALL, Unchanged::default())?;
     let is_regular = |file: &String| {
         place.home.path().join(file).symlink_metadata().is_ok_and(|own| own.is_file())
     };
@@ -208,7 +135,9 @@ fn intact(root: &Root, watched: &[Watched], now: SystemTime) -> FxHashSet<PathBu
     };
     let has_new_rules = |folder: &Watched| {
         let mut rules = IGNORE_FILES.iter().map(|name| Path::new(&folder.path).join(name));
-        rules.any(|path| !is_known(&path) && root.path().join(path).exists())
+        let is_new_repository = git::is_top(&root.path().join(&folder.path))
+            && !is_known(&Path::new(&folder.path).join(".git/index"));
+        is_new_repository || rules.any(|path| !is_known(&path) && root.path().join(path).exists())
     };
     if changed.iter().any(|watched| !watched.is_folder || has_new_rules(watched)) {
         return FxHashSet::default();
@@ -221,23 +150,18 @@ fn intact(root: &Root, watched: &[Watched], now: SystemTime) -> FxHashSet<PathBu
     let folders = watched
         .iter()
         .filter(|watched| watched.is_folder && !touched.contains(Path::new(&watched.path)));
-    folders.map(|watched| root.path().join(&watched.path)).collect()
+    folders.map(|watched| root.file(&watched.path)).collect()
 }
 
 /// Stamps the folders that were listed, and the files that hold the rules.
-fn watch(
-    root: &Root,
-    config: &Config,
-    visible: &Visible,
-    hidden: &Hidden,
-    now: SystemTime,
-) -> Vec<Watched> {
+fn watch(root: &Root, found: &Findings, now: SystemTime) -> Vec<Watched> {
+    let Findings { visible, hidden, rule_files, .. } = found;
     let watch = |path: &Path, is_folder: bool| {
         // The stamp comes second, so that it vouches for the digest too.
         let listing = is_folder.then(|| listing_digest(path)).flatten();
         let stamp = Stamp::of(path, now);
         Watched {
-            path: path.strip_prefix(root.path()).unwrap_or(path).into(),
+            path: root.way_to(path).into(),
             stamp,
             is_folder,
             listing: listing.filter(|_| stamp != Stamp::Unsettled),
@@ -251,18 +175,9 @@ fn watch(
     let mut watched: Vec<Watched> = inner.collect();
     watched.extend(hidden.folders.iter().map(|folder| watch(&root.path().join(folder), true)));
 
-    let mut others = [&visible.marked[..], &hidden.git_files].concat();
-    for folder in root.path().ancestors() {
-        others.extend(IGNORE_FILES.map(|name| folder.join(name)));
-    }
-    others.extend(config.index.include.iter().map(|path| root.path().join(path)));
-    others.push(root.path().join(config::PATH));
+    let mut others = [&visible.marked[..], &hidden.git_files, rule_files].concat();
     others.extend(ignore::gitignore::gitconfig_excludes_path());
     others.extend(git::config_files());
-    if git::is_worktree(root.path()) {
-        // It obeys the rules of the main checkout.
-        others.push(git::own_folder(root.path()).join("../../info/exclude"));
-    }
     watched.extend(others.iter().map(|path| watch(path, false)));
     watched
 }

@@ -23,6 +23,7 @@ mod protocol;
 mod queries;
 mod queue;
 mod recovery;
+mod repositories;
 mod revisions;
 mod scripts;
 mod selection;

@@ -55,7 +55,7 @@ impl Analysis {
         let is_manifest = |file: &&str| modules::is_manifest(path::file_name(file));
         let manifests = Vec::from_iter(files.iter().copied().filter(is_manifest));
         let paths = sources.iter().map(|source| source.path.as_str()).collect();
-        let layout = Layout::new(root_name, paths, &manifests, &read);
+        let layout = Layout::new(root_name, paths, &manifests, &self.checkouts()?, &read);
         let all = packages::read(root_name, &layout, files, &read, &|it| configured.kind_of(it));
         cancel.check()?;
 
@@ -85,7 +85,7 @@ impl Configured {
         let mut kinds = BTreeMap::new();
         for (written, kind) in Config::of(root)?.packages {
             let holds_files = |folder: &String| files.iter().any(|it| path::is_within(it, folder));
-            let Some(folder) = path::join("", &written).filter(holds_files) else {
+            let Some(folder) = Some(path::follow("", &written)).filter(holds_files) else {
                 return Err(Error::Argument(format!(
                     "{}: [packages] names `{written}`, which has no file of the project",
                     config::PATH

@@ -130,8 +130,8 @@ impl<'a> Crates<'a> {
 pub struct Manifests<'t, 'a> {
     tree: &'t Tree<'a>,
     pub by_folder: BTreeMap<&'a str, Value>,
-    /// The folder of each package that is no fixture.
-    by_name: FxHashMap<String, &'a str>,
+    /// The folders of the packages that are no fixtures.
+    by_name: FxHashMap<String, Vec<&'a str>>,
     /// Each `.cargo/config.toml`, by the folder that holds `.cargo`.
     configs: FxHashMap<&'a str, Option<Value>>,
 }
@@ -148,10 +148,12 @@ impl<'t, 'a> Manifests<'t, 'a> {
                     .or_insert_with(|| reader.toml(&path::child(folder, ".cargo/config.toml")));
             }
         }
-        let mut by_name = FxHashMap::default();
+        let mut by_name: FxHashMap<String, Vec<&str>> = FxHashMap::default();
         for (&folder, manifest) in &by_folder {
             let name = text(manifest, "package", "name").filter(|_| !super::is_fixture(folder, ""));
-            by_name.extend(name.map(|name| (name.to_owned(), folder)));
+            if let Some(name) = name {
+                by_name.entry(name.to_owned()).or_default().push(folder);
+            }
         }
         Self { tree, by_folder, by_name, configs }
     }
@@ -218,19 +220,29 @@ impl<'t, 'a> Manifests<'t, 'a> {
         let (base, entry) = if entry.get("workspace").is_some() {
             let Some(shared) = self.by_folder[workspace].get("workspace") else {
                 // The workspace's top lies above the root, so only the name can tell.
-                return self.library(self.by_name.get(key)?);
+                return self.library(self.by_name.get(key)?.last()?);
             };
             (workspace, shared.get("dependencies")?.get(key)?)
         } else {
             (folder, entry)
         };
         let renamed = string(entry, "package");
+        let package = renamed.unwrap_or(key);
         let home = match string(entry, "path") {
-            Some(relative) => path::join(base, relative)?,
-            None => self.patch(workspace, renamed.unwrap_or(key), entry)?,
+            Some(relative) => self.tree.follow(base, relative),
+            None => self
+                .patch(workspace, package, entry)
+                .or_else(|| self.in_sibling(folder, package))?,
         };
         let (own_name, root) = self.library(&home)?;
         Some((if renamed.is_some() { identifier(key) } else { own_name }, root))
+    }
+
+    /// Another repository's package stands for any version that is asked for.
+    fn in_sibling(&self, from: &str, package: &str) -> Option<String> {
+        let namesakes = self.by_name.get(package)?.iter();
+        let siblings = namesakes.filter(|it| super::is_sibling(&self.tree.checkouts, from, it));
+        super::nearest(from, siblings.map(|&folder| (folder, ()))).map(|(folder, ())| folder.into())
     }
 
     /// The folder that stands in for a package from a registry or from git.
@@ -256,7 +268,7 @@ impl<'t, 'a> Manifests<'t, 'a> {
                 .filter(|(spec, _)| spec.split([':', '@']).next() == Some(package));
             let home = patches
                 .chain(replacements)
-                .filter_map(|(_, patch)| path::join(base, string(patch, "path")?))
+                .filter_map(|(_, patch)| Some(self.tree.follow(base, string(patch, "path")?)))
                 .find(fits);
             if home.is_some() {
                 return home;

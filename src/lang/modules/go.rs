@@ -109,7 +109,7 @@ impl<'a> Modules<'a> {
         for module in std::iter::once(import).chain(path::ancestors(import)) {
             let home = match list.and_then(|list| list.get(module)) {
                 Some(&Origin::Folder(folder)) => Some(folder),
-                Some(Origin::Elsewhere) => None,
+                Some(Origin::Elsewhere) => self.in_sibling(tree, from, module),
                 None => self.unlisted(from, module),
             };
             let package = home.and_then(|home| self.package(tree, home, &import[module.len()..]));
@@ -118,6 +118,13 @@ impl<'a> Modules<'a> {
             }
         }
         None
+    }
+
+    /// Another repository's module stands for any version that is required.
+    fn in_sibling(&self, tree: &Tree, from: &str, module: &str) -> Option<&'a str> {
+        let folders = self.by_path.get(module)?.iter();
+        let folders = folders.filter(|folder| super::is_sibling(&tree.checkouts, from, folder));
+        super::nearest(from, folders.map(|&folder| (folder, ()))).map(|(folder, ())| folder)
     }
 
     /// A module that nothing requires can only come from a workspace that is not checked in. A path

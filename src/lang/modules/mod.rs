@@ -26,7 +26,7 @@ pub use platforms::platforms;
 use self::manifests::Reader;
 use self::samples::is_fixture;
 use super::{Family, Language};
-use crate::source::path;
+use crate::source::{Checkouts, path};
 
 /// What an import names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,6 +72,9 @@ struct Tree<'a> {
     /// Those that have code in or below them.
     code_folders: FxHashSet<&'a str>,
     by_name: FxHashMap<&'a str, Vec<&'a str>>,
+    checkouts: Checkouts,
+    /// How a root beside the project's own spells that one.
+    way_back: String,
 }
 
 impl<'a> Tree<'a> {
@@ -87,15 +90,26 @@ impl<'a> Tree<'a> {
             folders: paths.iter().flat_map(|p| path::ancestors(p)).collect(),
             by_name,
             paths,
+            checkouts: Checkouts::default(),
+            way_back: "..".to_owned(),
         }
     }
 
+    /// Where a relative path leads, which may be in another of the project's roots.
+    fn follow(&self, folder: &str, relative: &str) -> String {
+        let place = path::follow(folder, relative);
+        if !self.checkouts.is_empty() && path::is_within(&place, &self.way_back) {
+            return place[self.way_back.len()..].trim_start_matches('/').to_owned();
+        }
+        place
+    }
+
     fn file(&self, folder: &str, relative: &str) -> Option<usize> {
-        self.files.get(&*path::join(folder, relative)?).copied()
+        self.files.get(&*self.follow(folder, relative)).copied()
     }
 
     fn folder(&self, folder: &str, relative: &str) -> Option<&'a str> {
-        self.folders.get(&*path::join(folder, relative)?).copied()
+        self.folders.get(&*self.follow(folder, relative)).copied()
     }
 
     fn named(&self, name: &str) -> &[&'a str] {
@@ -109,9 +123,14 @@ impl<'a> Layout<'a> {
         root_name: &'a str,
         paths: Vec<&'a str>,
         others: &[&'a str],
+        checkouts: &Checkouts,
         read: ReadManifest,
     ) -> Self {
-        let tree = Tree::new(paths, others);
+        let tree = Tree {
+            checkouts: checkouts.clone(),
+            way_back: format!("../{root_name}"),
+            ..Tree::new(paths, others)
+        };
         let mut reader = Reader::new(read);
         Self {
             python: python::Roots::new(&tree, root_name, &mut reader),
@@ -206,7 +225,7 @@ impl<'a> Layout<'a> {
         let is_home = |folder: &&str| match family {
             Family::Go => self.go.is_module(folder),
             // A Python application may have no more than a list of requirements.
-            Family::Python if !folder.contains('/') => true,
+            Family::Python if !folder.contains('/') || self.tree.checkouts.is_top(folder) => true,
             _ => manifests.iter().any(|name| self.tree.file(folder, name).is_some()),
         };
         path::ancestors(file).find(is_home).unwrap_or_default()
@@ -216,6 +235,12 @@ impl<'a> Layout<'a> {
     pub fn extern_crate(&self, from: &str, name: &str) -> Option<usize> {
         self.cargo.library(from, name)
     }
+}
+
+/// Whether the package in `folder` is one that another repository offers to `from`.
+fn is_sibling(checkouts: &Checkouts, from: &str, folder: &str) -> bool {
+    let top = checkouts.of(folder);
+    top != checkouts.of(from) && !is_fixture(folder[top.len()..].trim_start_matches('/'), "")
 }
 
 /// Of several candidates, the first whose path is closest to `from`.

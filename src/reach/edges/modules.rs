@@ -71,7 +71,7 @@ impl<'a> Builder<'a> {
         self.add_mock(site, module);
         let family = self.code.file_of(site.source).family();
         let targets = match family {
-            Family::Python => self.paths.by_dotted_name(module),
+            Family::Python => self.paths.by_dotted_name(from, module),
             Family::JavaScript => self.script_targets(from, module),
             Family::Bash | Family::Ruby => self.paths.by_file_name(from, module),
             _ => Vec::new(),

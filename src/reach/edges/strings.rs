@@ -205,7 +205,7 @@ impl Builder<'_> {
                 Vec::new()
             }
             Family::Python if text.contains('.') || (is_setting && is_whole) => {
-                self.paths.by_dotted_name(text)
+                self.paths.by_dotted_name(&file.path, text)
             }
             Family::JavaScript if text.starts_with("./") || text.starts_with("../") => {
                 self.paths.by_module_path(&file.path, file.family(), text)

@@ -114,7 +114,7 @@ impl Batch<'_, '_> {
             if test.family == Family::Python {
                 invocation.command.insert(0, python::interpreter(root, folder, invocation.runner));
             } else if test.family == Family::JavaScript {
-                invocation.program_folders = npm_folders(&root.path().join(folder));
+                invocation.program_folders = npm_folders(&root.file(folder));
             }
         }
         invocations

@@ -63,7 +63,8 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
 }
 
 fn launcher(project: &ProjectView, file: &str) -> Arc<Launcher> {
-    let module = path::ancestors(file).find(|folder| project.has(folder, "go.mod")).unwrap_or("");
+    let module = path::ancestors(file).find(|folder| project.has(folder, "go.mod"));
+    let module = module.unwrap_or(project.disk.checkouts().of(file));
     let package = format!("./{}", path::folder(relative(module, file)));
     // From outside its module, a package is found only through a workspace.
     let line = if module.is_empty() || project.has("", "go.work") {

@@ -51,7 +51,8 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
             continue;
         }
         let is_module = |folder: &&str| BUILD_FILES.iter().any(|name| project.has(folder, name));
-        let module = path::ancestors(&file.path).find(is_module).unwrap_or("");
+        let module = path::ancestors(&file.path).find(is_module);
+        let module = module.unwrap_or(project.disk.checkouts().of(&file.path));
         let build =
             builds.entry(module).or_insert_with(|| Build::read(project, module, &mut launchers));
         if build.takes(path::stem(&file.path)) {
@@ -123,7 +124,7 @@ impl Build {
     /// The modules of one Maven build share a launcher, which is among `launchers`.
     fn read(project: &ProjectView, module: &str, launchers: &mut Vec<Arc<Launcher>>) -> Self {
         let inside = format!("{module}/");
-        let outward = || path::ancestors(&inside).chain([""]);
+        let outward = || path::ancestors(&inside);
         let mut build = Self {
             runner: Runner::Unknown,
             launcher: Arc::default(),

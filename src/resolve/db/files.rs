@@ -13,7 +13,7 @@ use super::unit::Unit;
 use crate::extract::Facts;
 use crate::lang::modules::Layout;
 use crate::lang::{Family, Language, Rules};
-use crate::source::{Observations, Root, intern};
+use crate::source::{Checkouts, Observations, Root, intern};
 
 /// Stands for a file in what is stored, since its [`FileId`] moves as other files come and go.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub trait Host: Sync {
     fn rules(&self, language: &'static Language) -> &'static Rules;
 
     /// Reads the manifests. `paths` are those of the project's sources, in order.
-    fn layout(&self, paths: Vec<&'static str>) -> Layout<'static>;
+    fn layout(&self, paths: Vec<&'static str>, checkouts: &Checkouts) -> Layout<'static>;
 }
 
 static PRELUDES: LazyLock<Vec<Source>> = LazyLock::new(|| {
@@ -81,6 +81,8 @@ pub struct Files {
     project_count: usize,
     layout: OnceLock<Layout<'static>>,
     pub(super) libraries: Libraries,
+    /// They stay the same for as long as an index does, so no job notes that it has read them.
+    pub checkouts: Checkouts,
     /// The config's `types`: for a variable, its class.
     pub configured_types: BTreeMap<String, String>,
 }
@@ -90,6 +92,7 @@ impl Files {
     pub fn new<'p>(
         root: &Root,
         project: impl Iterator<Item = (&'p str, &'static Language)>,
+        checkouts: Checkouts,
         configured_types: BTreeMap<String, String>,
     ) -> Self {
         let source = |(path, language)| Source {
@@ -113,6 +116,7 @@ impl Files {
             preludes,
             project_count,
             layout: OnceLock::new(),
+            checkouts,
             configured_types,
         }
     }
@@ -170,7 +174,7 @@ impl Files {
     pub fn layout(&self, host: &dyn Host) -> &Layout<'static> {
         self.layout.get_or_init(|| {
             let project = &self.sources[..self.project_count];
-            host.layout(project.iter().map(|source| source.path).collect())
+            host.layout(project.iter().map(|source| source.path).collect(), &self.checkouts)
         })
     }
 

@@ -82,6 +82,11 @@ impl<'a> Program<'a> {
         self.shared.files.is_library(file)
     }
 
+    /// Whether two files lie in different repositories.
+    pub fn are_apart(&self, a: FileId, b: FileId) -> bool {
+        self.shared.files.checkouts.are_apart(self.path(a), self.path(b))
+    }
+
     pub fn is_prelude(&self, file: FileId) -> bool {
         self.shared.files.is_prelude(file)
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::extract::facts::{DefId, ScopeId};
-use crate::resolve::db::{FileId, NamespaceId, Table, Word};
+use crate::resolve::db::{DefRef, FileId, NamespaceId, Table, Word};
 use crate::resolve::lang::{cpp, csharp, jvm};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Defs, Found, NameUse, Owner, Ty, UseSite};
@@ -57,6 +57,11 @@ impl Resolver<'_> {
         if is_stand_in && !defs.iter().any(|def| is_near(def.file)) {
             defs.clear();
         }
+        // A repository's own definition hides another's. In C it may be a mere declaration.
+        let is_own = |def: &DefRef| !program.are_apart(from, def.file);
+        if !unit.rules.is_c_or_cpp() && defs.iter().any(is_own) {
+            defs.retain(|def| is_own(def));
+        }
         defs.sort_by_cached_key(|def| {
             let there = program[def.file].path;
             let is_stray_test = path::is_test(there) && !path::is_test(unit.path);
@@ -65,6 +70,7 @@ impl Resolver<'_> {
                 !is_near(def.file),
                 program[def.file].facts.preprocessed.is_unbuilt
                     && !unit.facts.preprocessed.is_unbuilt,
+                !is_own(def),
                 is_stray_test,
                 program.platform_rank(from, *def),
                 Reverse(path::closeness(unit.path, there)),

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::command::Git;
+use super::since::Since;
 use super::tracked::{SUBMODULE_MODE, Tracked, tracked};
-use crate::error::{Error, Result};
-use crate::source::{Root, decode, exclusions, keys, path};
+use crate::error::{Error, Result, warn};
+use crate::source::{
+    Bounds, Checkouts, Repositories, Root, decode, exclusions, keys, path, repositories,
+};
 
 /// How many paths go on one command line.
 const PATHS_PER_COMMAND: usize = 100;
@@ -18,21 +21,39 @@ pub struct ChangedFile {
     pub is_removed: bool,
 }
 
+/// Says something of a file by its path.
+type Test<'a> = &'a dyn Fn(&str) -> bool;
+
 /// Looks at the commit where `since` and `HEAD` parted. Staged, unstaged and untracked files count.
-pub fn former(root: &Root, since: &str, is_wanted: &dyn Fn(&str) -> bool) -> Result<Former> {
+/// So does all code that is in no repository, of which nobody can say that it is as it was.
+pub fn former(root: &Root, since: &str, is_wanted: Test, is_code: Test) -> Result<Former> {
+    let Repositories { checkouts, unversioned } = repositories(root)?;
     let mut former = Former::new();
-    for comparison in comparisons(root, since)? {
+    for comparison in comparisons(root, &checkouts, since)? {
         former.extend(comparison.former(is_wanted)?);
+    }
+    if !checkouts.is_empty() {
+        let new = unversioned.into_iter().filter(|file| is_code(file) && is_wanted(file));
+        former.extend(new.map(|file| (file, None)));
     }
     Ok(former)
 }
 
 /// The files of any type that differ from what they were at that commit.
-pub fn changed(root: &Root, since: &str) -> Result<Vec<ChangedFile>> {
+pub fn changed(root: &Root, since: &str, is_code: Test) -> Result<Vec<ChangedFile>> {
+    let Repositories { checkouts, mut unversioned } = repositories(root)?;
     let mut changed = Vec::new();
-    for comparison in comparisons(root, since)? {
+    for comparison in comparisons(root, &checkouts, since)? {
         changed.extend(comparison.changed()?);
     }
+    unversioned.retain(|file| !checkouts.is_empty() && is_code(file));
+    if let Some(first) = unversioned.iter().min() {
+        warn(&format!(
+            "code that is in no repository, such as {first}, counts as added\n\
+             help: commit it to one, or add it to `exclude` in the config"
+        ));
+    }
+    changed.extend(unversioned.into_iter().map(|path| ChangedFile { path, is_removed: false }));
     Ok(changed)
 }
 
@@ -67,20 +88,42 @@ impl Difference {
     }
 }
 
-/// The root's own repository, its submodules, and the repositories that merely lie within it.
-fn comparisons(root: &Root, since: &str) -> Result<Vec<Comparison>> {
-    let git = Git::open(root.path())?;
-    let Some(base) = merge_base(&git, since)? else {
-        return Err(unknown_commit(&git, since));
-    };
-    let mut pending = vec![Comparison::new(git, String::new(), base)?];
+/// The project's repositories, their submodules, and the repositories that merely lie within them.
+fn comparisons(root: &Root, checkouts: &Checkouts, since: &str) -> Result<Vec<Comparison>> {
+    let mut tops = Vec::from_iter(std::iter::once("").chain(checkouts.iter()));
+    tops.retain(|top| super::top(&root.file(top)).is_some());
+    if tops.is_empty() {
+        // The environment may name a repository. If not, git says what is wrong.
+        tops.push("");
+    }
+    let since = Since::parse(since, &tops)?;
+    let mut starts = Vec::new();
+    let mut lacking = Vec::new();
+    for &top in &tops {
+        let git = Git::open(&root.file(top))?;
+        match merge_base(&git, since.of(top))? {
+            Some(base) => starts.push((top, Comparison::new(git, path::prefix(top), base)?)),
+            None if tops.len() == 1 => return Err(unknown_commit(&git, since.of(top))),
+            None => lacking.push(top),
+        }
+    }
+    if !lacking.is_empty() {
+        return Err(since.unknown_in(&lacking));
+    }
     let mut done = Vec::new();
-    while let Some(mut comparison) = pending.pop() {
-        let entries = tracked(comparison.git.folder())?;
-        comparison.add_overlooked(&entries);
-        pending.extend(comparison.take_submodules(root, &entries)?);
-        pending.extend(comparison.take_nested(root, since)?);
-        done.push(comparison);
+    for (top, start) in starts {
+        let mut pending = vec![start];
+        while let Some(mut comparison) = pending.pop() {
+            let prefix = comparison.prefix.clone();
+            let is_own = |file: &str| checkouts.of(&format!("{prefix}{file}")) == top;
+            let mut entries = tracked(comparison.git.folder())?;
+            entries.retain(|entry| is_own(&entry.path));
+            comparison.differences.retain(|file, _| is_own(file));
+            comparison.add_overlooked(&entries);
+            pending.extend(comparison.take_submodules(root, &entries)?);
+            pending.extend(comparison.take_nested(root, since.of(top))?);
+            done.push(comparison);
+        }
     }
     Ok(done)
 }
@@ -187,8 +230,8 @@ impl Comparison {
         if path.is_symlink() || !path.join(".git").exists() {
             return Ok(None);
         }
-        let top = root.inside(&format!("{}{folder}", self.prefix))?;
-        Ok(Some(Git::open(&top)?))
+        let bounds = Bounds::new(root.clone(), Vec::new());
+        Ok(Some(Git::open(&bounds.place(format!("{}{folder}", self.prefix))?.path)?))
     }
 
     /// A submodule that is checked out is compared with the commit that the base has for it. Any

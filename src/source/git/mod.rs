@@ -4,6 +4,7 @@
 
 mod command;
 mod history;
+mod since;
 mod tracked;
 
 use std::path::{Path, PathBuf};
@@ -16,7 +17,17 @@ use super::{Root, decode, path};
 
 /// The top of the repository that holds `folder`.
 pub(super) fn top(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|above| above.join(".git").exists())
+    folder.ancestors().find(|above| is_top(above))
+}
+
+pub(super) fn is_top(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+/// The checkout that a worktree was added to. A bare repository has none.
+pub(super) fn main_checkout(worktree: &Path) -> Option<PathBuf> {
+    let repository = own_folder(worktree).join("../..").canonicalize().ok()?;
+    repository.parent().filter(|_| repository.ends_with(".git")).map(Path::to_owned)
 }
 
 /// The files outside a repository whose `core.excludesFile` can name more ignore rules.

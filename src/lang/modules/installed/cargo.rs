@@ -20,7 +20,7 @@ pub fn has_any(installed: &Installed, home: &str) -> bool {
 /// The root file of the crate that an importer knows as `name`.
 pub fn locate(installed: &Installed, from: Importer, name: &str) -> Option<LibraryFile> {
     let (folder, home) = match from {
-        Importer::Project(home) => (installed.root.join(home), workspace(installed, home)?),
+        Importer::Project(home) => (installed.root.file(home), workspace(installed, home)?),
         Importer::Library(file) => (file.top.to_path_buf(), file.home.as_str()),
     };
     let manifest = table(installed, &folder.join(MANIFEST))?;
@@ -30,7 +30,7 @@ pub fn locate(installed: &Installed, from: Importer, name: &str) -> Option<Libra
     let package = string(entry, "package").unwrap_or(key);
     let requirement = entry.as_str().or(string(entry, "version")).unwrap_or_default();
 
-    let lock = table(installed, &installed.root.join(home).join(LOCK_FILE))?;
+    let lock = table(installed, &installed.root.file(home).join(LOCK_FILE))?;
     let version = locked_version(&lock, package, requirement)?;
     let top = unpacked(installed, &format!("{package}-{version}"))?;
     let library = table(installed, &top.join(MANIFEST))?;
@@ -69,7 +69,7 @@ pub fn child_module(
 /// The nearest folder with a lock file.
 fn workspace<'h>(installed: &Installed, home: &'h str) -> Option<&'h str> {
     let mut outward = std::iter::once(home).chain(path::ancestors(home));
-    outward.find(|folder| table(installed, &installed.root.join(folder).join(LOCK_FILE)).is_some())
+    outward.find(|folder| table(installed, &installed.root.file(folder).join(LOCK_FILE)).is_some())
 }
 
 /// The entries for all platforms, each with its key.
@@ -83,7 +83,7 @@ fn dependencies(manifest: &Table) -> impl Iterator<Item = (&String, &Value)> {
 }
 
 fn shared_entry(installed: &Installed, workspace: &str, key: &str) -> Option<Value> {
-    let manifest = table(installed, &installed.root.join(workspace).join(MANIFEST))?;
+    let manifest = table(installed, &installed.root.file(workspace).join(MANIFEST))?;
     manifest.get("workspace")?.get("dependencies")?.get(key).cloned()
 }
 

@@ -53,13 +53,13 @@ fn files_in(installed: &Installed, package: &LibraryFile, folder: &str) -> Vec<L
 
 fn manifest(installed: &Installed, home: &str) -> Option<Arc<Manifest>> {
     installed.go_mods.get(home, || {
-        let text = installed.observer.text(&installed.root.join(home).join(MODULE_FILE))?;
+        let text = installed.observer.text(&installed.root.file(home).join(MODULE_FILE))?;
         Manifest::parse(&text).ok().map(Arc::new)
     })
 }
 
 fn vendor(installed: &Installed, home: &str) -> Option<PathBuf> {
-    let folder = installed.own_folder(&installed.root.join(home).join("vendor"))?;
+    let folder = installed.own_folder(&installed.root.file(home).join("vendor"))?;
     installed.observer.has_file(&folder, "modules.txt").then_some(folder)
 }
 

@@ -49,7 +49,9 @@ pub enum Wanted {
 
 /// The libraries that are installed for one root.
 pub struct Installed {
-    root: PathBuf,
+    root: Root,
+    /// The project's roots that lie outside that one.
+    outside: Vec<Root>,
     pub observer: Observer,
     package_jsons: Memo<PathBuf, Arc<serde_json::Value>>,
     cargo_tomls: Memo<PathBuf, Option<Arc<toml::Table>>>,
@@ -60,7 +62,8 @@ pub struct Installed {
 impl Installed {
     pub fn new(root: &Root) -> Self {
         Self {
-            root: root.path().to_owned(),
+            root: root.clone(),
+            outside: root.outside(),
             observer: Observer::default(),
             package_jsons: Memo::default(),
             cargo_tomls: Memo::default(),
@@ -129,16 +132,22 @@ impl Installed {
 
     /// The folders from the project's `home` up to the root.
     fn outward(&self, home: &str) -> Vec<PathBuf> {
-        self.within_root(&self.root.join(home)).map(Path::to_owned).collect()
+        self.within_root(&self.root.file(home)).map(Path::to_owned).collect()
     }
 
     fn within_root<'p>(&self, folder: &'p Path) -> impl Iterator<Item = &'p Path> {
-        folder.ancestors().take_while(|folder| folder.starts_with(&self.root))
+        folder.ancestors().take_while(|folder| self.within_roots(folder).is_some())
     }
 
     /// A folder of the project. A link in a cloned repository must not lead elsewhere.
     fn own_folder(&self, place: &Path) -> Option<PathBuf> {
-        self.observer.real_folder(place).filter(|real| real.starts_with(&self.root))
+        self.observer.real_folder(place).filter(|real| self.within_roots(real).is_some())
+    }
+
+    /// The rest of a path after that of the root which holds it.
+    fn within_roots<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let mut roots = std::iter::once(&self.root).chain(&self.outside);
+        roots.find_map(|root| path.strip_prefix(root.path()).ok())
     }
 
     /// The folder that a variable names, or else one in the user's home.

@@ -31,7 +31,7 @@ pub fn locate(
         }
         Importer::Library(file) => file.top.to_path_buf(),
         Importer::Project(_) if is_relative(specifier) => return None,
-        Importer::Project(home) => installed.root.join(home),
+        Importer::Project(home) => installed.root.file(home),
     };
     let (name, subpath) = split_specifier(specifier);
     if is_built_in(name) || name.contains(':') || name.is_empty() {
@@ -60,7 +60,7 @@ fn package_folder(installed: &Installed, modules: &Path, name: &str) -> Option<P
         return Some(modules.join(name));
     }
     let real = installed.own_folder(&modules.join(name))?;
-    let is_installed = real.strip_prefix(&installed.root).ok()?.iter().any(|part| part == MODULES);
+    let is_installed = installed.within_roots(&real)?.iter().any(|part| part == MODULES);
     is_installed.then_some(real)
 }
 

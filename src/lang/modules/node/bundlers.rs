@@ -175,7 +175,7 @@ fn replaced(pattern: &Regex, module: &str, replacement: &str) -> String {
 
 /// The path from the root that an absolute path of a script stands for.
 fn place(absolute: &str) -> Option<String> {
-    path::join("", absolute.strip_prefix(ROOT)?)
+    Some(path::follow("", absolute.strip_prefix(ROOT)?))
 }
 
 struct Config<'s, 'c> {

@@ -172,7 +172,7 @@ impl Search<'_> {
     }
 
     fn relative(&self, module: &str) -> Option<usize> {
-        let place = path::join(path::folder(self.from), module)?;
+        let place = self.finder.tree.follow(path::folder(self.from), module);
         let is_folder = matches!(path::file_name(module), "" | "." | "..");
         let at = |place: &str| if is_folder { self.in_folder(place) } else { self.at(place) };
         at(&place).or_else(|| self.compiled_to(&place)).or_else(|| {

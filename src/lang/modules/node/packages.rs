@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::workspaces::{self, DEPENDENCIES, Workspace};
-use crate::lang::modules::{Reader, Tree, is_fixture, nearest, versions};
-use crate::source::path;
+use crate::lang::modules::{Reader, Tree, is_fixture, is_sibling, nearest, versions};
+use crate::source::{Checkouts, path};
 
 /// Node's own modules, which no package can hide.
 const BUILT_IN: &str = "assert async_hooks buffer child_process cluster console constants crypto \
@@ -22,6 +22,7 @@ pub struct Packages<'a> {
     workspaces: FxHashMap<&'a str, Workspace>,
     /// For a member's folder, that of its workspace.
     workspace_of: FxHashMap<&'a str, &'a str>,
+    checkouts: Checkouts,
 }
 
 pub fn is_built_in(name: &str) -> bool {
@@ -39,7 +40,7 @@ pub fn split_specifier(specifier: &str) -> (&str, &str) {
 
 impl<'a> Packages<'a> {
     pub fn new(tree: &Tree<'a>, reader: &mut Reader) -> Self {
-        let mut packages = Self::default();
+        let mut packages = Self { checkouts: tree.checkouts.clone(), ..Self::default() };
         for &file in tree.named("package.json") {
             let manifest = reader.json(file).unwrap_or_default();
             if let Some(name) = manifest["name"].as_str() {
@@ -116,7 +117,20 @@ impl<'a> Packages<'a> {
         let Some((folder, requirement)) = self.requirement(from, name) else {
             return self.undeclared(from, name);
         };
-        self.required(from, folder, name, requirement)
+        self.required(from, folder, name, requirement).or_else(|| {
+            let name = requirement.strip_prefix("npm:").map_or(name, without_range);
+            self.in_sibling(from, name)
+        })
+    }
+
+    /// Another repository's package stands for any version that is asked for.
+    fn in_sibling(&self, from: &str, name: &str) -> Option<&'a str> {
+        self.namesake(from, name, |other| {
+            // A private package further down is an example or a site, whatever its name.
+            let is_offered =
+                self.checkouts.is_top(other) || self.manifest(other)["private"] != true;
+            is_offered && is_sibling(&self.checkouts, from, other)
+        })
     }
 
     /// The package of the project that meets a requirement of the manifest in `folder`.
@@ -152,7 +166,7 @@ impl<'a> Packages<'a> {
     fn linked(&self, from: &str, folder: &str, name: &str, requirement: &str) -> Option<&'a str> {
         let (protocol, rest) = requirement.split_once(':').unwrap_or(("", requirement));
         if matches!(protocol, "file" | "link" | "portal") || super::is_relative(rest) {
-            let place = path::join(folder, rest)?;
+            let place = path::follow(folder, rest);
             return self.manifests.get_key_value(place.as_str()).map(|(&folder, _)| folder);
         }
         if protocol != "workspace" {
@@ -172,7 +186,9 @@ impl<'a> Packages<'a> {
             let has_workspace = path::ancestors(from).any(|top| self.workspaces.contains_key(top));
             path::is_within(from, other)
                 || self.is_member(from, other)
-                || !(has_workspace || is_fixture(other, from))
+                || !(has_workspace
+                    || is_fixture(other, from)
+                    || self.checkouts.are_apart(from, other))
         })
     }
 

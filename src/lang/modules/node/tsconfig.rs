@@ -196,7 +196,7 @@ impl Config {
         match written.strip_prefix(CONFIG_DIR) {
             Some(rest) => path::join(&self.folder, rest),
             None if written.starts_with('/') => None,
-            None => path::join(base, &written),
+            None => Some(path::follow(base, &written)),
         }
     }
 

@@ -1,12 +1,14 @@
 //! Python's packages, as they are found when the project is installed, tested or run from its root.
 
 pub mod project;
+mod siblings;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use self::project::{PACKAGING_FILES, PYTEST_FILES, Project, TOX_FILE};
+use self::siblings::Siblings;
 use super::{Located, Reader, Tree};
 use crate::source::path;
 
@@ -27,6 +29,7 @@ pub struct Roots<'a> {
     /// The root's own name, if the root is a package.
     root_package: Option<&'a str>,
     projects: BTreeMap<&'a str, Project>,
+    siblings: Siblings<'a>,
     /// The folders that have a module in or below them.
     folders: FxHashSet<&'a str>,
     /// For each folder, the roots around it in which its files look first, in order.
@@ -42,9 +45,11 @@ impl<'a> Roots<'a> {
         let modules: Vec<&str> = tree.paths.iter().copied().filter(|f| is_module(f)).collect();
         let folders: FxHashSet<&str> = modules.iter().flat_map(|f| path::ancestors(f)).collect();
         let stems = modules.iter().map(|file| path::stem(file));
+        let projects = read_projects(tree, reader);
         let mut roots = Self {
             root_package: package_file(tree, "").map(|_| root_name),
-            projects: read_projects(tree, reader),
+            siblings: Siblings::new(tree, &projects, reader),
+            projects,
             names: stems.chain(folders.iter().map(|folder| path::file_name(folder))).collect(),
             folders,
             search_paths: FxHashMap::default(),
@@ -73,6 +78,9 @@ impl<'a> Roots<'a> {
             }
             if is_root(&folder) {
                 roots.extend(USUAL_ROOTS.iter().filter_map(|root| tree.folder(folder, root)));
+            }
+            if tree.checkouts.is_top(folder) {
+                break;
             }
         }
         roots
@@ -121,6 +129,10 @@ impl<'a> Roots<'a> {
         if self.root_package == Some(first) {
             return self.module_in(tree, "", &relative[first.len()..]);
         }
+        let top = tree.checkouts.of(from);
+        if path::file_name(top) == first && package_file(tree, top).is_some() {
+            return self.module_in(tree, top, &relative[first.len()..]);
+        }
         // What cannot be imported is run, and then its folder comes first even if it is a package.
         let own = Some(path::folder(from)).filter(|_| !is_module(from));
         let around = self.search_paths.get(path::folder(from)).into_iter().flatten().copied();
@@ -138,13 +150,20 @@ impl<'a> Roots<'a> {
             !path::is_within(from, offer.project)
                 && own.is_some_and(|own| own.takes_elsewhere(name, &self.projects[offer.project]))
         };
+        let is_in_reach = |offer: &&Offer| {
+            let project = &self.projects[offer.project];
+            !tree.checkouts.are_apart(from, offer.project)
+                || self.siblings.takes(tree, from, name, offer.project, project)
+        };
         let mut offers: Vec<&Offer> = offers
             .iter()
             .filter(|offer| path::is_within(relative, &offer.package))
             .filter(|offer| !super::is_fixture(offer.project, from) && !is_namesake(offer))
+            .filter(is_in_reach)
             .collect();
         offers.sort_by_key(|offer| {
-            Reverse((path::closeness(from, offer.project), offer.package.len()))
+            let is_own = !tree.checkouts.are_apart(from, offer.project);
+            Reverse((is_own, path::closeness(from, offer.project), offer.package.len()))
         });
         let within =
             |offer: &Offer| self.module_in(tree, offer.folder, &relative[offer.package.len()..]);

@@ -39,6 +39,13 @@ static FIND_PACKAGES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"find_(?:namespace_)?packages\(\s*(?:[^)]*\bwhere\s*=\s*)?["']([^"']+)["']"#)
         .expect("it is a valid regex")
 });
+static SETUP_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?s)\bsetup\(.*?\bname\s*=\s*["']([^"']+)["']"#).expect("it is a valid regex")
+});
+static INSTALL_REQUIRES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"install_requires\s*=\s*\[((?:[^\]"']|"[^"]*"|'[^']*')*)\]"#)
+        .expect("it is a valid regex")
+});
 
 type Sections = HashMap<String, HashMap<String, Option<String>>>;
 
@@ -48,8 +55,10 @@ pub struct Project {
     folder: String,
     pub is_installable: bool,
     /// Its own name and those of its dependencies, each as [`normalized`] spells it.
-    name: Option<String>,
+    pub name: Option<String>,
     dependencies: Vec<String>,
+    /// Those of its extras and groups, and those that setuptools' own files list.
+    further_dependencies: Vec<String>,
     /// The folders that hold its top-level packages.
     pub roots: Vec<String>,
     /// Packages whose folders have other names.
@@ -118,7 +127,16 @@ impl Project {
         needs(&normalized(name)) && other.name.as_ref().is_some_and(|other| !needs(other))
     }
 
+    pub fn requirements(&self) -> impl Iterator<Item = &String> {
+        self.dependencies.iter().chain(&self.further_dependencies)
+    }
+
     fn add_names(&mut self, pyproject: &Value) {
+        for key in ["project.optional-dependencies", "dependency-groups"] {
+            let groups = at(pyproject, key).and_then(Value::as_table).into_iter().flatten();
+            let listed = groups.filter_map(|(_, group)| group.as_array()).flatten();
+            self.further_dependencies.extend(listed.filter_map(Value::as_str).map(normalized));
+        }
         let names = ["project.name", "tool.poetry.name"].map(|key| strings(pyproject, key));
         self.name = names.iter().flatten().next().map(|name| normalized(name));
         let required = declared(pyproject).into_iter().filter(|it| it.scope == Scope::Runtime);
@@ -186,6 +204,9 @@ impl Project {
     }
 
     fn add_setup_cfg(&mut self, sections: &Sections) {
+        self.name = self.name.take().or(setting(sections, "metadata", "name").map(normalized));
+        let required = setting(sections, "options", "install_requires").unwrap_or_default();
+        self.further_dependencies.extend(required.lines().map(|line| normalized(line.trim())));
         let package_dir = setting(sections, "options", "package_dir").unwrap_or_default();
         for (package, folder) in package_dir.split(['\n', ',']).filter_map(|l| l.split_once('=')) {
             self.add_package(package.trim(), folder.trim());
@@ -197,6 +218,11 @@ impl Project {
 
     /// The script is not run, so only what it spells out counts.
     fn add_setup_py(&mut self, text: &str) {
+        self.name = self.name.take().or(SETUP_NAME.captures(text).map(|it| normalized(&it[1])));
+        for list in INSTALL_REQUIRES.captures_iter(text) {
+            let strings = list[1].split(['"', '\'']).skip(1).step_by(2);
+            self.further_dependencies.extend(strings.map(normalized));
+        }
         for table in PACKAGE_DIR.captures_iter(text) {
             for pair in PAIR.captures_iter(&table[1]) {
                 self.add_package(&pair[1], &pair[2]);
@@ -209,7 +235,7 @@ impl Project {
 }
 
 /// The name that a requirement starts with, spelled as a module's.
-fn normalized(requirement: &str) -> String {
+pub fn normalized(requirement: &str) -> String {
     let name = requirement.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next();
     name.unwrap_or_default().to_lowercase().replace(['-', '.'], "_")
 }

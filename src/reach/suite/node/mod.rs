@@ -268,7 +268,7 @@ impl Finder<'_> {
         let manifest = match self.project.parse(folder, "package.json", parse) {
             Some(manifest) => manifest,
             // The root may have a runner's config alone.
-            None if folder.is_empty() => serde_json::Value::Null,
+            None if self.project.disk.checkouts().is_top(folder) => serde_json::Value::Null,
             None => return Vec::new(),
         };
         let exists = |name: &str| self.project.has(folder, name);

@@ -110,7 +110,8 @@ fn groups(project: &ProjectView) -> Result<Vec<Group>> {
 
 fn is_project(project: &ProjectView, folder: &str) -> bool {
     let has_script = |name| project.code.file(&path::child(folder, name)).is_some();
-    project.disk.lists(&path::child(folder, "pyproject.toml"))
+    project.disk.checkouts().is_top(folder)
+        || project.disk.lists(&path::child(folder, "pyproject.toml"))
         || has_script("manage.py")
         || has_script("setup.py")
 }
@@ -338,7 +339,7 @@ impl Collector<'_> {
         let mut done = 0;
         while let Some(&module) = loaded.get(done) {
             for plugin in self.listed(module, "pytest_plugins")? {
-                let found = self.paths.by_dotted_name(&plugin).into_iter();
+                let found = self.paths.by_dotted_name(&self.settings.folder, &plugin).into_iter();
                 let new: Vec<FileId> = found.filter(|file| !loaded.contains(file)).collect();
                 loaded.extend(new);
             }
@@ -371,14 +372,18 @@ impl Collector<'_> {
     /// The plugins of the config, and what Django loads before any test.
     fn shared_setup(&self, group: &Group) -> Vec<Setup> {
         let code = self.code;
-        let plugins =
-            self.settings.flag("-p").into_iter().flat_map(|name| self.paths.by_dotted_name(name));
+        let plugins = self
+            .settings
+            .flag("-p")
+            .into_iter()
+            .flat_map(|name| self.paths.by_dotted_name(&self.settings.folder, name));
         let mut setup: Vec<Setup> = plugins.map(Setup::Load).collect();
         let used =
             self.settings.get("usefixtures").iter().flat_map(|name| code.symbols_named(name));
         setup.extend(used.filter(|&symbol| fixtures::is_fixture(code, symbol)).map(Setup::Run));
         let uses_django = |&file: &FileId| code[file].imports_django();
-        let is_django_itself = !self.paths.by_dotted_name("django.db").is_empty();
+        let is_django_itself =
+            !self.paths.by_dotted_name(&self.settings.folder, "django.db").is_empty();
         if !is_django_itself && group.files.iter().any(uses_django) {
             setup.extend(self.django_modules(group).map(|file| Setup::Run(code[file].module)));
         }
@@ -391,7 +396,9 @@ impl Collector<'_> {
         let names = configured.chain(self.settings.flag("--ds"));
         let conventional =
             group.files.iter().copied().filter(|&file| is_django_module(self.code, file));
-        names.flat_map(|name| self.paths.by_dotted_name(name)).chain(conventional)
+        names
+            .flat_map(|name| self.paths.by_dotted_name(&self.settings.folder, name))
+            .chain(conventional)
     }
 }
 

@@ -123,7 +123,7 @@ pub fn interpreter(root: &Root, folder: &str, runner: Runner) -> String {
     let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from);
     let inside = format!("{folder}/");
     let local = path::ancestors(&inside)
-        .flat_map(|outer| [".venv", "venv"].map(|name| root.path().join(outer).join(name)));
+        .flat_map(|outer| [".venv", "venv"].map(|name| root.file(outer).join(name)));
     let mut environments =
         active.into_iter().chain(local).map(|environment| environment.join(inner));
     if let Some(python) = environments.find(|python| python.exists()) {
