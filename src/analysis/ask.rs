@@ -113,14 +113,15 @@ impl Analysis {
     ) -> Result<Answer> {
         let library = &self.library;
         let supervisor = self.supervisor();
-        let needs = query.needs(library, arguments)?;
+        let needs = query.needs(library, self.snapshot(), arguments)?;
         let supplied = self.supplied(&needs, &supervisor)?;
         let in_process = |snapshot: &Snapshot, supervisor: &Supervisor| {
             let snapshot = &snapshot.clone().with(supplied.clone());
             let context = Context { snapshot, library, reach: self.reach(), supervisor };
             query.evaluate(&context, arguments, wanted)
         };
-        let worker = self.project.worker.as_ref().filter(|_| !library.is_built_in(query));
+        let is_users = needs.has_additions || !library.is_built_in(query);
+        let worker = self.project.worker.as_ref().filter(|_| is_users);
         let may_skip_flow = needs.has_flow && wanted == Wanted::Rows && query.is_about_symbols();
         if may_skip_flow
             && worker.is_none()

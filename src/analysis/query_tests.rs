@@ -112,9 +112,25 @@ fn write_inside(root: &Path, name: &str, text: &str) -> Result<()> {
         .map_err(Error::io("write", &path))
 }
 
+/// A file that only adds rows is tested through the query that the first of the `words` names.
+fn asked<'a>(
+    library: &'a Library,
+    tested: &'a Query,
+    words: &mut Vec<String>,
+) -> Result<&'a Query> {
+    if tested.has_answer() {
+        return Ok(tested);
+    }
+    if words.is_empty() {
+        return Err(Error::Argument("name the query to ask, as in `>>> routes`".to_owned()));
+    }
+    library.get(&words.remove(0))
+}
+
 /// Only the columns that the header names are compared, and the order of the rows is not.
 fn faults(analysis: &Analysis, query: &Query, run: &Section) -> Result<Vec<String>> {
-    let words: Vec<String> = run.title.split_whitespace().map(str::to_owned).collect();
+    let mut words: Vec<String> = run.title.split_whitespace().map(str::to_owned).collect();
+    let query = asked(&analysis.library, query, &mut words)?;
     let table = analysis.answer(query, &query.arguments(&words)?)?.table;
     let unreadable =
         |why: csv::Error| Error::Argument(format!("the expected rows are not CSV: {why}"));

@@ -128,6 +128,9 @@ fn help(name: &str, query: &Query) -> String {
             text.push('\n');
         }
     }
+    if !query.has_answer() {
+        return format!("{}\n\nIt adds rows to shared rules, and is not run itself.\n", query.doc);
+    }
     text += &format!("\nColumns: {}\n", query.titles().join(", "));
     if !query.doc.contains("Example:") {
         text += &format!("\nExample:\n  {example} --format json\n");

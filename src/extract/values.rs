@@ -15,6 +15,8 @@ use super::strings::shrink;
 
 /// A longer string is data, and no constant.
 const MAX_TEXT_BYTES: usize = 2000;
+/// A longer list of strings is data too.
+const MAX_PLAIN_ITEMS: usize = 32;
 
 static NAME_IN_STRING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$(\w+|\{[^}]*\}|\([^)]*\))").expect("it is a valid regex"));
@@ -198,7 +200,8 @@ impl Builder<'_> {
         Some(Shape::Joined(self.push_list(&pieces)))
     }
 
-    /// A literal of plain numbers and strings holds nothing that flows.
+    /// A literal of plain numbers and strings holds nothing that flows, but a few strings may be
+    /// the setting of a framework.
     fn items_shape(&mut self, mark: &Mark) -> Option<Shape> {
         let spans = mark.parts(Part::Argument);
         let may_flow = |&span: &Span| {
@@ -206,7 +209,9 @@ impl Builder<'_> {
                 self.text.slice(span).bytes().all(|it| it.is_ascii_digit() || it == b'.');
             !is_number && !self.is_string(span)
         };
-        if !spans.iter().any(may_flow) {
+        let is_setting =
+            spans.len() <= MAX_PLAIN_ITEMS && spans.iter().any(|&it| self.is_string(it));
+        if !is_setting && !spans.iter().any(may_flow) {
             return None;
         }
         Some(Shape::Items(self.list(mark, Part::Argument, Position::Value)))

@@ -18,6 +18,7 @@ mod tests;
 mod tree;
 mod update;
 mod watcher;
+mod wiring;
 
 use std::collections::BTreeSet;
 use std::fs::File;

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifest::{Content, Entry};
+use super::wiring::{NodeIds, Templates};
 use crate::extract::Facts;
 use crate::extract::facts::{DefId, Flags, Import, SymbolIndex, Timing};
 use crate::resolve::{Edges, FileId, FileKey, Files, Program, SymbolRef};
@@ -131,6 +132,7 @@ pub fn of_source(entries: &[Entry], ids: &Ids, file: FileId, edges: &Edges) -> B
         unreachable!("only a source is resolved");
     };
     let hash = hash.to_hex();
+    let templates = Templates::of(edges);
     let mut rows = Rows { block: BlockBuilder::default(), file, path, facts, edges, ids };
     push!(rows.block, schema::relation("file"), {
         path: path,
@@ -152,7 +154,9 @@ pub fn of_source(entries: &[Entry], ids: &Ids, file: FileId, edges: &Edges) -> B
         return rows.block.finish(path);
     }
     rows.gaps();
-    rows.arguments();
+    let nodes = NodeIds { ids, file };
+    rows.arguments(&nodes, &templates);
+    nodes.add_rows(&mut rows.block, &edges.wiring);
     rows.constants();
     rows.parameters();
     rows.decorators();
@@ -331,12 +335,14 @@ impl<'a> Rows<'a> {
         site_id(self.ids.of(self.file.at(SymbolIndex::FILE)), position as i64)
     }
 
-    fn arguments(&mut self) {
+    fn arguments(&mut self, nodes: &NodeIds, templates: &'a Templates) {
         let relation = schema::relation("argument");
         let facts = self.facts;
         let mut previous_site = None;
         let mut position = 0_u32;
-        for (argument, resolved) in facts.arguments.iter().zip(&self.edges.arguments) {
+        let arguments = facts.arguments.iter().zip(&self.edges.arguments);
+        for (number, (argument, resolved)) in arguments.enumerate() {
+            let node = self.edges.wiring.arguments.get(number).copied().flatten();
             position = if previous_site == Some(argument.site) { position + 1 } else { 0 };
             previous_site = Some(argument.site);
             push!(self.block, relation, {
@@ -350,6 +356,8 @@ impl<'a> Rows<'a> {
                 value: resolved.value.as_ref().map(|value| &*value.text),
                 is_whole: resolved.value.as_ref().is_some_and(|value| value.is_whole()),
                 is_default: resolved.value.as_ref().is_some_and(|value| value.is_default),
+                node: node.map(|node| nodes.of(node)),
+                template: templates.of_argument(number),
             });
         }
     }
@@ -454,6 +462,7 @@ impl<'a> Rows<'a> {
                 source: self.ids.of(resolved.origin.symbol),
                 timing: resolved.origin.timing.as_str(),
                 alias: import.alias.map(|alias| &facts.names[alias]),
+                package: self.ids.program[self.file].family.package_of(module),
             });
         }
     }
@@ -470,6 +479,7 @@ impl<'a> Rows<'a> {
             source: self.ids.of(self.file.at(SymbolIndex::FILE)),
             timing: Timing::Direct.as_str(),
             alias: None::<&str>,
+            package: None::<&str>,
         });
     }
 

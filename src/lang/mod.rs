@@ -7,6 +7,7 @@ mod grammar;
 mod implicit;
 mod library;
 pub mod modules;
+mod packages;
 mod rules;
 mod runtime;
 mod table;

@@ -25,7 +25,8 @@ const SETTINGS: [&str; 3] = ["cursor", "format", "since"];
 fn listed(library: &Library, is_complete: bool) -> impl Iterator<Item = (&str, &Query)> {
     let usable = library.iter().filter_map(|saved| Some((&*saved.name, saved.query().ok()?)));
     usable.filter(move |(_, query)| {
-        query.params.iter().all(|param| param.default.is_some()) == is_complete
+        query.has_answer()
+            && query.params.iter().all(|param| param.default.is_some()) == is_complete
     })
 }
 

@@ -1,16 +1,19 @@
 //! The saved queries: those in `datalog/`, and a project's own in `.codalog/queries/`.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
 use super::Query;
 use super::folder::{QueryFile, QueryFolder, stem_with};
+use super::syntax::Span;
 use crate::error::{Error, Result, suggest};
 use crate::index::RuleRow;
 use crate::source::Root;
+use crate::store::Snapshot;
 
 const BUILT_IN_ORIGIN: &str = "built-in";
 const EXTENSION: &str = "dl";
@@ -39,17 +42,42 @@ pub struct Saved {
     /// The stem of its file.
     pub name: String,
     pub origin: String,
-    /// A broken file keeps its name, so that using it shows the fault.
-    query: Result<Query, String>,
+    /// A broken file keeps its name, so that using it shows the fault. Of a built-in file this is
+    /// only the header, since a command uses few of them.
+    header: Result<Query, String>,
+    whole: OnceLock<Result<Query, String>>,
 }
 
 impl Saved {
+    fn header(&self) -> Option<&Query> {
+        self.header.as_ref().ok()
+    }
+
+    /// The whole query, if it has been parsed.
+    fn parsed(&self) -> Option<&Query> {
+        if self.is_built_in() { self.whole.get()?.as_ref().ok() } else { self.header() }
+    }
+
+    fn adds(&self) -> &[Span] {
+        self.header().map_or(&[], |header| &header.sharing.adds)
+    }
+
+    pub fn is_check(&self) -> bool {
+        self.header().is_some_and(|header| header.check.is_some())
+    }
+
     pub fn is_built_in(&self) -> bool {
         self.origin == BUILT_IN_ORIGIN
     }
 
     pub fn query(&self) -> Result<&Query> {
-        self.query.as_ref().map_err(|why| Error::Query(why.clone()))
+        let query = match &self.header {
+            Ok(header) if self.is_built_in() => self.whole.get_or_init(|| {
+                Query::parse(&self.name, header.text()).map_err(|why| why.to_string())
+            }),
+            whole_or_broken => whole_or_broken,
+        };
+        query.as_ref().map_err(|why| Error::Query(why.clone()))
     }
 }
 
@@ -57,6 +85,10 @@ impl Saved {
 pub struct Library {
     /// By the name of the rule.
     queries: BTreeMap<String, Arc<Saved>>,
+    /// The files that add rows to shared rules, by the same names.
+    additions: BTreeMap<String, Arc<Saved>>,
+    /// Why a project's file that is meant to add rows cannot. No shared rule is complete then.
+    broken_addition: Option<String>,
     problems: Vec<String>,
     /// Those of the problems that are about folders, in which any query may lie.
     unlisted: Vec<String>,
@@ -65,6 +97,11 @@ pub struct Library {
 
 fn rule_name(name: &str) -> String {
     name.replace('-', "_")
+}
+
+/// It is asked of a text that cannot be parsed.
+fn has_adds_line(text: &str) -> bool {
+    text.lines().any(|line| line.split_whitespace().next() == Some("adds"))
 }
 
 /// The text of the query that `files`, which are one or more, all claim to be.
@@ -87,7 +124,7 @@ impl Library {
         let mut library = Self::default();
         for file in folders.into_iter().flat_map(Dir::files) {
             if let Some(name) = stem_with(file.path(), EXTENSION) {
-                let query = Query::parse(name, file.contents_utf8().unwrap_or_default());
+                let query = Query::parse_header(name, file.contents_utf8().unwrap_or_default());
                 library.add(name, BUILT_IN_ORIGIN, query.map_err(|why| why.to_string()));
             }
         }
@@ -117,7 +154,15 @@ impl Library {
         let mut library = BUILT_IN.clone();
         for SavedText { name, origin, text } in &texts {
             let parse = |text: String| Query::parse(origin, &text).map_err(|why| why.to_string());
-            library.add(name, origin, text.clone().and_then(parse));
+            let query = text.clone().and_then(parse);
+            if text.as_deref().is_ok_and(has_adds_line) {
+                library.broken_addition = library.broken_addition.or(query.as_ref().err().cloned());
+            }
+            library.add(name, origin, query);
+        }
+        if let Err(why) = library.check_additions() {
+            library.problems.push(why.to_string());
+            library.broken_addition.get_or_insert(why.to_string());
         }
         library.texts = texts.into();
         library
@@ -127,10 +172,60 @@ impl Library {
         &self.texts
     }
 
-    fn add(&mut self, name: &str, origin: &str, query: Result<Query, String>) {
-        self.problems.extend(query.as_ref().err().cloned());
-        let saved = Saved { name: name.to_owned(), origin: origin.to_owned(), query };
-        self.queries.insert(rule_name(name), Arc::new(saved));
+    fn add(&mut self, name: &str, origin: &str, header: Result<Query, String>) {
+        self.problems.extend(header.as_ref().err().cloned());
+        let saved = Arc::new(Saved {
+            name: name.to_owned(),
+            origin: origin.to_owned(),
+            header,
+            whole: OnceLock::new(),
+        });
+        if !saved.adds().is_empty() {
+            self.additions.insert(rule_name(name), saved.clone());
+        }
+        self.queries.insert(rule_name(name), saved);
+    }
+
+    /// Each name after a project's `adds` must be a shared rule.
+    fn check_additions(&self) -> Result<()> {
+        let is_shared =
+            |saved: &&Saved| saved.header().is_some_and(|it| it.sharing.shared.is_some());
+        let shared = self.iter().chain(BUILT_IN.iter()).filter(is_shared);
+        let shared = BTreeSet::from_iter(shared.map(|saved| rule_name(&saved.name)));
+        let own = self.additions.values().filter(|saved| !saved.is_built_in());
+        match own.flat_map(|saved| saved.adds()).find(|name| !shared.contains(name.text())) {
+            Some(name) => Err(name.error_with_help(
+                format!("no shared rule is named `{}`", name.text()),
+                suggest(name.text(), shared.iter().map(String::as_str)),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// The files that add rows to `query` in this project, each with the name of its rule that has them.
+    pub(super) fn additions_to(
+        &self,
+        query: &Query,
+        snapshot: &Snapshot,
+    ) -> Result<Vec<(&Saved, &str)>> {
+        if query.sharing.shared.is_none() {
+            return Ok(Vec::new());
+        }
+        if let Some(why) = &self.broken_addition {
+            return Err(Error::Query(why.clone()));
+        }
+        let stem = Path::new(query.origin()).file_stem().unwrap_or_default();
+        let shared = rule_name(&stem.to_string_lossy());
+        let mut additions = Vec::new();
+        for saved in self.additions.values() {
+            if let Some(rule) = saved.adds().iter().find(|rule| rule.text() == shared)
+                && let Some(header) = saved.header()
+                && header.sharing.applies(snapshot)?
+            {
+                additions.push((&**saved, rule.text()));
+            }
+        }
+        Ok(additions)
     }
 
     /// Hyphens and underscores are the same in a name.
@@ -142,7 +237,7 @@ impl Library {
     /// ones themselves and in the project's query of that very name.
     pub fn used_by(&self, user: &Query, name: &str) -> Option<&Saved> {
         let is_user =
-            |saved: &Saved| saved.query.as_ref().is_ok_and(|own| own.origin() == user.origin());
+            |saved: &Saved| saved.header().is_some_and(|own| own.origin() == user.origin());
         match self.find(name) {
             Some(saved) if self.is_built_in(user) || is_user(saved) => {
                 BUILT_IN.find(name).or(Some(saved))
@@ -169,7 +264,7 @@ impl Library {
     }
 
     pub fn is_built_in(&self, query: &Query) -> bool {
-        let is_it = |saved: &Saved| saved.query.as_ref().is_ok_and(|own| std::ptr::eq(own, query));
+        let is_it = |saved: &Saved| saved.parsed().is_some_and(|own| std::ptr::eq(own, query));
         BUILT_IN.iter().any(is_it) || INTERNAL.iter().any(is_it)
     }
 
@@ -188,7 +283,7 @@ impl Library {
 
     pub fn rows(&self) -> Vec<RuleRow> {
         let row = |saved: &Saved| {
-            let query = saved.query.as_ref().ok()?;
+            let query = saved.header()?;
             Some(RuleRow {
                 name: saved.name.clone(),
                 doc: query.doc.clone(),

@@ -6,6 +6,7 @@ use super::library::Saved;
 use super::syntax::{Application, Atom, Body, Expr, ParamType, Shape, Span};
 use super::{Argument, Library, Query};
 use crate::error::Result;
+use crate::store::Snapshot;
 
 /// The built-in rules whose first column is an input.
 const WITH_INPUT: [&str; 2] = ["similar", "text_match"];
@@ -15,6 +16,8 @@ pub struct Needs {
     pub relations: BTreeSet<String>,
     /// It may read a row that value flow gives.
     pub has_flow: bool,
+    /// A file of the project adds rows to a shared rule that it uses.
+    pub has_additions: bool,
     /// The name of such a rule, and a text that it is given.
     pub inputs: BTreeSet<(String, String)>,
 }
@@ -40,6 +43,7 @@ impl Query {
     pub(crate) fn needs(
         &self,
         library: &Library,
+        snapshot: &Snapshot,
         arguments: &[(String, Argument)],
     ) -> Result<Needs> {
         let given = arguments.iter().filter_map(|(name, argument)| match argument {
@@ -57,6 +61,10 @@ impl Query {
             let texts: Texts = defaults.chain(given).collect();
             if !seen.insert((std::ptr::from_ref(query), texts.clone())) {
                 continue;
+            }
+            for (saved, _) in library.additions_to(query, snapshot)? {
+                needs.has_additions |= !saved.is_built_in();
+                pending.push((saved.query()?, Texts::new()));
             }
             needs.has_flow |= query.definitions.iter().any(|definition| match &definition.body {
                 Body::Atom(atom) => reads_flow(atom, &[]),
@@ -82,8 +90,7 @@ impl Query {
 
     /// The saved query that `name` means here, unless a rule of this query hides it.
     fn saved_rule<'l>(&self, library: &'l Library, name: &str) -> Option<&'l Saved> {
-        let is_own = self.definitions.iter().any(|own| own.name.text() == name);
-        if is_own { None } else { library.used_by(self, name) }
+        if self.defines(name) { None } else { library.used_by(self, name) }
     }
 }
 

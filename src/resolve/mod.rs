@@ -25,6 +25,7 @@ mod strings;
 mod ty;
 mod types;
 mod update;
+pub mod wiring;
 
 pub use db::{
     FileId, FileKey, FileOrigin, Files, Host, Program, RecordKey, Records, Source, digest,

@@ -1,9 +1,12 @@
 //! What resolving one file gives: its edges, each with how sure it is.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::db::{FileId, In};
 use super::flow::code::{Code, Member, Places};
+use super::wiring::Wiring;
 use crate::extract::facts::{ImportId, Site, SymbolIndex, Timing, Usage};
 use crate::extract::{Name, Text};
 
@@ -46,6 +49,7 @@ pub struct Edges {
     pub literals: Vec<Origin>,
     /// The variables and fields that hold a string.
     pub constants: Vec<(SymbolIndex, ConstantString)>,
+    pub wiring: Wiring,
     pub flow: Flow,
 }
 
@@ -80,6 +84,24 @@ pub struct ConstantString {
 impl ConstantString {
     pub fn is_whole(&self) -> bool {
         self.pattern.is_none()
+    }
+
+    /// The text with `{?name}` for each unknown part, which tells it from braces that are written.
+    pub fn template(&self) -> Cow<'_, str> {
+        let Some(pattern) = &self.pattern else { return Cow::Borrowed(&self.text) };
+        let mut template = String::new();
+        let mut text = self.text.chars();
+        for sign in pattern.chars() {
+            match text.next() {
+                Some('{') if sign == '*' => {
+                    template.push_str("{?");
+                    template.extend(text.by_ref().take_while(|&next| next != '}'));
+                    template.push('}');
+                }
+                _ => template.push(sign),
+            }
+        }
+        Cow::Owned(template)
     }
 }
 

@@ -175,6 +175,17 @@ impl Snapshot {
         Ok(())
     }
 
+    pub(crate) fn has_row(&self, relation: &'static Relation, filter: &Filter) -> Result<bool> {
+        let mut is_found = false;
+        for place in self.seek(relation, filter)?.map_or_else(|| self.all_blocks(), Ok)? {
+            self.visit(relation, &place, filter, |_, _| is_found = true)?;
+            if is_found {
+                break;
+            }
+        }
+        Ok(is_found)
+    }
+
     /// The places of all rows that may pass `filter`, unless none of its columns leads to them.
     pub(crate) fn seek(
         &self,

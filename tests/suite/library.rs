@@ -8,6 +8,10 @@ use crate::support::{Fixture, text};
 const TESTED_ELSEWHERE: [&str; 6] =
     ["broken-uses", "changes", "may-run", "similar", "stands-for", "steps"];
 
+/// Their rows hold nodes. The tests of the frameworks' files go through them.
+const BENEATH_FRAMEWORKS: &str = "called-on chains injects items-of made member-of mounts moves origins \
+    passed route-on router-prefix served site-named traced";
+
 #[test]
 fn every_built_in_query_passes_its_test() {
     let project = Fixture::new("--- a.py\n");
@@ -18,6 +22,7 @@ fn every_built_in_query_passes_its_test() {
     let files = listed.flat_map(|topic| topic.path().read_dir().unwrap());
     assert_eq!(rules.len(), files.count(), "all parse, and have a description");
     let tests = rules.iter().filter(|name| !TESTED_ELSEWHERE.contains(&name.as_str()));
+    let tests = tests.filter(|&name| BENEATH_FRAMEWORKS.split(' ').all(|other| other != name));
     let output = project
         .command(&["queries", "test"])
         .args(tests.map(|name| folder.join(format!("{name}.test"))))

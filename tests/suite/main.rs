@@ -30,6 +30,7 @@ mod selection;
 mod server;
 mod setup;
 mod shape;
+mod sharing;
 mod sources;
 mod support;
 mod tools;

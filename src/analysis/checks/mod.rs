@@ -83,7 +83,10 @@ impl Analysis {
             if !checked.is_complete && named.iter().all(|named| named.name != saved.name) {
                 continue;
             }
-            let Ok(query) = saved.query() else { continue };
+            if !saved.is_check() {
+                continue;
+            }
+            let query = saved.query()?;
             let Some(severity) = query.check else { continue };
             match self.answer(query, &[]) {
                 Ok(answer) => {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::lower::Variables;
 use super::program::{Bound, Clause, Column, Meaning, Program, RuleId, Term, Var};
 use super::recursion::find_closures;
+use super::shared::prune;
 use crate::error::{Error, Result, suggest};
 use crate::query::arguments::{self, Argument};
 use crate::query::library::Library;
@@ -32,7 +33,7 @@ pub struct Instance<'a> {
     pub arguments: Vec<Argument>,
     /// The position in the program of its first parameter.
     first_param: usize,
-    rules: FxHashMap<&'a str, RuleId>,
+    pub(super) rules: FxHashMap<&'a str, RuleId>,
     /// For the offset of each name that applies a saved query, the instance that it means.
     saved: FxHashMap<usize, usize>,
 }
@@ -49,6 +50,8 @@ pub struct Linker<'a> {
     pub library: &'a Library,
     pub program: Program,
     pub instances: Vec<Instance<'a>>,
+    /// The shared rules that have no rows of their own, and to which no file adds any.
+    pub(super) empty: Vec<RuleId>,
     closures: FxHashMap<RuleId, RuleId>,
 }
 
@@ -59,6 +62,7 @@ impl<'a> Linker<'a> {
             library,
             program: Program::default(),
             instances: Vec::new(),
+            empty: Vec::new(),
             closures: FxHashMap::default(),
         }
     }
@@ -69,7 +73,9 @@ impl<'a> Linker<'a> {
 
     /// Adds the rules of `query`, and gives the one named `?`.
     pub fn link(&mut self, query: &'a Query, given: &[(String, Argument)]) -> Result<RuleId> {
+        query.require_answer()?;
         let instance = self.instantiate(query, given)?;
+        prune(&mut self.program, &self.empty);
         find_closures(&mut self.program);
         Ok(self.instances[instance].rules[ENTRY])
     }
@@ -103,7 +109,11 @@ impl<'a> Linker<'a> {
         Ok(bounds)
     }
 
-    fn instantiate(&mut self, query: &'a Query, given: &[(String, Argument)]) -> Result<usize> {
+    pub(super) fn instantiate(
+        &mut self,
+        query: &'a Query,
+        given: &[(String, Argument)],
+    ) -> Result<usize> {
         let arguments = arguments::bind(self.snapshot, query, given)?;
         let is_same =
             |other: &Instance| std::ptr::eq(other.query, query) && other.arguments == arguments;
@@ -135,6 +145,9 @@ impl<'a> Linker<'a> {
         });
         for definition in &query.definitions {
             self.define(instance, definition)?;
+        }
+        if query.sharing.shared.is_some() {
+            self.take_additions(instance)?;
         }
         Ok(instance)
     }
@@ -266,6 +279,7 @@ impl<'a> Linker<'a> {
             return Err(self.unknown_rule(own, name));
         };
         let query = saved.query()?;
+        query.require_answer()?;
         let linked = self.link_saved(instance, query, application)?;
         self.instances[instance].saved.insert(name.range.start, linked);
         Ok((self.instances[linked].rules[ENTRY], query.definition(ENTRY)))

@@ -1,7 +1,7 @@
 //! From a query as it is written to a program that is fast to evaluate in its written order.
 //!
-//! `link`, `lower`, `term` and `form` make one [`program::Program`] of plain clauses. `planner`
-//! rewrites it, by the estimates of `cost`, and `stages` says in which order its rules can run.
+//! `link`, `shared`, `lower`, `term` and `form` make one [`program::Program`] of plain clauses.
+//! `planner` rewrites it, by the estimates of `cost`, and `stages` says in which order its rules can run.
 //!
 //! | File | Finds |
 //! |---|---|
@@ -28,6 +28,7 @@ mod planner;
 pub mod program;
 mod recursion;
 mod reorder;
+mod shared;
 mod stages;
 mod term;
 

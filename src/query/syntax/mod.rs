@@ -3,8 +3,10 @@
 mod expression;
 pub mod hints;
 mod parse;
+mod sharing;
 mod span;
 
+pub use sharing::{Sharing, When};
 pub use span::Span;
 
 use std::fmt;
@@ -21,6 +23,7 @@ pub struct Query {
     pub(crate) params: Vec<Param>,
     /// Set if every row is a finding.
     pub(crate) check: Option<Severity>,
+    pub(in crate::query) sharing: Sharing,
     pub(in crate::query) definitions: Vec<Definition>,
     /// The rules that `:once` names.
     pub(in crate::query) once: Vec<Span>,
@@ -106,6 +109,15 @@ impl Query {
 
     pub(crate) fn origin(&self) -> &str {
         &self.whole.source.origin
+    }
+
+    pub(in crate::query) fn defines(&self, name: &str) -> bool {
+        self.definitions.iter().any(|definition| definition.name.text() == name)
+    }
+
+    /// A file that only adds rows to shared rules has no `?`.
+    pub(crate) fn has_answer(&self) -> bool {
+        self.defines(ENTRY)
     }
 
     /// The first definition of `name`, which is a rule that the query defines.

@@ -8,8 +8,8 @@ use pest::error::InputLocation;
 use super::hints;
 use super::span::{Source, Span};
 use super::{
-    Application, Atom, Body, Definition, ENTRY, Expr, HeadItem, Param, ParamType, Query, Setting,
-    Severity, Shape, SortKey, title,
+    Application, Atom, Body, Definition, Expr, HeadItem, Param, ParamType, Query, Setting,
+    Severity, Shape, Sharing, SortKey, When, title,
 };
 use crate::error::{Error, Result, suggest};
 use crate::source::decode;
@@ -43,6 +43,15 @@ impl Query {
     pub fn parse(origin: &str, text: &str) -> Result<Self> {
         read(origin, text).map_err(|failure| failure.error)
     }
+
+    /// A query without its rules, which are not read.
+    pub(in crate::query) fn parse_header(origin: &str, text: &str) -> Result<Self> {
+        let source = Arc::new(Source { origin: origin.to_owned(), text: text.to_owned() });
+        let pairs =
+            Grammar::parse(Rule::header, &source.text).map_err(|_| explain(&source).error)?;
+        Reader(&source).query(pairs.flat_map(Pair::into_inner))
+    }
+
     /// Whether more lines could make `text` a query, as they are typed at a prompt.
     pub(crate) fn is_unfinished(text: &str) -> bool {
         text.trim_end().ends_with(',') || read("", text).is_err_and(|failure| failure.is_unfinished)
@@ -60,12 +69,13 @@ fn read(origin: &str, text: &str) -> Result<Query, Failure> {
     }
     let pairs = Grammar::parse(Rule::query, &source.text).map_err(|_| explain(&source))?;
     let query = Reader(&source).query(pairs.flat_map(Pair::into_inner))?;
-    if query.definitions.iter().all(|definition| definition.name.text() != ENTRY) {
+    if !query.has_answer() && (query.sharing.adds.is_empty() || query.sharing.shared.is_some()) {
         let last = query.definitions.last().map_or(&query.whole, |definition| &definition.name);
         let help = "the rule named `?` gives the answer: ?[name] := *symbol{name}";
         let error = last.error_with_help("the query has no rule named `?`", help);
         return Err(Failure { error, is_unfinished: true });
     }
+    query.check_sharing()?;
     Ok(query)
 }
 
@@ -88,8 +98,9 @@ fn explain(source: &Arc<Source>) -> Failure {
 }
 
 pub fn children(pair: Pair) -> Vec<Pair> {
+    use Rule::{adds_word, check_word, in_word, or_word, param_word, when_word};
     let is_word =
-        |rule| matches!(rule, Rule::param_word | Rule::check_word | Rule::or_word | Rule::in_word);
+        |rule| matches!(rule, param_word | check_word | adds_word | when_word | or_word | in_word);
     pair.into_inner().filter(|child| !is_word(child.as_rule())).collect()
 }
 
@@ -159,6 +170,7 @@ impl Reader<'_> {
             doc: docs.join("\n"),
             params: Vec::new(),
             check: None,
+            sharing: Sharing::default(),
             definitions: Vec::new(),
             once: Vec::new(),
             options: Vec::new(),
@@ -171,6 +183,9 @@ impl Reader<'_> {
             match rule {
                 Rule::param => query.params.push(self.param(&parts, &query.params)?),
                 Rule::check => query.check = Some(self.severity(&parts[0])?),
+                Rule::shared => query.sharing.shared = Some(span),
+                Rule::adds => query.sharing.adds.extend(parts.iter().map(|name| self.span(name))),
+                Rule::when => query.sharing.whens.push(self.when(&parts[0])?),
                 Rule::definition => query.definitions.push(self.definition(&parts[0], &parts[1])),
                 Rule::once => query.once.extend(parts.iter().map(|name| self.span(name))),
                 Rule::order => {
@@ -212,6 +227,12 @@ impl Reader<'_> {
             ty,
             default: parts.get(2).map(default).transpose()?,
         })
+    }
+
+    fn when(&self, relation: &Pair) -> Result<When> {
+        let parts = children(relation.clone());
+        let columns = Vec::from_iter(parts[1..].iter().map(|column| self.named(column)));
+        When::new(&self.span(&parts[0]), &columns)
     }
 
     fn severity(&self, word: &Pair) -> Result<Severity> {

@@ -10,6 +10,7 @@ mod loads;
 mod references;
 mod symbols;
 mod variants;
+mod wiring;
 
 use rustc_hash::FxHashSet;
 
@@ -43,6 +44,7 @@ impl Program<'_> {
         resolver.add_not_called_back(&mut edges);
         if flow::is_followed(&self[file]) {
             edges.flow = resolver.flow(&edges);
+            edges.wiring = resolver.wiring();
         }
         resolver.add_other_includers(&member_objects, &mut edges);
         edges

@@ -93,7 +93,8 @@ impl Leftovers {
             reach: &reach,
             supervisor: &supervisor,
         };
-        let query = Query::parse(&job.origin, &job.text)?;
+        let parsed = job.text.map(|text| Query::parse(&job.origin, &text)).transpose()?;
+        let query = parsed.as_ref().map_or_else(|| Library::built_in(&job.origin), Ok)?;
         query.evaluate(&context, &job.arguments, job.wanted).map(Reply::Done)
     }
 

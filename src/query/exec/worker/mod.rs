@@ -57,7 +57,8 @@ struct Job {
     /// For how long no file of any type has changed, if that is known.
     quiet_for: Option<Duration>,
     origin: String,
-    text: String,
+    /// A built-in query has none, and its origin is its name.
+    text: Option<String>,
     arguments: Vec<(String, Argument)>,
     supplied: Vec<Block>,
     has_flow: bool,
@@ -116,7 +117,7 @@ impl Worker {
             limits: task.limits,
             quiet_for: task.quiet_since.map(|time| time.elapsed()),
             origin: query.origin().to_owned(),
-            text: query.text().to_owned(),
+            text: (!task.library.is_built_in(query)).then(|| query.text().to_owned()),
             arguments: task.arguments.to_vec(),
             supplied: std::mem::take(&mut task.supplied),
             has_flow: task.has_flow,

@@ -1,0 +1,103 @@
+//! A file's wiring as rows: the relations that say what each node is.
+
+use std::borrow::Cow;
+
+use super::rows::{Ids, id, push, site_id};
+use crate::extract::facts::{SymbolIndex, WHOLE_EXPORT};
+use crate::resolve::wiring::{ValueRef, Wiring};
+use crate::resolve::{Edges, FileId};
+use crate::store::{BlockBuilder, Cell, schema};
+
+/// The `template` of each argument, which must outlive the block that is built.
+pub struct Templates<'a>(Vec<Option<Cow<'a, str>>>);
+
+impl<'a> Templates<'a> {
+    pub fn of(edges: &'a Edges) -> Self {
+        Self(edges.arguments.iter().map(|it| Some(it.value.as_ref()?.template())).collect())
+    }
+
+    pub fn of_argument(&self, number: usize) -> Option<&str> {
+        self.0[number].as_deref()
+    }
+}
+
+pub struct NodeIds<'a> {
+    pub ids: &'a Ids<'a>,
+    pub file: FileId,
+}
+
+impl<'a> NodeIds<'a> {
+    /// Sites are counted up from the id of the file's module, and the file's other nodes down.
+    pub fn of(&self, value: ValueRef) -> i64 {
+        let counted = |number| site_id(self.ids.of(self.file.at(SymbolIndex::FILE)), number);
+        match value {
+            ValueRef::Symbol(symbol) => self.ids.of(symbol),
+            ValueRef::DefaultExport(file) => {
+                id(self.ids.program.path(file), WHOLE_EXPORT, u32::MAX)
+            }
+            ValueRef::Result(site) => counted(site as i64),
+            ValueRef::Def(def) => counted(-2 - 2 * i64::from(def.0)),
+            ValueRef::Expr(expr) => counted(-3 - 2 * i64::from(expr.0)),
+        }
+    }
+
+    pub fn add_rows(&self, block: &mut BlockBuilder<'a>, wiring: &'a Wiring) {
+        self.add_pairs(block, "holds", &wiring.holds);
+        self.add_pairs(block, "receiver", &wiring.receivers);
+        self.add_pairs(block, "returns", &wiring.returns);
+        self.add_pairs(block, "enclosed", &wiring.enclosed);
+        self.add_parts(block, wiring);
+        self.add_functions(block, wiring);
+    }
+
+    fn add_pairs(&self, block: &mut BlockBuilder, relation: &str, pairs: &[(ValueRef, ValueRef)]) {
+        let relation = schema::relation(relation);
+        for &(first, second) in pairs {
+            let cells = [first, second].map(|value| Cell::from(self.of(value)));
+            block.push(relation, &[0, 1].map(|n| (relation.columns[n].name, cells[n])));
+        }
+    }
+
+    fn add_parts(&self, block: &mut BlockBuilder<'a>, wiring: &'a Wiring) {
+        let relation = schema::relation("item");
+        for item in &wiring.items {
+            push!(block, relation, {
+                list: self.of(item.list),
+                position: item.position,
+                key: item.key.as_deref(),
+                node: item.value.map(|value| self.of(value)),
+                template: item.template.as_deref(),
+                text: item.path.as_deref(),
+            });
+        }
+        let relation = schema::relation("member");
+        for member in &wiring.members {
+            push!(block, relation, {
+                node: self.of(member.value),
+                object: self.of(member.object),
+                name: member.name.as_deref(),
+            });
+        }
+    }
+
+    fn add_functions(&self, block: &mut BlockBuilder<'a>, wiring: &Wiring) {
+        let names = &self.ids.program[self.file].facts.names;
+        let relation = schema::relation("takes");
+        for parameter in &wiring.parameters {
+            push!(block, relation, {
+                function: self.of(parameter.function),
+                position: parameter.position,
+                name: &names[parameter.name],
+                node: self.of(parameter.value),
+            });
+        }
+        let relation = schema::relation("lambda");
+        for lambda in &wiring.lambdas {
+            push!(block, relation, {
+                node: self.of(lambda.value),
+                owner: self.ids.of(lambda.owner),
+                outer: lambda.outer.map(|outer| self.of(outer)),
+            });
+        }
+    }
+}
