@@ -171,7 +171,12 @@ impl Builder<'_> {
     }
 
     fn text_piece(&mut self, text: &str, whole: ExprId) -> ExprId {
-        let shape = self.text_with_names(text, whole);
+        let shape = if self.rules.is_python() && text.contains(['{', '}']) {
+            // An f-string doubles the braces that stand for themselves.
+            self.text_shape(&text.replace("{{", "{").replace("}}", "}"))
+        } else {
+            self.text_with_names(text, whole)
+        };
         self.piece(shape, whole)
     }
 

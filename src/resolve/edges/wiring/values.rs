@@ -46,7 +46,9 @@ impl Wirer<'_, '_> {
             | (_, Form::Keyword { value: inner, .. } | Form::Payload { value: inner, .. })
             | (_, Form::Generic { base: inner, .. }) => self.value(inner),
             (_, Form::Name(_) | Form::Member { .. }) => self.named(expr),
-            (_, Form::Call { .. }) => self.sites.get(&expr).copied().map(ValueRef::Result),
+            (_, Form::Call { .. }) => {
+                Some(self.sites.get(&expr).copied().map_or(ValueRef::Expr(expr), ValueRef::Result))
+            }
             // Go's `value, err := f()` takes nothing apart.
             (_, Form::Item { tuple, position: 0 }) if self.resolver.rules.is_go() => {
                 self.value(tuple)
