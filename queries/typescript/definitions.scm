@@ -67,6 +67,9 @@
 ([(method_definition (accessibility_modifier "private"))
   (public_field_definition [(accessibility_modifier "private") (private_property_identifier)])] @def
  (#set! private))
+([(method_definition (accessibility_modifier "protected"))
+  (public_field_definition (accessibility_modifier "protected"))] @def
+ (#set! protected))
 ((required_parameter (accessibility_modifier "private")) @def (#set! private))
 
 ; After a call of a type guard, its argument has the type that it tests for.

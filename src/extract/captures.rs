@@ -343,6 +343,7 @@ bitflags::bitflags! {
         const EXITS = 1 << 12;
         const REST_OF_FILE = 1 << 13;
         const INTERNAL = 1 << 14;
+        const PROTECTED = 1 << 27;
         const LISTED = 1 << 15;
         const BINDINGS = 1 << 16;
         const REMARK = 1 << 17;

@@ -36,6 +36,7 @@ impl<'a> Builder<'a> {
             signature: Text::default(),
             doc: self.shown(&doc),
             exported: true,
+            is_restricted: false,
             is_test: false,
         };
         self.facts.symbols.push(symbol);
@@ -81,6 +82,7 @@ impl<'a> Builder<'a> {
             signature: self.signature(mark, Span { start: header_start, ..extent }),
             doc: self.doc(mark, &leaders, body.unwrap_or(scope)),
             exported: self.is_exported(def),
+            is_restricted: flags.contains(Flags::PRIVATE) || mark.hints.contains(Hints::PROTECTED),
             is_test: flags.contains(Flags::TEST) || self.is_in_test(scope),
         };
         let index = SymbolIndex(self.facts.symbols.len() as u32);

@@ -237,6 +237,7 @@ impl<'a> Rows<'a> {
                 parent: parent.map(|parent| self.ids.of(parent)),
                 exported: symbol.exported,
                 is_test: symbol.is_test || in_test_file,
+                is_restricted: symbol.is_restricted,
             });
         }
     }

@@ -50,6 +50,8 @@ pub enum Hub {
     Related(SymbolId, NameId),
     /// The top-level definitions of this name.
     Global(NameId),
+    /// The functions of this name that are added to a type from outside it.
+    Extensions(NameId),
     /// The members that a string with this name could find.
     Quoted(NameId),
     /// The top-level definitions that it could find.

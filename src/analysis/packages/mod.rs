@@ -1,11 +1,20 @@
 //! The project's packages, as its manifests declare them now, and the relations that tell of them.
 
+mod dependency_uses;
+mod file_uses;
+mod imports;
+mod known;
+mod libraries;
+mod places;
 mod rows;
+mod texts;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use self::texts::Text;
 use super::Analysis;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -17,7 +26,19 @@ use crate::source::config::{self, Config, PackageKind};
 use crate::source::{self, Root, path};
 use crate::store::{Block, Snapshot};
 
-pub const RELATIONS: [&str; 4] = ["package", "package_file", "dependency", "package_entry"];
+pub const RELATIONS: [&str; 7] = [
+    "package",
+    "package_file",
+    "dependency",
+    "package_entry",
+    "library_import",
+    "dependency_use",
+    "file_use",
+];
+
+/// What lies in these is built or copied, and its manifest does not speak for it.
+const FOREIGN_FOLDERS: [&str; 6] =
+    ["dist", "vendor", "vendors", "third_party", "third-party", "bower_components"];
 
 /// A file of the index.
 struct Source {
@@ -26,14 +47,20 @@ struct Source {
 }
 
 struct Packages<'p> {
+    root: &'p Root,
     snapshot: &'p Snapshot,
+    cancel: &'p Cancel,
+    /// Those of any type.
+    files: &'p [String],
     sources: &'p [Source],
+    layout: &'p Layout<'p>,
     all: &'p [Package],
     /// In the order of their ecosystems.
     by_folder: FxHashMap<&'p str, Vec<&'p Package>>,
     /// The kinds of the files and folders that their packages set apart.
     exceptions: FxHashMap<&'p str, PackageKind>,
     configured: &'p Configured,
+    texts: &'p OnceLock<Vec<Text>>,
 }
 
 /// The kinds that the user has set, by folder.
@@ -51,17 +78,28 @@ impl Analysis {
         let root_name = root.path().file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let read = |file: &str| cancel.check().ok().and_then(|()| text_of(root, file));
 
-        let files = Vec::from_iter(files.iter().map(String::as_str));
+        let listed = Vec::from_iter(files.iter().map(String::as_str));
         let is_manifest = |file: &&str| modules::is_manifest(path::file_name(file));
-        let manifests = Vec::from_iter(files.iter().copied().filter(is_manifest));
+        let manifests = Vec::from_iter(listed.iter().copied().filter(is_manifest));
         let paths = sources.iter().map(|source| source.path.as_str()).collect();
         let layout = Layout::new(root_name, paths, &manifests, &self.checkouts()?, &read);
-        let all = packages::read(root_name, &layout, files, &read, &|it| configured.kind_of(it));
+        let all = packages::read(root_name, &layout, listed, &read, &|it| configured.kind_of(it));
         cancel.check()?;
 
-        let packages = Packages::new(snapshot, &sources, &all, &configured);
-        let named = RELATIONS.iter().filter(|&&relation| needs.relations.contains(relation));
-        named.map(|relation| Ok(Block::of_rows(relation, &packages.rows(relation)?))).collect()
+        let packages = Packages {
+            root,
+            snapshot,
+            cancel,
+            files: &files,
+            sources: &sources,
+            layout: &layout,
+            all: &all,
+            by_folder: by_folder(&all),
+            exceptions: exceptions(&all),
+            configured: &configured,
+            texts: &OnceLock::new(),
+        };
+        packages.blocks(&needs.relations)
     }
 }
 
@@ -106,23 +144,31 @@ fn outward(place: &str) -> impl Iterator<Item = &str> {
     std::iter::once(place).chain(path::ancestors(place))
 }
 
+fn by_folder(all: &[Package]) -> FxHashMap<&str, Vec<&Package>> {
+    let mut by_folder: FxHashMap<&str, Vec<&Package>> = FxHashMap::default();
+    for package in all {
+        by_folder.entry(&package.folder).or_default().push(package);
+    }
+    for packages in by_folder.values_mut() {
+        packages.sort_by_key(|package| package.ecosystem);
+    }
+    by_folder
+}
+
+fn exceptions(all: &[Package]) -> FxHashMap<&str, PackageKind> {
+    let exceptions = all.iter().flat_map(|package| &package.exceptions);
+    exceptions.map(|(place, kind)| (place.as_str(), *kind)).collect()
+}
+
 impl<'p> Packages<'p> {
-    fn new(
-        snapshot: &'p Snapshot,
-        sources: &'p [Source],
-        all: &'p [Package],
-        configured: &'p Configured,
-    ) -> Self {
-        let mut by_folder: FxHashMap<&str, Vec<&Package>> = FxHashMap::default();
-        for package in all {
-            by_folder.entry(&package.folder).or_default().push(package);
-        }
-        for packages in by_folder.values_mut() {
-            packages.sort_by_key(|package| package.ecosystem);
-        }
-        let exceptions = all.iter().flat_map(|package| &package.exceptions);
-        let exceptions = exceptions.map(|(place, kind)| (place.as_str(), *kind)).collect();
-        Self { snapshot, sources, all, by_folder, exceptions, configured }
+    fn source(&self, file: &str) -> Option<&'p Source> {
+        let position = self.sources.binary_search_by(|source| source.path.as_str().cmp(file));
+        position.ok().map(|position| &self.sources[position])
+    }
+
+    /// It is empty if the file cannot be read.
+    fn text(&self, file: &str) -> String {
+        text_of(self.root, file).unwrap_or_default()
     }
 
     /// The packages that hold a file, the nearest first.
@@ -139,6 +185,10 @@ impl<'p> Packages<'p> {
     fn kind_of(&self, source: &'p Source) -> PackageKind {
         let by_manifest = || {
             let package = self.owner(source)?;
+            let mut folders = path::folder(&source.path)[package.folder.len()..].split('/');
+            if folders.any(|folder| FOREIGN_FOLDERS.contains(&folder)) {
+                return None;
+            }
             let places =
                 outward(&source.path).take_while(|it| path::is_within(it, &package.folder));
             let mut places = places.filter(|_| !package.exceptions.is_empty());

@@ -1,20 +1,81 @@
 //! The rows of the relations about packages.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
-use super::Packages;
+use super::dependency_uses::{self, Sign, Signs};
+use super::imports::{Imports, LibraryImport};
+use super::libraries::{Libraries, Library, is_judged};
+use super::{Packages, file_uses};
 use crate::error::Result;
 use crate::lang::modules::packages::{Dependency, Entry, Package};
-use crate::store::Value;
+use crate::store::{Block, Value};
 
-impl Packages<'_> {
-    pub fn rows(&self, relation: &str) -> Result<Vec<Value>> {
-        match relation {
-            "package" => Ok(self.all.iter().map(package_row).collect()),
-            "package_file" => Ok(self.file_rows()),
-            "dependency" => Ok(self.dependency_rows()),
-            _ => self.entry_rows(),
+impl<'p> Packages<'p> {
+    /// The rows of those among `named` that are about packages.
+    pub fn blocks(&self, named: &BTreeSet<String>) -> Result<Vec<Block>> {
+        let mut blocks = Vec::new();
+        for relation in named {
+            let rows = match relation.as_str() {
+                "package" => self.all.iter().map(package_row).collect(),
+                "package_file" => self.file_rows(),
+                "dependency" => self.dependency_rows(),
+                "package_entry" => self.entry_rows()?,
+                "file_use" => self.file_use_rows()?,
+                _ => continue,
+            };
+            blocks.push(Block::of_rows(relation, &rows));
         }
+        if named.contains("library_import") || named.contains("dependency_use") {
+            let libraries = Libraries::read(self);
+            let imports = Imports::new(self, &libraries).all()?;
+            blocks.push(Block::of_rows("library_import", &self.import_rows(&libraries, &imports)));
+            if named.contains("dependency_use") {
+                let signs = dependency_uses::signs(self, &libraries, &imports)?;
+                blocks.push(Block::of_rows("dependency_use", &self.use_rows(&libraries, &signs)));
+            }
+        }
+        Ok(blocks)
+    }
+
+    fn file_use_rows(&self) -> Result<Vec<Value>> {
+        let uses = file_uses::find(self)?.into_iter();
+        Ok(uses.map(|((file, way), by)| json!([file, way.as_str(), by])).collect())
+    }
+
+    fn import_rows(&self, libraries: &Libraries, imports: &[LibraryImport<'p>]) -> Vec<Value> {
+        let mut rows = Vec::new();
+        for LibraryImport { source, line, module, name, declared_in, .. } in imports {
+            let Some((package, name)) = self.owner(source).zip(name.as_ref()) else { continue };
+            let declared_in = declared_in.map(|package| &package.manifest);
+            let is_installed = libraries.description(package, name).is_some();
+            let manifest = &package.manifest;
+            rows.push(json!([
+                source.path,
+                line,
+                module,
+                name,
+                manifest,
+                declared_in,
+                is_installed
+            ]));
+        }
+        distinct(rows)
+    }
+
+    fn use_rows(&self, libraries: &Libraries, signs: &Signs) -> Vec<Value> {
+        let mut rows = Vec::new();
+        for (&(position, sign), by) in signs {
+            let Library { package, dependency, .. } = &libraries.all[position];
+            rows.push(json!([package.manifest, dependency.name, sign.as_str(), by]));
+        }
+        for package in self.all.iter().filter(|package| !is_judged(package.ecosystem)) {
+            let row =
+                |it: &Dependency| json!([package.manifest, it.name, Sign::Unknown.as_str(), ""]);
+            rows.extend(package.dependencies.iter().map(row));
+        }
+        distinct(rows)
     }
 
     fn file_rows(&self) -> Vec<Value> {

@@ -496,6 +496,7 @@ pub struct Symbol {
     pub signature: Text,
     pub doc: Text,
     pub exported: bool,
+    pub is_restricted: bool,
     pub is_test: bool,
 }
 

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use build::Build;
 pub use compile_commands::Command;
 pub use manifests::{Problem, ProblemKind, ReadManifest};
-pub use node::Erasure;
+pub use node::{Erasure, is_built_in, split_specifier};
 pub use platforms::platforms;
 
 use self::manifests::Reader;

@@ -91,6 +91,7 @@ pub struct Symbol {
     pub line: u32,
     pub start_line: u32,
     pub exported: bool,
+    is_restricted: bool,
     pub is_test: bool,
     pub parent: Option<SymbolId>,
     pub children: ThinList<SymbolId>,
@@ -270,7 +271,8 @@ impl Code {
         // There a member is exported only if its class is, so that tells nothing of the others'.
         let is_unknown =
             self.file_of(class).rules.exports == Exports::MarkedOrMember && !self[class].exported;
-        self[class].children.iter().copied().filter(move |&it| is_unknown || self[it].exported)
+        let is_public = move |it: &Symbol| it.exported || (is_unknown && !it.is_restricted);
+        self[class].children.iter().copied().filter(move |&it| is_public(&self[it]))
     }
 
     pub fn is_top_level(&self, symbol: SymbolId) -> bool {

@@ -60,6 +60,7 @@ impl Code {
             "line",
             "start_line",
             "exported",
+            "is_restricted",
             "is_test",
             "parent",
         ];
@@ -71,7 +72,18 @@ impl Code {
             cancel.check()?;
             let path = self[file].path.clone();
             snapshot.scan("symbol", &[("file", path.as_str().into())], columns, |row| {
-                let [id, name, qualified, kind, line, start_line, exported, is_test, parent] = row;
+                let [
+                    id,
+                    name,
+                    qualified,
+                    kind,
+                    line,
+                    start_line,
+                    exported,
+                    is_restricted,
+                    is_test,
+                    parent,
+                ] = row;
                 let symbol = Symbol {
                     id: id.number(),
                     name: name.text().into(),
@@ -82,6 +94,7 @@ impl Code {
                     line: line.number() as u32,
                     start_line: start_line.number() as u32,
                     exported: exported.is_true(),
+                    is_restricted: is_restricted.is_true(),
                     is_test: is_test.is_true(),
                     parent: None,
                     children: ThinList::new(),

@@ -195,6 +195,11 @@ impl Builder<'_> {
         });
         if !is_library_path {
             self.add_unknown_member(call);
+        } else if (file.runtime().extension_functions || file.family() == Family::CSharp)
+            && let Some(name) = self.code.name(file, call.name)
+        {
+            // The project may extend a base of the library's type, and those bases are not known.
+            self.link_hub_from_site(call.site, Hub::Extensions(name), How::Name);
         }
     }
 

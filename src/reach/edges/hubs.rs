@@ -52,6 +52,13 @@ impl Builder<'_> {
                     self.link(node, self.used(symbol), How::Name);
                 }
             }
+            Hub::Extensions(name) => {
+                for &function in &self.code[name].symbols {
+                    if self.is_extension(function) {
+                        self.link_member(node, function, How::Name);
+                    }
+                }
+            }
             Hub::Quoted(name) => self.link_members(node, name, How::String),
             Hub::QuotedGlobal(name) => {
                 for symbol in self.top_level(name) {
@@ -109,6 +116,15 @@ impl Builder<'_> {
         let is_free =
             |symbol: SymbolId| code.is_top_level(symbol) && code[symbol].kind != Kind::Method;
         symbols.filter(|&symbol| is_free(symbol) && !self.suite.is_case(symbol)).collect()
+    }
+
+    /// In Kotlin the name of one is qualified by the type that it extends, and not by its holder.
+    fn is_extension(&self, symbol: SymbolId) -> bool {
+        let code = self.code;
+        let extended = code[symbol].qualified.rsplit('.').nth(1);
+        let holder = code[symbol].parent.map(|parent| &*code[parent].name);
+        self.notes.extension_methods.contains(&symbol)
+            || (code.file_of(symbol).runtime().extension_functions && extended != holder)
     }
 
     fn link_members(&mut self, node: Node, name: NameId, how: How) {

@@ -5,6 +5,7 @@
 
 mod bodies;
 mod cargo;
+mod descriptions;
 mod go;
 mod node;
 mod python;

@@ -40,10 +40,17 @@ fn package(project: &Project, file: &str, manifest: &Manifest) -> Package {
     let home = path::folder(file);
     let mut kinds = BTreeMap::new();
     for (folder, sources) in folders(project, home) {
-        let program = program(project, &sources);
+        let main_package = main_package(project, &sources);
+        let program = main_package.iter().flatten().find(|(_, text)| text.contains("\nfunc main("));
+        let program = program.map(|&(file, _)| file);
         let is_internal = folder[home.len()..].split('/').any(|part| part == "internal");
-        let is_closed = program.is_some() || is_internal;
-        kinds.insert(folder, is_closed.then_some(PackageKind::Application));
+        let kind = match (program, &main_package) {
+            (Some(_), _) => Some(PackageKind::Application),
+            // It is a plugin, whose exports some program looks up.
+            (None, Some(_)) => Some(PackageKind::Library),
+            (None, None) => is_internal.then_some(PackageKind::Application),
+        };
+        kinds.insert(folder, kind);
         if let Some(main) = program {
             let text = &folder[path::prefix(home).len().min(folder.len())..];
             let entry = Entry::new(EntryKind::Binary, project.folder_name(folder), text, 1);
@@ -54,7 +61,9 @@ fn package(project: &Project, file: &str, manifest: &Manifest) -> Package {
     let is_deployed = DEPLOYMENT_FILES.iter().any(|name| project.has(home, name));
     package.judge(match kinds.get(home) {
         _ if package.entries.is_empty() => Verdict::Library("it has no program"),
-        Some(Some(_)) => Verdict::Application("its top package is a program"),
+        Some(Some(PackageKind::Application)) => {
+            Verdict::Application("its top package is a program")
+        }
         _ if kinds.values().all(Option::is_some) => {
             Verdict::Application("none of it can be imported")
         }
@@ -87,15 +96,12 @@ fn folders<'p>(project: &Project<'p>, home: &str) -> BTreeMap<&'p str, Vec<&'p s
     folders
 }
 
-/// The file with `main`, if the sources are a program. A library may have a generator among them.
-fn program<'p>(project: &Project, sources: &[&'p str]) -> Option<&'p str> {
-    let mut main = None;
-    for &file in sources {
+/// The sources with their texts, if all are of the package `main`. A library may have a generator among them.
+fn main_package<'p>(project: &Project, sources: &[&'p str]) -> Option<Vec<(&'p str, String)>> {
+    let of_main = |&file: &&'p str| {
         let text = project.text(file)?;
-        if &PACKAGE_CLAUSE.captures(&text)?[1] != "main" {
-            return None;
-        }
-        main = main.or(text.contains("\nfunc main(").then_some(file));
-    }
-    main
+        let is_main = &PACKAGE_CLAUSE.captures(&text)?[1] == "main";
+        is_main.then_some((file, text))
+    };
+    sources.iter().map(of_main).collect()
 }

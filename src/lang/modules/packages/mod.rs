@@ -9,6 +9,7 @@ mod go;
 mod gradle;
 mod kinds;
 mod lines;
+pub mod locks;
 mod maven;
 mod npm;
 pub(super) mod python;

@@ -63,7 +63,9 @@ impl Manifest<'_> {
     fn verdict(&self) -> Verdict {
         let has = |field: &&str| self.value.get(field).is_some();
         let is_started = STARTING_SCRIPTS.iter().any(|it| self.value["scripts"].get(it).is_some());
-        let has_main = MAIN_FIELDS.iter().any(has) || self.source("index").is_some();
+        // `npm init` names this file, whether or not there is one.
+        let is_named = |field: &&str| has(field) && self.value[field] != "index.js";
+        let has_main = MAIN_FIELDS.iter().any(is_named) || self.source("index").is_some();
         if LIBRARY_FIELDS.iter().any(has) || (has(&"files") && has_main) {
             // A private one may be published from the folder that it is built to.
             Verdict::Library("it says what others import of it")
