@@ -115,6 +115,10 @@ impl Analysis {
 
     /// By site, the guesses that value flow shows to lead to some symbols. Each has its name first.
     pub(crate) fn guesses_leading_to(&self, ids: &[i64]) -> Result<FxHashMap<i64, [Value; 4]>> {
+        // A query about the whole project has no such symbols, and must not pay for solving.
+        if ids.is_empty() {
+            return Ok(FxHashMap::default());
+        }
         let (sites, callers): (FxHashSet<i64>, FxHashSet<i64>) = self.reading_flow(|snapshot| {
             let mut edges = Vec::new();
             for &id in ids {
