@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches::Fork;
 use super::captures::{Part, Role, Syntax};
+use super::component::Component;
 use super::facts::{
     Def, DefId, Expr, ExprId, Facts, Flags, Form, Kind, List, LiteralKind, LookedUpAs, Mention,
     ScopeId, Span, SymbolIndex, Usage,
@@ -36,6 +37,8 @@ pub struct Builder<'a> {
     pub text: Lines<'a>,
     /// How a preprocessor has made the one of the other.
     pub rendered: Option<&'a Rendered>,
+    /// The parts of the file, if it is a single-file component.
+    pub component: Option<&'a Component>,
     pub marks: &'a [Mark],
     /// The [`Mark::order`] of each mark, packed closely for searching.
     orders: Vec<u64>,
@@ -89,6 +92,7 @@ impl<'a> Builder<'a> {
             source: Lines::new(source),
             text: Lines::new(text),
             rendered: None,
+            component: None,
             marks,
             orders: marks.iter().map(|mark| Mark::order(mark.span, mark.role)).collect(),
             progress: Vec::with_capacity(marks.len()),
@@ -122,6 +126,9 @@ impl<'a> Builder<'a> {
         }
         self.nest_scopes();
         self.add_file_symbol();
+        if let Some(component) = self.component {
+            self.declare_component(component);
+        }
         for (index, mark) in self.marks.iter().enumerate() {
             let scope = self.progress[index].scope;
             while self.groups.pop_if(|g| !g.span.covers(mark.span)).is_some() {}
@@ -149,6 +156,9 @@ impl<'a> Builder<'a> {
         self.add_literals();
         self.mark_kept();
         self.add_values();
+        if let Some(component) = self.component {
+            self.complete_component(component);
+        }
         self.nest_initialisers();
         self.facts.aliases.sort_unstable();
         self.read_doc_types();

@@ -11,6 +11,7 @@ use super::facts::{
 use super::marks::Mark;
 use super::strings::{Name, Text};
 use super::text;
+use crate::lang::component::{camel_case, pascal_case};
 
 /// Where an expression stands, which decides what kind of use its name is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -249,6 +250,10 @@ impl Builder<'_> {
         let written = self.text.slice(span);
         let name = match &mark.settings.name {
             Some(set) => self.name(&set.replace("{}", written)),
+            None if mark.hints.contains(Hints::TAG) => self.name(&pascal_case(written)),
+            None if mark.hints.contains(Hints::KEBAB) && written.contains('-') => {
+                self.name(&camel_case(written))
+            }
             None => self.name(written),
         };
         // `@x` in Ruby, say, is a member of a receiver that is not written.
@@ -296,6 +301,7 @@ impl Builder<'_> {
         let style = match syntax {
             Syntax::New => CallStyle::New,
             _ if mark.hints.contains(Hints::MACRO) => CallStyle::Macro,
+            _ if mark.hints.contains(Hints::TAG) => CallStyle::Tag,
             _ => CallStyle::Plain,
         };
         let call = self.push_expr(Form::Call { callee, arguments, style }, scope, mark.span.start);

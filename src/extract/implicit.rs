@@ -54,6 +54,9 @@ impl Builder<'_> {
                 _ => {}
             }
         }
+        if self.component.is_some() {
+            self.call_component_hooks();
+        }
         self.facts.implicit_exprs = (self.facts.exprs.len() - written) as u32;
     }
 
@@ -179,6 +182,13 @@ impl Builder<'_> {
             }
             None => UNKNOWN,
         }
+    }
+
+    /// A call without arguments, of a method of an object that is not written there.
+    pub fn push_call_of_member(&mut self, object: ExprId, name: Name, scope: ScopeId, at: u32) {
+        let arguments = self.push_list(&[]);
+        let written = Span { start: at, end: at };
+        self.push_implicit(Operands { object, written, arguments, scope, at }, name);
     }
 
     fn push_implicit(&mut self, operands: Operands, name: Name) {

@@ -1,6 +1,8 @@
 //! Parses a text and runs its language's query. The result is a flat list of marked ranges, so
 //! nothing after this step sees a syntax tree.
 
+mod component;
+
 use std::sync::LazyLock;
 use std::time::Instant;
 
@@ -10,6 +12,7 @@ use tree_sitter::{Node, Range, Tree};
 use super::Failure;
 use super::captures::{Capture, Hints, Part, Role, Settings, Syntax};
 use super::compile::Compiled;
+use super::component::Component;
 use super::facts::{Flags, Kind, LiteralKind, Span};
 use super::nodes::Nodes;
 pub use super::parse::is_clean;
@@ -133,26 +136,27 @@ pub struct Deadlines {
 pub fn collect(
     language: &'static Language,
     text: &str,
+    component: Option<&Component>,
     options: Options,
     deadlines: Deadlines,
 ) -> Result<Marked, Failure> {
     let rules = language.rules()?;
-    let tree = parse(language, text, &[], deadlines.all)?;
-    let is_broken = tree.root_node().has_error();
-    let parsed = if rules.outline {
-        Recovered { tree, blocks: Vec::new() }
+    let depth = options.depth.map_or(MAX_DEPTH, |depth| depth.min(MAX_DEPTH as usize) as u32);
+    let mut collector = Collector::new(text, deadlines.all, depth);
+    let mut is_broken = false;
+    let tree = if let Some(component) = component {
+        collector.scan_component(language, component)?
     } else {
-        recover(language, text, None, tree, deadlines.recovery)
+        let tree = parse(language, text, &[], deadlines.all)?;
+        is_broken = tree.root_node().has_error();
+        let parsed = if rules.outline {
+            Recovered { tree, blocks: Vec::new() }
+        } else {
+            recover(language, text, None, tree, deadlines.recovery)
+        };
+        collector.scan_recovered(language, &parsed)?;
+        parsed.tree
     };
-    let mut collector = Collector {
-        text,
-        deadline: deadlines.all,
-        depth: options.depth.map_or(MAX_DEPTH, |depth| depth.min(MAX_DEPTH as usize) as u32),
-        marks: Vec::new(),
-        injections: Vec::new(),
-        gaps: Vec::new(),
-    };
-    collector.scan_recovered(language, &parsed)?;
     collector.scan_injections(language)?;
 
     let Collector { mut marks, mut gaps, .. } = collector;
@@ -160,8 +164,9 @@ pub fn collect(
     let is_gap = |mark: &&Mark| mark.role == TOKENS && mark.hints.contains(Hints::GAP);
     gaps.extend(marks.iter().filter(is_gap).map(|mark| (mark.span, GapReason::Macro)));
     Ok(Marked {
-        has_errors: is_broken || gaps.iter().any(|&(_, reason)| reason != GapReason::Macro),
-        nodes: options.with_nodes.then(|| Nodes::of(&parsed.tree, &marks, rules)),
+        has_errors: is_broken
+            || gaps.iter().any(|&(_, why)| !matches!(why, GapReason::Macro | GapReason::Template)),
+        nodes: options.with_nodes.then(|| Nodes::of(&tree, &marks, rules)),
         marks,
         gaps,
     })
@@ -201,7 +206,11 @@ fn extent(node: &FlatNode) -> Span {
     Span { start: node.start, end: node.end }
 }
 
-impl Collector<'_> {
+impl<'a> Collector<'a> {
+    fn new(text: &'a str, deadline: Instant, depth: u32) -> Self {
+        Self { text, deadline, depth, marks: Vec::new(), injections: Vec::new(), gaps: Vec::new() }
+    }
+
     /// Scans the code inside code, level by level. What lies deeper still is a gap.
     fn scan_injections(&mut self, host: &Language) -> Result<(), Failure> {
         for _ in 0..MAX_INJECTION_DEPTH {

@@ -9,6 +9,7 @@ mod branches;
 mod builder;
 mod captures;
 mod compile;
+mod component;
 mod definitions;
 mod details;
 mod exprs;
@@ -51,6 +52,7 @@ use crate::error::{Error, Result};
 use crate::lang::{Language, Prepared};
 use crate::source;
 use builder::Builder;
+use component::Component;
 use facts::Span;
 use marks::{Deadlines, Mark, Marked, Options};
 use nodes::Nodes;
@@ -116,13 +118,15 @@ fn read<T>(
     }
     let lifted = rules.is_cpp().then(|| preprocess::lift(&text)).flatten();
     let parsed = lifted.as_ref().map_or(&*text, |(_, rest)| rest);
+    let component = Component::scan(rules, parsed)?;
     let Marked { mut marks, gaps, has_errors, nodes } =
-        marks::collect(language, parsed, options, deadlines)?;
+        marks::collect(language, parsed, component.as_ref(), options, deadlines)?;
     if let Some((namespaces, _)) = &lifted {
         add_namespaces(&mut marks, namespaces, &text, source);
     }
     let mut builder = Builder::new(rules, source, &text, &marks);
     builder.rendered = rendered.as_ref();
+    builder.component = component.as_ref();
     builder.facts.has_errors = has_errors;
     builder.build();
     builder.add_gaps(&gaps, &gaps::blanked(shown, &unread));

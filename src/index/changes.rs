@@ -14,7 +14,7 @@ use super::{Index, on_workers, preprocess};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::extract::Facts;
-use crate::extract::facts::{Kind, Symbol, SymbolIndex};
+use crate::extract::facts::{Flags, Kind, Symbol, SymbolIndex};
 use crate::lang::{self, Detector};
 use crate::resolve::{Edges, FileId, SymbolRef, digest};
 use crate::source::config::Config;
@@ -80,10 +80,15 @@ fn outline(path: &str, facts: &Facts, text: &str) -> Outline {
             ..(symbol.end_line as usize).min(lines.len())
     };
     let kind = |position: usize| -> Kind { facts[facts.symbols[position].def].kind };
+    // The variables of a component's script are not its locals.
+    let is_function = |position: usize| {
+        let def = &facts[facts.symbols[position].def];
+        def.kind.is_callable() && !def.flags.contains(Flags::COMPONENT)
+    };
     let mut owners = vec![0; lines.len()];
     for (position, symbol) in facts.symbols.iter().enumerate() {
         for owner in owners.get_mut(range(symbol)).into_iter().flatten() {
-            if !kind(position).is_variable() || !kind(*owner).is_callable() {
+            if !kind(position).is_variable() || !is_function(*owner) {
                 *owner = position;
             }
         }

@@ -64,7 +64,9 @@ fn cache_key(file: &str, content: Content) -> Option<blake3::Hash> {
     let is_notebook = path::extension(file).eq_ignore_ascii_case("ipynb");
     let mut hasher = blake3::Hasher::new();
     hasher.update(&hash.0).update(&view.to_le_bytes()).update(&[u8::from(is_notebook)]);
-    Some(hasher.update(content.language()?.id().as_bytes()).finalize())
+    let language = content.language()?;
+    hasher.update(language.component_name(file).unwrap_or_default().as_bytes());
+    Some(hasher.update(language.id().as_bytes()).finalize())
 }
 
 impl<'a> Loader<'a> {
@@ -209,7 +211,10 @@ impl<'a> Loader<'a> {
         extract: impl FnOnce(&'static Language) -> Extracted,
     ) -> Result<Loaded> {
         let reason = match extract(language) {
-            Ok(facts) => {
+            Ok(mut facts) => {
+                if let Some(name) = language.component_name(&entry.path) {
+                    facts.name_component(&name);
+                }
                 let has_invalid_bytes = text.contains(char::REPLACEMENT_CHARACTER)
                     && source::has_invalid_bytes(&entry.real_path(self.root));
                 let facts = Some(Arc::new(Facts { has_invalid_bytes, ..facts }));

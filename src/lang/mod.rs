@@ -1,5 +1,6 @@
 //! The languages: for each a grammar, its file extensions and its folders under `queries/`.
 
+pub mod component;
 mod data;
 mod detect;
 mod disguise;

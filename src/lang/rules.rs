@@ -125,7 +125,9 @@ enum Dialect {
     Python,
     Ruby,
     Rust,
+    Svelte,
     Swift,
+    Vue,
 }
 
 impl Rules {
@@ -175,6 +177,14 @@ impl Rules {
 
     pub fn is_swift(&self) -> bool {
         self.dialect == Some(Dialect::Swift)
+    }
+
+    pub fn is_svelte(&self) -> bool {
+        self.dialect == Some(Dialect::Svelte)
+    }
+
+    pub fn is_vue(&self) -> bool {
+        self.dialect == Some(Dialect::Vue)
     }
 
     pub fn is_c_or_cpp(&self) -> bool {

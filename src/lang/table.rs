@@ -77,6 +77,20 @@ languages! {
         folders: ["astro"],
         grammar: tree_sitter_astro_next::LANGUAGE,
     }
+    "vue" {
+        title: "Vue",
+        family: JavaScript,
+        extensions: "vue",
+        folders: ["ecmascript", "typescript", "vue"],
+        grammar: tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+    }
+    "svelte" {
+        title: "Svelte",
+        family: JavaScript,
+        extensions: "svelte",
+        folders: ["ecmascript", "typescript", "svelte"],
+        grammar: tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+    }
     "go" {
         title: "Go",
         family: Go,

@@ -19,8 +19,7 @@ use crate::source::path;
 const MAX_CONFIG_BYTES: usize = 200_000;
 
 /// Files that are code throughout, in a language that is not indexed.
-const COMPONENTS: &str =
-    "vue svelte mdx cshtml razor jsp xaml axaml fxml storyboard xib qml pug haml slim";
+const COMPONENTS: &str = "mdx cshtml razor jsp xaml axaml fxml storyboard xib qml pug haml slim";
 const TEMPLATES: &str = "html htm xhtml jinja jinja2 j2 njk twig hbs handlebars mustache liquid erb ejs tmpl tpl gotmpl gohtml ftl vm mako";
 const CONFIGS: &str = "toml cfg ini conf yaml yml json xml properties factories imports";
 /// Files of command lines.
@@ -112,6 +111,10 @@ pub fn is_component(file: &str) -> bool {
 }
 
 fn is_template(file: &str) -> bool {
+    // These are code in the index, even in a folder of templates.
+    if has_extension(file, "vue svelte") {
+        return false;
+    }
     let in_folder = path::folder(file).split('/').any(|folder| folder == "templates");
     is_component(file) || has_extension(file, TEMPLATES) || in_folder
 }

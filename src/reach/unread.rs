@@ -19,7 +19,7 @@ use crate::store::Snapshot;
 /// The languages that are not read, by the family whose code they call and are called by.
 const UNREAD_EXTENSIONS: [(Family, &str); 8] = [
     (Family::Python, "pyx pxi mako"),
-    (Family::JavaScript, "vue svelte coffee marko res"),
+    (Family::JavaScript, "coffee marko res"),
     (Family::Jvm, "scala groovy clj jsp"),
     (Family::CSharp, "vb fs cshtml razor"),
     (Family::C, "m mm inc def y"),

@@ -466,6 +466,10 @@ bitflags::bitflags! {
         /// No query sets this: it is a variable that is given another value.
         const REASSIGNED = 1 << 57;
 
+        // Vue and Svelte
+        const COMPONENT = 1 << 54;
+        const REGISTERED = 1 << 55;
+
         // C#
         const POSITIONAL = 1 << 50;
 
@@ -565,6 +569,8 @@ pub enum CallStyle {
     Plain,
     New,
     Macro,
+    /// A tag in a template of Vue.
+    Tag,
     /// The language makes the call, as for an operator or a loop. Its callee is a `Member`.
     Implicit,
 }

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use build::Build;
 pub use compile_commands::Command;
 pub use manifests::{Problem, ProblemKind, ReadManifest};
-pub use node::{Erasure, is_built_in, split_specifier};
+pub use node::{Erasure, Offer, is_built_in, split_specifier, tag_key};
 pub use platforms::platforms;
 
 use self::manifests::Reader;
@@ -196,6 +196,16 @@ impl<'a> Layout<'a> {
     /// Which imports of a TypeScript file its compiler leaves out.
     pub fn erasure(&self, file: &str) -> Erasure {
         self.node.erasure(file)
+    }
+
+    /// What a file offers to those that Nuxt lets use it without an import.
+    pub fn offer(&self, file: &str) -> Offer {
+        self.node.nuxt.offer(file)
+    }
+
+    /// How near a file's [offer](Self::offer) is to `from`, if that sees it.
+    pub fn distance(&self, from: &str, to: &str) -> Option<usize> {
+        self.node.nuxt.distance(from, to)
     }
 
     /// The module `name` of the Python package in `folder`.

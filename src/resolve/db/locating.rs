@@ -23,13 +23,27 @@ pub enum Question {
     Erasure { of: FileKey },
     /// The folder from which the installed libraries of a file are looked for.
     Home { of: FileKey },
+    /// What a file offers to those that do not import it.
+    Offer { of: FileKey },
+    /// How near that is to another file, if it sees it.
+    Distance { from: FileKey, to: FileKey },
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum Answer {
     Place(Located<'static>),
     Erasure(Erasure),
+    Offer(Offer),
+    Distance(usize),
     Nothing,
+}
+
+/// What Nuxt takes from a file by itself.
+#[derive(Debug, Default, Clone, Copy, Hash)]
+pub struct Offer {
+    /// The digest of its name, if it is a component.
+    pub tag: Option<u64>,
+    pub has_exports: bool,
 }
 
 impl Question {
@@ -62,6 +76,14 @@ impl Question {
                 let file = source(of)?;
                 Located::Folder(layout.home(file.language.family, file.path))
             }
+            Self::Offer { of } => {
+                let offer = layout.offer(source(of)?.path);
+                let tag = offer.tag.map(digest);
+                return Some(Answer::Offer(Offer { tag, has_exports: offer.has_exports }));
+            }
+            Self::Distance { from, to } => {
+                return layout.distance(source(from)?.path, source(to)?.path).map(Answer::Distance);
+            }
             Self::Erasure { of } => return Some(Answer::Erasure(layout.erasure(source(of)?.path))),
         };
         Some(Answer::Place(place))
@@ -89,6 +111,8 @@ impl Answer {
             Self::Place(Located::File(file)) => files.source(FileId(file as u32)).key.0,
             Self::Place(Located::Folder(folder)) => digest(("folder", folder)),
             Self::Erasure(erasure) => digest(erasure),
+            Self::Offer(offer) => digest(offer),
+            Self::Distance(distance) => digest(distance),
             Self::Place(Located::Missing) => 1,
             Self::Nothing => 0,
         }

@@ -7,7 +7,7 @@ use std::ops::Index;
 
 use super::files::{FileKey, Files, Host};
 use super::inputs::{Aspect, Input, Reads};
-use super::locating::{Answer, Question};
+use super::locating::{Answer, Offer, Question};
 use super::refs::{DefRef, FileId, In, Key, ScopeRef, Word};
 use super::tables::{Entry, ScopeKey, Stage, Table, Tables};
 use super::unit::Unit;
@@ -220,6 +220,25 @@ impl Program<'_> {
     pub fn extern_crate(&self, from: FileId, name: &str) -> Option<FileId> {
         let from = (!self.is_installed(from)).then(|| self.unit(from).key)?;
         self.ask(Question::Crate { from, name: name.to_owned() }).file()
+    }
+
+    pub fn offer(&self, file: FileId) -> Offer {
+        match self.ask(Question::Offer { of: self.key(file) }) {
+            Answer::Offer(offer) => offer,
+            _ => Offer::default(),
+        }
+    }
+
+    pub fn distance(&self, from: FileId, to: FileId) -> Option<usize> {
+        match self.ask(Question::Distance { from: self.key(from), to: self.key(to) }) {
+            Answer::Distance(distance) => Some(distance),
+            _ => None,
+        }
+    }
+
+    pub fn share_package(&self, a: FileId, b: FileId) -> bool {
+        let [a, b] = [a, b].map(|file| self.ask(Question::Home { of: self.key(file) }).place());
+        a == b
     }
 
     pub fn erasure(&self, file: FileId) -> Erasure {

@@ -90,6 +90,18 @@ pub enum Table {
     Includers(FileKey, u32),
     /// The files that use a module of Fortran only under an `#if`.
     ConditionalUses(Key),
+    /// Has an entry if any of the next three tables has.
+    HasAutoImports,
+    /// The files from which Nuxt may import a name by itself.
+    AutoImports(Key),
+    /// Those of them that pass on all the names of another.
+    AutoImportedBarrels,
+    /// The constants that generated typings declare in place of an import.
+    GlobalConstants(Key),
+    /// The components that Nuxt finds by itself, by the digest of their name.
+    Tags(u64),
+    /// The components, and the properties of all instances, that are registered with Vue.
+    Registered(Key),
     /// The later parts of a class.
     Parts(OwnerKey),
     /// The imports of a Go file that bind a name.

@@ -4,6 +4,8 @@
 //! hook concerns, which is not always the one being resolved: C includes headers that are read as
 //! C++, and Java calls Kotlin.
 
+pub mod auto_imports;
+pub mod components;
 pub mod cpp;
 pub mod cpp_implicit;
 pub mod csharp;

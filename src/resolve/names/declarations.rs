@@ -1,10 +1,10 @@
 //! The first stage: the entries that a file has by itself, and the questions that they answer.
 
 use crate::extract::facts::{DefId, Flags, Kind, ScopeId};
-use crate::lang::Linkage;
+use crate::lang::{Family, Linkage};
 use crate::resolve::db::{DefRef, Entry, FileId, NamespaceId, Program, Table, digest};
 use crate::resolve::entries::Entries;
-use crate::resolve::lang::{cpp, fortran, go, python, ruby, rust};
+use crate::resolve::lang::{auto_imports, cpp, fortran, go, python, ruby, rust};
 use crate::resolve::pasting;
 
 pub fn declare(program: &Program, file: FileId) -> Vec<Entry> {
@@ -18,6 +18,9 @@ pub fn declare(program: &Program, file: FileId) -> Vec<Entry> {
     rust::declare_child_modules(program, &mut entries);
     pasting::declare_includes(program, &mut entries);
     fortran::declare_conditional_uses(&mut entries);
+    if entries.unit.family == Family::JavaScript {
+        auto_imports::declare(program, file, &mut entries);
+    }
     entries.add_namespaces();
     entries.add_shared_names();
     for (variable, class) in program.configured_types() {

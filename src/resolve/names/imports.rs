@@ -5,7 +5,7 @@ use crate::extract::facts::{DefId, Flags, Form, ImportId, ImportKind, Kind, Scop
 use crate::lang::modules::Located;
 use crate::lang::{Exports, Family};
 use crate::resolve::db::{DefRef, FileId, In, NamespaceId, ScopeRef, Word, is_exported};
-use crate::resolve::lang::{fortran, go, javascript, python, rust};
+use crate::resolve::lang::{auto_imports, fortran, go, javascript, python, rust};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{AT_END, Defs, Found, NameUse, Ty, UseSite, Viewer};
 use crate::source::path;
@@ -48,6 +48,12 @@ impl Resolver<'_> {
         let name = import.name.filter(|_| !is_child).map(|name| unit.word(name));
         if unit.located[id.id.0 as usize].is_none() && !unit.names_file(id.id) {
             return self.import_by_path(id, name, used_as);
+        }
+        if let Some(name) = name.filter(|_| unit.family == Family::JavaScript)
+            && let module = &unit.facts.names[import.module]
+            && let Some(found) = auto_imports::imported(self, id.file, module, name, used_as)
+        {
+            return found;
         }
         let module = self.module_of(id);
         match name {

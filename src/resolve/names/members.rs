@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::extract::facts::{Def, Flags, Kind};
 use crate::lang::{Family, Steps};
 use crate::resolve::db::{DefRef, FileId, Key, NamespaceId, Word};
-use crate::resolve::lang::{javascript, jvm, python, rust};
+use crate::resolve::lang::{auto_imports, components, javascript, jvm, python, rust};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{
     Candidate, Candidates, Found, Label, Layer, NameUse, Owner, Ty, TypeList, last_segment,
@@ -52,6 +52,11 @@ impl Resolver<'_> {
             Ty::Instance(def, _) | Ty::This(def, _) if let Ok(position) = word.text.parse() => {
                 Found::Value(self.payload(def, object, position))
             }
+            _ if self.family == Family::JavaScript
+                && let Some(found) = components::member(self, object, word, used_as) =>
+            {
+                found
+            }
             _ => self.member_of_type(object, word, used_as),
         }
     }
@@ -95,6 +100,14 @@ impl Resolver<'_> {
                 Some(_) => return Found::Nothing,
                 None => break,
             }
+        }
+        // An instance of Vue, or the context of Nuxt, has what plugins add.
+        if library.is_some()
+            && self.family == Family::JavaScript
+            && word.text.starts_with('$')
+            && let Some(found) = auto_imports::instance_property(self, self.file, word)
+        {
+            return found;
         }
         let universal = self.universal_member(object, current, word, used_as);
         let extension = universal.or_else(|| self.named_extension(object, word, used_as));
@@ -278,6 +291,7 @@ impl Resolver<'_> {
         if self.family != Family::JavaScript {
             return None;
         }
+        let owner = auto_imports::described_as(owner);
         let mut preludes = self.program.preludes(self.family).iter();
         let module = preludes.find_map(|&prelude| self.declared_module(prelude, owner))?;
         self.member(Ty::Module(module), word, used_as, self.file).defined()

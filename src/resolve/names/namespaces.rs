@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use crate::extract::facts::{DefId, ScopeId};
+use crate::lang::Family;
 use crate::resolve::db::{DefRef, FileId, NamespaceId, Table, Word};
-use crate::resolve::lang::{cpp, csharp, jvm};
+use crate::resolve::lang::{auto_imports, components, cpp, csharp, jvm};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Defs, Found, NameUse, Owner, Ty, UseSite};
 use crate::source::path;
@@ -99,6 +100,16 @@ impl Resolver<'_> {
             && let Some(root) = self.program.extern_crate(file, word.text)
         {
             return Found::Value(Ty::Module(root.at(DefId::FILE)));
+        }
+        if unit.rules.is_svelte()
+            && let Some(found) = components::store(self, file, word)
+        {
+            return found;
+        }
+        if unit.family == Family::JavaScript
+            && let Some(found) = auto_imports::free_name(self, file, word, used_as)
+        {
+            return found;
         }
         if let Some(found) = self.in_libraries(file, word, used_as) {
             return found;

@@ -95,7 +95,7 @@ impl Resolver<'_> {
         self.types.found(&kept).some().unwrap_or(found)
     }
 
-    fn has_namesake(&self, name: Key) -> bool {
+    pub fn has_namesake(&self, name: Key) -> bool {
         let has = |are_methods| {
             self.program.has(Table::Namesakes { family: self.family, name, are_methods })
         };

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::extract::facts::{Def, Flags, Kind};
 use crate::resolve::db::{DefRef, ScopeRef};
-use crate::resolve::lang::{fortran, javascript, python};
+use crate::resolve::lang::{components, fortran, javascript, python};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, MAX_ASSIGNMENTS, Ty, TyVec, TypeList};
 
@@ -160,6 +160,7 @@ impl Resolver<'_> {
                     && !(unit.rules.implicit_receiver
                         && flags.contains(Flags::STATIC | Flags::EXTENSION)));
             if is_own_receiver && (kind != Kind::Variant || in_method) {
+                let def = components::options_around(self, def).unwrap_or(def);
                 return self.self_type(def);
             }
             // A JavaScript `function` gets its receiver from whoever calls it.

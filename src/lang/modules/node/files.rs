@@ -70,7 +70,10 @@ impl Finder<'_> {
             Wanted::Code if self.is_from_typescript => FROM_TYPESCRIPT,
             Wanted::Code => FROM_JAVASCRIPT,
         };
-        self.with_any(without_extension(place), twins).or_else(|| self.with_any(place, implied))
+        self.with_any(without_extension(place), twins)
+            .or_else(|| self.with_any(place, implied))
+            // Vue CLI and Nuxt let an import leave this out too.
+            .or_else(|| self.with_any(place, &["vue"]))
     }
 
     pub fn index(&self, folder: &str) -> Option<usize> {

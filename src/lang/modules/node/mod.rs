@@ -3,6 +3,7 @@
 mod bundlers;
 pub mod exports;
 mod files;
+mod nuxt;
 mod packages;
 mod patterns;
 mod script;
@@ -11,6 +12,7 @@ mod workspaces;
 
 use self::bundlers::{Bundler, Bundlers, Target};
 use self::files::{Finder, Wanted};
+pub use self::nuxt::{Offer, tag_key};
 use self::packages::Packages;
 pub use self::packages::{is_built_in, split_specifier};
 use self::tsconfig::{Config, Configs};
@@ -39,6 +41,7 @@ pub struct Modules<'a> {
     pub packages: Packages<'a>,
     configs: Configs<'a>,
     bundlers: Bundlers<'a>,
+    pub(super) nuxt: nuxt::Apps,
     has_typings: bool,
 }
 
@@ -52,6 +55,7 @@ impl<'a> Modules<'a> {
         Self {
             configs: Configs::new(tree, &packages, reader),
             bundlers: Bundlers::new(tree, &packages, reader),
+            nuxt: nuxt::Apps::new(tree, &packages, reader),
             has_typings: tree.paths.iter().any(|file| files::is_typings(file)),
             packages,
         }

@@ -45,6 +45,7 @@ impl<'s> Script<'s, '_> {
             "string_fragment" => Some(Value::new_text(self.text_of(node).to_owned())),
             "string" | "template_string" => self.concatenated(children(node), frame),
             "regex" => Some(Value::Regex(self.text_of(field(node, "pattern")?).to_owned())),
+            truth @ ("true" | "false") => Some(Value::Truth(truth == "true")),
             "array" => Some(Value::List(self.list(node, frame))),
             "object" => Some(self.object(node, frame)),
             "identifier" | "member_expression"

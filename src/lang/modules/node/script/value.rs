@@ -8,6 +8,7 @@ pub enum Value {
     /// A string, or a file's URL as its path.
     Text(String),
     Regex(String),
+    Truth(bool),
     List(Vec<Value>),
     Object(Vec<(String, Value)>),
     #[default]
