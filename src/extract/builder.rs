@@ -39,6 +39,8 @@ pub struct Builder<'a> {
     pub rendered: Option<&'a Rendered>,
     /// The parts of the file, if it is a single-file component.
     pub component: Option<&'a Component>,
+    /// A template names the members of its component without a receiver.
+    pub has_template: bool,
     pub marks: &'a [Mark],
     /// The [`Mark::order`] of each mark, packed closely for searching.
     orders: Vec<u64>,
@@ -93,6 +95,8 @@ impl<'a> Builder<'a> {
             text: Lines::new(text),
             rendered: None,
             component: None,
+            has_template: rules.is_vue()
+                || marks.iter().any(|mark| mark.flags.contains(Flags::COMPONENT)),
             marks,
             orders: marks.iter().map(|mark| Mark::order(mark.span, mark.role)).collect(),
             progress: Vec::with_capacity(marks.len()),

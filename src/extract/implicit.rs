@@ -28,7 +28,8 @@ impl Builder<'_> {
     /// A read or a write runs an accessor if its name turns out to be a property.
     pub fn usual_access(&mut self, expr: ExprId, usage: Usage, line: u32) -> Option<Access> {
         let is_member = matches!(self.facts[expr].form, Form::Member { .. });
-        if !self.rules.implicit.accessors || !(is_member || self.rules.implicit_receiver) {
+        let may_be_member = is_member || self.rules.implicit_receiver || self.has_template;
+        if !self.rules.implicit.accessors || !may_be_member {
             return None;
         }
         match usage {

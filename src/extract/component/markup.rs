@@ -126,6 +126,13 @@ impl Signs<'_> {
         }
     }
 
+    /// Whether the slash that was just passed is no division.
+    fn starts_regex(&self) -> bool {
+        let before = self.bytes[..self.at - 1].trim_ascii_end();
+        b"(,=:[!&|?{;>".contains(&self.previous)
+            || ["#if", " if", " return"].iter().any(|word| before.ends_with(word.as_bytes()))
+    }
+
     fn skip_past(&mut self, end: &[u8]) {
         let found = memchr::memmem::find(&self.bytes[self.at..], end);
         self.at = found.map_or(self.bytes.len(), |length| self.at + length + end.len());
@@ -149,7 +156,7 @@ impl Signs<'_> {
         match (byte, self.bytes.get(self.at)) {
             (b'/', Some(b'/')) => self.skip_past(b"\n"),
             (b'/', Some(b'*')) => self.skip_past(b"*/"),
-            (b'/', _) if b"(,=:[!&|?{;>".contains(&self.previous) => self.skip_quoted(byte),
+            (b'/', _) if self.starts_regex() => self.skip_quoted(byte),
             (b'"' | b'\'', _) => self.skip_quoted(byte),
             (b'(' | b'[' | b'{' | b'`', _) => self.open.push(byte),
             (b')' | b']' | b'}', _) => _ = self.open.pop(),

@@ -187,7 +187,9 @@ impl Reader<'_> {
 
     fn tag_name(&mut self, tag: &Tag) {
         let markup = self.markup;
-        let chosen = markup.value(tag, "is").map(|is| markup.after(is, "vue:").unwrap_or(is));
+        // On a component, `is` is a prop like any other.
+        let chosen = markup.value(tag, "is").filter(|_| ELEMENTS.contains(markup.slice(tag.name)));
+        let chosen = chosen.map(|is| markup.after(is, "vue:").unwrap_or(is));
         let name = chosen.unwrap_or(tag.name);
         let written = markup.slice(name);
         let is_svg_filter =

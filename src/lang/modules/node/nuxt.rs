@@ -270,8 +270,10 @@ impl Config<'_, '_, '_> {
             Some(other) => other,
             None => &Value::Unknown,
         };
+        let has_content = self.packages.is_dependency(self.file, "@nuxt/content");
         let usual = ["components", "components/global", "components/islands"];
-        let usual = usual.map(|folder| Value::Text(folder.to_owned()));
+        let usual = usual.into_iter().chain(has_content.then_some("components/content"));
+        let usual = Vec::from_iter(usual.map(|folder| Value::Text(folder.to_owned())));
         let entries = match listed {
             Value::List(entries) => &entries[..],
             Value::Text(_) | Value::Object(_) => std::slice::from_ref(listed),
