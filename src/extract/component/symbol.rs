@@ -39,6 +39,7 @@ impl Builder<'_> {
             signature: Text::default(),
             doc: Text::default(),
             exported: true,
+            is_restricted: false,
             is_test: false,
         };
         self.facts.symbols.push(symbol);
