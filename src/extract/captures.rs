@@ -350,7 +350,7 @@ bitflags::bitflags! {
         const CALLABLE = 1 << 18;
         /// No query sets this: the name may be in kebab case, and stands for that in camel case.
         const KEBAB = 1 << 29;
-        /// No query sets this: the call is a tag of Vue, and goes by its name in Pascal case.
+        /// No query sets this: the call is a tag. One of Vue goes by its name in Pascal case.
         const TAG = 1 << 30;
     }
 }

@@ -250,7 +250,9 @@ impl Builder<'_> {
         let written = self.text.slice(span);
         let name = match &mark.settings.name {
             Some(set) => self.name(&set.replace("{}", written)),
-            None if mark.hints.contains(Hints::TAG) => self.name(&pascal_case(written)),
+            None if mark.hints.contains(Hints::TAG) && self.rules.is_vue() => {
+                self.name(&pascal_case(written))
+            }
             None if mark.hints.contains(Hints::KEBAB) && written.contains('-') => {
                 self.name(&camel_case(written))
             }

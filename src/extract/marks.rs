@@ -146,6 +146,12 @@ pub fn collect(
     let mut is_broken = false;
     let tree = if let Some(component) = component {
         collector.scan_component(language, component)?
+    } else if language.id() == "xaml" {
+        collector.scan_xaml(language)?;
+        parse(language, "", &[], deadlines.all)?
+    } else if rules.is_angular() {
+        collector.scan_template(language, Span { start: 0, end: text.len() as u32 })?;
+        parse(language, "", &[], deadlines.all)?
     } else {
         let tree = parse(language, text, &[], deadlines.all)?;
         is_broken = tree.root_node().has_error();
@@ -233,6 +239,11 @@ impl<'a> Collector<'a> {
         language: &'static Language,
         range: Range,
     ) -> Result<(), Failure> {
+        if language.rules()?.is_angular() {
+            let Span { start, end } = span_of(&range);
+            // The template is what the quotes hold.
+            return self.scan_template(language, Span { start: start + 1, end: end - 1 });
+        }
         let tree = parse(language, self.text, &[range], self.deadline)?;
         if language.id() != host.id() {
             let parsed = recover(language, self.text, Some(range), tree, self.deadline);

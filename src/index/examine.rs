@@ -71,7 +71,9 @@ impl Examined {
             FileKind::Source(language) if lang::is_minified(language, &text) => {
                 Self::gap(GapReason::Skipped(SkipReason::Minified), &text)
             }
-            FileKind::Source(language) => Self::source(language, hash, Code::Plain(text)),
+            FileKind::Source(language) => {
+                Self::source(language.refined_by(&text), hash, Code::Plain(text))
+            }
             FileKind::Notebook => match Notebook::parse(&text) {
                 Some(notebook) if let Some(language) = notebook.language => {
                     Self::source(language, hash, Code::Notebook(notebook))
@@ -80,6 +82,9 @@ impl Examined {
                 None => Self::gap(GapReason::SyntaxError, &text),
             },
             FileKind::Manifest => Self::without_code(Content::Manifest(hash)),
+            FileKind::Unread if let Some(language) = Language::shown_by(&text) => {
+                Self::source(language, hash, Code::Plain(text))
+            }
             FileKind::Unread if !text.trim().is_empty() => {
                 Self::gap(GapReason::UnreadLanguage, &text)
             }

@@ -1,7 +1,23 @@
 //! The names of components, which files, tags and scripts each spell in their own way.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Language;
 use crate::source::path;
+
+/// What only a template of Angular has: its bindings, its blocks and its usual elements.
+static ANGULAR_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
+    let binding = r#"\s(?:\([\w.-]+\)|\[\(?[\w.-]+\)?\]|\*ng[A-Z]\w+)=["']"#;
+    let block = r"@(?:if|for|switch) ?\(.*\) ?\{";
+    let element = r"<(?:app-|ng-content|ng-container|ng-template|router-outlet)";
+    Regex::new(&format!("(?-u){binding}|(?u:{block})|{element}")).expect("it is a valid regex")
+});
+/// What a whole page has, or a template of AngularJS.
+static OTHER_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"<(?:html|script)[ >]| ng-[a-z-]+=").expect("it is a valid regex")
+});
 
 /// `recipe-card` as `RecipeCard`. Any sign that a name cannot have parts two words.
 pub fn pascal_case(name: &str) -> String {
@@ -42,6 +58,22 @@ pub fn base_name(file: &str) -> &str {
 }
 
 impl Language {
+    /// The language of a text whose file name gives it none. Each framework has its own extension
+    /// for XAML, and all declare this namespace.
+    pub fn shown_by(text: &str) -> Option<&'static Self> {
+        let is_xaml = text.trim_start_matches('\u{feff}').trim_start().starts_with('<')
+            && text.contains("xmlns:x=\"http://schemas.microsoft.com/winfx/");
+        is_xaml.then(|| Self::by_id("xaml")).flatten()
+    }
+
+    /// The language of a text whose file name gives it this one. A template of Angular is named as
+    /// any HTML is.
+    pub fn refined_by(&'static self, text: &str) -> &'static Self {
+        let is_angular =
+            self.name == "html" && ANGULAR_SYNTAX.is_match(text) && !OTHER_SYNTAX.is_match(text);
+        is_angular.then(|| Self::by_id("angular")).flatten().unwrap_or(self)
+    }
+
     /// The name of the component that a file of this language is, if it is one.
     pub fn component_name(&self, file: &str) -> Option<String> {
         self.rules().ok().filter(|rules| rules.is_vue() || rules.is_svelte())?;

@@ -89,7 +89,7 @@ impl Language {
     pub fn of(path: &str) -> Option<&'static Language> {
         static BY_EXTENSION: LazyLock<FxHashMap<&str, &Language>> = LazyLock::new(|| {
             let own = |language: &'static Language| {
-                language.extensions.split(' ').map(move |end| (end, language))
+                language.extensions.split_whitespace().map(move |end| (end, language))
             };
             LANGUAGES.iter().flat_map(own).collect()
         });
@@ -128,7 +128,7 @@ impl Language {
 
     pub fn extensions(&self) -> impl Iterator<Item = &'static str> {
         let namesakes = LANGUAGES.iter().filter(|other| other.name == self.name);
-        namesakes.flat_map(|language| language.extensions.split(' '))
+        namesakes.flat_map(|language| language.extensions.split_whitespace())
     }
 
     pub fn is_code(&self) -> bool {

@@ -112,6 +112,7 @@ pub struct Rules {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Dialect {
+    Angular,
     Astro,
     C,
     Cpp,
@@ -131,6 +132,10 @@ enum Dialect {
 }
 
 impl Rules {
+    pub fn is_angular(&self) -> bool {
+        self.dialect == Some(Dialect::Angular)
+    }
+
     pub fn is_astro(&self) -> bool {
         self.dialect == Some(Dialect::Astro)
     }

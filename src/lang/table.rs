@@ -91,6 +91,13 @@ languages! {
         folders: ["ecmascript", "typescript", "svelte"],
         grammar: tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
     }
+    "angular" {
+        title: "Angular",
+        family: JavaScript,
+        extensions: "",
+        folders: ["ecmascript", "typescript", "angular"],
+        grammar: tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+    }
     "go" {
         title: "Go",
         family: Go,
@@ -118,6 +125,13 @@ languages! {
         family: CSharp,
         extensions: "cs",
         folders: ["csharp"],
+        grammar: tree_sitter_c_sharp::LANGUAGE,
+    }
+    "xaml" {
+        title: "XAML",
+        family: CSharp,
+        extensions: "",
+        folders: ["csharp", "xaml"],
         grammar: tree_sitter_c_sharp::LANGUAGE,
     }
     "c" {

@@ -213,6 +213,11 @@ fn in_templates(code: &Code, templates: &[TextFile], cancel: &Cancel) -> Result<
     let mut uses = Vec::new();
     for TextFile { path, text } in templates {
         cancel.check()?;
+        // The index has the uses in the template of an Angular class.
+        let indexed = code.file(path).map(|file| &code[file]);
+        if indexed.is_some_and(|file| file.rules.is_angular() && file.is_imported_by_product) {
+            continue;
+        }
         let is_component = is_component(path);
         let embedded: Vec<&str> = if is_component {
             vec![text]

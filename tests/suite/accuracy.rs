@@ -334,4 +334,4 @@ macro_rules! cases {
     };
 }
 
-cases!(astro bash c cpp csharp data flow fortran go implicit java javascript kotlin modules nuxt php python ruby rust svelte swift tsx typescript vue);
+cases!(angular astro bash c cpp csharp data flow fortran go implicit java javascript kotlin modules nuxt php python ruby rust svelte swift tsx typescript vue xaml);

@@ -10,6 +10,20 @@ const VOID_ELEMENTS: [&str; 14] = [
     "track", "wbr",
 ];
 
+const BLOCKS: [&str; 11] = [
+    "case",
+    "default",
+    "defer",
+    "else",
+    "empty",
+    "error",
+    "for",
+    "if",
+    "loading",
+    "placeholder",
+    "switch",
+];
+
 /// How an expression is set off from text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Braces {
@@ -17,13 +31,29 @@ pub enum Braces {
     Single,
     /// `{{ a }}`.
     Double,
+    /// The same, with blocks such as `@if (a) { }`.
+    WithBlocks,
+    /// The text has no expressions.
+    None,
 }
 
 pub enum Token {
     Start(Tag),
-    End { name: Span, whole: Span },
-    Expression { code: Span, whole: Span },
+    End {
+        name: Span,
+        whole: Span,
+    },
+    Expression {
+        code: Span,
+        whole: Span,
+    },
     Comment(Span),
+    /// `head` is without its `@`. It is empty for any other opening brace.
+    Block {
+        head: Span,
+        whole: Span,
+    },
+    BlockEnd(u32),
 }
 
 pub struct Tag {
@@ -197,6 +227,10 @@ impl<'a> Scanner<'a> {
         Self { text, at: 0, braces }
     }
 
+    pub fn starting_at(self, at: u32) -> Self {
+        Self { at: self.text.len().min(at as usize), ..self }
+    }
+
     fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }
@@ -313,6 +347,29 @@ impl<'a> Scanner<'a> {
         value
     }
 
+    /// What an `@` or a single brace starts or ends.
+    fn block(&mut self) -> Option<Token> {
+        let start = self.at;
+        if self.eat("}") {
+            return Some(Token::BlockEnd(self.at as u32));
+        }
+        if self.eat("{") {
+            return Some(Token::Block { head: span(start, start), whole: span(start, self.at) });
+        }
+        self.at += 1;
+        let markup = Markup(self.text);
+        let keyword = markup.slice(self.take_until(|byte| !byte.is_ascii_lowercase()));
+        let last = match keyword {
+            "let" => b';',
+            _ if BLOCKS.contains(&keyword) => b'{',
+            _ => return None,
+        };
+        let mut signs = markup.top_level(span(self.at, self.text.len()));
+        let end = signs.find(|&at| self.text.as_bytes()[at] == last).unwrap_or(self.text.len());
+        self.at = self.text.len().min(end + 1);
+        Some(Token::Block { head: markup.trim(span(start + 1, end)), whole: span(start, self.at) })
+    }
+
     /// The token that starts here, if one does. It goes on in either case.
     fn token(&mut self) -> Option<Token> {
         let start = self.at;
@@ -328,6 +385,9 @@ impl<'a> Scanner<'a> {
         if self.eat("<") {
             let is_tag = self.rest().first().is_some_and(u8::is_ascii_alphabetic);
             return is_tag.then(|| Token::Start(self.start_tag(start)));
+        }
+        if self.braces == Braces::WithBlocks && !self.rest().starts_with(b"{{") {
+            return self.block();
         }
         self.at += 1;
         let code = if self.braces == Braces::Single {
@@ -346,7 +406,11 @@ impl Iterator for Scanner<'_> {
 
     fn next(&mut self) -> Option<Token> {
         loop {
-            self.at += memchr::memchr2(b'<', b'{', self.rest())?;
+            self.at += match self.braces {
+                Braces::WithBlocks => self.rest().iter().position(|it| b"<{}@".contains(it))?,
+                Braces::None => memchr::memchr(b'<', self.rest())?,
+                _ => memchr::memchr2(b'<', b'{', self.rest())?,
+            };
             if let Some(token) = self.token() {
                 return Some(token);
             }

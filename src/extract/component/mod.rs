@@ -1,12 +1,19 @@
-//! Finds the code in a single-file component of Vue or Svelte.
+//! Finds the code in a single-file component of Vue or Svelte, in a template of Angular, and in XAML.
 //!
-//! All of that code is TypeScript, so a scanner of the markup only says where each piece lies and
-//! what it is for. `marks` parses the pieces, and `symbol` defines the component itself.
+//! A scanner of the markup only says where each piece of code lies and what it is for.
+//! `marks` parses the pieces, and `symbol` defines the component itself.
 
+mod angular;
 mod markup;
+mod pipes;
 mod svelte;
 mod symbol;
 mod vue;
+mod xaml;
+
+pub use angular::scan as scan_angular;
+pub use pipes::as_typescript;
+pub use xaml::{OWN_CLASS, scan as scan_xaml};
 
 use super::Failure;
 use super::facts::Span;
@@ -40,7 +47,7 @@ pub enum Piece {
         callee: Span,
         whole: Span,
     },
-    /// A tag of Vue, which has its own ways of finding a component.
+    /// A tag of Vue, or a tag, a directive or a pipe of Angular. No scope has its name.
     Tag {
         name: Span,
         whole: Span,
@@ -61,8 +68,27 @@ pub enum Piece {
         whole: Span,
     },
     Scope(Span),
+    /// All of a template of Angular, which sees the members of its class.
+    Template(Span),
     /// The path of a script that has a file of its own.
     Source(Span),
+    /// XAML's name for a namespace, or for the class of the code behind.
+    Alias {
+        name: Span,
+        path: Span,
+        whole: Span,
+    },
+    /// An element of XAML, of a class in the namespace with that prefix.
+    Element {
+        prefix: Span,
+        name: Span,
+        whole: Span,
+    },
+    /// A value in XAML that may name a method of the code behind.
+    Handler {
+        event: Span,
+        name: Span,
+    },
     Comment(Span),
     /// A template in a language that is not read, such as Pug.
     Unread(Span),
@@ -71,6 +97,7 @@ pub enum Piece {
 /// The expression from which the first of some variables gets its value.
 #[derive(Clone, Copy)]
 pub enum Origin {
+    Value(Span),
     ItemOf(Span),
     Awaited(Span),
 }

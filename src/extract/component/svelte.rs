@@ -44,6 +44,7 @@ pub fn scan(text: &str) -> Result<Component, Failure> {
             Token::End { name, whole } => reader.end_element(name, whole.end),
             Token::Expression { code, whole } => reader.braced(code, whole),
             Token::Comment(comment) => reader.add(Piece::Comment(comment)),
+            Token::Block { .. } | Token::BlockEnd(_) => {}
         }
     }
     reader.close_from(0, text.len() as u32);

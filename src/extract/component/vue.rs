@@ -68,7 +68,7 @@ pub fn scan(text: &str) -> Result<Component, Failure> {
         match token {
             Token::Start(tag) => reader.block(&tag)?,
             Token::Comment(comment) => reader.add(Piece::Comment(comment)),
-            Token::End { .. } | Token::Expression { .. } => {}
+            _ => {}
         }
     }
     let Reader { mut component, setup_names, .. } = reader;
@@ -148,8 +148,8 @@ impl Reader<'_> {
                 Some(Token::Expression { code, .. }) if !is_verbatim => {
                     self.add(Piece::Expression(code));
                 }
-                Some(Token::Expression { .. }) => {}
                 Some(Token::Comment(comment)) => self.add(Piece::Comment(comment)),
+                Some(_) => {}
             }
         }
         self.close(open, end);

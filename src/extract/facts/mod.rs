@@ -466,7 +466,7 @@ bitflags::bitflags! {
         /// No query sets this: it is a variable that is given another value.
         const REASSIGNED = 1 << 57;
 
-        // Vue and Svelte
+        // Vue, Svelte and Angular
         const COMPONENT = 1 << 54;
         const REGISTERED = 1 << 55;
 
@@ -569,7 +569,7 @@ pub enum CallStyle {
     Plain,
     New,
     Macro,
-    /// A tag in a template of Vue.
+    /// A tag in a template of Vue or Angular, or what XAML names.
     Tag,
     /// The language makes the call, as for an operator or a loop. Its callee is a `Member`.
     Implicit,

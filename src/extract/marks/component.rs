@@ -11,8 +11,10 @@ use tree_sitter::{Point, Range, Tree};
 use super::{Collector, MAX_DEPTH, Mark, PLAIN, Precedence, TOKENS};
 use crate::extract::Failure;
 use crate::extract::captures::{Hints, Part, Role, Settings, Syntax};
-use crate::extract::component::{Component, Origin, Piece};
-use crate::extract::facts::{Flags, Kind, Span};
+use crate::extract::component::{
+    Component, OWN_CLASS, Origin, Piece, as_typescript, scan_angular, scan_xaml,
+};
+use crate::extract::facts::{Flags, ImportKind, Kind, Span};
 use crate::extract::parse::parse;
 use crate::extract::recover::recover;
 use crate::extract::text::Lines;
@@ -41,6 +43,9 @@ const ENTITIES: [(&str, &str); 7] = [
 
 static ITEM: LazyLock<Settings> = LazyLock::new(|| via("[Symbol.iterator]? __next__"));
 static AWAITED: LazyLock<Settings> = LazyLock::new(|| via("__await__?"));
+
+static AS_OWN_CLASS: LazyLock<Settings> =
+    LazyLock::new(|| Settings { name: Some(OWN_CLASS.to_owned()), ..Settings::default() });
 
 fn via(steps: &str) -> Settings {
     Settings { via: Some(steps.to_owned().into()), ..Settings::default() }
@@ -86,6 +91,29 @@ impl Collector<'_> {
             self.scan_piece(language, piece)?;
         }
         longest.map_or_else(|| parse(language, "", &[], self.deadline), Ok)
+    }
+
+    pub(super) fn scan_template(
+        &mut self,
+        angular: &'static Language,
+        template: Span,
+    ) -> Result<(), Failure> {
+        let pieces = scan_angular(self.text, template)?;
+        pieces.iter().try_for_each(|piece| self.scan_piece(angular, piece))
+    }
+
+    /// What a binding names hangs on an object that is set at run time, so it all stays a gap too.
+    pub(super) fn scan_xaml(&mut self, xaml: &'static Language) -> Result<(), Failure> {
+        self.gaps.push((Span { start: 0, end: self.text.len() as u32 }, GapReason::Template));
+        scan_xaml(self.text).iter().try_for_each(|piece| self.scan_piece(xaml, piece))
+    }
+
+    /// A call of a member of what the alias at `object` stands for, which has a row only if it resolves.
+    fn add_tag_on(&mut self, object: Span, settings: &'static Settings, name: Span, whole: Span) {
+        let alias = Mark::plain(object, Role::Expr(Syntax::Name), Hints::SILENT, &[]);
+        self.marks.push(Mark { settings, ..alias });
+        let parts = [(Part::Object, object), (Part::Name, name)];
+        self.marks.push(Mark::plain(whole, Role::Expr(Syntax::Call), Hints::TAG, &parts));
     }
 
     fn scan_script(&mut self, own: &'static Language, range: Range) -> Result<Tree, Failure> {
@@ -140,8 +168,20 @@ impl Collector<'_> {
                 );
             }
             Piece::Scope(span) => self.add(span, Role::Scope, &[]),
+            Piece::Template(span) => {
+                let mark = Mark::plain(span, Role::Def(Kind::Lambda), Hints::empty(), &[]);
+                self.marks.push(Mark { flags: Flags::COMPONENT, ..mark });
+            }
             Piece::Source(path) => {
                 self.add(path, Role::Expr(Syntax::Import), &[(Part::Module, path)]);
+            }
+            Piece::Alias { name, path, whole } => {
+                let parts = [(Part::Alias, name), (Part::Module, path)];
+                self.add(whole, Role::Import(ImportKind::Named), &parts);
+            }
+            Piece::Element { prefix, name, whole } => self.add_tag_on(prefix, &PLAIN, name, whole),
+            Piece::Handler { event, name } => {
+                self.add_tag_on(event, &AS_OWN_CLASS, name, Span { end: name.end, ..event });
             }
             Piece::Comment(span) => {
                 self.marks.push(Mark::plain(span, Role::Comment, Hints::REMARK, &[]));
@@ -167,6 +207,8 @@ impl Collector<'_> {
         if written.trim().is_empty() {
             return Ok(());
         }
+        let disguised = language.rules()?.is_angular().then(|| as_typescript(written));
+        let written = disguised.as_deref().unwrap_or(written);
         for &(before, after) in frames {
             let mut text = [before, written, after].concat();
             if written.contains('&') {
@@ -221,6 +263,7 @@ fn make_variables(marks: &mut [Mark], visible_from: u32, mut origin: Option<Orig
         mark.role = Role::Def(Kind::Variable);
         mark.parts.push((Part::Within, Span { start: visible_from, end: u32::MAX - 1 }));
         let (value, settings) = match origin.take() {
+            Some(Origin::Value(value)) => (value, &*PLAIN),
             Some(Origin::ItemOf(items)) => (items, &*ITEM),
             Some(Origin::Awaited(promise)) => (promise, &*AWAITED),
             None => continue,

@@ -118,7 +118,8 @@ fn the_queries_of_every_language_match_as_in_tree_sitter() {
         let own = files.iter().filter(|(other, _)| other.name == language.name);
         let texts: Vec<&str> = own.map(|(_, text)| text.as_str()).collect();
         let count = compare(language, &queries, &texts).matches;
-        assert!(count > 0 || !language.is_code(), "nothing is compared in {}", language.id());
+        let has_files = language.is_code() && language.extensions().next().is_some();
+        assert!(count > 0 || !has_files, "nothing is compared in {}", language.id());
     }
 }
 

@@ -8,7 +8,9 @@ use crate::extract::facts::{CallStyle, Flags, Form};
 use crate::lang::Exports;
 use crate::resolve::db::{DefRef, ExprRef, Key, Word};
 use crate::resolve::invocation::{Invocation, Outcome, Target};
-use crate::resolve::lang::{components, cpp, fortran, go, jvm, ruby, rust, templates};
+use crate::resolve::lang::{
+    angular, components, cpp, csharp, fortran, go, jvm, ruby, rust, templates,
+};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, Found, Label, NameUse, Ty, TypeList, last_segment};
 
@@ -58,7 +60,11 @@ impl Resolver<'_> {
 
     fn callees(&mut self, callee: ExprRef, style: CallStyle) -> SmallVec<[Found; 1]> {
         let used_as = match style {
-            CallStyle::Tag => return [components::tag(self, callee)].into(),
+            CallStyle::Tag if self.rules.is_vue() => return [components::tag(self, callee)].into(),
+            CallStyle::Tag if self.rules.is_csharp() => {
+                return [csharp::in_xaml(self, callee)].into();
+            }
+            CallStyle::Tag => return [angular::tag(self, callee)].into(),
             CallStyle::Macro => NameUse::Macro,
             CallStyle::New if self.rules.implicit_receiver || self.rules.is_rust() => NameUse::Type,
             _ => NameUse::Callable,

@@ -102,6 +102,10 @@ pub enum Table {
     Tags(u64),
     /// The components, and the properties of all instances, that are registered with Vue.
     Registered(Key),
+    /// The classes of Angular that name a file as their template.
+    TemplateOwners(FileKey),
+    /// Those that a template knows by a tag, an attribute or the name of a pipe.
+    Selectors(Key),
     /// The later parts of a class.
     Parts(OwnerKey),
     /// The imports of a Go file that bind a name.

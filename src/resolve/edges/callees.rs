@@ -56,7 +56,9 @@ impl Resolver<'_> {
         let mut targets = invocations.iter().map(|invocation| &invocation.target);
         // Fortran's `a(i)` is no call.
         let is_element = targets.clone().any(|target| matches!(target, Target::Element));
-        if edges.callees.len() > first || is_element || implied == Implied::Callee {
+        // Nor is an attribute or an element of Angular or XAML, unless it names the project's code.
+        let is_markup = style == CallStyle::Tag && !self.rules.is_vue();
+        if edges.callees.len() > first || is_element || is_markup || implied == Implied::Callee {
             return;
         }
         let is_named = is_variable

@@ -1,8 +1,9 @@
 //! From definitions to the symbols that users know them by.
 
 use crate::extract::facts::{Def, DefId, Flags, Kind, ScopeId, SymbolIndex};
+use crate::lang::Family;
 use crate::resolve::db::{DefRef, ExprRef};
-use crate::resolve::lang::csharp;
+use crate::resolve::lang::{angular, csharp};
 use crate::resolve::output::{Edges, Origin, SymbolRef};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::Ty;
@@ -51,6 +52,12 @@ impl Resolver<'_> {
         let symbol = self.symbol(self.file.at(facts[owner].def)).unwrap_or(self.file.at(owner));
         let is_pasted = owner == SymbolIndex::FILE && !facts.preprocessed.pasted_as.is_empty();
         let symbol = is_pasted.then(|| self.including_function(at)).flatten().unwrap_or(symbol);
+        if self.family == Family::JavaScript
+            && let Some(class) = angular::owner(self.program, self.file.at(scope), at)
+            && let Some(symbol) = self.symbol(class)
+        {
+            return Origin { symbol, timing: facts.timing(scope, at) };
+        }
         Origin { symbol, timing: facts.timing(scope, at) }
     }
 

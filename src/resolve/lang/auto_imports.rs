@@ -45,7 +45,10 @@ pub fn declare(program: &Program, file: FileId, entries: &mut Entries) {
             entries.add_file(Table::AutoImportedBarrels);
         }
     }
-    for (id, def) in unit.facts.each_def().filter(|(_, def)| def.flags.contains(Flags::REGISTERED))
+    for (id, def) in unit
+        .facts
+        .each_def()
+        .filter(|(_, def)| def.flags.contains(Flags::REGISTERED) && def.kind != Kind::Key)
     {
         let name = &unit.facts.names[def.name];
         let is_provided =

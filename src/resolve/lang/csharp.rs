@@ -185,3 +185,20 @@ pub fn may_override(resolver: &mut Resolver, method: Candidate, base: Candidate)
 fn names_interface_of(resolver: &mut Resolver, explicit: DefRef, base: Candidate) -> bool {
     resolver.bases(explicit).iter().any(|named| named.class_def() == base.layer.class_def())
 }
+
+/// The project's class that an element of XAML makes, or the event handler that a value names. That
+/// takes a sender and the event, which tells it from a method whose name is also a button's label.
+pub fn in_xaml(resolver: &mut Resolver, callee: ExprRef) -> Found {
+    let program = resolver.program;
+    let Found::Defs(defs) = resolver.meanings(callee, NameUse::Callable)[0] else {
+        return Found::Nothing;
+    };
+    let mut named = resolver.types.candidates(defs).to_vec();
+    named.retain(|named| match program[named.def].kind {
+        _ if program.is_library(named.def.file) => false,
+        Kind::Class => program.holder(named.def).is_none_or(|it| !program[it].kind.is_class_like()),
+        Kind::Method => program.parameters(named.def).len() == 2,
+        _ => false,
+    });
+    resolver.types.found(&named)
+}

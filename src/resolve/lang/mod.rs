@@ -4,6 +4,7 @@
 //! hook concerns, which is not always the one being resolved: C includes headers that are read as
 //! C++, and Java calls Kotlin.
 
+pub mod angular;
 pub mod auto_imports;
 pub mod components;
 pub mod cpp;

@@ -4,7 +4,7 @@ use crate::extract::facts::{DefId, Flags, Kind, ScopeId};
 use crate::lang::{Family, Linkage};
 use crate::resolve::db::{DefRef, Entry, FileId, NamespaceId, Program, Table, digest};
 use crate::resolve::entries::Entries;
-use crate::resolve::lang::{auto_imports, cpp, fortran, go, python, ruby, rust};
+use crate::resolve::lang::{angular, auto_imports, cpp, fortran, go, python, ruby, rust};
 use crate::resolve::pasting;
 
 pub fn declare(program: &Program, file: FileId) -> Vec<Entry> {
@@ -19,6 +19,7 @@ pub fn declare(program: &Program, file: FileId) -> Vec<Entry> {
     pasting::declare_includes(program, &mut entries);
     fortran::declare_conditional_uses(&mut entries);
     if entries.unit.family == Family::JavaScript {
+        angular::declare(program, &mut entries);
         auto_imports::declare(program, file, &mut entries);
     }
     entries.add_namespaces();

@@ -8,7 +8,7 @@ use crate::extract::facts::{Def, DefId, Flags, Kind, ScopeId};
 use crate::lang::{Linkage, Rules};
 use crate::resolve::conditions::Context;
 use crate::resolve::db::{DefRef, FileId, NamespaceId, Program, ScopeRef, Table, Word};
-use crate::resolve::lang::{components, cpp, csharp, fortran, rust};
+use crate::resolve::lang::{angular, components, cpp, csharp, fortran, rust};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{
     AT_END, Candidate, Candidates, Defs, Found, NameUse, Ty, UseSite, Viewer,
@@ -87,8 +87,12 @@ impl Resolver<'_> {
         if unit.rules.is_fortran() {
             found = found.or_else(|| fortran::in_separate_interface(self, holder, word, used_as));
         }
-        if self.program[holder].kind == Kind::Function && self.has_flag(holder, Flags::COMPONENT) {
-            found = found.or_else(|| components::in_template(self, holder, word, used_as));
+        if self.has_flag(holder, Flags::COMPONENT) {
+            found = found.or_else(|| match self.program[holder].kind {
+                Kind::Function => components::in_template(self, holder, word, used_as),
+                Kind::Lambda => angular::in_template(self, scope, site.at, word, used_as),
+                _ => None,
+            });
         }
         found.or_else(|| self.in_owner(holder, word, used_as))
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::extract::facts::{Def, Flags, Kind};
 use crate::resolve::db::{DefRef, ScopeRef};
-use crate::resolve::lang::{components, fortran, javascript, python};
+use crate::resolve::lang::{angular, components, fortran, javascript, python};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, MAX_ASSIGNMENTS, Ty, TyVec, TypeList};
 
@@ -148,6 +148,11 @@ impl Resolver<'_> {
             let def = scope.with(def);
             if let Some(receiver) = self.lambda_receiver(def) {
                 return receiver;
+            }
+            if unit.rules.is_angular()
+                && let Some(class) = angular::owner(program, scope, 0)
+            {
+                return self.self_type(class);
             }
             let first = program.parameters(def).first().map(|&id| &unit.facts[id]);
             let this_parameter =

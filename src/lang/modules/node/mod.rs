@@ -153,6 +153,12 @@ impl Search<'_> {
         if is_relative(module) {
             return self.relative(module).map(Located::File);
         }
+        // Angular's `templateUrl` is relative even without a dot.
+        if path::extension(module) == "html"
+            && let Some(template) = self.relative(module)
+        {
+            return Some(Located::File(template));
+        }
         // A bundler whose folder lies within the tsconfig's has the first word.
         let is_inner = |folder: &str| self.config.is_none_or(|c| folder.len() > c.folder.len());
         let bundled = |inner: bool| {
