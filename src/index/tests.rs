@@ -155,7 +155,8 @@ fn cases(text: &str) -> Vec<(String, Texts)> {
 fn sources_in(root: &Path) -> Texts {
     let files = crate::source::files(&Root::at(root).unwrap().place()).unwrap();
     let is_read = |path: &String| {
-        Language::of(path).is_some_and(|it| it.is_code() || matches!(it.name, "json" | "toml"))
+        Language::of(path)
+            .is_some_and(|it| it.is_code() || matches!(it.name, "html" | "json" | "toml"))
             || path.ends_with("go.mod")
     };
     let read = |path: String| Some((path.clone(), fs::read_to_string(root.join(path)).ok()?));
