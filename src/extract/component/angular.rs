@@ -195,10 +195,14 @@ impl Reader<'_> {
     }
 
     fn clauses(&mut self, code: Span, scope_start: u32) {
-        for (position, mut clause) in self.split(code).into_iter().enumerate() {
+        let clauses = self.split(code);
+        for (position, mut clause) in clauses.iter().copied().enumerate() {
+            if let Some(alias) = self.markup.after(clause, "as ") {
+                self.declare(alias, clause.end, Some(Origin::Value(clauses[0])));
+                continue;
+            }
             let written = self.markup.slice(clause);
-            let is_keyed =
-                position > 0 && !written.starts_with("let ") && !written.starts_with("as ");
+            let is_keyed = position > 0 && !written.starts_with("let ");
             // In `index as i`, the key is one of the directive's own values.
             if is_keyed && let Some(key) = KEY.find(written) {
                 clause.start += key.end() as u32;

@@ -94,6 +94,10 @@ impl Resolver<'_> {
         };
         let is_keyword = matches!(self.program[callee].form, Form::This);
         match ty {
+            // A tag has no arguments by which to choose.
+            Ty::Callable(overloads) if style == CallStyle::Tag => {
+                Invocation::new(Target::only(self.types.first(overloads)), Ty::Unknown)
+            }
             Ty::Callable(overloads) => {
                 let candidates = self.types.candidates(overloads);
                 let mut invocation = self.invoke_function(call, &candidates, &written);

@@ -157,8 +157,12 @@ impl Resolver<'_> {
             let first = program.parameters(def).first().map(|&id| &unit.facts[id]);
             let this_parameter =
                 first.filter(|p| heeds_parameter && &unit.facts.names[p.name] == "this");
-            if let Some(ty) = this_parameter.and_then(|parameter| parameter.ty) {
-                return self.type_of(def.with(ty));
+            // The methods of a component say `this: any` to quiet the compiler.
+            if let Some(ty) = this_parameter.and_then(|parameter| parameter.ty)
+                && let ty = self.type_of(def.with(ty))
+                && (ty.is_known() || !unit.rules.is_vue())
+            {
+                return ty;
             }
             let is_own_receiver = (kind.is_class_like() && (kind != Kind::Object || in_method))
                 || (owner.is_some()
