@@ -69,7 +69,7 @@ struct Search<'s, 'p> {
     packages: &'s Packages<'p>,
     libraries: &'s Libraries<'p>,
     /// The positions of the libraries that a word may name.
-    by_word: FxHashMap<String, Vec<usize>>,
+    by_word: FxHashMap<String, BTreeMap<Ecosystem, Vec<usize>>>,
     signs: Signs,
 }
 
@@ -78,10 +78,11 @@ pub fn signs<'p>(
     libraries: &Libraries<'p>,
     imports: &[LibraryImport<'p>],
 ) -> Result<Signs> {
-    let mut by_word: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    let mut by_word: FxHashMap<String, BTreeMap<Ecosystem, Vec<usize>>> = FxHashMap::default();
     for (position, library) in libraries.all.iter().enumerate() {
         for word in words_for(library) {
-            by_word.entry(word).or_default().push(position);
+            let namesakes = by_word.entry(word).or_default();
+            namesakes.entry(library.package.ecosystem).or_default().push(position);
         }
     }
     let mut search = Search { packages, libraries, by_word, signs: Signs::new() };
@@ -165,20 +166,18 @@ impl<'p> Search<'_, 'p> {
         self.signs.range((position, Sign::Import)..=(position, Sign::Unknown)).next().is_some()
     }
 
-    /// A file speaks for the packages around it. One at the top of a workspace speaks for its members.
-    fn speaks_for(&self, file: &'p str, library: &Library) -> bool {
-        let Library { package, .. } = library;
-        let nearest = self.packages.around(file).find(|it| it.ecosystem == package.ecosystem);
-        path::is_within(file, &package.folder)
-            || nearest.is_none_or(|nearest| path::is_within(&package.folder, &nearest.folder))
-    }
-
-    /// The libraries that some words in a file name.
+    /// The libraries that some words in a file name. A file speaks for the packages around it, and
+    /// one at the top of a workspace for its members too.
     fn named<'w>(&self, file: &'p str, names: impl Iterator<Item = &'w str>) -> Vec<usize> {
-        let names = FxHashSet::from_iter(names).into_iter();
-        let positions =
-            names.filter_map(|name| self.by_word.get(&squeezed(name))).flatten().copied();
-        positions.filter(|&position| self.speaks_for(file, &self.libraries.all[position])).collect()
+        let words = FxHashSet::from_iter(names).into_iter().map(squeezed);
+        let mut found = Vec::new();
+        for (&ecosystem, positions) in words.filter_map(|word| self.by_word.get(&word)).flatten() {
+            let mut around = self.packages.around(file).filter(|it| it.ecosystem == ecosystem);
+            let nearest = around.next().map_or("", |package| &package.folder);
+            found.extend(self.libraries.under(positions, nearest));
+            found.extend(around.flat_map(|outer| self.libraries.of_package(positions, outer)));
+        }
+        found
     }
 
     /// Rust needs no import, and a macro's tokens or a doc test may name a crate too.
@@ -190,12 +189,10 @@ impl<'p> Search<'_, 'p> {
             packages.cancel.check()?;
             let text = packages.text(&source.path);
             let names = FxHashSet::from_iter(crate_names(&text)).into_iter();
-            let positions =
-                names.flat_map(|name| libraries.offering(Ecosystem::Cargo, name)).copied();
-            let owner = packages.owner(source).map(|package| &package.manifest);
-            let is_own =
-                |&it: &usize| owner.is_none_or(|own| *own == libraries.all[it].package.manifest);
-            Ok((source, Vec::from_iter(positions.filter(is_own))))
+            let owner = packages.owner(source);
+            let offers = names.map(|name| libraries.offering(Ecosystem::Cargo, name));
+            let own = offers.flat_map(|it| owner.map_or(it, |own| libraries.of_package(it, own)));
+            Ok((source, Vec::from_iter(own.copied())))
         });
         for (source, positions) in named.collect::<Result<Vec<_>>>()? {
             for position in positions {
@@ -221,7 +218,8 @@ impl<'p> Search<'_, 'p> {
         for file in packages.files {
             packages.cancel.check()?;
             let extension = format!(".{}", path::extension(file));
-            if kinds.insert((path::folder(file), path::extension(file))) {
+            let home = packages.around(file).next().map(|package| &package.folder);
+            if kinds.insert((home, path::extension(file))) {
                 found.push((file, self.named(file, std::iter::once(extension.as_str()))));
             }
             if is_listed(COMPONENTS, file) || file.ends_with(".d.ts") {

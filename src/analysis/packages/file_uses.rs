@@ -1,9 +1,11 @@
 //! The sources that a tool may load though nothing imports them: for their place, or as a file names them.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use globset::{GlobBuilder, GlobMatcher};
 use rayon::prelude::*;
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::Places;
@@ -23,6 +25,12 @@ const SCANNERS: &str = "package.json *.toml *.cfg *.yml *.yaml jest.* vitest.* n
     project.json *.sh *akefile *Dockerfile*";
 /// A file with such a stem stands for its folder.
 const INDEX_STEMS: [&str; 2] = ["__init__", "index"];
+
+/// The end of a pattern, as in `.ts`, `.*`, `.{js,ts}`, `{.js,.ts}` or `.@(js|ts)`.
+static EXTENSIONS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:\.(?:[cm]?[jt]sx?|vue|svelte|\*|[{(@+?][^/]*)?|\{\.[^/]*)$")
+        .expect("it is a valid regex")
+});
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Way {
@@ -67,17 +75,11 @@ pub fn find<'p>(packages: &Packages<'p>) -> Result<FileUses<'p>> {
     let found: Vec<_> = texts
         .map(|text| (text.file.as_str(), candidates.named_in(&text.file, &text.content)))
         .collect();
-    let mut patterns = FxHashSet::default();
-    for source in candidates.all.iter().filter(|source| source.ecosystem == Some(Ecosystem::Npm)) {
-        let known = [("file", source.path.as_str().into())];
-        packages.snapshot.scan("literal", &known, ["text"], |[text]| {
-            if text.text().contains('*') && !text.text().contains(' ') {
-                patterns.insert((source.path.as_str(), text.text().to_owned()));
-            }
-        })?;
-    }
-    let in_code = patterns.iter().filter(|(file, _)| !is_listed(CHECKERS, path::file_name(file)));
-    let in_code = in_code.map(|(file, pattern)| (*file, candidates.fitting(file, pattern)));
+    let in_code = telling_strings(packages, &candidates)?;
+    let in_code = in_code.iter().map(|(file, text)| match text.contains('*') {
+        true => (*file, candidates.fitting(file, text)),
+        false => (*file, candidates.named_in(file, text)),
+    });
     for (file, named) in found.into_iter().chain(in_code) {
         for (source, way) in named.into_iter().filter(|(source, _)| source.path != file) {
             let first = uses.entry((&source.path, way)).or_insert(file);
@@ -85,6 +87,29 @@ pub fn find<'p>(packages: &Packages<'p>) -> Result<FileUses<'p>> {
         }
     }
     Ok(uses)
+}
+
+/// The patterns in JavaScript, and the handlers that it deploys, each after its file. `reach` follows
+/// the strings that are plain paths.
+fn telling_strings<'p>(
+    packages: &Packages,
+    candidates: &Candidates<'p>,
+) -> Result<FxHashSet<(&'p str, String)>> {
+    let is_handler = |text: &str| {
+        text.contains('/') && (text.ends_with(".main") || text.to_lowercase().ends_with("handler"))
+    };
+    let mut strings = FxHashSet::default();
+    let scripts = candidates.all.iter().filter(|source| source.ecosystem == Some(Ecosystem::Npm));
+    for source in scripts.filter(|it| !is_listed(CHECKERS, path::file_name(&it.path))) {
+        let known = [("file", source.path.as_str().into())];
+        packages.snapshot.scan("literal", &known, ["text"], |[text]| {
+            let text = text.text();
+            if !text.contains(' ') && (text.contains('*') || is_handler(text)) {
+                strings.insert((source.path.as_str(), text.to_owned()));
+            }
+        })?;
+    }
+    Ok(strings)
 }
 
 /// A path without its extension, or the folder that it stands for.
@@ -191,11 +216,7 @@ impl<'p> Candidates<'p> {
 
 /// It matches paths without their extensions, since a pattern may be for what is built from them.
 fn glob(file: &str, pattern: &str) -> Option<GlobMatcher> {
-    let pattern = pattern.split(['{', '(']).next()?.trim_end_matches(['.', '@', '+', '?']);
-    let is_for_code =
-        |it| matches!(it, "js" | "mjs" | "cjs" | "ts" | "jsx" | "tsx" | "vue" | "svelte");
-    let bare =
-        if is_for_code(path::extension(pattern)) { without_extension(pattern) } else { pattern };
+    let bare = &*EXTENSIONS.replace(pattern, "");
     let is_telling =
         |part: &str| part.contains(char::is_alphabetic) && !matches!(part, "src" | "app" | "lib");
     let whole = match path::join(path::folder(file), bare) {

@@ -37,17 +37,32 @@ struct Written<'p> {
     target: Option<&'p Source>,
 }
 
+/// What the text of an import tells.
+struct Meaning<'i> {
+    /// The library's name, if the import is sure to be of one.
+    name: Option<String>,
+    /// For each name that it may go by, the positions of the dependencies with that name.
+    offers: Vec<&'i [usize]>,
+    /// It is of a library, and nothing tells of which.
+    may_be_any: bool,
+}
+
 pub struct Imports<'i, 'p> {
     packages: &'i Packages<'p>,
     libraries: &'i Libraries<'p>,
     /// The names of the project's folders and modules, which an unknown search path may lead to.
     own_names: FxHashSet<&'p str>,
+    /// The paths of its Go modules.
+    own_modules: FxHashSet<&'p str>,
 }
 
 impl<'i, 'p> Imports<'i, 'p> {
     pub fn new(packages: &'i Packages<'p>, libraries: &'i Libraries<'p>) -> Self {
         let names = |file: &'p String| path::folder(file).split('/').chain([path::stem(file)]);
-        Self { packages, libraries, own_names: packages.files.iter().flat_map(names).collect() }
+        let own_names = packages.files.iter().flat_map(names).collect();
+        let modules = packages.all.iter().filter(|package| package.ecosystem == Ecosystem::Go);
+        let own_modules = modules.map(|package| package.name.as_str()).collect();
+        Self { packages, libraries, own_names, own_modules }
     }
 
     pub fn all(&self) -> Result<Vec<LibraryImport<'p>>> {
@@ -76,33 +91,27 @@ impl<'i, 'p> Imports<'i, 'p> {
     }
 
     fn of_library(&self, written: &Written<'p>) -> Option<LibraryImport<'p>> {
-        let (name, mut libraries) = match written.source.ecosystem? {
+        let Meaning { name, offers, may_be_any } = match written.source.ecosystem? {
             Ecosystem::Npm => self.in_npm(written)?,
             Ecosystem::Pypi => self.in_python(written)?,
-            Ecosystem::Go => self.in_go(written)?,
+            Ecosystem::Go => self.in_go(written),
             _ => return None,
         };
-        let package_of = |&position: &usize| self.libraries.all[position].package;
-        let declared_in = self.packages.around(&written.source.path).find(|package| {
-            libraries.iter().map(package_of).any(|other| other.manifest == package.manifest)
-        });
+        let declared_by = |package: &Package| {
+            Vec::from_iter(
+                offers.iter().flat_map(|it| self.libraries.of_package(it, package)).copied(),
+            )
+        };
+        let mut around = self.packages.around(&written.source.path);
+        let declared_in = around.find(|package| !declared_by(package).is_empty());
         // Without a declaration of its own, it may be met by what any other package has installed.
-        if let Some(package) = declared_in {
-            libraries.retain(|position| package_of(position).manifest == package.manifest);
-        }
+        let libraries = declared_in.map_or_else(|| offers.concat(), declared_by);
         let declared = libraries.first().filter(|_| declared_in.is_some());
-        let declared =
-            declared.map(|&position| self.libraries.all[position].dependency.name.clone());
+        let name = declared.map(|&it| self.libraries.all[it].dependency.name.clone()).or(name);
         let Written { source, line, .. } = *written;
         let module = written.module.clone();
-        Some(LibraryImport {
-            source,
-            line,
-            module,
-            name: declared.or(name),
-            libraries,
-            declared_in,
-        })
+        let is_library = name.is_some() || may_be_any || !libraries.is_empty();
+        is_library.then_some(LibraryImport { source, line, module, name, libraries, declared_in })
     }
 
     /// The package that has the imported file, if that is not the importer's.
@@ -111,12 +120,12 @@ impl<'i, 'p> Imports<'i, 'p> {
         self.packages.owner(written.target?).filter(|other| other.manifest != own.manifest)
     }
 
-    fn in_npm(&self, written: &Written<'p>) -> Option<(Option<String>, Vec<usize>)> {
+    fn in_npm(&self, written: &Written<'p>) -> Option<Meaning<'i>> {
         // A bundler's loaders come before a `!`, and its options after a `?`.
         let specifier = written.module.rsplit('!').next()?.split('?').next()?;
         let (name, _) = split_specifier(specifier);
         let offering = |name: &str| self.libraries.offering(Ecosystem::Npm, name);
-        let libraries = [offering(name), offering(&typings_of(name))].concat();
+        let offers = vec![offering(name), offering(&typings_of(name))];
         let scope = name.split('/').next()?;
         let from = &written.source.path;
         let is_own = || {
@@ -131,29 +140,28 @@ impl<'i, 'p> Imports<'i, 'p> {
         let may_be_alias = self.own_names.contains(scope.trim_start_matches('@')) && !is_locked();
         let is_sure = is_library && !is_provided && (written.target.is_some() || !may_be_alias);
         let name = (is_sure && is_package_name(name)).then(|| name.to_owned());
-        (name.is_some() || !libraries.is_empty()).then_some((name, libraries))
+        Some(Meaning { name, offers, may_be_any: false })
     }
 
-    fn in_python(&self, written: &Written<'p>) -> Option<(Option<String>, Vec<usize>)> {
+    fn in_python(&self, written: &Written<'p>) -> Option<Meaning<'i>> {
+        let offering = |module: &String| self.libraries.offering(Ecosystem::Pypi, module);
         if written.target.is_some() {
-            let sibling = self.sibling(written)?;
-            return Some((None, self.libraries.offering(Ecosystem::Pypi, &sibling.name).to_vec()))
-                .filter(|(_, libraries)| !libraries.is_empty());
+            let offers = vec![offering(&self.sibling(written)?.name)];
+            return Some(Meaning { name: None, offers, may_be_any: false });
         }
         let parts = Vec::from_iter(written.module.split('.').chain([written.member.as_str()]));
         let depths = (1..=parts.len().min(MAX_MODULE_DEPTH)).rev();
         let modules = Vec::from_iter(depths.map(|depth| parts[..depth].join(".")));
-        let offering = |module: &String| self.libraries.offering(Ecosystem::Pypi, module);
-        let libraries = Vec::from_iter(modules.iter().flat_map(offering).copied());
-        let is_standard =
-            parts[0].starts_with('_') || Known::of(Ecosystem::Pypi).standard.has(parts[0]);
-        if is_standard {
-            // A backport has the name of the module that it stands in for.
-            return (!libraries.is_empty()).then_some((None, libraries));
+        let offers = Vec::from_iter(modules.iter().map(offering));
+        // A dependency may be a backport, which has the name of the module that it stands in for.
+        if parts[0].starts_with('_') || Known::of(Ecosystem::Pypi).standard.has(parts[0]) {
+            return Some(Meaning { name: None, offers, may_be_any: false });
         }
-        let name = self.distribution_of(written.source, &modules);
-        let may_be_own = name.is_none() && self.own_names.contains(parts[0]);
-        (!may_be_own || !libraries.is_empty()).then_some((name, libraries))
+        let name = match offers.iter().find_map(|positions| positions.first()) {
+            Some(&position) => Some(self.libraries.all[position].dependency.name.clone()),
+            None => self.distribution_of(written.source, &modules),
+        };
+        Some(Meaning { name, offers, may_be_any: !self.own_names.contains(parts[0]) })
     }
 
     /// The distribution that is known to have one of some modules.
@@ -173,16 +181,15 @@ impl<'i, 'p> Imports<'i, 'p> {
         told.cloned().or_else(namesake)
     }
 
-    fn in_go(&self, written: &Written<'p>) -> Option<(Option<String>, Vec<usize>)> {
+    fn in_go(&self, written: &Written<'p>) -> Meaning<'i> {
         let import = written.module.as_str();
-        let modules = std::iter::once(import).chain(path::ancestors(import));
-        let offering = modules.flat_map(|module| self.libraries.offering(Ecosystem::Go, module));
-        let libraries = Vec::from_iter(offering.copied());
-        let is_within = |package: &Package| path::is_within(import, &package.name);
-        let is_own = written.target.is_some() || self.packages.all.iter().any(is_within);
-        let is_standard = !import.split('/').next()?.contains('.');
+        let modules = Vec::from_iter(std::iter::once(import).chain(path::ancestors(import)));
+        let offers = modules.iter().map(|it| self.libraries.offering(Ecosystem::Go, it)).collect();
+        let is_own =
+            written.target.is_some() || modules.iter().any(|it| self.own_modules.contains(it));
+        let is_standard = !import.split('/').next().is_some_and(|host| host.contains('.'));
         let name = (!is_own && !is_standard).then(|| import.to_owned());
-        (name.is_some() || !libraries.is_empty()).then_some((name, libraries))
+        Meaning { name, offers, may_be_any: false }
     }
 
     fn is_locked(&self, source: &'p Source, name: &str) -> bool {

@@ -8,7 +8,7 @@ use super::Packages;
 use super::known::Known;
 use crate::lang::modules::installed::Installed;
 use crate::lang::modules::packages::locks::{self, Description, Descriptions};
-use crate::lang::modules::packages::{Dependency, Ecosystem, Package};
+use crate::lang::modules::packages::{Dependency, Ecosystem, EntryKind, Package, Scope};
 use crate::source::path;
 
 /// In the others a library is put to use with no import, or its imports do not tell its name.
@@ -29,6 +29,7 @@ pub struct Library<'p> {
 }
 
 pub struct Libraries<'p> {
+    /// In the order of their packages' manifests.
     pub all: Vec<Library<'p>>,
     /// Positions in `all`.
     by_module: FxHashMap<(Ecosystem, String), Vec<usize>>,
@@ -65,18 +66,21 @@ impl<'p> Libraries<'p> {
                 };
                 locks.entry(file).or_insert_with_key(parse).clone()
             });
-            let environment =
-                [Arc::new(installed.descriptions(package)), locked.unwrap_or_default()];
+            let environment = [installed.descriptions(package), locked.unwrap_or_default()];
             libraries.environments.insert(&package.manifest, environment);
             for dependency in &package.dependencies {
-                libraries.add(package, dependency);
+                libraries.add(packages, package, dependency);
             }
         }
         libraries
     }
 
-    fn add(&mut self, package: &'p Package, dependency: &'p Dependency) {
-        let description = self.description(package, &dependency.name).cloned().unwrap_or_default();
+    fn add(&mut self, packages: &Packages, package: &'p Package, dependency: &'p Dependency) {
+        let description =
+            match dependency.provider.as_ref().and_then(|it| packages.with_manifest(it)) {
+                Some(provider) => description_of(provider),
+                None => self.description(package, &dependency.name).cloned().unwrap_or_default(),
+            };
         let known = known_modules(package.ecosystem, dependency, &description);
         let has_known_modules = known.is_some();
         let modules = known.unwrap_or_else(|| likely_modules(package, &dependency.name));
@@ -92,6 +96,28 @@ impl<'p> Libraries<'p> {
         self.environments.get(package.manifest.as_str())?.iter().find_map(|it| it.get(name))
     }
 
+    /// Those among some positions, in ascending order, that a package declares.
+    pub fn of_package<'s>(&self, positions: &'s [usize], package: &Package) -> &'s [usize] {
+        self.run_of(positions, &package.manifest, |manifest| manifest == package.manifest)
+    }
+
+    /// The same for all packages in and below a folder.
+    pub fn under<'s>(&self, positions: &'s [usize], folder: &str) -> &'s [usize] {
+        let prefix = path::prefix(folder);
+        self.run_of(positions, &prefix, |manifest| manifest.starts_with(&prefix))
+    }
+
+    fn run_of<'s>(
+        &self,
+        positions: &'s [usize],
+        first: &str,
+        is_in: impl Fn(&str) -> bool,
+    ) -> &'s [usize] {
+        let manifest = |&position: &usize| self.all[position].package.manifest.as_str();
+        let rest = &positions[positions.partition_point(|it| manifest(it) < first)..];
+        &rest[..rest.partition_point(|it| is_in(manifest(it)))]
+    }
+
     /// What is installed for a package.
     pub fn installed(&self, package: &Package) -> impl Iterator<Item = (&String, &Description)> {
         self.environments.get(package.manifest.as_str()).into_iter().flat_map(|it| it[0].iter())
@@ -100,6 +126,16 @@ impl<'p> Libraries<'p> {
     /// The positions of those that are imported by a name, in any package.
     pub fn offering(&self, ecosystem: Ecosystem, module: &str) -> &[usize] {
         self.by_module.get(&(ecosystem, key(ecosystem, module))).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn description_of(own: &Package) -> Description {
+    let peers = own.dependencies.iter().filter(|dependency| dependency.scope == Scope::Peer);
+    let binaries = own.entries.iter().filter(|entry| entry.kind == EntryKind::Binary);
+    Description {
+        needs: Some(peers.map(|peer| peer.name.clone()).collect()),
+        commands: Some(binaries.map(|binary| binary.name.clone()).collect()),
+        ..Description::default()
     }
 }
 

@@ -166,6 +166,11 @@ impl<'p> Packages<'p> {
         position.ok().map(|position| &self.sources[position])
     }
 
+    fn with_manifest(&self, manifest: &str) -> Option<&'p Package> {
+        let position = self.all.binary_search_by(|package| package.manifest.as_str().cmp(manifest));
+        position.ok().map(|position| &self.all[position])
+    }
+
     /// It is empty if the file cannot be read.
     fn text(&self, file: &str) -> String {
         text_of(self.root, file).unwrap_or_default()

@@ -21,6 +21,8 @@ const HIDDEN_FOLDERS: &str = ".github/workflows .circleci .husky .storybook .vit
 /// The reasons of the gaps whose imports the index may lack.
 const UNREAD_CODE: [&str; 5] =
     ["unread language", "syntax error", "too large", "nested too deeply", "timed out"];
+/// These let a page in Markdown import code.
+const MARKDOWN_COMPILERS: &str = "vitepress vuepress @docusaurus/core mdsvex @slidev/cli";
 /// These list libraries or paths, and use none.
 const LISTS: &str = "*.lock* *-lock.* *shrinkwrap* *ignore .gitattributes CODEOWNERS *dependabot* *renovate* *knip* *cspell* \
     pnpm-workspace.yaml";
@@ -56,9 +58,12 @@ impl<'p> Packages<'p> {
         let is_small = |file: &String| {
             self.root.path().join(file).metadata().is_ok_and(|it| it.len() <= MAX_BYTES)
         };
+        let mut dependencies = self.all.iter().flat_map(|package| &package.dependencies);
+        let has_pages = dependencies.any(|it| is_listed(MARKDOWN_COMPILERS, &it.name));
+        let is_wanted = |file: &str| self.may_wire(file) || (has_pages && file.ends_with(".md"));
         let listed = self.files.par_iter().chain(&hidden);
         let mut files: Vec<String> =
-            listed.filter(|file| self.may_wire(file) && is_small(file)).cloned().collect();
+            listed.filter(|file| is_wanted(file) && is_small(file)).cloned().collect();
         self.snapshot.scan("gap", &[], ["file", "reason"], |[file, reason]| {
             if UNREAD_CODE.contains(&reason.text()) {
                 files.push(file.text().to_owned());
@@ -109,6 +114,10 @@ impl<'p> Packages<'p> {
 
     fn content(&self, file: &str) -> Option<String> {
         let text = self.text(file);
+        if file.ends_with(".md") {
+            let imports = text.lines().filter(|line| line.trim_start().starts_with("import "));
+            return Some(Vec::from_iter(imports).join("\n"));
+        }
         if path::file_name(file) != "package.json" {
             return Some(self.without_declarations(file, &text));
         }

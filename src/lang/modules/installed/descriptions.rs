@@ -1,6 +1,7 @@
 //! What installed libraries say of themselves: their commands, their modules and what they need.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{Installed, python};
 use crate::lang::modules::packages::locks::{self, Description, Descriptions};
@@ -12,16 +13,18 @@ const COMMAND_GROUPS: [&str; 2] = ["[console_scripts]", "[gui_scripts]"];
 
 impl Installed {
     /// In npm those that a package declares, and in Python all of its environment.
-    pub fn descriptions(&self, package: &Package) -> Descriptions {
+    pub fn descriptions(&self, package: &Package) -> Arc<Descriptions> {
         match package.ecosystem {
             Ecosystem::Npm => {
                 let names = package.dependencies.iter().map(|dependency| &dependency.name);
                 let described =
                     |name: &String| Some((name.clone(), self.node_module(package, name)?));
-                names.filter_map(described).collect()
+                Arc::new(names.filter_map(described).collect())
             }
-            Ecosystem::Pypi => self.distributions(&package.folder).unwrap_or_default(),
-            _ => Descriptions::default(),
+            Ecosystem::Pypi if let Some(top) = python::site_packages(self, &package.folder) => {
+                self.environments.get(top.as_path(), || Arc::new(self.distributions(&top)))
+            }
+            _ => Arc::default(),
         }
     }
 
@@ -33,11 +36,10 @@ impl Installed {
         Some(Description::of_package_json(name, &manifest))
     }
 
-    fn distributions(&self, home: &str) -> Option<Descriptions> {
-        let top = python::site_packages(self, home)?;
+    fn distributions(&self, top: &Path) -> Descriptions {
         let mut all = Descriptions::default();
-        for folder in self.observer.entries(&top).keys().filter(|it| it.ends_with(".dist-info")) {
-            let text = |name| self.text_in(&top, &path::child(folder, name));
+        for folder in self.observer.entries(top).keys().filter(|it| it.ends_with(".dist-info")) {
+            let text = |name| self.text_in(top, &path::child(folder, name));
             let Some(record) = text("RECORD") else { continue };
             let files = Vec::from_iter(record.lines().filter_map(|line| line.split(',').next()));
             let entry_points = text("entry_points.txt").unwrap_or_default();
@@ -50,9 +52,9 @@ impl Installed {
                 is_plugin: groups.any(|group| !COMMAND_GROUPS.contains(&group.trim()))
                     || files.iter().any(|file| file.ends_with(".pth")),
             };
-            all.insert(normalized(folder.split('-').next()?), description);
+            all.insert(normalized(folder.split('-').next().unwrap_or(folder)), description);
         }
-        Some(all)
+        all
     }
 
     fn text_in(&self, top: &Path, relative: &str) -> Option<String> {

@@ -57,6 +57,7 @@ pub struct Installed {
     package_jsons: Memo<PathBuf, Arc<serde_json::Value>>,
     cargo_tomls: Memo<PathBuf, Option<Arc<toml::Table>>>,
     go_mods: Memo<String, Option<Arc<super::go::Manifest>>>,
+    environments: Memo<PathBuf, Arc<super::packages::locks::Descriptions>>,
     vocabularies: Memo<PathBuf, Option<Arc<Vocabulary>>>,
 }
 
@@ -69,6 +70,7 @@ impl Installed {
             package_jsons: Memo::default(),
             cargo_tomls: Memo::default(),
             go_mods: Memo::default(),
+            environments: Memo::default(),
             vocabularies: Memo::default(),
         }
     }

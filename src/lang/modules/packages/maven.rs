@@ -1,6 +1,7 @@
 //! The packages of `pom.xml` files.
 
 use roxmltree::{Document, Node};
+use rustc_hash::FxHashSet;
 
 use super::lines::Lines;
 use super::{Dependency, Ecosystem, Entry, EntryKind, Package, Project, Scope, Verdict};
@@ -17,12 +18,19 @@ const APPLICATION_PLUGINS: [&str; 4] = [
 const PUBLISHING_TAGS: [&str; 2] = ["distributionManagement", "scm"];
 
 pub fn read(project: &Project) -> Vec<Package> {
-    let package = |file| {
-        let text = project.text(file)?;
-        let document = Document::parse(&text).ok()?;
-        package(project, file, document.root_element(), &Lines::of_text(&text))
-    };
-    project.manifests("pom.xml").filter_map(package).collect()
+    let poms = project.manifests("pom.xml").filter_map(|file| Some((file, project.text(file)?)));
+    let poms = Vec::from_iter(poms);
+    let poms = poms.iter().filter_map(|(file, text)| Some((*file, Document::parse(text).ok()?)));
+    let poms = Vec::from_iter(poms);
+    let published = poms.iter().filter(|(_, pom)| is_published(pom.root_element()));
+    let published = FxHashSet::from_iter(published.map(|(file, _)| path::folder(file)));
+    let mut packages = Vec::new();
+    for (file, pom) in &poms {
+        // A module inherits from the builds above it.
+        let is_internal = !path::ancestors(file).any(|folder| published.contains(folder));
+        packages.extend(package(project, file, pom.root_element(), is_internal));
+    }
+    packages
 }
 
 fn children<'d>(node: Node<'d, 'd>, tag: &'d str) -> impl Iterator<Item = Node<'d, 'd>> {
@@ -33,7 +41,13 @@ fn value<'d>(node: Node<'d, 'd>, tag: &'d str) -> Option<&'d str> {
     children(node, tag).next()?.text().map(str::trim)
 }
 
-fn package<'d>(project: &Project, file: &str, pom: Node<'d, 'd>, lines: &Lines) -> Option<Package> {
+fn package<'d>(
+    project: &Project,
+    file: &str,
+    pom: Node<'d, 'd>,
+    is_internal: bool,
+) -> Option<Package> {
+    let lines = Lines::of_text(pom.document().input_text());
     let inherited = || value(children(pom, "parent").next()?, "groupId");
     let group = value(pom, "groupId").or_else(inherited).unwrap_or_default();
     let name = format!("{group}:{}", value(pom, "artifactId")?);
@@ -61,7 +75,7 @@ fn package<'d>(project: &Project, file: &str, pom: Node<'d, 'd>, lines: &Lines) 
     let mut plugins = lists.flat_map(|list| children(list, "plugin"));
     let is_packed = plugins
         .any(|it| APPLICATION_PLUGINS.contains(&value(it, "artifactId").unwrap_or_default()));
-    package.is_internal = !is_published(project, file);
+    package.is_internal = is_internal;
     package.judge(match value(pom, "packaging") {
         Some("war" | "ear") => Verdict::Application("it is built as a web archive"),
         _ if is_packed => Verdict::Application("a plugin builds it as a program"),
@@ -82,13 +96,9 @@ fn scope<'d>(dependency: Node<'d, 'd>) -> Scope {
     }
 }
 
-/// A module inherits from the builds above it. Spring's generator writes an empty `scm`.
-fn is_published(project: &Project, file: &str) -> bool {
-    let poms = path::ancestors(file).filter_map(|folder| project.file(folder, "pom.xml"));
-    poms.filter_map(|pom| project.text(pom)).any(|text| {
-        let Ok(document) = Document::parse(&text) else { return false };
-        let tags = PUBLISHING_TAGS.iter().flat_map(|tag| children(document.root_element(), tag));
-        let mut texts = tags.flat_map(|tag| tag.descendants()).filter_map(|node| node.text());
-        texts.any(|text| !text.trim().is_empty())
-    })
+/// Spring's generator writes an empty `scm`.
+fn is_published<'d>(pom: Node<'d, 'd>) -> bool {
+    let tags = PUBLISHING_TAGS.iter().flat_map(|tag| children(pom, tag));
+    let mut texts = tags.flat_map(|tag| tag.descendants()).filter_map(|node| node.text());
+    texts.any(|text| !text.trim().is_empty())
 }
