@@ -5,13 +5,14 @@ use std::path::Path;
 use std::{fs, io};
 
 /// `cargo install` ignores the lock file unless told otherwise, so `Cargo.toml` pins each grammar.
-const INPUTS: [&str; 11] = [
+const INPUTS: [&str; 12] = [
     "Cargo.lock",
     "Cargo.toml",
     "datalog/schema.dl",
     "queries",
     "src/extract",
     "src/flow",
+    "src/http",
     "src/index",
     "src/lang",
     "src/resolve",

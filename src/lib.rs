@@ -25,6 +25,7 @@ mod extract;
 mod flow;
 #[cfg(test)]
 mod fuzz;
+mod http;
 mod index;
 mod journal;
 mod lang;

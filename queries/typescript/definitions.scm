@@ -96,7 +96,7 @@
 (type_alias_declaration name: (_) @name value: (_) @type) @def.type
 (enum_declaration name: (_) @name body: (_) @body) @def.enum
 (enum_body name: (_) @name @def.variant)
-(enum_assignment name: (_) @name) @def.variant
+(enum_assignment name: (_) @name value: (_) @value) @def.variant
 
 [(internal_module name: (_) @name body: (_) @body) (module name: (_) @name body: (_) @body)] @def.module
 

@@ -1,13 +1,24 @@
 //! Runs a query: a built-in one in this process, and any other in a worker that can be killed.
 
+use std::sync::Arc;
+
 use serde::de::DeserializeOwned;
 
 use super::gaps::Caveats;
 use super::{Analysis, Doubt};
 use crate::error::{Error, Result};
+use crate::http::Scope;
 use crate::query::worker::Task;
 use crate::query::{Answer, Argument, Context, Library, Limits, Query, Supervisor, Wanted, Worker};
+use crate::reach::{LazyReach, SharedReach};
 use crate::store::{Snapshot, Table, Value};
+
+/// The queries from which the traffic is worked out cannot see it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    BeforeTraffic,
+    WithTraffic,
+}
 
 /// The rows of an answer, and what they may lack.
 #[derive(Debug)]
@@ -111,13 +122,30 @@ impl Analysis {
         arguments: &[(String, Argument)],
         wanted: Wanted,
     ) -> Result<Answer> {
+        self.evaluate_at(Stage::WithTraffic, query, arguments, wanted)
+    }
+
+    pub(super) fn evaluate_at(
+        &self,
+        stage: Stage,
+        query: &Query,
+        arguments: &[(String, Argument)],
+        wanted: Wanted,
+    ) -> Result<Answer> {
         let library = &self.library;
         let supervisor = self.supervisor();
         let needs = query.needs(library, self.snapshot(), arguments)?;
-        let supplied = self.supplied(&needs, &supervisor)?;
+        let mut supplied = self.supplied(&needs, &supervisor)?;
+        if stage == Stage::WithTraffic {
+            supplied.extend(self.traffic_rows(&needs)?);
+        }
+        let has_graph = stage == Stage::WithTraffic && needs.has_reach;
+        let bare =
+            LazyReach::new(self.root(), self.snapshot(), Arc::default(), SharedReach::default());
+        let reach = if has_graph { self.reach()? } else { &bare };
         let in_process = |snapshot: &Snapshot, supervisor: &Supervisor| {
             let snapshot = &snapshot.clone().with(supplied.clone());
-            let context = Context { snapshot, library, reach: self.reach(), supervisor };
+            let context = Context { snapshot, library, reach, supervisor };
             query.evaluate(&context, arguments, wanted)
         };
         let is_users = needs.has_additions || !library.is_built_in(query);
@@ -144,6 +172,11 @@ impl Analysis {
                 arguments,
                 supplied,
                 has_flow: needs.has_flow,
+                traffic: has_graph
+                    .then(|| self.traffic(Scope::Routed))
+                    .transpose()?
+                    .as_deref()
+                    .cloned(),
                 idle: &self.project.idle_worker,
                 cancel: &self.cancel,
                 limits: supervisor.limits(),
@@ -156,7 +189,7 @@ impl Analysis {
     }
 }
 
-fn typed<T: DeserializeOwned>(rows: impl Iterator<Item = Value>) -> Result<Vec<T>> {
+pub(super) fn typed<T: DeserializeOwned>(rows: impl Iterator<Item = Value>) -> Result<Vec<T>> {
     rows.map(serde_json::from_value)
         .collect::<Result<_, _>>()
         .map_err(|why| Error::Store(format!("a row is not as expected: {why}")))

@@ -26,6 +26,7 @@ mod query_tests;
 mod selection;
 pub mod status;
 mod supplied;
+mod traffic;
 mod values;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};

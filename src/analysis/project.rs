@@ -9,7 +9,8 @@ use super::gaps::DoubtMemo;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::flow::KeptFlow;
-use crate::index::{Home, Index, Progress, Revision};
+use crate::http::KeptTraffic;
+use crate::index::{Head, Home, Index, Progress, Revision};
 use crate::query::worker::IdleWorker;
 use crate::query::{Library, Worker};
 use crate::reach::SharedReach;
@@ -29,6 +30,7 @@ pub struct Project {
     pub(super) word_filter: Option<Arc<Mutex<WordFilter>>>,
     pub(super) gap_texts: Arc<TextCache>,
     pub(super) flow: Arc<KeptFlow>,
+    pub(super) traffic: Arc<KeptTraffic>,
     kept_reach: Arc<Mutex<KeptReach>>,
     doubts: Arc<Mutex<(Revision, Arc<DoubtMemo>)>>,
 }
@@ -36,7 +38,7 @@ pub struct Project {
 /// The place for the graph of what may run, at the revision that was last asked about.
 #[derive(Debug, Default)]
 struct KeptReach {
-    revision: Revision,
+    head: Option<Head>,
     graph: SharedReach,
 }
 
@@ -60,6 +62,7 @@ impl Project {
             word_filter: None,
             gap_texts: Arc::default(),
             flow: Arc::default(),
+            traffic: Arc::default(),
             kept_reach: Arc::default(),
             doubts: Arc::default(),
         }
@@ -88,6 +91,7 @@ impl Project {
             idle_worker: Arc::default(),
             gap_texts: Arc::default(),
             flow: Arc::default(),
+            traffic: Arc::default(),
             kept_reach: Arc::default(),
             doubts: Arc::default(),
             ..self.clone()
@@ -150,10 +154,10 @@ impl Project {
         memo.clone()
     }
 
-    pub(super) fn reach_at(&self, revision: Revision) -> SharedReach {
+    pub(super) fn reach_at(&self, head: Option<Head>) -> SharedReach {
         let mut kept = self.kept_reach.lock().unwrap_or_else(PoisonError::into_inner);
-        if kept.revision != revision {
-            let new = KeptReach { revision, graph: SharedReach::default() };
+        if kept.head != head {
+            let new = KeptReach { head, graph: SharedReach::default() };
             let old = std::mem::replace(&mut *kept, new);
             // The answer need not wait while that is freed.
             std::thread::spawn(move || drop(old));

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::{Analysis, plain};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result, warn};
-use crate::index::MODULE_NAME;
+use crate::http::Scope;
+use crate::index::{Head, MODULE_NAME};
 use crate::lang::{self, Language};
 use crate::query::naming::{self, Named};
 use crate::reach::{Change, Depths, Invocation, LazyReach, Link, Runner, Selection, Test};
@@ -50,12 +51,17 @@ pub(super) fn side_by_side<A: Send, B>(
 }
 
 impl Analysis {
-    pub(super) fn reach(&self) -> &Arc<LazyReach> {
-        self.reach.get_or_init(|| {
-            let shared = self.project.reach_at(self.revision());
-            let reach = LazyReach::new(self.root(), self.snapshot(), shared);
+    pub(super) fn reach(&self) -> Result<&Arc<LazyReach>> {
+        if let Some(known) = self.reach.get() {
+            return Ok(known);
+        }
+        let traffic = self.traffic(Scope::Routed)?;
+        let head = Head::of(self.snapshot())?;
+        Ok(self.reach.get_or_init(|| {
+            let shared = self.project.reach_at(head);
+            let reach = LazyReach::new(self.root(), self.snapshot(), traffic, shared);
             reach.quiet_since(self.fresh.quiet_since).into()
-        })
+        }))
     }
 
     /// An edit to `symbol`, or without one, all that differs from the git ref.
@@ -70,7 +76,8 @@ impl Analysis {
         }
         // To parse the files as they were takes a while, in which the graph can be built.
         let is_needed = !change.is_empty();
-        let build = || is_needed.then(|| self.selecting(|it| self.reach().get(it))).transpose();
+        let graph = || self.reach().and_then(|reach| self.selecting(|cancel| reach.get(cancel)));
+        let build = || is_needed.then(graph).transpose();
         let (built, added) = side_by_side(build, || self.add_edited_symbols(&mut change));
         built.and(added).map(|()| change)
     }
@@ -124,8 +131,9 @@ impl Analysis {
     }
 
     fn selection(&self, change: &Change, depths: Depths) -> Result<Selection<'_>> {
+        let reach = self.reach()?;
         self.selecting(|cancel| {
-            let reach = self.reach().get(cancel)?;
+            let reach = reach.get(cancel)?;
             reach.selection(reach.targets(self.snapshot(), change, cancel)?, depths, cancel)
         })
     }

@@ -56,6 +56,9 @@ impl Builder<'_> {
         self.declared.entry((scope, name)).or_insert(def);
         self.add_symbol(def, mark, written);
         self.describe(def, mark);
+        if kind == Kind::Variant {
+            self.facts[def].value = self.part(mark, Part::Value, Position::Value);
+        }
         if flags.contains(Flags::FORWARD) {
             let targets = self.list(mark, Part::Value, Position::Value);
             let value = self.push_expr(Form::Either(targets), written_in, mark.span.start);

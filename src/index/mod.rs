@@ -7,6 +7,7 @@ mod examine;
 pub mod flow;
 mod gaps;
 mod home;
+mod inspect;
 mod links;
 mod load;
 mod manifest;
@@ -30,7 +31,7 @@ pub use changes::RELATIONS as CHANGE_RELATIONS;
 pub use home::Home;
 pub use manifest::{Head, Revision};
 pub(crate) use rows::push;
-pub use rows::{ID_BITS, MODULE_NAME, RuleRow, site_id};
+pub use rows::{ID_BITS, Ids, MODULE_NAME, RuleRow, site_id};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result, tell};

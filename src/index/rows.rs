@@ -86,6 +86,13 @@ impl Ids<'_> {
         self.table.known[symbol.file.index()].get_or_init(all)[symbol.id.0 as usize]
     }
 
+    /// The file at a path, and the position among its sites of the one with this id.
+    pub fn site(&self, path: &str, site: i64) -> Option<(FileId, usize)> {
+        let file = self.program.find(path)?;
+        let first = site_id(self.of(file.at(SymbolIndex::FILE)), 0);
+        Some((file, (site - first).rem_euclid(1 << ID_BITS) as usize))
+    }
+
     /// A link's module is its own.
     fn of_file(&self, file: FileId) -> Box<[i64]> {
         let path = self.program.path(file);

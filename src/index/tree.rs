@@ -87,17 +87,28 @@ impl<'a> Tree<'a> {
         changes: &Changes,
         each: impl Fn(&Ids, FileId, Edges) -> T + Sync,
     ) -> Result<Option<Resolved<T>>> {
-        let stored = self.stored;
-        let read = |key: RecordKey| or_interrupt(stored?.record(key.to_bytes(), <[u8]>::to_vec));
-        let records = Records(stored.map(|_| &read as _));
         let table = IdTable::new(files, &links::originals(self.entries));
-        let update = || {
+        self.with_records(|records| {
             resolve::update(files, self, records, changes, |program, file| {
                 let ids = table.in_job(program);
                 each(&ids, file, links::own_edges(&ids, file))
             })
-        };
-        match catch_unwind(AssertUnwindSafe(update)).map_err(|why| why.downcast::<Interruption>()) {
+        })
+    }
+
+    /// Lets `job` read the files as they were resolved. There is no result if facts have been lost.
+    pub fn inspect<T>(&self, files: &Files, job: impl FnOnce(&Ids) -> T) -> Result<Option<T>> {
+        let table = IdTable::new(files, &links::originals(self.entries));
+        self.with_records(|records| {
+            resolve::inspect(files, self, records, |program| job(&table.in_job(program)))
+        })
+    }
+
+    fn with_records<T>(&self, job: impl FnOnce(Records) -> T) -> Result<Option<T>> {
+        let stored = self.stored;
+        let read = |key: RecordKey| or_interrupt(stored?.record(key.to_bytes(), <[u8]>::to_vec));
+        let job = || job(Records(stored.map(|_| &read as _)));
+        match catch_unwind(AssertUnwindSafe(job)).map_err(|why| why.downcast::<Interruption>()) {
             Ok(resolved) => Ok(Some(resolved)),
             Err(Ok(interruption)) => match *interruption {
                 Interruption::LostFacts => Ok(None),

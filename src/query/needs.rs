@@ -6,6 +6,7 @@ use super::library::Saved;
 use super::syntax::{Application, Atom, Body, Expr, ParamType, Shape, Span};
 use super::{Argument, Library, Query};
 use crate::error::Result;
+use crate::reach::{Algorithm, ComputedRelation};
 use crate::store::Snapshot;
 
 /// The built-in rules whose first column is an input.
@@ -18,6 +19,8 @@ pub struct Needs {
     pub has_flow: bool,
     /// A file of the project adds rows to a shared rule that it uses.
     pub has_additions: bool,
+    /// It uses the graph of what may run.
+    pub has_reach: bool,
     /// The name of such a rule, and a text that it is given.
     pub inputs: BTreeSet<(String, String)>,
 }
@@ -71,8 +74,12 @@ impl Query {
                 Body::Algorithm { inputs, .. } => inputs.iter().any(|input| reads_flow(input, &[])),
                 Body::Constant(_) => false,
             });
+            needs.has_reach |= query.definitions.iter().any(|definition| {
+                matches!(&definition.body, Body::Algorithm { name, .. } if Algorithm::named(name.text()).is_some())
+            });
             for atom in query.atoms() {
                 if let Atom::Relation { name, .. } = atom {
+                    needs.has_reach |= ComputedRelation::named(name.text()).is_some();
                     needs.relations.insert(name.text().to_owned());
                 } else if let Atom::Application(application) = atom
                     && let Some(saved) = query.saved_rule(library, application.name.text())

@@ -100,6 +100,20 @@ pub enum Hub {
     SharedSetup(usize),
     /// The JavaScript sources in a folder, for an import of what is built from them.
     Sources(String),
+    /// A route, by its position among the endpoints.
+    Route(usize),
+    /// The routes of one method, or all of them.
+    Routes(Family, String),
+    /// The routes that take any method.
+    Unrestricted(Family),
+    /// What a server in another process has run before a request comes.
+    Server(Family),
+    /// A server of the project's may be running.
+    Listening,
+    /// It may get requests that the code does not show.
+    Serving(Family),
+    /// That is so, and this node is live.
+    WhileServing(Family, Node),
 }
 
 /// Why one node leads to another.
@@ -122,6 +136,10 @@ pub enum How {
     Template,
     Config,
     Program,
+    Request,
+    /// A request that may go there, or what serving one takes.
+    Url,
+    Injection,
 }
 
 impl How {
@@ -143,14 +161,17 @@ impl How {
             Self::Template => "template",
             Self::Config => "config",
             Self::Program => "program",
+            Self::Request => "request",
+            Self::Url => "url",
+            Self::Injection => "injection",
         }
     }
 
     /// Whether the code says so, as opposed to only allowing it.
     #[inline]
     pub fn is_resolved(self) -> bool {
-        use How::{Call, Dispatch, Fixture, Inline, Part, Read};
-        matches!(self, Call | Read | Dispatch | Inline | Fixture | Part)
+        use How::{Call, Dispatch, Fixture, Injection, Inline, Part, Read, Request};
+        matches!(self, Call | Read | Dispatch | Inline | Fixture | Part | Request | Injection)
     }
 }
 
@@ -191,6 +212,10 @@ impl Edges {
         let mut chunk = Vec::with_capacity(Self::CHUNK_LENGTH);
         chunk.push(first);
         self.chunks.push(chunk);
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
+        self.chunks.iter_mut().flatten()
     }
 
     /// Adds the edges of `other`, with other numbers for their nodes.
@@ -255,6 +280,21 @@ impl Hubs {
         self.nodes.contains_key(hub)
     }
 
+    /// A hub that nothing leads to may have no node.
+    pub fn find(&self, hub: &Hub) -> Option<Node> {
+        self.nodes.get(hub).copied()
+    }
+
+    #[inline]
+    pub fn symbol_at(&self, node: Node) -> Option<SymbolId> {
+        (node.position() < self.first).then_some(SymbolId(node.position() as u32 / 2))
+    }
+
+    #[inline]
+    pub fn hub_at(&self, node: Node) -> Option<&Hub> {
+        self.listed.get(node.position().checked_sub(self.first)?)
+    }
+
     pub fn nth(&self, position: usize) -> Option<(Node, Hub)> {
         Some((Node::at(self.first + position), self.listed.get(position)?.clone()))
     }
@@ -277,17 +317,17 @@ impl Graph {
 
     #[inline]
     pub fn symbol_at(&self, node: Node) -> Option<SymbolId> {
-        (node.position() < self.hubs.first).then_some(SymbolId(node.position() as u32 / 2))
+        self.hubs.symbol_at(node)
     }
 
     #[inline]
     pub fn hub_at(&self, node: Node) -> Option<&Hub> {
-        self.hubs.listed.get(node.position().checked_sub(self.hubs.first)?)
+        self.hubs.hub_at(node)
     }
 
     /// A hub that nothing leads to may have no node.
     pub fn hub(&self, hub: &Hub) -> Option<Node> {
-        self.hubs.nodes.get(hub).copied()
+        self.hubs.find(hub)
     }
 
     #[inline]

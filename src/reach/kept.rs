@@ -7,6 +7,7 @@ use super::Reach;
 use super::memo::Memo;
 use crate::cancel::Cancel;
 use crate::error::Result;
+use crate::http::Traffic;
 use crate::source::Root;
 use crate::store::Snapshot;
 
@@ -27,6 +28,7 @@ struct CheckedReach {
 pub struct LazyReach {
     root: Root,
     pub(super) snapshot: Snapshot,
+    traffic: Arc<Traffic>,
     shared: SharedReach,
     /// A graph that was true at this time or later will do.
     as_of: Instant,
@@ -71,10 +73,16 @@ impl CheckedReach {
 }
 
 impl LazyReach {
-    pub fn new(root: &Root, snapshot: &Snapshot, shared: SharedReach) -> Self {
+    pub fn new(
+        root: &Root,
+        snapshot: &Snapshot,
+        traffic: Arc<Traffic>,
+        shared: SharedReach,
+    ) -> Self {
         Self {
             root: root.clone(),
             snapshot: snapshot.clone(),
+            traffic,
             shared,
             as_of: Instant::now(),
             own: OnceLock::new(),
@@ -108,9 +116,10 @@ impl LazyReach {
     fn built<'g>(&self, generation: &'g Generation, cancel: &Cancel) -> Result<&'g CheckedReach> {
         let root = self.root.clone();
         let snapshot = self.snapshot.clone();
+        let traffic = self.traffic.clone();
         generation.get(cancel, move |cancel| {
             let checked = Instant::now().into();
-            Ok(CheckedReach { reach: Reach::new(&root, &snapshot, cancel)?, checked })
+            Ok(CheckedReach { reach: Reach::new(&root, &snapshot, traffic, cancel)?, checked })
         })
     }
 }

@@ -38,6 +38,7 @@ use std::sync::{Arc, Weak};
 
 use crate::cancel::Cancel;
 use crate::error::Result;
+use crate::http::Traffic;
 use crate::source::Root;
 use crate::store::{Blocks, Snapshot};
 use code::Code;
@@ -57,6 +58,7 @@ pub struct Reach {
     code: Code,
     outside: Outside,
     suite: Suite,
+    traffic: Arc<Traffic>,
     graph: Graph,
     liveness: Memo<Liveness>,
     unread: Memo<Vec<UnreadGroup>>,
@@ -64,7 +66,12 @@ pub struct Reach {
 
 impl Reach {
     #[tracing::instrument(name = "reach", level = "debug", skip_all)]
-    fn new(root: &Root, snapshot: &Snapshot, cancel: &Cancel) -> Result<Arc<Self>> {
+    fn new(
+        root: &Root,
+        snapshot: &Snapshot,
+        traffic: Arc<Traffic>,
+        cancel: &Cancel,
+    ) -> Result<Arc<Self>> {
         let blocks = Blocks::all(snapshot, cancel)?;
         let (code, disk) =
             rayon::join(|| Code::read(snapshot, &blocks, cancel), || Disk::list(root));
@@ -85,13 +92,14 @@ impl Reach {
         );
         let suite = suite?;
         let outside = outside?;
-        let graph = edges::build(&project, &suite, &outside)?;
+        let graph = edges::build(&project, &suite, &outside, &traffic)?;
         Ok(Arc::new_cyclic(|this| Self {
             this: this.clone(),
             disk,
             code,
             outside,
             suite,
+            traffic,
             graph,
             liveness: Memo::default(),
             unread: Memo::default(),

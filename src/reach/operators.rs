@@ -224,11 +224,15 @@ impl Reach {
         if let Some(class) = code.class_of(root) {
             nodes.push(Node::used(code, class));
         }
-        let hubs = if is_module {
+        let mut hubs = if is_module {
             vec![Hub::Main(code[root].file), Hub::Container(code.file_of(root).family())]
         } else {
             vec![Hub::Overrides(root)]
         };
+        // Anything may send requests to a product that runs.
+        if !code[root].is_test {
+            hubs.extend([Hub::Listening, Hub::Serving(code.file_of(root).family())]);
+        }
         nodes.extend(hubs.iter().filter_map(|hub| self.graph.hub(hub)));
         nodes
     }

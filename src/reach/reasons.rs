@@ -5,6 +5,7 @@ use super::code::SymbolId;
 use super::graph::{Edge, How, Hub};
 use super::outside::UseKind;
 use super::search::{Step, Via};
+use crate::http::Endpoint;
 
 impl Reach {
     /// A clause about the symbol that the step arrives at.
@@ -47,6 +48,15 @@ impl Reach {
                 let file = self.outside.file_naming(step.symbol, UseKind::Plugin);
                 format!("{} names it", file.unwrap_or(named_by(UseKind::Config)))
             }
+            How::Request => match self.graph.hub_at(edge.from) {
+                Some(&Hub::Route(route)) => {
+                    let Endpoint { method, path, .. } = &self.traffic.endpoints[route];
+                    format!("it handles {method} {path}, which may be requested{at}")
+                }
+                _ => format!("it is requested{at}"),
+            },
+            How::Url => format!("it takes part in serving a request{at}"),
+            How::Injection => "a framework injects it".to_owned(),
             How::Program => format!("it is a program that may be started{at}"),
         }
     }

@@ -1,10 +1,7 @@
 //! The text of a string that is put together from constants.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::db::{DefRef, ExprRef};
+use super::format::{Filler, Holes, Piece};
 use super::output::ConstantString;
 use super::resolver::Resolver;
 use super::ty::{Found, NameUse, Ty};
@@ -14,29 +11,6 @@ use crate::lang::Effects;
 /// How many expressions one string may be made of. This also ends cycles.
 const MAX_STEPS: u32 = 200;
 const MAX_BYTES: usize = 2000;
-
-/// The holes of a format string, and the signs that only stand for themselves. A group is a key.
-static PERCENT_HOLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"%%|%(?:\((\w+)\)|(\d+)\$|\[(\d+)\])?[-+#0-9.]*[a-zA-Z]")
-        .expect("it is a valid regex")
-});
-static BRACE_HOLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{\{|\}\}|\{(\w*)[^{}]*\}").expect("it is a valid regex"));
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Holes {
-    /// `%s`, with positions from 1.
-    Percent,
-    /// `{}`, with positions from 0.
-    Braces,
-}
-
-impl Holes {
-    fn of(effects: Effects) -> Option<Self> {
-        let percent = effects.contains(Effects::PRINTS).then_some(Self::Percent);
-        percent.or(effects.contains(Effects::FORMATS).then_some(Self::Braces))
-    }
-}
 
 impl ConstantString {
     fn push_text(&mut self, text: &str) {
@@ -290,34 +264,22 @@ impl<'a> Evaluation<'_, 'a> {
         let ConstantString { text: format, is_default, .. } =
             self.of(format).filter(ConstantString::is_whole)?;
         let mut whole = ConstantString { is_default, ..ConstantString::default() };
-        let mut in_order = values.iter().copied();
-        let mut end = 0;
-        let pattern = if holes == Holes::Percent { &PERCENT_HOLE } else { &BRACE_HOLE };
-        for hole in pattern.captures_iter(&format) {
-            let sign = hole.get_match();
-            whole.push_text(&format[end..sign.start()]);
-            end = sign.end();
-            let key = hole.iter().skip(1).flatten().next().map_or("", |key| key.as_str());
-            let position: Option<usize> = key.parse().ok();
-            let value = match (sign.as_str(), position) {
-                (doubled @ ("%%" | "{{" | "}}"), _) => {
-                    whole.push_text(&doubled[1..]);
-                    continue;
+        for piece in holes.pieces(&format) {
+            match piece {
+                Piece::Text(text) => whole.push_text(text),
+                Piece::Hole { key, filler } => {
+                    let value = match filler {
+                        Filler::Position(position) => values.get(position),
+                        Filler::Keyword => values.iter().find(|&&it| self.has_keyword(it, key)),
+                        Filler::Unknown => None,
+                    };
+                    match value {
+                        Some(&value) => _ = self.append(value, &mut whole),
+                        None => whole.push_unknown(key),
+                    }
                 }
-                // What Python's `{0.name}` takes from its value is not known.
-                (written, _) if holes == Holes::Braces && written.contains(['.', '[']) => None,
-                (_, Some(position)) => {
-                    values.get(position.wrapping_sub(usize::from(holes == Holes::Percent))).copied()
-                }
-                _ if key.is_empty() => in_order.next(),
-                _ => values.iter().copied().find(|&value| self.has_keyword(value, key)),
-            };
-            match value {
-                Some(value) => _ = self.append(value, &mut whole),
-                None => whole.push_unknown(key),
             }
         }
-        whole.push_text(&format[end..]);
         Some(whole)
     }
 

@@ -75,6 +75,17 @@ pub fn update<T: Send>(
     Resolved { results, records, unusable_types, library_change: update.library_change }
 }
 
+/// Gives `job` the project as the last stage saw it, with the tables that are stored.
+pub fn inspect<T>(
+    files: &Files,
+    host: &dyn Host,
+    stored: Records,
+    job: impl FnOnce(&Program) -> T,
+) -> T {
+    let shared = Shared { files, host, tables: Tables::new(files, stored) };
+    job(&Program::new(&shared, Stage::Edges, FileId(0)))
+}
+
 struct Update<'a> {
     shared: Shared<'a>,
     stored: Records<'a>,

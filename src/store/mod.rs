@@ -11,6 +11,7 @@ mod overlay;
 mod pending;
 pub mod schema;
 mod sealed;
+pub mod sidecar;
 mod snapshot;
 mod tables;
 mod values;

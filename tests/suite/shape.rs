@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::{Fixture, SHOP, text};
 
 /// Each module imports only from those before it.
-const LAYERS: &str = "error cancel memory settings logging web source lang extract resolve store engine index flow reach query search journal analysis render agent mcp cli";
+const LAYERS: &str = "error cancel memory settings logging web source lang extract resolve store engine index flow http reach query search journal analysis render agent mcp cli";
 const HOMES: [(&str, &str); 4] =
     [("cozo", "engine"), ("heed", "store"), ("rmcp", "mcp"), ("clap", "cli")];
 

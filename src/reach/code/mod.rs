@@ -3,7 +3,7 @@
 mod list;
 mod read;
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, IndexMut, Range, RangeInclusive};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -90,6 +90,7 @@ pub struct Symbol {
     pub file: FileId,
     pub line: u32,
     pub start_line: u32,
+    pub end_line: u32,
     pub exported: bool,
     is_restricted: bool,
     pub is_test: bool,
@@ -129,6 +130,7 @@ pub struct Decorator {
     pub target: Option<SymbolId>,
     pub site: Option<i64>,
     pub registers: bool,
+    pub lines: RangeInclusive<u32>,
 }
 
 impl Decorator {

@@ -59,6 +59,7 @@ impl Code {
             "kind",
             "line",
             "start_line",
+            "end_line",
             "exported",
             "is_restricted",
             "is_test",
@@ -79,6 +80,7 @@ impl Code {
                     kind,
                     line,
                     start_line,
+                    end_line,
                     exported,
                     is_restricted,
                     is_test,
@@ -93,6 +95,7 @@ impl Code {
                     file,
                     line: line.number() as u32,
                     start_line: start_line.number() as u32,
+                    end_line: end_line.number() as u32,
                     exported: exported.is_true(),
                     is_restricted: is_restricted.is_true(),
                     is_test: is_test.is_true(),
@@ -156,14 +159,16 @@ impl Code {
     }
 
     fn read_decorators(&mut self, blocks: &Blocks) -> Result<()> {
-        let columns = ["symbol", "name", "target", "site", "registers", "text"];
-        blocks.scan("decorator", columns, |[symbol, name, target, site, registers, text]| {
+        let columns = ["symbol", "name", "target", "site", "registers", "text", "line", "end_line"];
+        blocks.scan("decorator", columns, |row| {
+            let [symbol, name, target, site, registers, text, line, end_line] = row;
             let Some(symbol) = self.at(symbol) else { return };
             let decorator = Decorator {
                 name: name.text().to_owned(),
                 target: self.at(target),
                 site: site.as_number(),
                 registers: registers.is_true(),
+                lines: line.number() as u32..=end_line.number() as u32,
             };
             if let Some(target) = decorator.target
                 && self[target].is_function()

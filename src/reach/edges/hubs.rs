@@ -99,6 +99,13 @@ impl Builder<'_> {
             | Hub::Plugins(_)
             | Hub::Fixture(_)
             | Hub::AnyFixture
+            | Hub::Route(_)
+            | Hub::Routes(..)
+            | Hub::Unrestricted(_)
+            | Hub::Server(_)
+            | Hub::Listening
+            | Hub::Serving(_)
+            | Hub::WhileServing(..)
             | Hub::Setup(_)
             | Hub::SharedSetup(_) => {}
         }

@@ -6,6 +6,7 @@ mod frameworks;
 mod hubs;
 mod modules;
 mod notes;
+mod requests;
 mod setup;
 mod strings;
 mod uses;
@@ -20,6 +21,7 @@ use super::paths::Paths;
 use super::suite::{ProjectView, Suite};
 use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
+use crate::http::Traffic;
 use crate::store::{Blocks, Cell};
 use notes::Notes;
 
@@ -60,7 +62,12 @@ struct Builder<'a> {
 }
 
 #[tracing::instrument(name = "edges", level = "debug", skip_all)]
-pub fn build(project: &ProjectView, suite: &Suite, outside: &Outside) -> Result<Graph> {
+pub fn build(
+    project: &ProjectView,
+    suite: &Suite,
+    outside: &Outside,
+    traffic: &Traffic,
+) -> Result<Graph> {
     let code = project.code;
     let tables = Tables {
         plugin_keys: outside.uses.iter().filter_map(|found| found.key.as_deref()).collect(),
@@ -88,6 +95,7 @@ pub fn build(project: &ProjectView, suite: &Suite, outside: &Outside) -> Result<
     builder.add_tests()?;
     // Every pass adds hubs, and `Hub::Unnamed` depends on which `Hub::Member`s there are.
     builder.expand_hubs()?;
+    builder.add_traffic(traffic)?;
     Ok(Graph::new(builder.hubs, builder.edges))
 }
 

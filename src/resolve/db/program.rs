@@ -73,6 +73,10 @@ impl<'a> Program<'a> {
         self.shared.files.source(file).path
     }
 
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        self.shared.files.find(FileKey::of(path))
+    }
+
     pub fn key(&self, file: FileId) -> FileKey {
         self.shared.files.source(file).key
     }

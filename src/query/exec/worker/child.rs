@@ -79,7 +79,10 @@ impl Leftovers {
         }
         let supervisor = Supervisor::new(job.limits, &Cancel::default(), Some(give_up));
         let quiet_since = job.quiet_for.and_then(|time| Instant::now().checked_sub(time));
-        let reach = LazyReach::new(root, &snapshot, self.reach.clone()).quiet_since(quiet_since);
+        // A graph that is built without the traffic must not be kept.
+        let shared = job.traffic.as_ref().map(|_| self.reach.clone()).unwrap_or_default();
+        let traffic = job.traffic.unwrap_or_default().into();
+        let reach = LazyReach::new(root, &snapshot, traffic, shared).quiet_since(quiet_since);
         let snapshot = match job.head.filter(|_| job.has_flow) {
             Some(Head { revision, .. }) => {
                 let source = flow::Source { snapshot: &snapshot, revision, folder: store };

@@ -24,6 +24,7 @@ use super::supervisor::Limits;
 use super::{Answer, Wanted};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
+use crate::http::Traffic;
 use crate::index::Head;
 use crate::query::library::SavedText;
 use crate::query::{Argument, Library, Query};
@@ -62,6 +63,8 @@ struct Job {
     arguments: Vec<(String, Argument)>,
     supplied: Vec<Block>,
     has_flow: bool,
+    /// It is there if the query uses the graph of what may run.
+    traffic: Option<Traffic>,
     wanted: Wanted,
 }
 
@@ -88,6 +91,7 @@ pub struct Task<'a> {
     pub arguments: &'a [(String, Argument)],
     pub supplied: Vec<Block>,
     pub has_flow: bool,
+    pub traffic: Option<Traffic>,
     pub cancel: &'a Cancel,
     pub limits: Limits,
     pub quiet_since: Option<Instant>,
@@ -121,6 +125,7 @@ impl Worker {
             arguments: task.arguments.to_vec(),
             supplied: std::mem::take(&mut task.supplied),
             has_flow: task.has_flow,
+            traffic: task.traffic.take(),
             wanted: task.wanted,
         };
         let mut reply = self.ask(&job, &task)?;

@@ -1,0 +1,71 @@
+//! Keeps the traffic of the latest revision, in memory and in a file beside the store.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+
+use super::model::Traffic;
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::index::Head;
+use crate::store::sidecar;
+
+const FILE_NAME: &str = "traffic";
+
+/// Which requests are wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    /// None, if the project has no route.
+    Routed,
+    All,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Entry {
+    head: Option<Head>,
+    scope: Scope,
+    traffic: Traffic,
+}
+
+#[derive(Debug, Default)]
+pub struct KeptTraffic(Mutex<Option<(Option<Head>, Scope, Arc<Traffic>)>>);
+
+impl KeptTraffic {
+    /// `folder` is the store's. One caller works the traffic out while the others wait.
+    pub fn get(
+        &self,
+        head: Option<Head>,
+        scope: Scope,
+        folder: &Path,
+        cancel: &Cancel,
+        work_out: impl FnOnce() -> Result<Traffic>,
+    ) -> Result<Arc<Traffic>> {
+        let serves = |own_head: Option<Head>, own_scope: Scope, traffic: &Traffic| {
+            own_head == head
+                && (own_scope == Scope::All || scope == Scope::Routed || traffic.has_routes())
+        };
+        let mut kept = cancel.lock(&self.0)?;
+        if let Some((.., traffic)) =
+            kept.as_ref().filter(|(head, scope, it)| serves(*head, *scope, it))
+        {
+            return Ok(traffic.clone());
+        }
+        let file = folder.join(FILE_NAME);
+        let saved =
+            sidecar::load::<Entry>(&file).filter(|it| serves(it.head, it.scope, &it.traffic));
+        let entry = match saved {
+            Some(entry) => entry,
+            None => {
+                let entry = Entry { head, scope, traffic: work_out()? };
+                if let Err(error) = sidecar::save(&file, &entry) {
+                    tracing::debug!(%error, "the traffic is not saved");
+                }
+                entry
+            }
+        };
+        let traffic = Arc::new(entry.traffic);
+        *kept = Some((head, entry.scope, traffic.clone()));
+        Ok(traffic)
+    }
+}

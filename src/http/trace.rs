@@ -1,0 +1,341 @@
+//! From the calls of clients to requests, through the functions that wrap those calls.
+//!
+//! A request belongs to the innermost function that knows where it goes. So that of
+//! ``removePet(id) { send("DELETE", `/pets/${id}`) }`` is `removePet`'s: `send` does not know, and
+//! the callers of `removePet` add nothing.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::asking::asked;
+use super::callers::{Callers, Place};
+use super::declared::{ClientCall, Declared, Hint, Topic};
+use super::model::{ANY_METHOD, Client, Endpoint, Matches, Request, Status};
+use super::naming::RouteNames;
+use super::routes::{Routes, Sender};
+use super::url::{Base, Url};
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::index::Ids;
+use crate::resolve::partial::{Call, Evaluator, Function};
+use crate::source::path;
+use crate::store::{Snapshot, schema};
+
+/// How many wrappers may lie between a request and its client.
+const MAX_WRAPPERS: usize = 12;
+/// How many calls of wrappers are looked at in all: these, and some for each call in the project.
+const BASE_EFFORT: u64 = 20_000;
+const EFFORT_PER_CALL: u64 = 2;
+
+/// A request, with what only tracing needs to know of it.
+#[derive(Clone)]
+struct Traced {
+    request: Request,
+    site: Option<i64>,
+    url: Url,
+}
+
+impl Traced {
+    fn is_open(&self) -> bool {
+        self.url.is_open() || self.request.method == ANY_METHOD
+    }
+
+    fn into_possible(self) -> Self {
+        Self { request: self.request.into_possible(), ..self }
+    }
+
+    /// It is the same for requests that differ only in the names of their unknown parts.
+    fn outline(&self) -> (&str, &[String], bool, bool) {
+        let Self { request, url, .. } = self;
+        (&request.method, &url.segments, url.is_foreign, path::is_test(&request.file))
+    }
+}
+
+struct Tracer<'a> {
+    evaluator: Evaluator<'a>,
+    callers: Callers<'a>,
+    routes: Routes<'a>,
+    names: RouteNames<'a>,
+    effort_left: u64,
+    cancel: &'a Cancel,
+}
+
+#[tracing::instrument(level = "debug", skip_all, fields(calls = declared.calls.len()))]
+pub fn requests(
+    snapshot: &Snapshot,
+    ids: &Ids,
+    endpoints: &[Endpoint],
+    declared: &Declared,
+    cancel: &Cancel,
+) -> Result<Vec<Request>> {
+    let calls = snapshot.count(schema::relation("call_site"));
+    let mut tracer = Tracer {
+        evaluator: Evaluator::new(ids.program),
+        callers: Callers { snapshot, ids, known: FxHashMap::default() },
+        routes: Routes::new(
+            endpoints,
+            declared.about(Topic::Ordered).map(|it| &*it.file).collect(),
+        ),
+        names: RouteNames::new(snapshot, endpoints, declared)?,
+        effort_left: BASE_EFFORT + EFFORT_PER_CALL * calls,
+        cancel,
+    };
+    let mut traced = tracer.of_calls(&declared.calls)?;
+    let lines =
+        FxHashSet::from_iter(traced.iter().map(|it| (it.request.file.clone(), it.request.line)));
+    let hidden = declared.about(Topic::Hidden);
+    for hint in
+        hidden.filter(|it| it.text.is_empty() || !lines.contains(&(it.file.clone(), it.line)))
+    {
+        let found = tracer.of_hint(hint).map(Traced::into_possible);
+        traced.extend(found.map(|it| if hint.text.is_empty() { it } else { bounded(it) }));
+    }
+    traced.extend(declared.about(Topic::Declared).filter_map(|hint| tracer.of_hint(hint)));
+
+    let mut requests = Vec::from_iter(traced.into_iter().map(|it| it.request));
+    requests.retain(|it| it.is_stated || it.matches != Matches::default());
+    requests.sort_unstable();
+    requests.dedup();
+    Ok(requests)
+}
+
+/// For text that need not be a URL at all, which then goes nowhere.
+fn bounded(mut traced: Traced) -> Traced {
+    traced.request.matches.is_unbounded = false;
+    traced
+}
+
+impl Tracer<'_> {
+    fn of_calls(&mut self, calls: &[ClientCall]) -> Result<Vec<Traced>> {
+        let known = calls.iter().filter(|call| call.client != Client::Apparent);
+        let known = FxHashSet::from_iter(known.map(|call| call.site));
+        let endpoints = self.routes.endpoints.iter();
+        let registrations = FxHashSet::from_iter(endpoints.map(|it| (&*it.file, it.line)));
+        let mut by_site: FxHashMap<Option<i64>, Vec<Traced>> = FxHashMap::default();
+        for client in calls {
+            let ClientCall { site, caller, ref file, line, .. } = *client;
+            let place = Place { site: Some(site), caller, file: file.clone(), line };
+            let Some(call) = self.callers.call_at(&self.evaluator, &place) else { continue };
+            if client.client == Client::Apparent
+                && (known.contains(&site)
+                    || registrations.contains(&(file, line))
+                    || self.evaluator.passes_function(call))
+            {
+                continue;
+            }
+            for traced in self.trace(client, call, &mut Vec::new(), &place)? {
+                by_site.entry(traced.site).or_default().extend(vetted(traced, client));
+            }
+        }
+        let others = by_site.remove(&None).unwrap_or_default();
+        Ok(by_site.into_values().flat_map(likeliest).chain(others).collect())
+    }
+
+    fn of_hint(&self, hint: &Hint) -> Option<Traced> {
+        let place =
+            Place { site: None, caller: hint.symbol?, file: hint.file.clone(), line: hint.line };
+        let url = Url::parse(&hint.text, Base::Settable);
+        Some(self.matched(&place, &hint.method, url, Client::Network))
+    }
+
+    fn matched(&self, place: &Place, method: &str, url: Url, client: Client) -> Traced {
+        let is_in_process = matches!(client, Client::Test | Client::Redirect);
+        let mut matches =
+            self.routes.matches(&url, Sender { method, file: &place.file, is_in_process });
+        let status = if url.is_foreign && client != Client::Test {
+            Status::External
+        } else if url.is_unknown() {
+            Status::Unknown
+        } else {
+            self.status(&matches)
+        };
+        // The project may be deployed there.
+        if status == Status::External {
+            matches = Matches { possible: matches.sure, ..Matches::default() };
+        }
+        let request = Request {
+            file: place.file.clone(),
+            line: place.line,
+            caller: place.caller,
+            method: method.to_owned(),
+            url: url.text.clone(),
+            client,
+            status,
+            is_stated: true,
+            matches,
+        };
+        Traced { request, site: place.site, url }
+    }
+
+    fn status(&self, matches: &Matches) -> Status {
+        // A route that takes every path says nothing of a URL.
+        let is_telling = |&route: &usize| !self.routes.endpoints[route].path.starts_with("/{*");
+        if !matches.sure.is_empty() {
+            Status::Matched
+        } else if matches.possible.iter().any(is_telling) {
+            Status::Ambiguous
+        } else {
+            Status::Unmatched
+        }
+    }
+
+    /// The requests that a client's call makes when it is reached by `chain`, which ends at `place`.
+    fn trace(
+        &mut self,
+        client: &ClientCall,
+        call: Call,
+        chain: &mut Vec<(Function, Call)>,
+        place: &Place,
+    ) -> Result<Vec<Traced>> {
+        self.cancel.check()?;
+        let here = self.evaluate(client, call, chain, place);
+        let open = self.evaluator.take_open(chain.last().map_or(call, |&(_, outermost)| outermost));
+        let is_settled = here.iter().any(|it| it.request.is_matched())
+            && !here.iter().any(|it| it.request.is_stated && it.is_open());
+        if is_settled || chain.len() == MAX_WRAPPERS {
+            return Ok(here);
+        }
+        for function in open {
+            if chain.iter().any(|&(earlier, _)| earlier == function) {
+                // What a function passes on to itself has been found at its other callers.
+                if here.iter().all(|it| it.url.is_unknown()) {
+                    return Ok(Vec::new());
+                }
+                continue;
+            }
+            let uses = self.callers.of(&mut self.evaluator, function, &place.file)?;
+            let effort = (uses.calls.len() + uses.namesakes.len()) as u64;
+            let Some(left) = self.effort_left.checked_sub(effort) else { break };
+            self.effort_left = left;
+            let mut outer = Vec::new();
+            for (place, caller) in &uses.calls {
+                chain.push((function, *caller));
+                outer.extend(self.trace(client, call, chain, place)?);
+                chain.pop();
+            }
+            if !tell_more(&outer, &here) {
+                continue;
+            }
+            for (place, caller) in &uses.namesakes {
+                chain.push((function, *caller));
+                let found = self.evaluate(client, call, chain, place).into_iter();
+                outer.extend(found.filter_map(of_namesake));
+                chain.pop();
+                self.evaluator.take_open(call);
+            }
+            for place in &uses.references {
+                let open = here.iter().map(|it| (&it.request.method, it.url.clone()));
+                let open =
+                    open.map(|(method, url)| self.matched(place, method, url, client.client));
+                outer.extend(open.map(Traced::into_possible));
+            }
+            return Ok(outer);
+        }
+        Ok(here)
+    }
+
+    fn evaluate(
+        &mut self,
+        client: &ClientCall,
+        call: Call,
+        chain: &[(Function, Call)],
+        place: &Place,
+    ) -> Vec<Traced> {
+        let run = self.evaluator.run(call, chain);
+        let asked = asked(&mut self.evaluator, &run, client);
+        let mut found = Vec::new();
+        for text in &asked.urls {
+            // Django's `redirect` takes the name of a route too.
+            let urls = match self.names.paths(&text.text) {
+                paths @ [_, ..]
+                    if client.client == Client::Redirect && !text.text.contains('/') =>
+                {
+                    paths.iter().map(|&path| path.to_owned()).collect()
+                }
+                _ => self.names.expanded(&text.text),
+            };
+            for url in urls {
+                for method in &asked.methods {
+                    let url = Url::parse(&url, asked.base);
+                    let traced = self.matched(place, &method.text, url, client.client);
+                    let is_doubtful = text.is_doubtful || method.is_doubtful;
+                    found.push(if is_doubtful { traced.into_possible() } else { traced });
+                }
+            }
+        }
+        found
+    }
+}
+
+/// Whether the requests of a function's callers tell more than those that it makes by itself.
+fn tell_more(outer: &[Traced], here: &[Traced]) -> bool {
+    let known = FxHashSet::from_iter(here.iter().flat_map(|it| &it.request.matches.sure));
+    let mut reached = outer.iter().flat_map(|it| &it.request.matches.sure);
+    if reached.any(|route| !known.contains(route)) {
+        return true;
+    }
+    let is_new = |it: &Traced| here.iter().all(|own| own.outline() != it.outline());
+    known.is_empty() && here.iter().any(Traced::is_open) && outer.iter().any(is_new)
+}
+
+/// A call that only has a wrapper's name counts if it is given a path, or stands in a test and is given
+/// what is not known.
+fn of_namesake(traced: Traced) -> Option<Traced> {
+    let is_in_test = path::is_test(&traced.request.file);
+    match (traced.url.is_unknown(), is_in_test) {
+        (true, true) => Some(traced.into_possible()),
+        (true, false) => None,
+        (false, _) => Some(bounded(traced.into_possible())),
+    }
+}
+
+/// A call that only looks like a request must have a URL that looks like one too.
+fn vetted(traced: Traced, call: &ClientCall) -> Option<Traced> {
+    let is_path = traced.url.has_slash() && !traced.url.is_unknown();
+    match call.client {
+        Client::Network | Client::Test => Some(traced),
+        Client::Redirect => Some(traced.into_possible()),
+        Client::Apparent if is_path || (traced.request.is_matched() && !call.is_resolved) => {
+            Some(traced)
+        }
+        Client::Apparent if call.is_resolved => None,
+        Client::Apparent => of_namesake(traced),
+    }
+}
+
+/// Of the requests that one site may make, those that are stated are the best known. A URL that is put
+/// together by conditions has forms that cannot happen, and those match no route.
+fn likeliest(mut all: Vec<Traced>) -> Vec<Traced> {
+    let grade = |it: &Traced| {
+        let request = &it.request;
+        let is_exact = request.is_matched() && !request.matches.is_inferred;
+        let is_telling = request.status != Status::Unknown;
+        (
+            request.is_stated,
+            is_exact,
+            request.is_matched(),
+            is_telling,
+            request.client != Client::Apparent,
+            request.is_matched() || it.url.base != Base::Unknown,
+        )
+    };
+    let Some(best) = all.iter().map(grade).max() else { return all };
+    let has_match = all.iter().any(|it| it.request.is_matched());
+    all.sort_by_cached_key(|it| {
+        (it.url.base == Base::Unknown, std::cmp::Reverse(it.url.text.len()), it.request.clone())
+    });
+    let mut seen = FxHashSet::default();
+    let mut kept = Vec::new();
+    for traced in all {
+        let Request { method, matches, is_stated, .. } = &traced.request;
+        let path = if has_match { Vec::new() } else { traced.url.segments.clone() };
+        let is_best = *is_stated && grade(&traced) == best;
+        if is_best && seen.insert((method.clone(), matches.sure.clone(), path)) {
+            kept.push(traced);
+        } else if has_match && !traced.url.is_unknown() {
+            kept.push(bounded(traced.into_possible()));
+        } else {
+            kept.push(traced.into_possible());
+        }
+    }
+    kept
+}

@@ -1,0 +1,297 @@
+//! The values of variables, parameters, fields and the receiver.
+
+use std::rc::Rc;
+
+use super::evaluator::Evaluator;
+use super::value::{
+    Bound, Closure, Frame, Frames, MAX_ALTERNATIVES, Passing, Text, Value, concatenated, outward,
+};
+use crate::extract::facts::{Def, Flags, Form, Kind, Store};
+use crate::resolve::db::{DefRef, ExprRef};
+use crate::resolve::ty::{Candidate, Found, MAX_ASSIGNMENTS, NameUse};
+
+impl Evaluator<'_> {
+    /// The definitions that a name or a member may mean, the one in force first.
+    fn bindings(&mut self, expr: ExprRef) -> Rc<[Candidate]> {
+        let resolver = self.resolver(expr.file);
+        for used_as in [NameUse::Value, NameUse::Callable] {
+            if let Some(&Found::Defs(defs)) = resolver.meanings(expr, used_as).first() {
+                return resolver.types.candidates(defs);
+            }
+        }
+        Rc::default()
+    }
+
+    pub(super) fn of_name(&mut self, name: &Bound) -> Vec<Value> {
+        let bindings = self.bindings(name.expr);
+        // Some languages leave `this.` unwritten.
+        if bindings.first().is_some_and(|first| first.receiver.is_object()) {
+            let receivers = self.receiver(name);
+            let members = self.members(&receivers, name);
+            if members.iter().any(Value::is_known) {
+                return members;
+            }
+        }
+        self.of_bindings(&bindings, name)
+    }
+
+    pub(super) fn of_member(&mut self, member: &Bound, object: &Bound) -> Vec<Value> {
+        let mut objects = self.values(object);
+        if objects.is_empty() {
+            return objects;
+        }
+        if objects.iter().all(|it| matches!(it, Value::Unknown(_) | Value::Result(_))) {
+            objects.splice(..0, self.instance_by_type(object.expr));
+        }
+        let mut members = self.members(&objects, member);
+        if members.iter().any(Value::is_known) || members.is_empty() {
+            if matches!(objects[0], Value::Instance(_, None)) {
+                members.retain(Value::is_known);
+            }
+            return members;
+        }
+        let bindings = self.bindings(member.expr);
+        self.of_bindings(&bindings, member)
+    }
+
+    fn members(&mut self, objects: &[Value], member: &Bound) -> Vec<Value> {
+        let facts = self.facts(member.expr.file);
+        let (Form::Name(name) | Form::Member { name, .. }) = facts[member.expr.id].form else {
+            return Value::unknown("");
+        };
+        objects.iter().flat_map(|object| self.item(object, &facts.names[name])).collect()
+    }
+
+    fn instance_by_type(&mut self, expr: ExprRef) -> Option<Value> {
+        let resolver = self.resolver(expr.file);
+        let ty = resolver.value(expr);
+        let class = ty.class_def().filter(|_| ty.is_object() && resolver.is_project_class(ty))?;
+        Some(Value::Instance(class, None))
+    }
+
+    /// The definitions around an expression, the innermost first.
+    pub(super) fn around(&self, expr: ExprRef) -> Vec<DefRef> {
+        let facts = self.facts(expr.file);
+        let defs = facts.outward(facts[expr.id].scope).filter_map(|scope| facts[scope].def);
+        defs.map(|def| expr.with(def)).collect()
+    }
+
+    /// What `this` is at a place.
+    pub(super) fn receiver(&mut self, place: &Bound) -> Vec<Value> {
+        let around = self.around(place.expr);
+        let frames = outward(&place.frames).filter(|frame| around.contains(&frame.function));
+        if let Some(receiver) = frames.filter_map(|frame| frame.receiver.clone()).next() {
+            return vec![receiver];
+        }
+        let program = self.program;
+        self.open.extend(around.iter().find(|&&def| program[def].kind == Kind::Method));
+        let resolver = self.resolver(place.expr.file);
+        let ty = resolver.receiver_at(place.expr.with(program[place.expr].scope));
+        ty.class_def().map_or_else(|| Value::unknown(""), |it| vec![Value::Instance(it, None)])
+    }
+
+    /// A member of an instance, as its own class has it.
+    pub(super) fn member_of(
+        &mut self,
+        class: DefRef,
+        made: &Option<Bound>,
+        name: &str,
+    ) -> Vec<Value> {
+        let resolver = self.resolver(class.file);
+        let instance = resolver.own_instance(class);
+        let word = resolver.word(name);
+        let mut found = [NameUse::Value, NameUse::Callable]
+            .into_iter()
+            .map(|used_as| resolver.member(instance, word, used_as, class.file));
+        let Some(Found::Defs(defs)) = found.find(|it| matches!(it, Found::Defs(_))) else {
+            return Value::unknown(name);
+        };
+        let bindings = resolver.types.candidates(defs);
+        let receiver = Value::Instance(class, made.clone());
+        if self.program[bindings[0].def].kind.is_callable() {
+            return self.of_function(bindings[0].def, &None, Some(receiver));
+        }
+        let outer = self.constructor_frames(class, made);
+        let mut values = Vec::new();
+        for field in bindings.iter().take(MAX_ASSIGNMENTS).map(|binding| binding.def) {
+            let function = self.program.holder(field).unwrap_or(class);
+            let frame = Frame {
+                function,
+                call: None,
+                receiver: Some(receiver.clone()),
+                outer: outer.clone(),
+            };
+            let frames = Some(Rc::new(frame));
+            match self.program[field].value {
+                Some(value) => {
+                    values.extend(self.values(&Bound { expr: field.with(value), frames }))
+                }
+                // A parameter of the constructor may declare the field.
+                None => values.extend(self.constructor_argument(name, &frames)),
+            }
+        }
+        if values.is_empty() { Value::unknown(name) } else { values }
+    }
+
+    fn of_bindings(&mut self, bindings: &[Candidate], place: &Bound) -> Vec<Value> {
+        let name = self.name_of(place.expr);
+        let Some((first, others)) = bindings.split_first() else { return Value::unknown(name) };
+        let mut values = self.of_definition(first.def, place, None);
+        // Which branch an assignment stands in is not known, so an earlier one may be in force.
+        let program = self.program;
+        for other in others.iter().take(MAX_ASSIGNMENTS).map(|other| other.def) {
+            let Def { kind, visible, flags, .. } = program[other];
+            let has_begun =
+                other.file != place.expr.file || visible.start <= program[place.expr].at;
+            let is_rebound = program[other.file].rules.assignment_declares_fields
+                && program[other].scope == program[first.def].scope;
+            if kind.is_variable() && has_begun && is_rebound && !flags.contains(Flags::NARROWING) {
+                let earlier = self.of_definition(other, place, None);
+                values.extend(earlier.into_iter().map(Value::into_doubtful));
+            }
+        }
+        for value in &mut values {
+            if let Value::Unknown(own) = value
+                && own.is_empty()
+            {
+                name.clone_into(own);
+            }
+        }
+        values
+    }
+
+    /// `place` is where it is used.
+    pub(super) fn of_definition(
+        &mut self,
+        def: DefRef,
+        place: &Bound,
+        receiver: Option<Value>,
+    ) -> Vec<Value> {
+        let Def { kind, value, flags, .. } = self.program[def];
+        let initial = match (kind, value) {
+            _ if self.program.is_library(def.file) => return Value::unknown(""),
+            _ if kind.is_callable() => return self.of_function(def, &place.frames, receiver),
+            (Kind::Object, _) if matches!(self.program[place.expr].form, Form::Def(_)) => {
+                return vec![Value::Collection(place.clone(), None)];
+            }
+            (Kind::Object, _) => return vec![Value::Instance(def, None)],
+            (Kind::Class, _) => return vec![Value::Class(def)],
+            (Kind::Parameter, _) if flags.contains(Flags::RECEIVER) => return self.receiver(place),
+            (Kind::Parameter, _) => self.of_parameter(def, place),
+            (_, Some(value)) if kind.is_variable() || kind == Kind::Variant => {
+                self.values(&Bound { expr: def.with(value), frames: place.frames.clone() })
+            }
+            _ => Value::unknown(""),
+        };
+        let held = |value| match value {
+            Value::Collection(literal, None) => Value::Collection(literal, Some(def)),
+            other => other,
+        };
+        self.with_assignments(def, place, initial).into_iter().map(held).collect()
+    }
+
+    pub(super) fn of_function(
+        &mut self,
+        function: DefRef,
+        frames: &Frames,
+        receiver: Option<Value>,
+    ) -> Vec<Value> {
+        if self.program.is_library(function.file) {
+            return Value::unknown("");
+        }
+        let function = self.resolver(function.file).body_of(function);
+        let closure = Closure { function, frames: frames.clone(), receiver };
+        if self.program[function].flags.contains(Flags::PROPERTY) {
+            self.results(&closure, None)
+        } else {
+            vec![Value::Function(closure.into())]
+        }
+    }
+
+    pub(super) fn of_parameter(&mut self, parameter: DefRef, place: &Bound) -> Vec<Value> {
+        let program = self.program;
+        let name = program.word_of(parameter).text.trim_start_matches('$');
+        let function = program.holder(parameter);
+        let frames = outward(&place.frames).filter(|frame| Some(frame.function) == function);
+        let call = frames.filter_map(|frame| frame.call.as_ref()).next();
+        let Some((function, call)) = function.zip(call) else {
+            self.open.extend(function);
+            return Value::unknown(name);
+        };
+        let Def { flags, value: default, .. } = program[parameter];
+        let all = program.parameters(function).iter().map(|&id| function.with(id));
+        let mut written = all.filter(|&it| !program[it].flags.contains(Flags::RECEIVER));
+        let position = written.position(|it| it == parameter);
+        if flags.intersects(Flags::VARIADIC | Flags::VARIADIC_KEYWORDS) {
+            return vec![Value::Rest(call.clone(), position.unwrap_or_default())];
+        }
+        let position = position.filter(|_| !flags.contains(Flags::KEYWORD_ONLY));
+        let passed = self.argument(call, Passing { position, keyword: Some(name) });
+        match default.filter(|_| passed.is_empty()) {
+            Some(default) => {
+                self.values(&Bound { expr: parameter.with(default), frames: place.frames.clone() })
+            }
+            None => passed,
+        }
+    }
+
+    /// Adds what a variable is given later, up to the place of its use.
+    fn with_assignments(
+        &mut self,
+        variable: DefRef,
+        place: &Bound,
+        mut values: Vec<Value>,
+    ) -> Vec<Value> {
+        let facts = self.facts(variable.file);
+        let Def { name, flags, symbol, visible, scope, value: first, .. } = facts[variable.id];
+        let is_reassigned = flags.contains(Flags::REASSIGNED);
+        if symbol.is_some() && !is_reassigned {
+            return values;
+        }
+        let end = if symbol.is_some() { u32::MAX } else { self.program[place.expr].at };
+        let mut is_explained = !is_reassigned;
+        for &Store { target, value, is_addition } in &facts.values.stores {
+            let target = facts[target];
+            let assigned = Bound { expr: variable.with(value), frames: place.frames.clone() };
+            match target.form {
+                // The default in a pattern.
+                Form::Def(def) if def == variable.id && values.is_empty() => {
+                    values = self.values(&assigned);
+                }
+                Form::Name(own)
+                    if own == name
+                        && visible.has(target.at)
+                        && facts.outward(target.scope).any(|outer| outer == scope) =>
+                {
+                    is_explained = true;
+                    if target.at < end
+                        && Some(value) != first
+                        && !self.assigning.contains(&assigned.expr)
+                    {
+                        self.assign(&assigned, is_addition, &mut values);
+                    }
+                }
+                _ => {}
+            }
+        }
+        // In most languages, what `+=` adds is not recorded.
+        if !is_explained {
+            let heads = self.as_texts(values.clone(), "");
+            let longer = concatenated(heads, &[Text::unknown("")]);
+            values.extend(longer.into_iter().map(|text| Value::Text(text).into_doubtful()));
+        }
+        values
+    }
+
+    fn assign(&mut self, assigned: &Bound, is_addition: bool, values: &mut Vec<Value>) {
+        self.assigning.push(assigned.expr);
+        if is_addition {
+            let heads = self.as_texts(values.clone(), "");
+            values.extend(concatenated(heads, &self.texts(assigned)).into_iter().map(Value::Text));
+        } else {
+            values.extend(self.values(assigned));
+        }
+        self.assigning.pop();
+        values.truncate(2 * MAX_ALTERNATIVES);
+    }
+}
