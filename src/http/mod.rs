@@ -11,6 +11,7 @@ mod model;
 mod naming;
 mod routes;
 mod rows;
+mod subclasses;
 mod trace;
 mod url;
 

@@ -12,6 +12,7 @@ use super::declared::{ClientCall, Declared, Hint, Topic};
 use super::model::{ANY_METHOD, Client, Endpoint, Matches, Request, Status};
 use super::naming::RouteNames;
 use super::routes::{Routes, Sender};
+use super::subclasses::Subclasses;
 use super::url::{Base, Url};
 use crate::cancel::Cancel;
 use crate::error::Result;
@@ -68,8 +69,10 @@ pub fn requests(
     cancel: &Cancel,
 ) -> Result<Vec<Request>> {
     let calls = snapshot.count(schema::relation("call_site"));
+    let subclasses = Subclasses::new(snapshot, ids, cancel)?;
+    let overriders = |class, name: &str| subclasses.overriding(class, name);
     let mut tracer = Tracer {
-        evaluator: Evaluator::new(ids.program),
+        evaluator: Evaluator::new(ids.program, &overriders),
         callers: Callers { snapshot, ids, known: FxHashMap::default() },
         routes: Routes::new(
             endpoints,

@@ -86,6 +86,13 @@ impl Ids<'_> {
         self.table.known[symbol.file.index()].get_or_init(all)[symbol.id.0 as usize]
     }
 
+    /// The symbol with this id in the file at a path.
+    pub fn symbol(&self, path: &str, id: i64) -> Option<SymbolRef> {
+        let file = self.program.find(path)?;
+        let count = self.program[file].facts.symbols.len() as u32;
+        (0..count).map(|index| file.at(SymbolIndex(index))).find(|&symbol| self.of(symbol) == id)
+    }
+
     /// The file at a path, and the position among its sites of the one with this id.
     pub fn site(&self, path: &str, site: i64) -> Option<(FileId, usize)> {
         let file = self.program.find(path)?;

@@ -16,6 +16,7 @@ impl Evaluator<'_> {
             }
             Value::Rest(call, _) => this.argument(call, Passing::by(key)),
             Value::Instance(class, made) => this.member_of(*class, made, key),
+            Value::Class(class) => this.member_of(*class, &None, key),
             Value::Result(call) => this.item_of_result(call, key),
             _ => Value::unknown(key),
         })

@@ -7,6 +7,7 @@ use crate::extract::Facts;
 use crate::extract::facts::{ExprId, Form, List, Shape};
 use crate::resolve::db::{DefRef, ExprRef, FileId, Program};
 use crate::resolve::format::{Filler, Holes, Piece};
+use crate::resolve::output::SymbolRef;
 use crate::resolve::resolver::Resolver;
 
 /// How many expressions one question may look at, and how deep. These also end cycles.
@@ -14,7 +15,11 @@ const MAX_STEPS: u32 = 2000;
 const MAX_DEPTH: u32 = 150;
 const MAX_BYTES: usize = 2000;
 
+/// Gives the nearest subclasses of a class that have a member of this name of their own.
+pub type Overriders<'a> = &'a dyn Fn(SymbolRef, &str) -> Vec<SymbolRef>;
+
 pub struct Evaluator<'a> {
+    pub(super) overriders: Overriders<'a>,
     pub(super) program: &'a Program<'a>,
     /// A resolver sees all files by the rules of its own.
     resolvers: FxHashMap<FileId, Resolver<'a>>,
@@ -34,8 +39,9 @@ impl Bound {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(program: &'a Program<'a>) -> Self {
+    pub fn new(program: &'a Program<'a>, overriders: Overriders<'a>) -> Self {
         Self {
+            overriders,
             program,
             resolvers: FxHashMap::default(),
             open: Vec::new(),
@@ -201,9 +207,21 @@ impl<'a> Evaluator<'a> {
             if position > 0 {
                 wholes = concatenated(wholes, &[Text::new(separator)]);
             }
-            wholes = concatenated(wholes, &self.texts(piece));
+            let starts_segment = wholes.iter().all(|whole| whole.text.ends_with('/'));
+            let tails = if starts_segment { self.segment(piece) } else { self.texts(piece) };
+            wholes = concatenated(wholes, &tails);
         }
         wholes
+    }
+
+    /// A variable or a field that starts empty has been given something by the time it is a segment.
+    fn segment(&mut self, piece: &Bound) -> Vec<Text> {
+        let mut texts = self.texts(piece);
+        let is_named = matches!(self.program[piece.expr].form, Form::Name(_) | Form::Member { .. });
+        if is_named && texts.iter().all(|it| it.text.is_empty()) {
+            texts = vec![Text::unknown(self.name_of(piece.expr))];
+        }
+        texts
     }
 
     pub(super) fn filled(&mut self, format: &Bound, holes: Holes, values: &[Bound]) -> Vec<Text> {

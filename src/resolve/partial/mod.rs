@@ -10,6 +10,7 @@ mod collections;
 mod evaluator;
 mod library;
 mod names;
+mod pytest;
 mod value;
 
 pub use chain::{Call, Function, Run, Runs};

@@ -113,6 +113,13 @@ impl Evaluator<'_> {
         }
         let outer = self.constructor_frames(class, made);
         let mut values = Vec::new();
+        // A data class takes its fields as keywords.
+        if let Some(call) = made.as_ref().filter(|_| outer.is_none()) {
+            values = self.argument(call, Passing::by(name));
+            if values.iter().any(Value::is_known) {
+                return values;
+            }
+        }
         for field in bindings.iter().take(MAX_ASSIGNMENTS).map(|binding| binding.def) {
             let function = self.program.holder(field).unwrap_or(class);
             let frame = Frame {
@@ -130,7 +137,27 @@ impl Evaluator<'_> {
                 None => values.extend(self.constructor_argument(name, &frames)),
             }
         }
-        if values.is_empty() { Value::unknown(name) } else { values }
+        if values.is_empty() {
+            values = Value::unknown(name);
+        }
+        if made.is_none()
+            && values.iter().all(|it| matches!(it, Value::Text(_) | Value::Unknown(_)))
+        {
+            values.extend(self.member_of_subclasses(class, name));
+        }
+        values
+    }
+
+    /// An instance that is known by its type alone may be a subclass's.
+    fn member_of_subclasses(&mut self, class: DefRef, name: &str) -> Vec<Value> {
+        let Some(symbol) = self.program[class].symbol else { return Vec::new() };
+        let mut values = Vec::new();
+        for subclass in (self.overriders)(class.with(symbol), name) {
+            let def = subclass.with(self.facts(subclass.file)[subclass.id].def);
+            let own = self.item(&Value::Instance(def, None), name).into_iter();
+            values.extend(own.map(Value::into_doubtful));
+        }
+        values
     }
 
     fn of_bindings(&mut self, bindings: &[Candidate], place: &Bound) -> Vec<Value> {
@@ -216,7 +243,8 @@ impl Evaluator<'_> {
         let call = frames.filter_map(|frame| frame.call.as_ref()).next();
         let Some((function, call)) = function.zip(call) else {
             self.open.extend(function);
-            return Value::unknown(name);
+            let given = function.and_then(|test| self.parametrized(test, name));
+            return given.unwrap_or_else(|| Value::unknown(name));
         };
         let Def { flags, value: default, .. } = program[parameter];
         let all = program.parameters(function).iter().map(|&id| function.with(id));
