@@ -44,10 +44,15 @@ impl Traced {
         Self { request: self.request.into_possible(), ..self }
     }
 
-    /// It is the same for requests that differ only in the names of their unknown parts.
-    fn outline(&self) -> (&str, &[String], bool, bool) {
-        let Self { request, url, .. } = self;
-        (&request.method, &url.segments, url.is_foreign, path::is_test(&request.file))
+    /// Whether this request of a caller says more than the one that the wrapper makes by itself.
+    fn adds_to(&self, inner: &Self) -> bool {
+        let [own, other] = [self, inner].map(|it| &it.url);
+        let is_in_test = |it: &Self| path::is_test(&it.request.file);
+        self.request.method != inner.request.method
+            || own.is_foreign != other.is_foreign
+            || (other.is_open() && own.segments.len() > other.segments.len())
+            || (other.has_open_end && own.segments != other.segments)
+            || (other.is_unknown() && (!own.is_unknown() || is_in_test(self) != is_in_test(inner)))
     }
 }
 
@@ -276,7 +281,7 @@ fn tell_more(outer: &[Traced], here: &[Traced]) -> bool {
     if reached.any(|route| !known.contains(route)) {
         return true;
     }
-    let is_new = |it: &Traced| here.iter().all(|own| own.outline() != it.outline());
+    let is_new = |it: &Traced| here.iter().all(|own| it.adds_to(own));
     known.is_empty() && here.iter().any(Traced::is_open) && outer.iter().any(is_new)
 }
 

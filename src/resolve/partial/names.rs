@@ -7,6 +7,7 @@ use super::value::{
     Bound, Closure, Frame, Frames, MAX_ALTERNATIVES, Passing, Text, Value, concatenated, outward,
 };
 use crate::extract::facts::{Def, Flags, Form, Kind, Store};
+use crate::lang::Family;
 use crate::resolve::db::{DefRef, ExprRef};
 use crate::resolve::ty::{Candidate, Found, MAX_ASSIGNMENTS, NameUse};
 
@@ -252,6 +253,14 @@ impl Evaluator<'_> {
         let position = written.position(|it| it == parameter);
         if flags.intersects(Flags::VARIADIC | Flags::VARIADIC_KEYWORDS) {
             return vec![Value::Rest(call.clone(), position.unwrap_or_default())];
+        }
+        // The attributes of a JSX tag are one object.
+        let is_keyword = |it: &Bound| matches!(program[it.expr].form, Form::Keyword { .. });
+        if position == Some(0)
+            && program[call.expr.file].family == Family::JavaScript
+            && self.arguments(call).iter().any(is_keyword)
+        {
+            return vec![Value::Rest(call.clone(), 0)];
         }
         let position = position.filter(|_| !flags.contains(Flags::KEYWORD_ONLY));
         let passed = self.argument(call, Passing { position, keyword: Some(name) });
