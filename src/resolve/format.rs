@@ -58,7 +58,8 @@ impl Holes {
             pieces.push(Piece::Text(&format[end..sign.start()]));
             end = sign.end();
             let key = hole.iter().skip(1).flatten().next().map_or("", |key| key.as_str());
-            let filler = match (sign.as_str(), key.parse::<usize>()) {
+            let position: Option<usize> = key.parse().ok();
+            let filler = match (sign.as_str(), position) {
                 (doubled @ ("%%" | "{{" | "}}"), _) => {
                     pieces.push(Piece::Text(&doubled[1..]));
                     continue;
@@ -66,7 +67,7 @@ impl Holes {
                 (written, _) if self == Self::Braces && written.contains(['.', '[']) => {
                     Filler::Unknown
                 }
-                (_, Ok(position)) => {
+                (_, Some(position)) => {
                     Filler::Position(position.wrapping_sub(usize::from(self == Self::Percent)))
                 }
                 _ if key.is_empty() => in_order.next().map_or(Filler::Unknown, Filler::Position),
