@@ -10,3 +10,4 @@
 (binary_expression left: (_) @argument "+" right: (_) @argument) @flow.join
 
 (assignment_statement left: (_) @pattern operator: "=" right: (_) @value) @flow.store
+(return_statement (expression_list . (_) @value)) @flow.result

@@ -16,6 +16,7 @@
 
 (call receiver: (_)? @object method: [(identifier) (constant)] @name arguments: (_)? @arguments) @expr.call
 (pair key: [(hash_key_symbol) @name (simple_symbol) @symbol] value: (_) @value) @expr.keyword
+(argument_list (pair key: (string . (string_content) @name .) value: (_) @value) @expr.keyword)
 ; `f(key:)` passes the variable or the method of that name.
 ((pair key: (hash_key_symbol) @name @expr.name !value) (#set! may_call))
 [(splat_argument (_) @value) (hash_splat_argument (_) @value) (rest_assignment (_) @value)] @expr.spread

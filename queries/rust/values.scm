@@ -7,3 +7,5 @@
 (type_cast_expression value: (_) @value) @flow.same
 ((macro_invocation macro: (identifier) @_name (token_tree . (string_literal) @value) @argument) @flow.format
  (#eq? @_name "format"))
+
+(function_item return_type: (_) body: (block) @value @flow.result)

@@ -83,7 +83,7 @@ impl Role {
             Self::Ignore => 11,
             Self::Use(_) => 12,
             Self::Expr(_) => 13,
-            Self::Flow(Flow::Store | Flow::Yield) => 21,
+            Self::Flow(Flow::Store | Flow::Yield | Flow::Result | Flow::Block) => 21,
             Self::Flow(_) => 20,
             Self::Text(_) => 14,
             Self::Lookup(_) | Self::Main => 15,
@@ -108,6 +108,8 @@ pub enum Flow {
     Same,
     Store,
     Yield,
+    Result,
+    Block,
 }
 
 /// The shapes of expressions, types and patterns.
@@ -240,6 +242,8 @@ fn flow(name: &str) -> Option<Flow> {
         "same" => Flow::Same,
         "store" => Flow::Store,
         "yield" => Flow::Yield,
+        "result" => Flow::Result,
+        "block" => Flow::Block,
         _ => return None,
     })
 }

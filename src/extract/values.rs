@@ -56,7 +56,15 @@ impl Builder<'_> {
         for (index, mark) in self.marks.iter().enumerate() {
             match mark.role {
                 Role::Flow(Flow::Store) => self.read_store(mark),
-                Role::Flow(Flow::Yield) => self.read_yield(mark, self.progress[index].scope),
+                Role::Flow(Flow::Yield) => {
+                    let yielded = self.read_result(mark, self.progress[index].scope);
+                    self.facts.values.yields.extend(yielded);
+                }
+                Role::Flow(Flow::Result) => {
+                    let returned = self.read_result(mark, self.progress[index].scope);
+                    self.facts.values.results.extend(returned);
+                }
+                Role::Flow(Flow::Block) => self.read_block(mark),
                 _ => {}
             }
         }
@@ -77,13 +85,16 @@ impl Builder<'_> {
         }
     }
 
-    fn read_yield(&mut self, mark: &Mark, scope: ScopeId) {
-        let function = self.nearest(scope, Kind::is_callable);
-        let value = self.part(mark, Part::Value, Position::Value);
-        if let Some((function, value)) = function.zip(value) {
-            let value = self.via(mark, value);
-            self.facts.values.yields.push((function, value));
-        }
+    /// The body of the function around a mark, and the value that leaves it there.
+    fn read_result(&mut self, mark: &Mark, scope: ScopeId) -> Option<(ScopeId, ExprId)> {
+        let value = self.part(mark, Part::Value, Position::Value)?;
+        Some((self.nearest(scope, Kind::is_callable)?, self.via(mark, value)))
+    }
+
+    fn read_block(&mut self, mark: &Mark) {
+        let call = self.expr(mark.span, Position::Value);
+        let block = self.part(mark, Part::Value, Position::Value);
+        self.facts.values.blocks.extend(block.map(|block| (call, block)));
     }
 
     fn shape_of(&mut self, mark: &Mark, whole: ExprId) -> Option<Shape> {
@@ -226,7 +237,7 @@ impl Builder<'_> {
 fn has_shape(mark: &Mark) -> bool {
     match mark.role {
         Role::Text(kind) => kind == LiteralKind::String,
-        Role::Flow(flow) => !matches!(flow, Flow::Store | Flow::Yield),
+        Role::Flow(flow) => !matches!(flow, Flow::Store | Flow::Yield | Flow::Result | Flow::Block),
         Role::Expr(Syntax::Spread) => mark.part(Part::Value).is_some(),
         Role::Expr(Syntax::Same | Syntax::Generic) => {
             mark.settings.via.is_some() && mark.part(Part::Argument).is_some()

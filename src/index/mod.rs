@@ -11,6 +11,7 @@ mod inspect;
 mod links;
 mod load;
 mod manifest;
+mod modifiers;
 mod preprocess;
 mod rows;
 mod survey;

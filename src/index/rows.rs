@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifest::{Content, Entry};
+use super::modifiers;
 use super::wiring::{NodeIds, Templates};
 use crate::extract::Facts;
 use crate::extract::facts::{DefId, Flags, Import, SymbolIndex, Timing};
@@ -253,6 +254,8 @@ impl<'a> Rows<'a> {
                 is_test: symbol.is_test || in_test_file,
                 is_restricted: symbol.is_restricted,
             });
+            let id = self.ids.of(self.file.at(index));
+            modifiers::add_rows(&mut self.block, id, &facts.texts[symbol.signature]);
         }
     }
 

@@ -46,8 +46,10 @@ impl<'a> NodeIds<'a> {
         self.add_pairs(block, "receiver", &wiring.receivers);
         self.add_pairs(block, "returns", &wiring.returns);
         self.add_pairs(block, "enclosed", &wiring.enclosed);
+        self.add_pairs(block, "block", &wiring.blocks);
         self.add_parts(block, wiring);
         self.add_functions(block, wiring);
+        self.add_types(block, wiring);
     }
 
     fn add_pairs(&self, block: &mut BlockBuilder, relation: &str, pairs: &[(ValueRef, ValueRef)]) {
@@ -76,6 +78,19 @@ impl<'a> NodeIds<'a> {
                 node: self.of(member.value),
                 object: self.of(member.object),
                 name: member.name.as_deref(),
+            });
+        }
+    }
+
+    fn add_types(&self, block: &mut BlockBuilder<'a>, wiring: &Wiring) {
+        let names = &self.ids.program[self.file].facts.names;
+        let relation = schema::relation("typed");
+        for typed in &wiring.types {
+            push!(block, relation, {
+                node: self.of(typed.node),
+                position: typed.position,
+                r#type: self.ids.of(typed.ty),
+                within: typed.within.map(|name| &names[name]),
             });
         }
     }

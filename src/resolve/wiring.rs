@@ -31,10 +31,13 @@ pub struct Wiring {
     pub returns: Vec<(ValueRef, ValueRef)>,
     /// A site's result and the lambda around it.
     pub enclosed: Vec<(ValueRef, ValueRef)>,
+    /// A site's result and the block that it is given.
+    pub blocks: Vec<(ValueRef, ValueRef)>,
     pub items: Vec<Item>,
     pub members: Vec<Member>,
     pub parameters: Vec<Parameter>,
     pub lambdas: Vec<Lambda>,
+    pub types: Vec<Typed>,
 }
 
 #[derive(Debug)]
@@ -59,7 +62,8 @@ pub struct Member {
 #[derive(Debug)]
 pub struct Parameter {
     pub function: ValueRef,
-    pub position: u32,
+    /// There is none for the receiver of an extension method.
+    pub position: Option<u32>,
     pub name: Name,
     pub value: ValueRef,
 }
@@ -69,4 +73,15 @@ pub struct Lambda {
     pub value: ValueRef,
     pub owner: In<SymbolIndex>,
     pub outer: Option<ValueRef>,
+}
+
+/// A type of the project's in a declared type, or among the type arguments of a call.
+#[derive(Debug)]
+pub struct Typed {
+    pub node: ValueRef,
+    /// That of a parameter or a type argument. There is none for a result or a variable.
+    pub position: Option<u32>,
+    pub ty: In<SymbolIndex>,
+    /// The generic type of which it is an argument.
+    pub within: Option<Name>,
 }

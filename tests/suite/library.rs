@@ -11,7 +11,10 @@ const TESTED_ELSEWHERE: [&str; 6] =
 /// Their rows hold nodes. The tests of the frameworks' files go through them.
 const BENEATH_FRAMEWORKS: &str = "called-on chains injects items-of made member-of mounts moves origins \
     client-calls made-by declared-requests hidden-requests verb-sites client-hidden client-redirects leads-to steps-across \
-    passed route-on router-prefix served site-named traced";
+    passed route-on router-prefix served site-named traced \
+    ancestor annotated aspnet-conventions derives listed listed-at singular wanted \
+    go-call go-registered go-registers go-serves go-tables go-targets \
+    laravel-call laravel-groups laravel-resources rails-call rails-option rails-scopes";
 
 #[test]
 fn every_built_in_query_passes_its_test() {

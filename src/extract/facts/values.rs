@@ -12,6 +12,11 @@ pub struct Values {
     pub stores: Vec<Store>,
     /// The body of a generator, and a value that it yields.
     pub yields: Vec<(ScopeId, ExprId)>,
+    /// The body of a function that declares its type, and a value that it returns. Unlike a scope's
+    /// `returns`, these decide no type, so they are no part of the file's interface.
+    pub results: Vec<(ScopeId, ExprId)>,
+    /// A call, and a block that it is given beside its arguments.
+    pub blocks: Vec<(ExprId, ExprId)>,
     /// Calls of an item or of a result, such as `table[key]()`. Each goes by the name before it.
     pub nameless_calls: Vec<Site>,
 }

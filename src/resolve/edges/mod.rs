@@ -44,7 +44,7 @@ impl Program<'_> {
         resolver.add_not_called_back(&mut edges);
         if flow::is_followed(&self[file]) {
             edges.flow = resolver.flow(&edges);
-            edges.wiring = resolver.wiring();
+            edges.wiring = resolver.wiring(&targets);
         }
         resolver.add_other_includers(&member_objects, &mut edges);
         edges

@@ -3,13 +3,41 @@
 use super::Wirer;
 use crate::extract::facts::{DefId, ExprId, Form, List, Shape};
 use crate::resolve::output::ConstantString;
-use crate::resolve::wiring::{Item, ValueRef};
+use crate::resolve::ty::NameUse;
+use crate::resolve::wiring::{Item, Typed, ValueRef};
 
 impl Wirer<'_, '_> {
     pub(super) fn list(&mut self, whole: ExprId, items: List) -> Option<ValueRef> {
         let list = ValueRef::Expr(whole);
         self.add_items(list, items, 0);
+        if self.resolver.rules.is_go() || self.resolver.rules.is_rust() {
+            self.add_struct(whole, items);
+        }
         Some(list)
+    }
+
+    /// The literal of one of the project's structs has that type, and fills its fields.
+    fn add_struct(&mut self, whole: ExprId, items: List) -> Option<()> {
+        let facts = self.facts;
+        let file = self.resolver.file;
+        let ty = self.resolver.value(file.at(whole));
+        let class = self.resolver.symbol(ty.class_def()?)?;
+        let node = ValueRef::Expr(whole);
+        self.wiring.types.push(Typed { node, position: None, ty: class, within: None });
+        for &item in facts.list(items) {
+            if let Some(Shape::Entry { key, value }) = facts.values.shape(item)
+                && let Form::Name(name) = facts[key].form
+                && self.value(value).is_some()
+            {
+                let word = self.resolver.word(&facts.names[name]);
+                let found = self.resolver.member(ty, word, NameUse::Value, file);
+                let field = self.resolver.variable_among(found);
+                if let Some(field) = field.and_then(|field| self.definition(field.def)) {
+                    self.add_holds(field, value);
+                }
+            }
+        }
+        Some(())
     }
 
     /// Its members with plain names are definitions, and those with quoted names are entries.

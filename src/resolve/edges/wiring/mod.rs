@@ -1,6 +1,7 @@
 //! Finds a file's [`Wiring`]. This file goes over what has a value, and `values` says what that is.
 
 mod items;
+mod types;
 mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::extract::facts::{Def, DefId, ExprId, Facts, Flags, Form, Kind, ScopeId, WHOLE_EXPORT};
 use crate::lang::Family;
 use crate::resolve::lang::javascript::DEFAULT_EXPORT;
+use crate::resolve::output::Targets;
 use crate::resolve::resolver::Resolver;
 use crate::resolve::wiring::{Lambda, ValueRef, Wiring};
 
@@ -27,7 +29,7 @@ struct Wirer<'r, 'a> {
 }
 
 impl Resolver<'_> {
-    pub fn wiring(&mut self) -> Wiring {
+    pub fn wiring(&mut self, targets: &Targets) -> Wiring {
         if matches!(self.family, Family::C | Family::Fortran | Family::Bash) {
             return Wiring::default();
         }
@@ -38,6 +40,9 @@ impl Resolver<'_> {
         for (id, def) in wirer.facts.each_def() {
             wirer.add_definition(id, def);
         }
+        wirer.add_results();
+        wirer.add_blocks();
+        wirer.add_types(targets);
         wirer.wiring
     }
 }
@@ -116,6 +121,28 @@ impl<'r, 'a> Wirer<'r, 'a> {
                 let owner = self.resolver.origin(expr.scope, expr.at).symbol;
                 let outer = self.lambda_around(expr.scope);
                 self.wiring.lambdas.push(Lambda { value: ValueRef::Def(def), owner, outer });
+            }
+        }
+    }
+
+    fn add_results(&mut self) {
+        let facts = self.facts;
+        for &(body, result) in &facts.values.results {
+            if let Some(function) = facts[body].def
+                && let Some(result) = self.value(result)
+            {
+                let function = self.own(function);
+                self.wiring.returns.push((function, result));
+            }
+        }
+    }
+
+    fn add_blocks(&mut self) {
+        for &(call, block) in &self.facts.values.blocks {
+            if let Some(&site) = self.sites.get(&call)
+                && let Some(block) = self.value(block)
+            {
+                self.wiring.blocks.push((ValueRef::Result(site), block));
             }
         }
     }

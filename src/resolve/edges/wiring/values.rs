@@ -44,7 +44,7 @@ impl Wirer<'_, '_> {
             }
             (Some(Shape::Same(inner) | Shape::Slice { list: inner, .. }), _)
             | (_, Form::Keyword { value: inner, .. } | Form::Payload { value: inner, .. })
-            | (_, Form::Generic { base: inner, .. }) => self.value(inner),
+            | (_, Form::Generic { base: inner, .. } | Form::ClassOf(inner)) => self.value(inner),
             (_, Form::Name(_) | Form::Member { .. }) => self.named(expr),
             (_, Form::Call { .. }) => {
                 Some(self.sites.get(&expr).copied().map_or(ValueRef::Expr(expr), ValueRef::Result))
@@ -156,6 +156,11 @@ impl Wirer<'_, '_> {
         if let Some(symbol) = self.resolver.symbol(program.first_part(def)) {
             return Some(ValueRef::Symbol(symbol));
         }
+        // What a struct of Go embeds is no symbol, and lends the struct its methods.
+        if program[def].kind == Kind::Field && self.resolver.rules.is_go() {
+            let holder = program[def.with(program[def].scope)].def?;
+            return self.resolver.symbol(def.with(holder)).map(ValueRef::Symbol);
+        }
         if def.file != self.resolver.file {
             return None;
         }
@@ -184,16 +189,19 @@ impl Wirer<'_, '_> {
         Some(own)
     }
 
-    /// A receiver, such as `self`, has no position.
+    /// A receiver, such as `self`, has no node, unless it is that of an extension method.
     fn add_parameter(&mut self, id: DefId) -> Option<()> {
         let facts = self.facts;
         let scope = &facts[facts[id].scope];
         let receivers =
             usize::from(facts[*scope.parameters.first()?].flags.contains(Flags::RECEIVER));
-        let position = scope.parameters.binary_search(&id).ok()?.checked_sub(receivers)?;
+        let position = scope.parameters.binary_search(&id).ok()?.checked_sub(receivers);
+        if position.is_none() && !facts[scope.def?].flags.contains(Flags::EXTENSION) {
+            return None;
+        }
         let parameter = Parameter {
             function: self.own(scope.def?),
-            position: position as u32,
+            position: position.map(|position| position as u32),
             name: facts[id].name,
             value: ValueRef::Def(id),
         };
