@@ -16,6 +16,8 @@ use crate::resolve::code::{
 /// A larger container, or one that has passed through more functions, is the same for all callers.
 const MAX_COPIED_SLOTS: usize = 8;
 const MAX_COPIES: u8 = 2;
+/// So are the further ones that one call gives back. A recursive function would multiply them.
+const MAX_COPIES_PER_CALL: u8 = 8;
 
 /// The arguments of one call, sorted to the parameters of one function.
 #[derive(Default)]
@@ -100,7 +102,8 @@ impl Solver {
             self.model[parameter].arguments.push((call, argument));
         }
         if let Some((returned, result)) = self.model[function].result.zip(result) {
-            let activation = self.model.activations.push(Activation { function, arguments });
+            let activation =
+                self.model.activations.push(Activation { function, arguments, copies: 0 });
             self.graph.listen(returned, Listener::Return { activation, to: result });
         }
     }
@@ -215,9 +218,14 @@ impl Solver {
         let Container { slots, copies, .. } = &self.model[container];
         let is_passed = |value| matches!(value, Value::Symbolic(it) if self.model[self.model[it].parameter].function == function);
         let is_small = slots.len() <= MAX_COPIED_SLOTS && *copies < MAX_COPIES;
-        if !is_small || !slots.iter().any(|&(_, slot)| self.graph.values(slot).any(is_passed)) {
+        let has_room = self.model[activation].copies < MAX_COPIES_PER_CALL;
+        if !is_small
+            || !has_room
+            || !slots.iter().any(|&(_, slot)| self.graph.values(slot).any(is_passed))
+        {
             return None;
         }
+        self.model[activation].copies += 1;
         let Container { mut slots, is_map, copies } = self.model[container].clone();
         for (_, slot) in &mut slots {
             let to = self.graph.node(Role::Local);

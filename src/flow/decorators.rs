@@ -101,7 +101,11 @@ impl Solver {
     }
 
     /// Where a decorator that may or may not take arguments is given some, its maker is applied.
-    pub fn keep_makers(&self, targets: &mut Vec<Target>) {
+    pub fn keep_makers(&self, targets: &mut Vec<Target>, closures: &Closures) {
+        let is_maker = |target: &Target| closures.called_by_parent.contains(&target.callee);
+        if targets.iter().any(is_maker) {
+            return targets.retain(is_maker);
+        }
         let all = FxHashSet::from_iter(targets.iter().map(|target| target.callee));
         targets.retain(|target| self.parent(target.callee).is_none_or(|it| !all.contains(&it)));
     }

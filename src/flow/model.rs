@@ -241,6 +241,8 @@ pub struct Symbolic {
 pub struct Activation {
     pub function: FunctionId,
     pub arguments: SmallVec<[(ParameterId, NodeId); 2]>,
+    /// How many containers have been made anew for it.
+    pub copies: u8,
 }
 
 /// A read or a write of a member, which is a call if that is a property.

@@ -100,7 +100,7 @@ impl Solver {
             found.extend(self.wrapper_targets(arrival.stop.value, closures));
         }
         if self.model[site].is_decorator {
-            self.keep_makers(&mut found);
+            self.keep_makers(&mut found, closures);
         }
         found
     }

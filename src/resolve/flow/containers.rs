@@ -148,7 +148,7 @@ impl Lowering<'_, '_> {
 
     fn is_struct_literal(&mut self, expr: ExprId) -> bool {
         let ty = self.resolver.value(self.here(expr));
-        self.struct_of(ty).is_some()
+        self.struct_of(ty).is_some() && self.container_named_by(ty).is_none()
     }
 
     fn struct_of(&self, ty: Ty) -> Option<DefRef> {

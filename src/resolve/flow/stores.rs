@@ -15,11 +15,17 @@ impl Lowering<'_, '_> {
     /// Must run before any variable gets its node.
     pub fn find_changed_variables(&mut self) {
         let facts = self.facts;
+        let adds = |effects: Effects| {
+            effects.intersects(Effects::ADDS | Effects::ADDS_ALL | Effects::PUTS)
+        };
         let additions = facts.sites.iter().filter_map(|site| {
-            let effects = self.rules.library.methods.of(&facts.names[site.name]);
-            effects
-                .intersects(Effects::ADDS | Effects::ADDS_ALL | Effects::PUTS)
-                .then_some(site.call)
+            let name = &facts.names[site.name];
+            match facts[site.call].form {
+                Form::Call { arguments, .. } if adds(self.rules.library.functions.of(name)) => {
+                    facts.list(arguments).first().copied()
+                }
+                _ => adds(self.rules.library.methods.of(name)).then_some(site.call),
+            }
         });
         let targets = facts.values.stores.iter().map(|store| store.target);
         let mut pending = Vec::from_iter(additions.chain(targets));

@@ -102,6 +102,8 @@ impl Lowering<'_, '_> {
         if let Some(&known) = self.may_hold_function.get(&ty) {
             return known;
         }
+        // A type may be among its own items.
+        self.may_hold_function.insert(ty, false);
         let parts = self.resolver.types.items(ty.parts());
         let holds = match ty {
             Ty::Unknown | Ty::Callable(_) | Ty::Signature(_) => true,
@@ -111,11 +113,23 @@ impl Lowering<'_, '_> {
                 self.resolver.type_parameter(ty).is_some()
                     || self.is_function_type(ty)
                     || parts.iter().any(|&part| self.may_hold_function(part))
+                    || self.container_named_by(ty).is_some_and(|it| self.may_hold_function(it))
             }
             _ => false,
         };
         self.may_hold_function.insert(ty, holds);
         holds
+    }
+
+    /// The `[]Handler` of Go's `type Chain []Handler`.
+    pub fn container_named_by(&mut self, ty: Ty) -> Option<Ty> {
+        ty.class_def().filter(|&class| self.rules.is_go() && self.fields(class).is_empty())?;
+        let layers = self.resolver.layers(ty);
+        layers.iter().map(|layer| layer.ty).find(|&base| {
+            base != ty
+                && base.class_def().is_some_and(|class| self.is_library(class))
+                && !self.resolver.types.items(base.parts()).is_empty()
+        })
     }
 
     fn is_function_type(&mut self, ty: Ty) -> bool {
