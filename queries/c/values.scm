@@ -8,3 +8,4 @@
 (concatenated_string) @arguments @flow.join
 
 (assignment_expression left: (_) @pattern operator: "=" right: (_) @value) @flow.store
+(return_statement (_) @value) @flow.result

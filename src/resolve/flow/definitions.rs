@@ -285,7 +285,9 @@ impl Lowering<'_, '_> {
         let yielded: Vec<ExprId> = self.yields.remove(&body).unwrap_or_default();
         let items = Vec::from_iter(yielded.into_iter().map(|item| self.node(item)));
         let mut results = vec![by_type, self.draft.list(items)];
-        results.extend(self.facts[body].returns.iter().map(|&value| self.node(value)));
+        let mut returned = self.returned.remove(&body).unwrap_or_default();
+        returned.extend(&self.facts[body].returns);
+        results.extend(returned.into_iter().map(|value| self.node(value)));
         self.draft.either(results)
     }
 }

@@ -27,6 +27,8 @@ pub struct Lowering<'r, 'a> {
     pub starts: FxHashMap<DefId, u32>,
     /// What each generator yields.
     pub yields: FxHashMap<ScopeId, Vec<ExprId>>,
+    /// What a function returns, where that decides no type.
+    pub returned: FxHashMap<ScopeId, Vec<ExprId>>,
     /// The names of the variables that are assigned or added to after their declaration.
     pub changed: FxHashSet<Name>,
     /// The result of each call that has been written.
@@ -53,10 +55,6 @@ impl<'r, 'a> Lowering<'r, 'a> {
             Form::Def(def) => Some((def, expr.at)),
             _ => None,
         });
-        let mut yields = FxHashMap::<ScopeId, Vec<ExprId>>::default();
-        for &(body, value) in &facts.values.yields {
-            yields.entry(body).or_default().push(value);
-        }
         let mut implicit_callees = FxHashMap::<usize, Vec<SymbolRef>>::default();
         for (site, symbol) in
             edges.implicit_calls.iter().filter_map(|it| Some((it.place.site?, it.symbol)))
@@ -74,7 +72,8 @@ impl<'r, 'a> Lowering<'r, 'a> {
             variables: FxHashMap::default(),
             parameter_nodes: FxHashSet::default(),
             starts: lambdas.collect(),
-            yields,
+            yields: by_body(&facts.values.yields),
+            returned: by_body(&facts.values.results),
             changed: FxHashSet::default(),
             results: FxHashMap::default(),
             used_results: FxHashSet::default(),
@@ -124,4 +123,12 @@ impl<'r, 'a> Lowering<'r, 'a> {
     pub fn is_library(&self, def: DefRef) -> bool {
         self.program.is_prelude(def.file)
     }
+}
+
+fn by_body(values: &[(ScopeId, ExprId)]) -> FxHashMap<ScopeId, Vec<ExprId>> {
+    let mut groups = FxHashMap::<ScopeId, Vec<ExprId>>::default();
+    for &(body, value) in values {
+        groups.entry(body).or_default().push(value);
+    }
+    groups
 }
