@@ -237,7 +237,7 @@ impl<'e> Routes<'e> {
             (
                 route.is_test,
                 !candidate.fits.contains(&Fit::Rest),
-                std::cmp::Reverse(candidate.prefix),
+                candidate.prefix == Some(0),
                 candidate.fits.clone(),
                 route.method == sender.method,
                 route.path.ends_with('/') == url.text.ends_with('/'),

@@ -13,7 +13,7 @@ use super::model::{ANY_METHOD, Client, Endpoint, Matches, Request, Status};
 use super::naming::RouteNames;
 use super::routes::{Routes, Sender};
 use super::subclasses::Subclasses;
-use super::url::{Base, Url};
+use super::url::{Base, Url, segments};
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::index::Ids;
@@ -176,7 +176,9 @@ impl Tracer<'_> {
 
     fn status(&self, matches: &Matches) -> Status {
         // A route that takes every path says nothing of a URL.
-        let is_telling = |&route: &usize| !self.routes.endpoints[route].path.starts_with("/{*");
+        let has_text = |segment: &String| segment.contains(char::is_alphanumeric);
+        let is_telling =
+            |&route: &usize| segments(&self.routes.endpoints[route].path).iter().any(has_text);
         if !matches.sure.is_empty() {
             Status::Matched
         } else if matches.possible.iter().any(is_telling) {
@@ -281,8 +283,9 @@ fn tell_more(outer: &[Traced], here: &[Traced]) -> bool {
     if reached.any(|route| !known.contains(route)) {
         return true;
     }
-    let is_new = |it: &Traced| here.iter().all(|own| it.adds_to(own));
-    known.is_empty() && here.iter().any(Traced::is_open) && outer.iter().any(is_new)
+    let mut stated = here.iter().filter(|it| it.request.is_stated);
+    let is_new = |it: &Traced| stated.clone().all(|own| it.adds_to(own));
+    known.is_empty() && outer.iter().any(is_new) && stated.any(Traced::is_open)
 }
 
 /// A call that only has a wrapper's name counts if it is given a path, or stands in a test and is given

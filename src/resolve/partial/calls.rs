@@ -127,9 +127,11 @@ impl Evaluator<'_> {
     /// A frame for the constructor of a class, and one for each that it calls through `super`.
     pub(super) fn constructor_frames(&mut self, class: DefRef, made: &Option<Bound>) -> Frames {
         let stated = made.as_ref().and_then(|call| self.stated_function(call.expr));
+        let program = self.program;
         let resolver = self.resolver(class.file);
         let instance = resolver.own_instance(class);
-        let mut function = stated.or(resolver.constructors(instance).first().map(|it| it.def))?;
+        let own = resolver.constructors(instance).first().map(|it| it.def);
+        let mut function = stated.or(own.filter(|it| !program.is_library(it.file)))?;
         let receiver = Some(Value::Instance(class, made.clone()));
         let mut call = made.clone();
         let mut frames = None;

@@ -41,14 +41,13 @@ impl Evaluator<'_> {
         if objects.is_empty() {
             return objects;
         }
-        if objects.iter().all(|it| matches!(it, Value::Unknown(_) | Value::Result(_))) {
-            objects.splice(..0, self.instance_by_type(object.expr));
+        if objects.iter().all(|it| matches!(it, Value::Unknown(_) | Value::Result(_)))
+            && let Some(instance) = self.instance_by_type(object.expr)
+        {
+            objects = vec![instance];
         }
-        let mut members = self.members(&objects, member);
+        let members = self.members(&objects, member);
         if members.iter().any(Value::is_known) || members.is_empty() {
-            if matches!(objects[0], Value::Instance(_, None)) {
-                members.retain(Value::is_known);
-            }
             return members;
         }
         let bindings = self.bindings(member.expr);
