@@ -28,9 +28,6 @@ pub fn asked(evaluator: &mut Evaluator, run: &Run, call: &ClientCall) -> Asked {
     if urls.is_empty() {
         urls.push(Text::unknown(""));
     }
-    for url in urls.iter_mut().filter(|url| url.text.is_empty() && call.base.is_empty()) {
-        *url = Text::unknown("");
-    }
     let mut bases = match &*call.base {
         "" => return Asked { methods, urls, base: Base::Root },
         ANY_BASE => Vec::new(),

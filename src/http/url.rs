@@ -57,6 +57,7 @@ impl Url {
     /// `base` holds unless the text says more.
     pub fn parse(text: &str, mut base: Base) -> Self {
         let text = BEFORE_QUERY.find(text.trim()).map_or("", |found| found.as_str());
+        let text = if text.is_empty() { "{}" } else { text };
         let mut path = text;
         let mut is_foreign = false;
         if let Some(origin) = ORIGIN.captures(text).filter(|it| !it[1].is_empty()) {
@@ -77,8 +78,7 @@ impl Url {
     /// Nothing in it tells one route from another.
     pub fn is_unknown(&self) -> bool {
         let has_text = self.segments.iter().any(|it| it.contains(char::is_alphanumeric));
-        !has_text
-            && (self.base == Base::Unknown || !self.segments.is_empty() || self.text.is_empty())
+        !has_text && (self.base == Base::Unknown || !self.segments.is_empty())
     }
 
     /// An unknown part of it may be more than a parameter of a route.
