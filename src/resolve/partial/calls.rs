@@ -94,7 +94,11 @@ impl Evaluator<'_> {
     /// A property has no call.
     pub(super) fn results(&mut self, closure: &Closure, call: Option<&Bound>) -> Vec<Value> {
         let function = call.and_then(|call| self.overload(call.expr)).unwrap_or(closure.function);
-        let returns = self.program.body(function).map_or(&[][..], |body| &body.returns);
+        let facts = self.facts(function.file);
+        let body = facts[function.id].body;
+        let mut returns = body.map_or_else(Vec::new, |body| facts[body].returns.clone());
+        let results = facts.values.results.iter().filter(|&&(scope, _)| Some(scope) == body);
+        returns.extend(results.map(|&(_, value)| value));
         if returns.is_empty() {
             return Value::unknown(self.program.word_of(function).text);
         }
