@@ -70,6 +70,7 @@ impl Analysis {
         notes.append(&mut self.notes());
         notes.extend(doubt_note.clone());
         notes.extend(closing_lines);
+        notes.extend(self.unread_frameworks(&answer.table)?);
         Ok(Report { table: answer.table, doubt, doubt_note, subjects: answer.subjects, notes })
     }
 

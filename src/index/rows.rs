@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::manifest::{Content, Entry};
 use super::modifiers;
-use super::wiring::{NodeIds, Templates};
+use super::wiring::{NodeIds, Templates, bare};
 use crate::extract::Facts;
-use crate::extract::facts::{DefId, Flags, Import, SymbolIndex, Timing};
+use crate::extract::facts::{DefId, Flags, Form, Import, SymbolIndex, Timing};
 use crate::resolve::{Edges, FileId, FileKey, Files, Program, SymbolRef};
 use crate::source::path;
 use crate::store::{Block, BlockBuilder, Cell, schema};
@@ -376,6 +376,10 @@ impl<'a> Rows<'a> {
                 is_default: resolved.value.as_ref().is_some_and(|value| value.is_default),
                 node: node.map(|node| nodes.of(node)),
                 template: templates.of_argument(number),
+                name: match facts[argument.value].form {
+                    Form::Name(name) | Form::Member { name, .. } => Some(bare(&facts.names[name])),
+                    _ => None,
+                },
             });
         }
     }

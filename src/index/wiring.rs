@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::rows::{Ids, id, push, site_id};
-use crate::extract::facts::{SymbolIndex, WHOLE_EXPORT};
+use super::rows::{Ids, push, site_id};
+use crate::extract::facts::SymbolIndex;
 use crate::resolve::wiring::{ValueRef, Wiring};
 use crate::resolve::{Edges, FileId};
 use crate::store::{BlockBuilder, Cell, schema};
@@ -21,6 +21,11 @@ impl<'a> Templates<'a> {
     }
 }
 
+/// A name without the sign of a variable in PHP or Ruby.
+pub fn bare(name: &str) -> &str {
+    name.trim_start_matches(['$', '@'])
+}
+
 pub struct NodeIds<'a> {
     pub ids: &'a Ids<'a>,
     pub file: FileId,
@@ -32,9 +37,6 @@ impl<'a> NodeIds<'a> {
         let counted = |number| site_id(self.ids.of(self.file.at(SymbolIndex::FILE)), number);
         match value {
             ValueRef::Symbol(symbol) => self.ids.of(symbol),
-            ValueRef::DefaultExport(file) => {
-                id(self.ids.program.path(file), WHOLE_EXPORT, u32::MAX)
-            }
             ValueRef::Result(site) => counted(site as i64),
             ValueRef::Def(def) => counted(-2 - 2 * i64::from(def.0)),
             ValueRef::Expr(expr) => counted(-3 - 2 * i64::from(expr.0)),
@@ -70,6 +72,7 @@ impl<'a> NodeIds<'a> {
                 node: item.value.map(|value| self.of(value)),
                 template: item.template.as_deref(),
                 text: item.path.as_deref(),
+                name: item.path.as_deref().and_then(|path| path.rsplit('.').next()).map(bare),
             });
         }
         let relation = schema::relation("member");

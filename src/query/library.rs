@@ -202,6 +202,12 @@ impl Library {
         }
     }
 
+    /// Whether a file adds rows when a project imports `package`.
+    pub(crate) fn has_addition_for(&self, package: &str) -> bool {
+        let mut headers = self.additions.values().filter_map(|saved| saved.header());
+        headers.any(|header| header.sharing.awaits(package))
+    }
+
     /// The files that add rows to `query` in this project, each with the name of its rule that has them.
     pub(super) fn additions_to(
         &self,

@@ -156,7 +156,8 @@ impl<'a> Evaluation<'_, 'a> {
     fn of_variable(&mut self, def: DefRef) -> Option<ConstantString> {
         let program = self.resolver.program;
         let Def { kind, flags, value, .. } = program[def];
-        if !kind.is_variable() || kind == Kind::Parameter || flags.contains(Flags::REASSIGNED) {
+        let has_value = kind.is_variable() || kind == Kind::Variant;
+        if !has_value || kind == Kind::Parameter || flags.contains(Flags::REASSIGNED) {
             return None;
         }
         let value = self.of(def.with(value?))?;

@@ -1,17 +1,16 @@
 //! What a file's arguments, receivers and variables are, as far as one can tell without following
 //! calls. Frameworks are read from this: which router a route is put on, and where that is mounted.
 
-use super::db::{FileId, In};
+use super::db::In;
 use crate::extract::Name;
 use crate::extract::facts::{DefId, ExprId, SymbolIndex};
 
-/// What the relations call a node. Only the first two are seen from other files, so an edit that
+/// What the relations call a node. Only a symbol is seen from other files, so an edit that
 /// moves the others changes no other file's rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ValueRef {
+    /// A JavaScript module holds what it exports as a whole or by default.
     Symbol(In<SymbolIndex>),
-    /// What a JavaScript module exports as a whole or by default, if it has no name.
-    DefaultExport(FileId),
     /// The result of the site at this position.
     Result(usize),
     /// A parameter, a lambda, or a local variable that is assigned again.

@@ -10,6 +10,7 @@ const TESTED_ELSEWHERE: [&str; 6] =
 
 /// Their rows hold nodes. The tests of the frameworks' files go through them.
 const BENEATH_FRAMEWORKS: &str = "called-on chains injects items-of made member-of mounts moves origins \
+    default-export django-view exported-as files-of library-base marked \
     client-calls made-by declared-requests hidden-requests verb-sites client-hidden client-redirects leads-to steps-across \
     passed route-on router-prefix served site-named traced \
     ancestor annotated aspnet-conventions derives listed listed-at singular wanted \

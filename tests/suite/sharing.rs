@@ -88,3 +88,29 @@ fn a_mistake_fails_the_answer_and_names_its_cause() {
     }
     assert!(with("tiny", TINY).error(&["tiny"]).contains("only adds rows"));
 }
+
+#[test]
+fn routes_names_a_framework_that_no_file_reads() {
+    let project = Fixture::new("--- app.py\nimport bottle\n--- tests/test_a.py\nimport sanic\n");
+    let notes = text(&project.output(&["routes"]).stderr);
+    assert!(notes.contains("Bottle are not read, and app.py:1"), "{notes}");
+    assert!(!notes.contains("Sanic"));
+    project.write(".codalog/queries/bottle.dl", TINY.replace("\"tiny\"", "\"bottle\""));
+    assert!(!text(&project.output(&["routes"]).stderr).contains("not read"));
+}
+
+#[test]
+fn the_manuals_framework_gives_the_routes_that_it_shows() {
+    let page = include_str!("../../docs/frameworks.md");
+    let project = Fixture::new("");
+    let mut shown = None;
+    for (info, content) in
+        page.split("\n```").skip(1).step_by(2).filter_map(|it| it.split_once('\n'))
+    {
+        if let Some((_, file)) = info.split_once(' ') {
+            project.write(file, format!("{content}\n"));
+        }
+        shown = shown.or(content.strip_prefix("$ codalog routes\n"));
+    }
+    assert_eq!(Some(project.stdout(&["routes"]).trim_end()), shown);
+}

@@ -1,6 +1,7 @@
 //! What the index has not understood, and so what an answer may lack.
 
 mod doubt;
+mod frameworks;
 mod memo;
 mod mentions;
 mod tally;

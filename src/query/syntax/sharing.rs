@@ -23,6 +23,11 @@ pub struct When {
 }
 
 impl Sharing {
+    /// Whether some `when` has this string.
+    pub fn awaits(&self, text: &str) -> bool {
+        self.whens.iter().flat_map(|when| &when.columns).any(|(_, own)| own == text)
+    }
+
     /// It does if any `when` holds, or if there is none.
     pub fn applies(&self, snapshot: &Snapshot) -> Result<bool> {
         for When { relation, columns, .. } in &self.whens {

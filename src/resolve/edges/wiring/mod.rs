@@ -6,7 +6,9 @@ mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::extract::facts::{Def, DefId, ExprId, Facts, Flags, Form, Kind, ScopeId, WHOLE_EXPORT};
+use crate::extract::facts::{
+    Def, DefId, ExprId, Facts, Flags, Form, Kind, ScopeId, SymbolIndex, WHOLE_EXPORT,
+};
 use crate::lang::Family;
 use crate::resolve::lang::javascript::DEFAULT_EXPORT;
 use crate::resolve::output::Targets;
@@ -162,7 +164,7 @@ impl<'r, 'a> Wirer<'r, 'a> {
         let file = self.resolver.file;
         let name = &self.facts.names[def.name];
         if def.scope == ScopeId::FILE && [DEFAULT_EXPORT, WHOLE_EXPORT].contains(&name) {
-            self.add_holds(ValueRef::DefaultExport(file), value);
+            self.add_holds(ValueRef::Symbol(file.at(SymbolIndex::FILE)), value);
         }
         if def.kind.is_variable()
             && !def.flags.contains(Flags::NARROWING)

@@ -2,7 +2,7 @@
 
 use super::Wirer;
 use crate::extract::facts::{
-    Def, DefId, ExprId, Flags, Form, ImportId, Kind, List, ScopeId, Shape,
+    Def, DefId, ExprId, Flags, Form, ImportId, Kind, List, ScopeId, Shape, SymbolIndex,
 };
 use crate::lang::modules::Located;
 use crate::lang::{Effects, Family};
@@ -99,7 +99,13 @@ impl Wirer<'_, '_> {
 
     fn named(&mut self, expr: ExprId) -> Option<ValueRef> {
         let found = self.meaning(expr);
-        if let Some(value) = self.meant(found) {
+        // The type of a table's rows is that of the first, so a field that is found by it may be another's.
+        let is_of_literal = matches!(self.facts[expr].form, Form::Member { .. })
+            && self.binding(found).is_some_and(|def| {
+                let def = &self.resolver.program[def];
+                def.kind == Kind::Field && def.symbol.is_none()
+            });
+        if !is_of_literal && let Some(value) = self.meant(found) {
             return Some(value);
         }
         match self.facts[expr].form {
@@ -235,6 +241,6 @@ impl Wirer<'_, '_> {
         let is_default =
             self.facts[import].name.is_none_or(|it| &self.facts.names[it] == DEFAULT_EXPORT);
         (is_default && self.resolver.family == Family::JavaScript)
-            .then_some(ValueRef::DefaultExport(FileId(file as u32)))
+            .then_some(ValueRef::Symbol(FileId(file as u32).at(SymbolIndex::FILE)))
     }
 }
