@@ -30,7 +30,7 @@ pub fn tools() -> Vec<Tool> {
 
 /// Use this before grep or reading files. For symbol names, or a question in any language, it gives
 /// the definitions with numbered source, their callers, callees and tests, and the call paths
-/// between them.
+/// between them. `what is this repository` gives an overview.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Explore {
@@ -43,7 +43,16 @@ struct Explore {
 impl Run for Explore {
     fn run(self, call: &Call) -> Result<Reply> {
         let budget = Budget::of_tokens(self.max_tokens.unwrap_or(DEFAULT_TOKENS))?;
-        let exploration = call.now()?.explore(&self.query)?;
+        let analysis = call.now()?;
+        if analysis.asks_for_overview(&self.query)? {
+            let overview = analysis.overview("")?;
+            let listing = render::overview::text(&overview, budget);
+            for file in &listing.files {
+                call.shows(file);
+            }
+            return Ok(Reply::text(listing.text));
+        }
+        let exploration = analysis.explore(&self.query)?;
         let listing = render::explore::text(&exploration, budget);
         for file in &listing.files {
             call.shows(file);

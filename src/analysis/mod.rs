@@ -19,6 +19,7 @@ pub mod inventory;
 mod meaning;
 pub mod occurrences;
 pub mod outline;
+pub mod overview;
 mod packages;
 pub mod picture;
 mod project;
@@ -58,6 +59,7 @@ pub struct Analysis {
     /// The git ref that changes are counted from.
     since: String,
     changes: OnceLock<Block>,
+    packages: OnceLock<Vec<Block>>,
     doubts: Arc<gaps::DoubtMemo>,
     reach: OnceLock<Arc<LazyReach>>,
     /// The snapshot as a store of its own, for workers that come after an update.
@@ -78,6 +80,7 @@ impl Analysis {
             library,
             since: "HEAD".to_owned(),
             changes: OnceLock::new(),
+            packages: OnceLock::new(),
             reach: OnceLock::new(),
             copy: OnceLock::new(),
             said_cut_short: OnceLock::new(),

@@ -221,6 +221,17 @@ pub enum Command {
         #[arg(long, default_value_t = DEFAULT_TOKENS)]
         max_tokens: usize,
     },
+    /// Sum up the project for a newcomer: its parts, frameworks, ways in, central types and tests
+    #[command(
+        after_help = "Examples:\n  codalog overview\n  codalog overview src --format mermaid"
+    )]
+    Overview {
+        /// The folder to sum up, from the root [default: the whole project]
+        folder: Option<String>,
+        /// How long the text may be, at four characters a token
+        #[arg(long, default_value_t = DEFAULT_TOKENS)]
+        max_tokens: usize,
+    },
     /// Find symbols by meaning, in any language
     #[command(after_help = "Example:\n  codalog search retry with backoff --limit 20")]
     Search {
@@ -235,12 +246,13 @@ pub enum Command {
         after_help = "Examples:\n  codalog test --since main\n  codalog test --runner pytest -- -x"
     )]
     Test(TestArgs),
-    /// Write a page that shows the calls around a symbol
+    /// Write a page that shows the calls around a symbol, or a map of the project
     #[command(after_help = "Example:\n  codalog view send_mail --output send_mail.html")]
     View {
-        symbol: String,
+        /// [default: a map of the whole project]
+        symbol: Option<String>,
         /// How many calls away to look
-        #[arg(long, default_value_t = 2)]
+        #[arg(long, default_value_t = 2, requires = "symbol")]
         depth: u32,
         /// The file to write [default: a new one in the temporary folder]
         #[arg(short, long, value_name = "FILE")]

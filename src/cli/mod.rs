@@ -65,10 +65,13 @@ fn run(Cli { options, serving, command }: Cli) -> Result<Exit> {
         Command::Explore { words, max_tokens } => {
             return app()?.explore(&words.join(" "), max_tokens);
         }
+        Command::Overview { folder, max_tokens } => {
+            app()?.overview(folder.as_deref(), max_tokens)?
+        }
         Command::Search { words } => app()?.search(&words.join(" "))?,
         Command::Impact(arguments) => app()?.impact(&arguments)?,
         Command::Test(arguments) => return app()?.test_changes(&arguments),
-        Command::View { symbol, depth, output } => app()?.view(&symbol, depth, output)?,
+        Command::View { symbol, depth, output } => app()?.view(symbol.as_deref(), depth, output)?,
         Command::Check(arguments) => return app()?.check(&arguments),
         Command::Queries { action } => return app()?.queries(action),
         Command::Repl => app()?.repl()?,

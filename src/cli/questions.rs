@@ -11,6 +11,7 @@ use super::streams::print;
 use crate::analysis::{Project, Scope, status};
 use crate::error::{Error, Result, tell};
 use crate::reach::Depths;
+use crate::render::explore::Budget;
 use crate::render::impact::Limits;
 use crate::render::{self, Format};
 use crate::search::{Model, Need};
@@ -57,11 +58,20 @@ impl App {
         }
     }
 
+    pub fn overview(&self, folder: Option<&str>, max_tokens: usize) -> Result<()> {
+        let budget = Budget::of_tokens(max_tokens)?;
+        print(&self.options.format.overview(&self.now()?, folder.unwrap_or_default(), budget)?)
+    }
+
     /// Prints the path of the page that it writes.
-    pub fn view(&self, symbol: &str, depth: u32, output: Option<PathBuf>) -> Result<()> {
+    pub fn view(&self, symbol: Option<&str>, depth: u32, output: Option<PathBuf>) -> Result<()> {
         let analysis = self.now()?;
-        let page =
-            Format::Html.report(&analysis, symbol, &analysis.blast_radius(symbol, depth)?)?;
+        let page = match symbol {
+            Some(symbol) => {
+                Format::Html.report(&analysis, symbol, &analysis.blast_radius(symbol, depth)?)?
+            }
+            None => render::overview::map(&analysis, "")?,
+        };
         let path = match output {
             Some(path) => {
                 fs::write(&path, page).map_err(Error::io("write", &path))?;

@@ -157,6 +157,7 @@ pub fn of_source(entries: &[Entry], ids: &Ids, file: FileId, edges: &Edges) -> B
         is_test: is_test_file(path, facts),
         has_errors: facts.has_errors,
         has_invalid_bytes: facts.has_invalid_bytes,
+        is_code: language.is_code(),
     });
     rows.symbols();
     rows.calls();

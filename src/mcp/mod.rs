@@ -5,6 +5,7 @@ mod cursor;
 mod handler;
 mod http;
 mod message;
+mod overview;
 mod peer;
 mod prompts;
 mod queries;

@@ -3,8 +3,8 @@
 use rmcp::ErrorData;
 use rmcp::model::{Resource, ResourceTemplate};
 
-use super::queries;
 use super::uri::{Form, GraphUri, PREFIX};
+use super::{overview, queries};
 use crate::agent::{Call, OVERFLOW_PREFIXES};
 use crate::analysis::Project;
 use crate::error::Result;
@@ -94,6 +94,7 @@ pub fn list(project: &Project) -> Result<Vec<Resource>> {
     let graph = Resource::new(format!("{PREFIX}{}", root.repo_hash()), "graph");
     let description = format!("What the index of {} holds.", root.path().display());
     let mut resources = vec![graph.with_description(description).with_mime_type(JSON)];
+    resources.push(overview::resource());
     for guide in &GUIDES {
         let resource = Resource::new(guide.uri(), guide.name);
         resources.push(resource.with_description(guide.description).with_mime_type(TEXT));
@@ -115,7 +116,7 @@ pub fn templates(project: &Project) -> Result<Vec<ResourceTemplate>> {
 
 /// What the metrics say of a URI.
 pub fn kind(uri: &str) -> &'static str {
-    ["graph", "query", "overflow", "schema", "cookbook"]
+    ["graph", "query", "overflow", "schema", "cookbook", "overview"]
         .into_iter()
         .find(|kind| uri.split('/').take(3).any(|part| part.contains(kind)))
         .unwrap_or("other")
@@ -132,6 +133,9 @@ pub fn read(call: &Call, uri: &str) -> Result<Content, ErrorData> {
     }
     if let Some(rest) = uri.strip_prefix(queries::PREFIX) {
         return queries::read(call, rest);
+    }
+    if let Some(options) = overview::options_of(uri) {
+        return Ok(overview::read(call, &options)?);
     }
     if GraphUri::is_meant_by(uri) {
         return graph(call, uri);

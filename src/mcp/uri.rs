@@ -55,7 +55,7 @@ impl Options<'_> {
         self.pairs().rfind(|&(name, _)| name == key).map(|(_, value)| decoded(value)).transpose()
     }
 
-    fn number(&self, key: &str, allowed: RangeInclusive<u32>, default: u32) -> Result<u32> {
+    pub fn number(&self, key: &str, allowed: RangeInclusive<u32>, default: u32) -> Result<u32> {
         let Some(text) = self.get(key)? else { return Ok(default) };
         let least = allowed.start();
         let most = allowed.end();

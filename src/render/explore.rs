@@ -24,7 +24,7 @@ impl Budget {
     }
 
     /// Whether there was room for them.
-    fn spend(&mut self, chars: usize) -> bool {
+    pub(super) fn spend(&mut self, chars: usize) -> bool {
         let Some(left) = self.0.checked_sub(chars) else { return false };
         self.0 = left;
         true

@@ -35,7 +35,12 @@ const MAX_NAMESAKES: usize = 3;
 pub fn text<'a>(impact: &'a Impact, Limits { sites, asides }: Limits) -> Listing<'a> {
     let mut listing = Listing::default();
     if impact.changed.is_empty() && impact.broken.is_empty() {
-        listing.line("nothing has changed");
+        match &impact.hidden {
+            Some(paths) => {
+                listing.line(&format!("nothing has changed in what is read; not read: {paths}"))
+            }
+            None => listing.line("nothing has changed"),
+        }
         return listing;
     }
     let changed = impact.changed.iter().map(|it| Entry::new("changed", &it.site, it.kind.as_str()));

@@ -9,6 +9,7 @@ pub mod impact;
 pub mod inventory;
 mod listing;
 pub mod outline;
+pub mod overview;
 pub mod pack;
 mod picture;
 mod rows;

@@ -28,7 +28,7 @@ pub fn mermaid(picture: &Picture) -> String {
 }
 
 /// Mermaid reads HTML, Markdown and its own marks in a label, but none of them in an entity.
-fn mermaid_label(name: &str) -> String {
+pub fn mermaid_label(name: &str) -> String {
     if name.is_empty() {
         return " ".to_owned();
     }
@@ -61,10 +61,14 @@ fn dot_label(name: &str) -> String {
 }
 
 pub fn page(picture: &Picture) -> String {
+    let page = include_str!("page/page.html");
+    filled(page, include_str!("page/page.css"), include_str!("page/page.js"), picture)
+}
+
+pub fn filled(page: &str, style: &str, script: &str, data: &impl serde::Serialize) -> String {
     // Within a script element, only `<` can end the data or start a comment.
-    let data = serde_json::to_string(picture).unwrap_or_default().replace('<', "\\u003c");
-    include_str!("page/page.html")
-        .replacen("/*STYLE*/", include_str!("page/page.css"), 1)
-        .replacen("/*SCRIPT*/", include_str!("page/page.js"), 1)
+    let data = serde_json::to_string(data).unwrap_or_default().replace('<', "\\u003c");
+    page.replacen("/*STYLE*/", style, 1)
+        .replacen("/*SCRIPT*/", script, 1)
         .replacen("/*DATA*/", &data, 1)
 }

@@ -1,15 +1,9 @@
 // Opens the page that `codalog view` writes in Chromium, and uses it as a person would.
-// CODALOG names the program. Chromium is looked for on PATH.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
+import { launch, writePage } from "./support.mjs";
 
 const HOSTILE = `</script><img src=x onerror='window.hacked=1'><!-- /*DATA*/ /*SCRIPT*/ $& &amp;`;
 const HOSTILE_FILE = process.platform === "win32" ? "&amp;.py" : "<i>&amp;.py";
@@ -50,31 +44,8 @@ def handle_request():
 `,
 };
 
-/** Writes the project and its picture into a folder, and returns the picture's address. */
-function writePage(folder) {
-  assert.ok(process.env.CODALOG, "set CODALOG to the path of the program");
-  const [project, output] = [join(folder, "project"), join(folder, "view.html")];
-  mkdirSync(project);
-  for (const [name, text] of Object.entries(PROJECT)) writeFileSync(join(project, name), text);
-  const args = ["-C", project, "view", "checkout", "--depth", "2", "--output", output];
-  const env = { ...process.env, CODALOG_CACHE_DIR: join(folder, "cache") };
-  execFileSync(process.env.CODALOG, args, { env });
-  return pathToFileURL(output).href;
-}
-
-function launch() {
-  const executablePath = (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-    .find((path) => existsSync(path));
-  assert.ok(executablePath, "chromium is not on PATH");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-}
-
 test("the page of `codalog view`", async (t) => {
-  const folder = mkdtempSync(join(tmpdir(), "codalog-view-"));
-  t.after(() => rmSync(folder, { recursive: true, force: true }));
-  const address = writePage(folder);
+  const address = writePage(t, PROJECT, ["checkout", "--depth", "2"]);
   const browser = await launch();
   t.after(() => browser.close());
 

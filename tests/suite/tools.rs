@@ -148,6 +148,8 @@ async fn the_examples_in_the_description_of_datalog_run() {
         &["test_a.py:2"],
     );
     has(&client.read("codalog://schema").await.unwrap().1, &["call_site {"]);
+    has(&client.read("codalog://overview").await.unwrap().1, &["languages: python"]);
+    has(&client.read("codalog://overview?format=mermaid").await.unwrap().1, &["flowchart"]);
     has(&client.read("codalog://cookbook").await.unwrap().1, &["calls+["]);
 }
 

@@ -9,7 +9,7 @@ mod places;
 mod rows;
 mod texts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
@@ -40,6 +40,9 @@ pub const RELATIONS: [&str; 7] = [
 const FOREIGN_FOLDERS: [&str; 6] =
     ["dist", "vendor", "vendors", "third_party", "third-party", "bower_components"];
 
+/// Those that take no more than the manifests, and that many queries in a row may name.
+const KEPT: [&str; 4] = ["package", "package_file", "dependency", "package_entry"];
+
 /// A file of the index.
 struct Source {
     path: String,
@@ -68,8 +71,26 @@ struct Configured(BTreeMap<String, PackageKind>);
 
 impl Analysis {
     /// The rows of those of [`RELATIONS`] that a query names.
-    #[tracing::instrument(name = "packages", level = "debug", skip_all)]
     pub(super) fn package_blocks(&self, needs: &Needs, cancel: &Cancel) -> Result<Vec<Block>> {
+        let mut named = needs.relations.iter().filter(|it| RELATIONS.contains(&it.as_str()));
+        match self.packages.get() {
+            Some(kept) if named.all(|relation| KEPT.contains(&relation.as_str())) => {
+                Ok(kept.clone())
+            }
+            _ => self.read_packages(&needs.relations, cancel),
+        }
+    }
+
+    /// Reads the manifests once for all the queries that follow.
+    pub(super) fn keep_packages(&self) -> Result<()> {
+        let read = |cancel: &Cancel| self.read_packages(&KEPT.map(str::to_owned).into(), cancel);
+        let blocks = self.supervisor().run_step("the reading of manifests", read)?;
+        self.packages.get_or_init(|| blocks);
+        Ok(())
+    }
+
+    #[tracing::instrument(name = "packages", level = "debug", skip_all)]
+    fn read_packages(&self, named: &BTreeSet<String>, cancel: &Cancel) -> Result<Vec<Block>> {
         let root = self.root();
         let snapshot = self.snapshot();
         let files = self.files(None)?;
@@ -99,7 +120,7 @@ impl Analysis {
             configured: &configured,
             texts: &OnceLock::new(),
         };
-        packages.blocks(&needs.relations)
+        packages.blocks(named)
     }
 }
 

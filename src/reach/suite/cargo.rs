@@ -80,14 +80,13 @@ pub fn discover(project: &ProjectView, suite: &mut Suite) -> Result<()> {
     Ok(())
 }
 
-fn launcher(flags: &[String]) -> Arc<Launcher> {
+/// Cargo starts at `top`, that of the repository, since it finds its config and its toolchain from there.
+fn launcher(top: &str, flags: &[String]) -> Arc<Launcher> {
     let line = Vec::from_iter(flags.iter().map(|flag| quoted(flag))).join(" ");
     let everything = if line.is_empty() { Vec::new() } else { vec![line] };
-    Arc::new(Launcher {
-        command: [&split_command("cargo test"), flags].concat(),
-        everything,
-        ..Launcher::default()
-    })
+    let mut command = split_command("cargo test");
+    command.extend(flags.iter().map(|flag| super::relative(top, flag).to_owned()));
+    Arc::new(Launcher { folder: top.to_owned(), command, everything, ..Launcher::default() })
 }
 
 impl Package {
@@ -205,7 +204,13 @@ impl Finder<'_> {
         if matches!(top, Some("examples" | "benches")) {
             return Ok(());
         }
-        self.add_file(file, None, &launcher(package.map_or(&[], |package| &package.flags)), &[])
+        let top = self.project.disk.checkouts().of(&self.project.code[file].path);
+        self.add_file(
+            file,
+            None,
+            &launcher(top, package.map_or(&[], |package| &package.flags)),
+            &[],
+        )
     }
 
     fn add_target(&mut self, package: &Package, target: &Target) -> Result<()> {
@@ -215,8 +220,9 @@ impl Finder<'_> {
         if let Some(build) = build {
             setup.push(Setup::Run(code[build].module));
         }
-        let tests = launcher(&[&package.flags[..], &target.flags].concat());
-        let docs = launcher(&[package.flags.clone(), split_command("--doc")].concat());
+        let top = self.project.disk.checkouts().of(&package.folder);
+        let tests = launcher(top, &[&package.flags[..], &target.flags].concat());
+        let docs = launcher(top, &[package.flags.clone(), split_command("--doc")].concat());
         if target.has_tests && !target.has_harness {
             setup.push(Setup::Run(code[target.root].module));
             self.files.push(self.test_file(target.root, &tests, "", setup));
