@@ -17,6 +17,8 @@ regexes! {
     BEFORE_QUERY = r"^(?:\{[^{}]*\}|[^?#])*";
     /// The scheme and the host. An unknown part right after a host or a port is the path.
     ORIGIN = r"^(?:\{[^{}]*\}:?|[\w+]+:)?//((?:\{[^{}]*\})?(?:[.:@-]\{[^{}]*\}|[^/{])*)";
+    /// Where two pieces have been joined by one more.
+    DOUBLE_SLASH = r"([^:/])//+";
     LEADING_HOLES = r"^(?:\{[^{}]*\}(?::\d+|:\{[^{}]*\})?)+";
     /// A name without a dot is this machine's or a container's, as are the reserved ones.
     OWN_HOST = r"(?i)^(?:[^.]*|localhost\b.*|127\.[\d.]+|0\.0\.0\.0|.*\}|.*\.(?:local|localhost|internal|test|svc))(?::[^.]*)?$";
@@ -72,7 +74,8 @@ impl Url {
             base = Base::Unknown;
         }
         let has_open_end = OPEN_END.is_match(path);
-        Self { text: text.to_owned(), segments: segments(path), base, is_foreign, has_open_end }
+        let text = DOUBLE_SLASH.replace_all(text, "$1/").into_owned();
+        Self { text, segments: segments(path), base, is_foreign, has_open_end }
     }
 
     /// Nothing in it tells one route from another.

@@ -11,7 +11,7 @@ use crate::resolve::output::SymbolRef;
 use crate::resolve::resolver::Resolver;
 
 /// How many expressions one question may look at, and how deep. These also end cycles.
-const MAX_STEPS: u32 = 2000;
+const MAX_STEPS: u32 = 10_000;
 const MAX_DEPTH: u32 = 150;
 const MAX_BYTES: usize = 2000;
 
@@ -229,6 +229,9 @@ impl<'a> Evaluator<'a> {
         for Text { text: format, is_doubtful } in self.texts(format) {
             let mut wholes = vec![Text { text: String::new(), is_doubtful }];
             for piece in holes.pieces(&format) {
+                if wholes.iter().all(|whole| whole.text.contains('?')) {
+                    break;
+                }
                 let tails = match piece {
                     Piece::Text(text) => vec![Text::new(text)],
                     Piece::Hole { key, filler } => self.filling(key, filler, values),

@@ -44,6 +44,9 @@ impl Evaluator<'_> {
         if is_among(PATH_MEMBERS, key) {
             return vec![Value::Result(call.clone())];
         }
+        if is_among(KEEPING_METHODS, key) {
+            return Value::unknown(key);
+        }
         if self.name_of(call.expr) == key && key.starts_with("base") {
             return self.argument(call, Passing::at(0));
         }

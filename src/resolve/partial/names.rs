@@ -114,7 +114,8 @@ impl Evaluator<'_> {
         let outer = self.constructor_frames(class, made);
         let mut values = Vec::new();
         // A data class takes its fields as keywords.
-        if let Some(call) = made.as_ref().filter(|_| outer.is_none()) {
+        let is_data = outward(&outer).all(|it| self.program.parameters(it.function).is_empty());
+        if let Some(call) = made.as_ref().filter(|_| is_data) {
             values = self.argument(call, Passing::by(name));
             if values.iter().any(Value::is_known) {
                 return values;
