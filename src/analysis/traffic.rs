@@ -38,8 +38,8 @@ impl Analysis {
     #[tracing::instrument(name = "traffic", level = "debug", skip_all)]
     fn work_out_traffic(&self, scope: Scope) -> Result<Traffic> {
         let (endpoints, injections) = side_by_side(
-            || self.declarations("http-endpoints"),
-            || self.declarations::<Injection>("injections"),
+            || self.declarations_of("route_on", "http-endpoints"),
+            || self.declarations_of::<Injection>("injects", "injections"),
         );
         let mut traffic = Traffic {
             endpoints: endpoints?,
@@ -60,6 +60,14 @@ impl Analysis {
             })
         })?;
         Ok(traffic)
+    }
+
+    /// A query that only reads a shared rule is not even planned if no framework adds to that.
+    fn declarations_of<T: DeserializeOwned>(&self, rule: &str, name: &str) -> Result<Vec<T>> {
+        match self.library.has_additions(rule, self.snapshot())? {
+            true => self.declarations(name),
+            false => Ok(Vec::new()),
+        }
     }
 
     fn declarations<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {

@@ -208,6 +208,11 @@ impl Library {
         headers.any(|header| header.sharing.awaits(package))
     }
 
+    /// Whether any file adds rows to a built-in shared rule in this project.
+    pub(crate) fn has_additions(&self, rule: &str, snapshot: &Snapshot) -> Result<bool> {
+        Ok(!self.additions_to(Self::built_in(rule)?, snapshot)?.is_empty())
+    }
+
     /// The files that add rows to `query` in this project, each with the name of its rule that has them.
     pub(super) fn additions_to(
         &self,
