@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 /// `cargo install` ignores the lock file unless told otherwise, so `Cargo.toml` pins each grammar.
-const INPUTS: [&str; 12] = [
+const INPUTS: [&str; 14] = [
     "Cargo.lock",
     "Cargo.toml",
     "datalog/schema.dl",
@@ -16,6 +16,8 @@ const INPUTS: [&str; 12] = [
     "src/index",
     "src/lang",
     "src/resolve",
+    "src/search/index",
+    "src/search/words.rs",
     "src/source",
     "src/store",
 ];

@@ -28,7 +28,7 @@ pub fn tools() -> Vec<Tool> {
     ]
 }
 
-/// Use this before grep or reading files. For symbol names, or a question in any language, it gives
+/// Use this before grep or reading files. For symbol names, a question, an issue or a stack trace, it gives
 /// the definitions with numbered source, their callers, callees and tests, and the call paths
 /// between them. `what is this repository` gives an overview.
 #[derive(Deserialize, JsonSchema)]

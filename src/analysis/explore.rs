@@ -6,10 +6,11 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::excerpts::Excerpts;
+use super::frames::Frame;
 use super::{Analysis, Scope};
 use crate::error::Result;
 use crate::query::naming::{self, Named};
-use crate::search::Need;
+use crate::search::{Found, Need, Query};
 use crate::source::path;
 
 /// This many definitions are shown in full.
@@ -20,6 +21,8 @@ const MAX_FOUND_SUBJECTS: usize = 3;
 const MAX_FOUND: usize = 15;
 /// Tests that are more calls away say little of a symbol.
 const TEST_DEPTH: u32 = 4;
+/// A longer text is a report, in which a name is only one sign among others.
+const MAX_QUESTION_WORDS: usize = 30;
 
 #[derive(Debug, Default)]
 pub struct Exploration {
@@ -27,6 +30,8 @@ pub struct Exploration {
     pub others: Vec<Named>,
     /// Shortest chains of calls between the named symbols.
     pub paths: Vec<Vec<Step>>,
+    /// The project's frames of each stack trace, the innermost first.
+    pub traces: Vec<Vec<Frame>>,
     pub notes: Vec<String>,
 }
 
@@ -67,6 +72,9 @@ struct UserRow {
 
 impl Analysis {
     pub(crate) fn explore(&self, query: &str) -> Result<Exploration> {
+        if let Some(report) = as_report(query)? {
+            return self.explore_report(report);
+        }
         let (groups, is_question) = self.named_in(query)?;
         let mut exploration =
             Exploration { paths: self.paths_among(&groups)?, ..Default::default() };
@@ -78,7 +86,29 @@ impl Analysis {
         }
         let mut seen = FxHashSet::default();
         ranked.retain(|named| seen.insert(named.id));
+        self.add_subjects(&mut exploration, &ranked, in_full, is_question)?;
+        Ok(exploration)
+    }
 
+    fn explore_report(&self, report: Query) -> Result<Exploration> {
+        let mut exploration =
+            Exploration { traces: self.frames(&report.traces)?, ..Default::default() };
+        if exploration.traces.is_empty() && !report.traces.is_empty() {
+            exploration.notes.push("no frame of the stack trace is in this project".to_owned());
+        }
+        let found = self.search_for(report, MAX_FOUND, &Scope::default(), Need::IfPresent)?;
+        let ranked = self.definitions_of(found, &mut exploration.notes)?;
+        self.add_subjects(&mut exploration, &ranked, MAX_FOUND_SUBJECTS, true)?;
+        Ok(exploration)
+    }
+
+    fn add_subjects(
+        &self,
+        exploration: &mut Exploration,
+        ranked: &[Named],
+        in_full: usize,
+        is_question: bool,
+    ) -> Result<()> {
         let (leading, rest) = ranked.split_at(in_full.min(MAX_SUBJECTS).min(ranked.len()));
         let mut excerpts = Excerpts::new(self.root());
         for named in leading {
@@ -90,7 +120,7 @@ impl Analysis {
             }
         }
         exploration.others.extend_from_slice(rest);
-        Ok(exploration)
+        Ok(())
     }
 
     /// The definitions of each name in `query`, and whether the rest of it is a question.
@@ -164,6 +194,10 @@ impl Analysis {
         if may_be_misspelt && let Err(why) = naming::require(self.snapshot(), question) {
             notes.push(why.to_string().replace("\nhelp:", ";"));
         }
+        self.definitions_of(found, notes)
+    }
+
+    fn definitions_of(&self, found: Found, notes: &mut Vec<String>) -> Result<Vec<Named>> {
         notes.extend(found.note);
         let mut definitions = Vec::new();
         for id in found.hits.iter().filter_map(|hit| hit.id) {
@@ -201,6 +235,15 @@ impl Analysis {
             named,
         })
     }
+}
+
+/// None for some names, or a question.
+fn as_report(text: &str) -> Result<Option<Query>> {
+    if text.split_whitespace().nth(MAX_QUESTION_WORDS).is_some() {
+        return Query::read(text).map(Some);
+    }
+    // A name need have no word to search for.
+    Ok(Query::read(text).ok().filter(|query| !query.traces.is_empty()))
 }
 
 fn looks_like_code(name: &str) -> bool {

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::index::MODULE_NAME;
 use crate::journal::learning::{self, Pair};
 use crate::query::naming::{self, Named};
-use crate::search::{self, Found, Model, Need, Prose, Request, cosine, words};
+use crate::search::{self, Found, Model, Need, Prose, Query, Request, Sources, cosine, words};
 use crate::source::path;
 
 /// Two phrases that are more alike than this ask for the same thing.
@@ -20,6 +20,8 @@ const SURE_SIMILARITY: f32 = 0.6;
 pub struct Scope<'a> {
     pub is_wanted: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
     pub prose: Prose,
+    /// Whether an English request is given to the model too.
+    pub always_by_meaning: bool,
 }
 
 impl Analysis {
@@ -44,33 +46,49 @@ impl Analysis {
         scope: &Scope,
         need: Need,
     ) -> Result<Found> {
-        if words::telling(text).next().is_none() {
-            return Err(Error::Argument(format!("`{text}` has no word to search for")));
-        }
-        let model = self.model_or_note(need)?;
+        self.search_for(Query::read(text)?, limit, scope, need)
+    }
+
+    /// Only a request in another language takes the model, so `need` says nothing of an English one.
+    pub(super) fn search_for(
+        &self,
+        query: Query,
+        limit: usize,
+        scope: &Scope,
+        need: Need,
+    ) -> Result<Found> {
+        let takes_model = scope.always_by_meaning || query.is_foreign();
+        let (model, why_not) = match takes_model.then(|| self.model_or_note(need)).transpose()? {
+            Some(Ok(model)) => (Some(model), None),
+            Some(Err(why)) => (None, Some(why)),
+            None => (None, None),
+        };
+        // A long text has the words of many phrases by chance.
+        let phrase = if query.is_report { &query.title } else { &query.prose };
         let mut learned = FxHashMap::default();
-        for (pair, named, likeness) in self.learned_like(text, model.as_ref().ok())? {
+        for (pair, named, likeness) in self.learned_like(phrase, model.as_ref())? {
             let sure: &mut f32 = learned.entry(named.id).or_default();
             *sure = sure.max(likeness * (pair.similarity as f32 / SURE_SIMILARITY).min(1.0));
         }
         let request = Request {
-            text,
+            query,
             limit,
             is_wanted: scope.is_wanted.unwrap_or(&|_| true),
             prose: &scope.prose,
             learned: &learned,
         };
         let listener = |what: &str, done, total| self.report(what, done, total);
-        let hits = self.project.searcher.search(
-            self.root(),
-            self.snapshot(),
-            model.as_ref().ok(),
-            &request,
-            &listener,
-        )?;
+        let sources = Sources {
+            root: self.root(),
+            snapshot: self.snapshot(),
+            revision: self.revision(),
+            store_folder: self.project.index.folder(),
+            cancel: &self.cancel,
+        };
+        let hits = self.project.searcher.search(&sources, model.as_ref(), request, &listener)?;
         Ok(Found {
             hits,
-            note: model.err().map(|why| format!("this ranking is lexical, by words alone: {why}")),
+            note: why_not.map(|why| format!("this ranking is lexical, by words alone: {why}")),
         })
     }
 

@@ -11,6 +11,7 @@ pub mod definitions;
 pub mod excerpts;
 pub mod explore;
 mod flow;
+pub mod frames;
 mod gaps;
 pub mod graph;
 pub mod grep;

@@ -13,12 +13,14 @@ use crate::index::CHANGE_RELATIONS;
 use crate::journal::learning;
 use crate::query::naming::{self, Named};
 use crate::query::{Needs, Supervisor};
-use crate::search::Need;
+use crate::search::{self, Need};
 use crate::source;
 use crate::store::{Block, Value};
 
 /// How many symbols `similar` gives for one text.
 const SIMILAR_SYMBOLS: usize = 50;
+/// Each row holds the text.
+const MAX_SIMILAR_BYTES: usize = 1 << 20;
 const MAX_TEXT_MATCHES: usize = 1_000_000;
 
 impl Analysis {
@@ -58,6 +60,12 @@ impl Analysis {
     }
 
     fn similarity_rows(&self, text: &str) -> Result<Vec<Value>> {
+        if text.len() > MAX_SIMILAR_BYTES {
+            return Err(Error::Query(
+                "the text for `similar` has over 1 MB\nhelp: `codalog search -` reads a longer one"
+                    .into(),
+            ));
+        }
         let found = self.search(text, SIMILAR_SYMBOLS, &Scope::default(), Need::Fetch)?;
         self.notes().extend(found.note);
         Ok(found.hits.iter().map(|hit| json!([text, hit.id, rounded(hit.score.into())])).collect())
@@ -98,7 +106,7 @@ impl Analysis {
     /// Those of the project's words, and of the symbols that searches have looked at closely.
     fn embedding_rows(&self) -> Result<Vec<Value>> {
         let model = self.model(Need::Fetch)?;
-        let (words, descriptions) = self.project.searcher.texts(self.root(), self.snapshot())?;
+        let (words, descriptions) = search::texts(self.snapshot())?;
         model.embed(&words, &|what, done, total| self.report(what, done, total))?;
         let mut rows = Vec::new();
         for text in BTreeSet::from_iter(words.iter().chain(&descriptions)) {

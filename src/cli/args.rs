@@ -212,9 +212,10 @@ pub enum Command {
     /// Show the definitions that some names or a question are about, with their callers and tests
     #[command(
         after_help = "Examples:\n  codalog explore send_mail get_connection\n  codalog explore \
-            where are passwords checked"
+            where are passwords checked\n  pytest 2>&1 | codalog explore -"
     )]
     Explore {
+        /// With -, a bug report or a stack trace is read from standard input
         #[arg(required = true, value_name = "NAMES OR QUESTION")]
         words: Vec<String>,
         /// How long the answer may be, at four characters a token
@@ -232,11 +233,17 @@ pub enum Command {
         #[arg(long, default_value_t = DEFAULT_TOKENS)]
         max_tokens: usize,
     },
-    /// Find symbols by meaning, in any language
-    #[command(after_help = "Example:\n  codalog search retry with backoff --limit 20")]
+    /// Find the symbols that a question, a bug report or a stack trace is about
+    #[command(
+        after_help = "Examples:\n  codalog search retry with backoff --limit 20\n  codalog search - < issue.md"
+    )]
     Search {
+        /// In any language. With -, it is read from standard input
         #[arg(required = true, value_name = "TEXT")]
         words: Vec<String>,
+        /// Add a column for each number that the ranking goes by
+        #[arg(long)]
+        signals: bool,
     },
     /// Show what a change touches, and the tests to run
     #[command(after_help = "Examples:\n  codalog impact send_mail\n  codalog impact --since main")]

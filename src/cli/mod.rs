@@ -63,12 +63,12 @@ fn run(Cli { options, serving, command }: Cli) -> Result<Exit> {
         }
         Command::Run { name: None, .. } | Command::Saved(_) => manual::help(Some("run"))?,
         Command::Explore { words, max_tokens } => {
-            return app()?.explore(&words.join(" "), max_tokens);
+            return app()?.explore(&streams::request(&words)?, max_tokens);
         }
         Command::Overview { folder, max_tokens } => {
             app()?.overview(folder.as_deref(), max_tokens)?
         }
-        Command::Search { words } => app()?.search(&words.join(" "))?,
+        Command::Search { words, signals } => app()?.search(&streams::request(&words)?, signals)?,
         Command::Impact(arguments) => app()?.impact(&arguments)?,
         Command::Test(arguments) => return app()?.test_changes(&arguments),
         Command::View { symbol, depth, output } => app()?.view(symbol.as_deref(), depth, output)?,

@@ -22,13 +22,13 @@ const SEARCH_ROWS: usize = 10;
 const ASIDES: usize = 20;
 
 impl App {
-    pub fn search(&self, text: &str) -> Result<()> {
+    pub fn search(&self, text: &str, with_signals: bool) -> Result<()> {
         let limit = self.options.limit.unwrap_or(SEARCH_ROWS);
         let found = self.now()?.search(text, limit, &Scope::default(), Need::Fetch)?;
         if let Some(note) = &found.note {
             tell("note", note);
         }
-        self.show(render::tables::hits(found.hits))
+        self.show(render::tables::hits(found.hits, with_signals))
     }
 
     pub fn impact(&self, arguments: &ImpactArgs) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use super::Listing;
 use crate::analysis::explore::{Exploration, Step, Subject};
+use crate::analysis::frames::Frame;
 use crate::error::{Error, Result};
 
 pub const DEFAULT_TOKENS: usize = 2000;
@@ -83,7 +84,7 @@ impl<'a> List<'a> {
 }
 
 pub fn text(exploration: &Exploration, mut budget: Budget) -> Listing<'_> {
-    let Exploration { subjects, others, paths, notes } = exploration;
+    let Exploration { subjects, others, paths, traces, notes } = exploration;
     let mut definitions: Vec<Vec<List>> =
         subjects.iter().enumerate().map(|(rank, subject)| lists(rank, subject)).collect();
     // Every definition is named before any is described, and one without room for that is left out.
@@ -102,6 +103,13 @@ pub fn text(exploration: &Exploration, mut budget: Budget) -> Listing<'_> {
         List::new("notes", notes.len(), note_lines),
         List::new("paths", 3, paths.iter().map(|path| chain(path))),
     ];
+    for trace in traces {
+        all.push(List::new(
+            "\nframes in this project, innermost first",
+            8,
+            trace.iter().map(frame),
+        ));
+    }
     all.extend(definitions.into_iter().flatten());
     all.push(List::new("\nalso", 3, other_lines));
     while take_a_round(&mut all, &mut budget) {}
@@ -181,6 +189,12 @@ fn step(step: &Step) -> Line<'_> {
 fn step_with_text(caller: &Step) -> Line<'_> {
     let line = step(caller);
     Line { text: format!("{} | {}", line.text, caller.text), ..line }
+}
+
+fn frame(frame: &Frame) -> Line<'_> {
+    let line = place(&frame.file, frame.line.into(), &frame.qualified);
+    let moved = frame.written_line.map(|line| format!(" (line {line} in the trace)"));
+    Line { text: format!("{}{} | {}", line.text, moved.unwrap_or_default(), frame.text), ..line }
 }
 
 fn chain(path: &[Step]) -> Line<'_> {

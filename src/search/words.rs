@@ -87,9 +87,39 @@ pub fn telling(text: &str) -> impl Iterator<Item = String> {
         .filter(|word| word.len() > 1 && !STOP_WORDS.contains(&**word))
 }
 
+fn hash(text: &str) -> Term {
+    (FxBuildHasher.hash_one(text) >> 16) as Term
+}
+
+pub fn is_stop_word(word: &str) -> bool {
+    STOP_WORDS.contains(word)
+}
+
+/// The names and plain words of a text, each whole.
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty())
+}
+
+/// The term of a name that has several words. `sendMail` and `send_mail` have the same.
+pub fn compound(identifier: &str) -> Option<Term> {
+    let is_compound = identifier.is_ascii() && split(identifier).nth(1).is_some();
+    is_compound.then(|| joined(identifier))
+}
+
+/// The term that a name of several words has, if these are its letters.
+pub fn joined(letters: &str) -> Term {
+    hash(&format!("={}", letters.replace('_', "").to_lowercase()))
+}
+
+/// A term for each three words in a row. A message has those of the string that it was made from.
+pub fn trigrams(text: &str) -> Vec<Term> {
+    let text = text.to_lowercase();
+    let words = text.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty());
+    Vec::from_iter(words).windows(3).map(|three| hash(&three.join(" "))).collect()
+}
+
 /// A long run of Japanese may be several words, so each pair of its characters is a term.
 pub fn terms_of(word: &str) -> Vec<Term> {
-    let hash = |text: &str| (FxBuildHasher.hash_one(text) >> 16) as Term;
     let characters: Vec<char> = word.chars().collect();
     if is_unspaced(word) && characters.len() > 2 {
         characters.windows(2).map(|pair| hash(&String::from_iter(pair))).collect()

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Score search by meaning, with and without the model, beside BM25.
+"""Score search on short requests, beside BM25.
 
 docstrings: find a definition from the first line of its docstring, in a copy that has no docstrings.
-requests: find a file of the unmodified Django from a bug report in English or Japanese.
+requests: find a file of the unmodified Django from a bug report in English or Japanese,
+with and without the model.
 """
 
 import argparse
@@ -37,6 +38,7 @@ LANGUAGES = ("en", "ja")
 @dataclass
 class Definition:
     target: Target
+    qualified: str
     summary: str
     words: Counter[str]
     is_test: bool
@@ -102,7 +104,7 @@ def definitions(file: str, tree: ast.Module, stripped: bytes) -> Iterator[Defini
     for node, qualified in found:
         summary = (ast.get_docstring(node) or "").partition("\n")[0].strip()
         counts = Counter(words(f"{qualified} {file}") + bodies[node])
-        yield Definition((file, node.lineno), summary, counts, is_test)
+        yield Definition((file, node.lineno), qualified, summary, counts, is_test)
 
 
 def copy_code(entry: Entry, into: Path) -> list[Definition]:
@@ -129,8 +131,8 @@ def search(client: Client, query: str, has_model: bool) -> Ranking:
     except ToolError as error:
         print(error, file=sys.stderr)
         return []
-    if has_model == ("lexical" in answer.get("note", "")):
-        sys.exit("run `codalog model fetch` first" if has_model else "a model was used")
+    if has_model and "lexical" in answer.get("note", ""):
+        sys.exit("run `codalog model fetch` first")
     return [(hit["file"], hit["line"]) for hit in answer["results"]]
 
 
@@ -165,8 +167,7 @@ def score_docstrings(entry: Entry, count: int, show: int) -> None:
                 right[document.summary].add(document.target)
         queries = random.Random(0).sample(sorted(right), len(right))[:count]
         runs = {
-            "codalog": ask_codalog(Path(copy), queries, has_model=True),
-            "codalog, no model": ask_codalog(Path(copy), queries, has_model=False),
+            "codalog": ask_codalog(Path(copy), queries, has_model=False),
             "BM25": (list(map(Bm25(documents).search, queries)), ""),
             "BM25, tests left out": (list(map(Bm25(code).search, queries)), ""),
         }

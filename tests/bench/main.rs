@@ -6,6 +6,7 @@
 mod edits;
 mod growth;
 mod process;
+mod search;
 mod server;
 mod whole;
 
@@ -64,6 +65,7 @@ fn main() {
     report("cold index", &cold, floor, &bench.cache);
 
     bench.questions(floor);
+    bench.search(floor);
     bench.whole_project(floor);
     let twin = Bench { root: scratch.path().join("twin"), cache: bench.cache.clone() };
     copy(&bench.root, &twin.root);

@@ -85,15 +85,15 @@ async fn cosines_agree_with_the_reference_implementation() {
 }
 
 #[tokio::test]
-async fn requests_in_other_words_and_in_japanese_find_their_symbols() {
+async fn requests_in_other_languages_find_their_symbols() {
     let site = Fixture::new(SITE).with_model();
     for (request, expected) in
-        [("deliver an email", "send_mail"), ("請求書を表示する", "render_invoice_pdf")]
+        [("メールを送信する", "send_mail"), ("請求書を表示する", "render_invoice_pdf")]
     {
         assert_eq!(site.json(&["search", request])[0]["qualified"], expected);
     }
-    let untested = "best[max(score)] := similar['try again later', _, score]\n\
-        ?[name] := similar['try again later', id, score], best[score], *symbol{id, name}, not (calls+[t, id], *symbol{id: t, is_test: true})";
+    let untested = "best[max(score)] := similar['retrying', _, score]\n\
+        ?[name] := similar['retrying', id, score], best[score], *symbol{id, name}, not (calls+[t, id], *symbol{id: t, is_test: true})";
     assert_eq!(site.ask(untested), ["retry_with_backoff"]);
     let nearest = "?[text] := *embedding{text: 'mail', vector: a}, *embedding{text, vector: b}, text != 'mail', cos_dist(a, b) < 0.3";
     assert!(site.ask(nearest).contains(&"send mail".to_owned()));
@@ -114,9 +114,18 @@ async fn requests_in_other_words_and_in_japanese_find_their_symbols() {
 }
 
 #[test]
-fn without_the_model_search_is_lexical_and_says_so() {
+fn an_english_request_is_ranked_the_same_with_and_without_the_model() {
+    let request = ["search", "deliver mail to a user", "--signals"];
+    let without = Fixture::new(SITE).output(&request);
+    has(&text(&without.stdout), &["send_mail"]);
+    assert_eq!(text(&without.stderr), "");
+    assert_eq!(Fixture::new(SITE).with_model().stdout(&request), text(&without.stdout));
+}
+
+#[test]
+fn without_the_model_search_in_another_language_is_lexical_and_says_so() {
     let site = Fixture::new(SITE);
-    let output = site.output(&["search", "sending", "mail", "--limit=1"]);
+    let output = site.output(&["search", "mail", "を送信する", "--limit=1"]);
     has(&text(&output.stdout), &["send_mail"]);
     has(&text(&output.stderr), &["lexical", "HF_HUB_OFFLINE"]);
     let notes = text(&site.output(&["callers", "send_mail"]).stderr);

@@ -75,7 +75,8 @@ impl<'a> Project<'a> {
                 add(file.text(), qualified.text(), kind.text());
             })?;
         } else {
-            let scope = Scope::default();
+            // That the project has nothing on a subject must hold of other words for it too.
+            let scope = Scope { always_by_meaning: true, ..Scope::default() };
             for hit in self.analysis.search(feature, CANDIDATES, &scope, Need::IfPresent)?.hits {
                 add(&hit.file, &hit.qualified, &hit.kind);
             }

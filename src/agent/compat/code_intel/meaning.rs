@@ -107,7 +107,8 @@ impl Search {
         files.retain(|file| is_wanted(file));
         call.leave_out_credentials(&place, &mut files);
         let passage_chars = config.passage_chars();
-        let scope = Scope { is_wanted: Some(&is_wanted), prose: Prose { files, passage_chars } };
+        let prose = Prose { files, passage_chars };
+        let scope = Scope { is_wanted: Some(&is_wanted), prose, ..Scope::default() };
         let count = self.top_k.or(config.search_top_k).unwrap_or(DEFAULT_PASSAGES);
         let found = analysis.search(&self.query, limit(Some(count)), &scope, Need::Fetch)?;
 
