@@ -25,11 +25,11 @@ pub enum Scope {
 struct Entry {
     head: Option<Head>,
     scope: Scope,
-    traffic: Traffic,
+    traffic: Arc<Traffic>,
 }
 
 #[derive(Debug, Default)]
-pub struct KeptTraffic(Mutex<Option<(Option<Head>, Scope, Arc<Traffic>)>>);
+pub struct KeptTraffic(Mutex<Option<Entry>>);
 
 impl KeptTraffic {
     /// `folder` is the store's. One caller works the traffic out while the others wait.
@@ -41,31 +41,25 @@ impl KeptTraffic {
         cancel: &Cancel,
         work_out: impl FnOnce() -> Result<Traffic>,
     ) -> Result<Arc<Traffic>> {
-        let serves = |own_head: Option<Head>, own_scope: Scope, traffic: &Traffic| {
-            own_head == head
-                && (own_scope == Scope::All || scope == Scope::Routed || traffic.has_routes())
+        let serves = |entry: &Entry| {
+            entry.head == head
+                && (entry.scope == Scope::All
+                    || scope == Scope::Routed
+                    || entry.traffic.has_routes())
         };
         let mut kept = cancel.lock(&self.0)?;
-        if let Some((.., traffic)) =
-            kept.as_ref().filter(|(head, scope, it)| serves(*head, *scope, it))
-        {
-            return Ok(traffic.clone());
-        }
         let file = folder.join(FILE_NAME);
-        let saved =
-            sidecar::load::<Entry>(&file).filter(|it| serves(it.head, it.scope, &it.traffic));
-        let entry = match saved {
+        let known = kept.take().filter(serves).or_else(|| sidecar::load(&file).filter(serves));
+        let entry = match known {
             Some(entry) => entry,
             None => {
-                let entry = Entry { head, scope, traffic: work_out()? };
+                let entry = Entry { head, scope, traffic: work_out()?.into() };
                 if let Err(error) = sidecar::save(&file, &entry) {
                     tracing::debug!(%error, "the traffic is not saved");
                 }
                 entry
             }
         };
-        let traffic = Arc::new(entry.traffic);
-        *kept = Some((head, entry.scope, traffic.clone()));
-        Ok(traffic)
+        Ok(kept.insert(entry).traffic.clone())
     }
 }

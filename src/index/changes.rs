@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::difference::{Baseline, Difference, FileChange};
+use super::ids::{Ids, id};
 use super::load::{Caching, Loaded, Loader};
 use super::manifest::{Content, Entry, Manifest};
-use super::rows::{Ids, MODULE_NAME, id, push};
+use super::rows::{MODULE_NAME, push};
 use super::tree::Tree;
 use super::{Index, on_workers, preprocess};
 use crate::cancel::Cancel;

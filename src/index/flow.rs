@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::rows::Ids;
+use super::ids::Ids;
 use crate::error::{Error, Result};
 use crate::extract::facts::SymbolIndex;
 use crate::resolve::code::{Code, Identity, Member, Places};

@@ -1,8 +1,8 @@
 //! The facts behind a snapshot, for a question that its rows cannot answer.
 
+use super::ids::Ids;
 use super::load::{Caching, Loader};
 use super::manifest::Manifest;
-use super::rows::Ids;
 use super::tree::Tree;
 use super::{Index, on_workers};
 use crate::error::{Error, Result};

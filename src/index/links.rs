@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::ids::Ids;
 use super::manifest::Entry;
-use super::rows::Ids;
 use crate::extract::facts::SymbolIndex;
 use crate::resolve::{Edges, FileId, SymbolRef};
 

@@ -7,6 +7,7 @@ mod examine;
 pub mod flow;
 mod gaps;
 mod home;
+mod ids;
 mod inspect;
 mod links;
 mod load;
@@ -30,9 +31,10 @@ use std::time::Instant;
 
 pub use changes::RELATIONS as CHANGE_RELATIONS;
 pub use home::Home;
+pub use ids::{ID_BITS, Ids, site_id};
 pub use manifest::{Head, Revision};
 pub(crate) use rows::push;
-pub use rows::{ID_BITS, Ids, MODULE_NAME, RuleRow, site_id};
+pub use rows::{MODULE_NAME, RuleRow};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result, tell};

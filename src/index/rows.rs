@@ -1,24 +1,19 @@
 //! A file's facts and edges as rows of the public relations.
 
-use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use rustc_hash::FxHashSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::ids::{Ids, site_id};
 use super::manifest::{Content, Entry};
 use super::modifiers;
 use super::wiring::{NodeIds, Templates, bare};
 use crate::extract::Facts;
 use crate::extract::facts::{DefId, Flags, Form, Import, SymbolIndex, Timing};
-use crate::resolve::{Edges, FileId, FileKey, Files, Program, SymbolRef};
+use crate::resolve::{Edges, FileId, SymbolRef};
 use crate::source::path;
 use crate::store::{Block, BlockBuilder, Cell, schema};
 
 /// The name of the symbol that stands for a file's top-level code.
 pub const MODULE_NAME: &str = "<module>";
-
-/// JSON readers keep integers of this many bits exactly.
-pub const ID_BITS: u32 = 53;
 
 /// A saved query, as the relation `rule` shows it.
 #[derive(Debug, Clone, Hash)]
@@ -37,80 +32,6 @@ macro_rules! push {
 }
 
 pub(crate) use push;
-
-/// The id of every symbol, worked out for a file when it is first needed.
-pub struct IdTable {
-    /// For each link, the file whose symbols it shares.
-    originals: FxHashMap<FileId, FileId>,
-    known: Vec<OnceLock<Box<[i64]>>>,
-}
-
-/// The same, for one job.
-pub struct Ids<'a> {
-    pub program: &'a Program<'a>,
-    table: &'a IdTable,
-}
-
-pub fn id(path: &str, qualified: &str, ordinal: u32) -> i64 {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(path.as_bytes()).update(&[0]).update(qualified.as_bytes());
-    let mut bytes = [0; 8];
-    hasher.update(&ordinal.to_le_bytes()).finalize_xof().fill(&mut bytes);
-    (u64::from_le_bytes(bytes) >> (u64::BITS - ID_BITS)) as i64
-}
-
-/// A file's sites are counted from the id of its module.
-pub fn site_id(module: i64, number: i64) -> i64 {
-    (module + 1 + number).rem_euclid(1 << ID_BITS)
-}
-
-impl IdTable {
-    pub fn new(files: &Files, originals: &BTreeMap<String, String>) -> Self {
-        let file = |path: &str| files.find(FileKey::of(path));
-        let originals =
-            originals.iter().filter_map(|(link, original)| file(link).zip(file(original)));
-        Self { originals: originals.collect(), known: vec![OnceLock::new(); files.count()] }
-    }
-
-    pub fn in_job<'a>(&'a self, program: &'a Program<'a>) -> Ids<'a> {
-        Ids { program, table: self }
-    }
-}
-
-impl Ids<'_> {
-    pub fn original(&self, link: FileId) -> Option<FileId> {
-        self.table.originals.get(&link).copied()
-    }
-
-    pub fn of(&self, symbol: SymbolRef) -> i64 {
-        let all = || self.of_file(symbol.file);
-        self.table.known[symbol.file.index()].get_or_init(all)[symbol.id.0 as usize]
-    }
-
-    /// The symbol with this id in the file at a path.
-    pub fn symbol(&self, path: &str, id: i64) -> Option<SymbolRef> {
-        let file = self.program.find(path)?;
-        let count = self.program[file].facts.symbols.len() as u32;
-        (0..count).map(|index| file.at(SymbolIndex(index))).find(|&symbol| self.of(symbol) == id)
-    }
-
-    /// The file at a path, and the position among its sites of the one with this id.
-    pub fn site(&self, path: &str, site: i64) -> Option<(FileId, usize)> {
-        let file = self.program.find(path)?;
-        let first = site_id(self.of(file.at(SymbolIndex::FILE)), 0);
-        Some((file, (site - first).rem_euclid(1 << ID_BITS) as usize))
-    }
-
-    /// A link's module is its own.
-    fn of_file(&self, file: FileId) -> Box<[i64]> {
-        let path = self.program.path(file);
-        let facts = &self.program[file].facts;
-        let home = self.original(file).map_or(path, |original| self.program.path(original));
-        let homes = std::iter::once(path).chain(std::iter::repeat(home));
-        let symbols = facts.symbols.iter().zip(homes);
-        symbols.map(|(it, home)| id(home, &facts.texts[it.qualified], it.ordinal)).collect()
-    }
-}
 
 pub fn of_rules(rules: &[RuleRow]) -> Block {
     let mut block = BlockBuilder::default();
@@ -475,6 +396,7 @@ impl<'a> Rows<'a> {
         for resolved in &self.edges.imports {
             let import = &facts[resolved.id];
             let (module, name) = import.shown(facts);
+            let package = self.ids.program[self.file].family.package_of(module);
             push!(self.block, relation, {
                 file: self.path,
                 line: import.line,
@@ -485,7 +407,7 @@ impl<'a> Rows<'a> {
                 source: self.ids.of(resolved.origin.symbol),
                 timing: resolved.origin.timing.as_str(),
                 alias: import.alias.map(|alias| &facts.names[alias]),
-                package: self.ids.program[self.file].family.package_of(module),
+                package: package.filter(|_| resolved.file.is_none()),
             });
         }
     }

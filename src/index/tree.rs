@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::consulted::{Consulted, consult};
+use super::ids::{IdTable, Ids};
 use super::load::Loader;
 use super::manifest::{Context, Entry};
-use super::rows::{IdTable, Ids};
 use super::{links, preprocess};
 use crate::error::{Error, Result};
 use crate::extract::Facts;

@@ -6,10 +6,10 @@ use std::time::SystemTime;
 use rustc_hash::FxHashMap;
 
 use super::difference::{Baseline, Difference, FileChange};
+use super::ids::Ids;
 use super::load::{Caching, Loaded, Loader};
 use super::manifest::{Content, Entry, Manifest, Settings, Unsaved};
 use super::preprocess::Preprocessing;
-use super::rows::Ids;
 use super::survey::{Restamped, Survey};
 use super::tree::Tree;
 use super::{Fresh, Index, Progress, RuleRow, State, flow, gaps, rows};

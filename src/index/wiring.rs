@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::rows::{Ids, push, site_id};
+use super::ids::{Ids, site_id};
+use super::rows::push;
 use crate::extract::facts::SymbolIndex;
 use crate::resolve::wiring::{ValueRef, Wiring};
 use crate::resolve::{Edges, FileId};

@@ -119,6 +119,14 @@ fn read(root: &Root, files: &[QueryFile]) -> Result<String, String> {
     text.ok_or_else(|| format!("{origin} has just been removed"))
 }
 
+/// Of a file that cannot be read, only the folder can tell.
+fn may_add(root: &Root, file: &QueryFile) -> bool {
+    match root.read(&file.origin) {
+        Ok(text) => text.is_some_and(|text| has_adds_line(&text)),
+        Err(_) => file.origin.contains("/frameworks/"),
+    }
+}
+
 impl Library {
     fn compiled_in(folders: impl IntoIterator<Item = &'static Dir<'static>>) -> Self {
         let mut library = Self::default();
@@ -136,14 +144,22 @@ impl Library {
         let QueryFolder { mut files, problems } = QueryFolder::list(root, EXTENSION)?;
         files.sort_by_cached_key(|file| rule_name(&file.name));
         let mut texts = Vec::new();
+        let mut unread_addition = None;
         for namesakes in files.chunk_by(|a, b| rule_name(&a.name) == rule_name(&b.name)) {
+            let text = read(root, namesakes);
+            if let Err(why) = &text
+                && namesakes.iter().any(|file| may_add(root, file))
+            {
+                unread_addition.get_or_insert(why.clone());
+            }
             texts.push(SavedText {
                 name: namesakes[0].name.clone(),
                 origin: namesakes[0].origin.clone(),
-                text: read(root, namesakes),
+                text,
             });
         }
         let mut library = Self::with(texts);
+        library.broken_addition = library.broken_addition.or(unread_addition);
         library.problems.extend_from_slice(&problems);
         library.unlisted = problems;
         Ok(library)

@@ -177,7 +177,8 @@ impl Searcher<'_> {
         let first_folder = visible.folders.len();
         let earlier_kept = std::mem::take(&mut visible.kept);
         let checkouts = visible.add(self.root, found?, self.interest.is_wanted);
-        let kept = self.earlier_files.iter().filter(|file| visible.is_kept(file));
+        let earlier = self.earlier_files.iter().take_while(|_| !visible.kept.is_empty());
+        let kept = earlier.filter(|file| visible.is_kept(file));
         let kept: Vec<String> = kept.map(|&file| file.to_owned()).collect();
         visible.files.extend(kept);
         visible.kept.extend(earlier_kept);

@@ -241,6 +241,8 @@ impl Planner<'_> {
                 (self.rows_with(relation, position, text), 0.0)
             }
             Access::Indexed => (INDEXED_ROWS.min(all), 0.0),
+            // The one pass over the relation serves all values, and the whole rule would need it too.
+            Access::Joined if self.is_estimating_part => (INDEXED_ROWS / 2.0, 0.0),
             Access::Joined => (INDEXED_ROWS / 2.0, all * READ_COST),
             Access::Home => (all / self.size(schema::relation("file")), 0.0),
             Access::Scan if column.kind == Kind::Bool => (all / 2.0, all),
@@ -382,6 +384,7 @@ impl Planner<'_> {
         }
         let unseen = Ok(Estimate { rows: UNSEEN_ROWS, work: UNSEEN_ROWS });
         self.estimates.insert(key.clone(), unseen);
+        let outer = std::mem::replace(&mut self.is_estimating_part, !known.is_empty());
         let estimate = match self.program[rule].meaning.clone() {
             Meaning::Clauses(clauses) => self.estimate_clauses(rule, &clauses, known),
             Meaning::Algorithm { inputs, .. } if !inputs.is_empty() => {
@@ -405,6 +408,7 @@ impl Planner<'_> {
                 .map(|seeds| Estimate { rows: seeds.rows * RECURSIVE_GROWTH, work: seeds.work }),
             _ => unseen,
         };
+        self.is_estimating_part = outer;
         self.estimates.insert(key, estimate);
         estimate
     }

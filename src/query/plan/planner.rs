@@ -32,6 +32,8 @@ pub struct Planner<'a> {
     /// For each column of a rule that has been estimated in full, how many values it may have.
     pub distinct: FxHashMap<RuleId, Vec<f64>>,
     pub countings: FxHashMap<RuleId, Counting>,
+    /// What is being estimated is a rule's work for one of the values that are wanted of it.
+    pub is_estimating_part: bool,
     /// For each rule before planning, the rules that it uses, directly or not.
     uses: FxHashMap<RuleId, FxHashSet<RuleId>>,
     /// The planned copy of each rule that is computed in full. A planned rule is its own.
@@ -83,6 +85,7 @@ impl<'a> Planner<'a> {
             snapshot,
             program,
             estimates: FxHashMap::default(),
+            is_estimating_part: false,
             counts: FxHashMap::default(),
             graphs: FxHashMap::default(),
             distinct: FxHashMap::default(),

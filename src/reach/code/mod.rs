@@ -267,7 +267,6 @@ impl Code {
         self[member].parent.filter(|&parent| self[parent].is_type())
     }
 
-    #[inline]
     /// The members of a class that code outside the project may use, once it has an instance.
     pub fn public_members(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
         // There a member is exported only if its class is, so that tells nothing of the others'.
@@ -277,6 +276,7 @@ impl Code {
         self[class].children.iter().copied().filter(move |&it| is_public(&self[it]))
     }
 
+    #[inline]
     pub fn is_top_level(&self, symbol: SymbolId) -> bool {
         self[symbol].parent.is_some_and(|parent| self[parent].kind == Kind::Module)
     }
