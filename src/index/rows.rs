@@ -1,5 +1,7 @@
 //! A file's facts and edges as rows of the public relations.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::ids::{Ids, site_id};
