@@ -33,7 +33,8 @@ pub fn asked(evaluator: &mut Evaluator, run: &Run, call: &ClientCall) -> Asked {
         ANY_BASE => Vec::new(),
         places => first_of(evaluator, run, places, is_telling),
     };
-    if bases.is_empty() && call.base.ends_with('?') {
+    let option = call.base.strip_suffix('?').map(|place| place.trim_start_matches("receiver."));
+    if bases.is_empty() && option.is_some_and(|it| !evaluator.is_receiver_made_with(run, it)) {
         return Asked { methods, urls, base: Base::Root };
     }
     let is_known = !bases.is_empty() && bases.iter().all(is_telling);

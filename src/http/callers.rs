@@ -12,7 +12,7 @@ use crate::store::{Cell, Snapshot};
 
 /// Where a call or another use stands.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct Usage {
     /// A use that is no call has none.
     pub site: Option<i64>,
     pub caller: i64,
@@ -22,11 +22,11 @@ pub struct Place {
 
 #[derive(Default)]
 pub struct Uses {
-    pub calls: Vec<(Place, Call)>,
+    pub calls: Vec<(Usage, Call)>,
     /// Unresolved calls that have its name.
-    pub namesakes: Vec<(Place, Call)>,
+    pub namesakes: Vec<(Usage, Call)>,
     /// Where it is passed on as a value, and so may be called with anything.
-    pub references: Vec<Place>,
+    pub references: Vec<Usage>,
 }
 
 pub struct Callers<'a> {
@@ -36,7 +36,7 @@ pub struct Callers<'a> {
 }
 
 impl Callers<'_> {
-    pub fn call_at(&self, evaluator: &Evaluator, place: &Place) -> Option<Call> {
+    pub fn call_at(&self, evaluator: &Evaluator, place: &Usage) -> Option<Call> {
         let (file, position) = self.ids.site(&place.file, place.site?)?;
         evaluator.call(file, position)
     }
@@ -104,7 +104,7 @@ impl Callers<'_> {
     }
 
     /// Each written call with its certainty.
-    fn sites(&self, known: (&str, Cell)) -> Result<Vec<(Place, String)>> {
+    fn sites(&self, known: (&str, Cell)) -> Result<Vec<(Usage, String)>> {
         let mut sites = Vec::new();
         let columns = ["site", "caller", "file", "line", "certainty"];
         let known = [known, ("is_implicit", false.into())];
@@ -119,7 +119,7 @@ impl Callers<'_> {
         Ok(sites)
     }
 
-    fn references(&self, target: i64) -> Result<Vec<Place>> {
+    fn references(&self, target: i64) -> Result<Vec<Usage>> {
         let mut places = Vec::new();
         let known = [("target", target.into()), ("kind", "read".into())];
         let columns = ["source", "file", "line", "timing"];
@@ -132,8 +132,8 @@ impl Callers<'_> {
     }
 }
 
-fn place(site: Cell, caller: Cell, file: Cell, line: Cell) -> Place {
-    Place {
+fn place(site: Cell, caller: Cell, file: Cell, line: Cell) -> Usage {
+    Usage {
         site: site.as_number(),
         caller: caller.number(),
         file: file.text().to_owned(),

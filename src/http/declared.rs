@@ -44,6 +44,8 @@ pub enum Topic {
     RouteName,
     /// Of the routes in this file, the first that fits is taken.
     Ordered,
+    /// This file is in the package whose manifest is in `text`.
+    Package,
 }
 
 #[derive(Debug, Default)]

@@ -42,12 +42,32 @@ struct Candidate {
     prefix: Option<usize>,
 }
 
+/// How likely it is that a request is for a route. An earlier field counts for more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_of_test: bool,
+    takes_no_rest: bool,
+    needs_no_base: bool,
+    is_in_own_package: bool,
+    fits: Vec<Fit>,
+    has_same_method: bool,
+    has_same_end: bool,
+    closeness: usize,
+}
+
 /// What decides, besides its URL, where a request goes.
 #[derive(Clone, Copy)]
 pub struct Sender<'s> {
     pub method: &'s str,
     pub file: &'s str,
     pub is_in_process: bool,
+}
+
+impl Sender<'_> {
+    /// Where a route is written says nothing of a request that goes over the network.
+    fn closeness(self, route: &Endpoint) -> usize {
+        path::closeness(&route.file, self.file) * usize::from(self.is_in_process)
+    }
 }
 
 pub struct Routes<'e> {
@@ -57,13 +77,19 @@ pub struct Routes<'e> {
     inner: FxHashMap<String, Vec<usize>>,
     /// The files in which the first route that fits is taken.
     ordered: FxHashSet<&'e str>,
+    /// By file, the manifest of its package.
+    manifests: FxHashMap<&'e str, &'e str>,
 }
 
 impl<'e> Routes<'e> {
-    pub fn new(endpoints: &'e [Endpoint], ordered: FxHashSet<&'e str>) -> Self {
+    pub fn new(
+        endpoints: &'e [Endpoint],
+        ordered: FxHashSet<&'e str>,
+        manifests: FxHashMap<&'e str, &'e str>,
+    ) -> Self {
         let root = Node { literal_depth: Some(0), ..Node::default() };
         let mut routes =
-            Self { endpoints, nodes: vec![root], inner: FxHashMap::default(), ordered };
+            Self { endpoints, nodes: vec![root], inner: FxHashMap::default(), ordered, manifests };
         for (position, endpoint) in endpoints.iter().enumerate() {
             let mut node = 0;
             for written in endpoint.path.split('/') {
@@ -101,16 +127,19 @@ impl<'e> Routes<'e> {
         let mut candidates = self.candidates(0, &url.segments, url, sender, Vec::new(), Some(0));
         let mut sure = self.best(&candidates, url, sender);
         let is_inferred = sure.is_empty();
-        if url.base == Base::Unknown || (is_inferred && url.base == Base::Settable) {
+        if url.base != Base::Root {
             candidates.extend(self.under_a_base(url, sender));
-            sure = self.best(&candidates, url, sender);
+            if is_inferred || url.base == Base::Unknown {
+                sure = self.best(&candidates, url, sender);
+            }
         }
         if sure.is_empty() && !sender.is_in_process {
             candidates.extend(self.behind_a_proxy(url, sender));
             sure = self.best(&candidates, url, sender);
         }
         let is_possible = |candidate: &&Candidate| {
-            !sure.contains(&candidate.route) && !self.is_outdone(candidate, &sure, &candidates)
+            !sure.contains(&candidate.route)
+                && !self.is_outdone(candidate, &sure, &candidates, sender)
         };
         let possible = candidates.iter().filter(is_possible).map(|candidate| candidate.route);
         let mut possible = Vec::from_iter(possible);
@@ -234,15 +263,17 @@ impl<'e> Routes<'e> {
         };
         let rank = |candidate: &'_ Candidate| {
             let route = &self.endpoints[candidate.route];
-            (
-                route.is_test,
-                !candidate.fits.contains(&Fit::Rest),
-                candidate.prefix == Some(0),
-                candidate.fits.clone(),
-                route.method == sender.method,
-                route.path.ends_with('/') == url.text.ends_with('/'),
-                path::closeness(&route.file, sender.file) * usize::from(sender.is_in_process),
-            )
+            Rank {
+                is_of_test: route.is_test,
+                takes_no_rest: !candidate.fits.contains(&Fit::Rest),
+                needs_no_base: candidate.prefix == Some(0),
+                is_in_own_package: sender.is_in_process
+                    && self.package(&route.file) == self.package(sender.file),
+                fits: candidate.fits.clone(),
+                has_same_method: route.method == sender.method,
+                has_same_end: route.path.ends_with('/') == url.text.ends_with('/'),
+                closeness: sender.closeness(route),
+            }
         };
         let sure = candidates.iter().filter(is_sure);
         let top = sure.clone().map(rank).max();
@@ -258,8 +289,20 @@ impl<'e> Routes<'e> {
         if best.windows(2).any(differ) { Vec::new() } else { routes }
     }
 
-    /// Whether a route cannot get a request that a more specific one is sure to fit.
-    fn is_outdone(&self, candidate: &Candidate, sure: &[usize], all: &[Candidate]) -> bool {
+    /// Without a manifest, each folder at the top may be a service or a checkout of its own.
+    fn package<'f>(&'f self, file: &'f str) -> &'f str {
+        let top = file.split_once('/').map_or("", |(top, _)| top);
+        self.manifests.get(file).copied().unwrap_or(top)
+    }
+
+    /// Whether a route cannot get a request, because one of the same application has its text.
+    fn is_outdone(
+        &self,
+        candidate: &Candidate,
+        sure: &[usize],
+        all: &[Candidate],
+        sender: Sender,
+    ) -> bool {
         let route = &self.endpoints[candidate.route];
         let outdoes = |winner: &Candidate| {
             let other = &self.endpoints[winner.route];
@@ -269,9 +312,18 @@ impl<'e> Routes<'e> {
             other.is_test
                 || (winner.prefix == candidate.prefix
                     && winner.fits > candidate.fits
+                    && differs_only_by_text(&other.path, &route.path)
+                    && self.package(&other.file) == self.package(&route.file)
+                    && sender.closeness(other) >= sender.closeness(route)
                     && !comes_first)
         };
         !candidate.fits.contains(&Fit::Loose)
             && all.iter().filter(|it| sure.contains(&it.route)).any(outdoes)
     }
+}
+
+/// A parameter that only the winner has may refuse its value, as Flask's `<int:id>` does.
+fn differs_only_by_text(winner: &str, loser: &str) -> bool {
+    let mut others = loser.split('/');
+    winner.split('/').all(|own| others.next() == Some(own) || !own.contains('{'))
 }

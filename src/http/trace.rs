@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::asking::asked;
-use super::callers::{Callers, Place};
+use super::callers::{Callers, Usage};
 use super::declared::{ClientCall, Declared, Hint, Topic};
 use super::model::{ANY_METHOD, Client, Endpoint, Matches, Request, Status};
 use super::naming::RouteNames;
@@ -56,6 +56,30 @@ impl Traced {
     }
 }
 
+/// How well a request is known. An earlier field counts for more.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Grade {
+    is_stated: bool,
+    is_exact: bool,
+    is_matched: bool,
+    has_path: bool,
+    has_known_client: bool,
+    has_known_start: bool,
+}
+
+impl Grade {
+    fn of(Traced { request, url, .. }: &Traced) -> Self {
+        Self {
+            is_stated: request.is_stated,
+            is_exact: request.is_matched() && !request.matches.is_inferred,
+            is_matched: request.is_matched(),
+            has_path: request.status != Status::Unknown,
+            has_known_client: request.client != Client::Apparent,
+            has_known_start: request.is_matched() || url.base != Base::Unknown,
+        }
+    }
+}
+
 struct Tracer<'a> {
     evaluator: Evaluator<'a>,
     callers: Callers<'a>,
@@ -82,6 +106,7 @@ pub fn requests(
         routes: Routes::new(
             endpoints,
             declared.about(Topic::Ordered).map(|it| &*it.file).collect(),
+            declared.about(Topic::Package).map(|it| (&*it.file, &*it.text)).collect(),
         ),
         names: RouteNames::new(snapshot, endpoints, declared)?,
         effort_left: BASE_EFFORT + EFFORT_PER_CALL * calls,
@@ -121,7 +146,7 @@ impl Tracer<'_> {
         let mut by_site: FxHashMap<Option<i64>, Vec<Traced>> = FxHashMap::default();
         for client in calls {
             let ClientCall { site, caller, ref file, line, .. } = *client;
-            let place = Place { site: Some(site), caller, file: file.clone(), line };
+            let place = Usage { site: Some(site), caller, file: file.clone(), line };
             let Some(call) = self.callers.call_at(&self.evaluator, &place) else { continue };
             if client.client == Client::Apparent
                 && (known.contains(&site)
@@ -140,12 +165,12 @@ impl Tracer<'_> {
 
     fn of_hint(&self, hint: &Hint) -> Option<Traced> {
         let place =
-            Place { site: None, caller: hint.symbol?, file: hint.file.clone(), line: hint.line };
+            Usage { site: None, caller: hint.symbol?, file: hint.file.clone(), line: hint.line };
         let url = Url::parse(&hint.text, Base::Settable);
         Some(self.matched(&place, &hint.method, url, Client::Network))
     }
 
-    fn matched(&self, place: &Place, method: &str, url: Url, client: Client) -> Traced {
+    fn matched(&self, place: &Usage, method: &str, url: Url, client: Client) -> Traced {
         let is_in_process = matches!(client, Client::Test | Client::Redirect);
         let mut matches =
             self.routes.matches(&url, Sender { method, file: &place.file, is_in_process });
@@ -156,9 +181,13 @@ impl Tracer<'_> {
         } else {
             self.status(&matches)
         };
-        // The project may be deployed there.
+        // The project may be deployed there, and a test may give its own application any host.
         if status == Status::External {
-            matches = Matches { possible: matches.sure, ..Matches::default() };
+            let is_in_test = path::is_test(&place.file);
+            let mut possible = matches.sure;
+            possible.extend(matches.possible.into_iter().filter(|_| is_in_test));
+            let is_unbounded = is_in_test && url.is_unknown();
+            matches = Matches { possible, is_unbounded, ..Matches::default() };
         }
         let request = Request {
             file: place.file.clone(),
@@ -194,23 +223,25 @@ impl Tracer<'_> {
         client: &ClientCall,
         call: Call,
         chain: &mut Vec<(Function, Call)>,
-        place: &Place,
+        place: &Usage,
     ) -> Result<Vec<Traced>> {
         self.cancel.check()?;
-        let here = self.evaluate(client, call, chain, place);
+        let mut here = self.evaluate(client, call, chain, place);
         let open = self.evaluator.take_open(chain.last().map_or(call, |&(_, outermost)| outermost));
-        let is_settled = here.iter().any(|it| it.request.is_matched())
-            && !here.iter().any(|it| it.request.is_stated && it.is_open());
+        // What a caller passes for the end of a URL may hold more segments.
+        let may_grow = |it: &Traced| it.is_open() || it.url.text.ends_with('}');
+        let is_matched = here.iter().any(|it| it.request.is_matched());
+        let is_settled = is_matched && !here.iter().any(|it| it.request.is_stated && may_grow(it));
         if is_settled || chain.len() == MAX_WRAPPERS {
             return Ok(here);
         }
         for function in open {
-            if chain.iter().any(|&(earlier, _)| earlier == function) {
-                // What a function passes on to itself has been found at its other callers.
-                if here.iter().all(|it| it.url.is_unknown()) {
-                    return Ok(Vec::new());
-                }
-                continue;
+            // One round of a recursion shows whether a function passes on its callers' URL or another.
+            let rounds = chain.iter().filter(|&&(earlier, _)| earlier == function).count();
+            match (rounds, here.iter().all(|it| it.url.is_unknown())) {
+                (0, _) | (1, true) => {}
+                (_, true) => return Ok(Vec::new()),
+                (_, false) => continue,
             }
             let uses = self.callers.of(&mut self.evaluator, function, &place.file)?;
             let effort = (uses.calls.len() + uses.namesakes.len()) as u64;
@@ -223,6 +254,11 @@ impl Tracer<'_> {
                 chain.pop();
             }
             if !tell_more(&outer, &here) {
+                if is_matched {
+                    let longest = here.iter().map(|it| it.url.segments.len()).max();
+                    outer.retain(|it| Some(it.url.segments.len()) > longest);
+                    here.extend(outer.into_iter().map(Traced::into_possible));
+                }
                 continue;
             }
             for (place, caller) in &uses.namesakes {
@@ -248,7 +284,7 @@ impl Tracer<'_> {
         client: &ClientCall,
         call: Call,
         chain: &[(Function, Call)],
-        place: &Place,
+        place: &Usage,
     ) -> Vec<Traced> {
         let run = self.evaluator.run(call, chain);
         let asked = asked(&mut self.evaluator, &run, client);
@@ -314,22 +350,10 @@ fn vetted(traced: Traced, call: &ClientCall) -> Option<Traced> {
 }
 
 /// Of the requests that one site may make, those that are stated are the best known. A URL that is put
-/// together by conditions has forms that cannot happen, and those match no route.
+/// together by conditions has forms that cannot happen, and those match no route. But a test's
+/// URL that fits none may be for a route whose path is not known rightly.
 fn likeliest(mut all: Vec<Traced>) -> Vec<Traced> {
-    let grade = |it: &Traced| {
-        let request = &it.request;
-        let is_exact = request.is_matched() && !request.matches.is_inferred;
-        let is_telling = request.status != Status::Unknown;
-        (
-            request.is_stated,
-            is_exact,
-            request.is_matched(),
-            is_telling,
-            request.client != Client::Apparent,
-            request.is_matched() || it.url.base != Base::Unknown,
-        )
-    };
-    let Some(best) = all.iter().map(grade).max() else { return all };
+    let Some(best) = all.iter().map(Grade::of).max() else { return all };
     let has_match = all.iter().any(|it| it.request.is_matched());
     all.sort_by_cached_key(|it| {
         (it.url.base == Base::Unknown, std::cmp::Reverse(it.url.text.len()), it.request.clone())
@@ -339,10 +363,11 @@ fn likeliest(mut all: Vec<Traced>) -> Vec<Traced> {
     for traced in all {
         let Request { method, matches, is_stated, .. } = &traced.request;
         let path = if has_match { Vec::new() } else { traced.url.segments.clone() };
-        let is_best = *is_stated && grade(&traced) == best;
+        let is_best = *is_stated && Grade::of(&traced) == best;
+        let is_of_test = *is_stated && path::is_test(&traced.request.file);
         if is_best && seen.insert((method.clone(), matches.sure.clone(), path)) {
             kept.push(traced);
-        } else if has_match && !traced.url.is_unknown() {
+        } else if has_match && !is_of_test && !traced.url.is_unknown() {
             kept.push(bounded(traced.into_possible()));
         } else {
             kept.push(traced.into_possible());

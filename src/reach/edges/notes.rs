@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::reach::code::{NameId, SymbolId};
+use crate::reach::graph::Node;
 
 #[derive(Default)]
 pub struct Notes {
@@ -24,6 +25,8 @@ pub struct Notes {
     pub mentioned: FxHashSet<SymbolId>,
     /// The functions and classes that Django's tables of URLs name.
     pub views: FxHashSet<SymbolId>,
+    /// The strings of tests that are a name and no more, each with the node that has it.
+    pub quoted_by_tests: Vec<(Node, NameId)>,
     /// The names that resolved uses have.
     pub names_in_use: FxHashSet<NameId>,
     /// The classes with a metaclass of the project's.
@@ -43,6 +46,7 @@ impl Notes {
         self.hints.extend(other.hints);
         self.mentioned.extend(other.mentioned);
         self.views.extend(other.views);
+        self.quoted_by_tests.extend(other.quoted_by_tests);
         self.names_in_use.extend(other.names_in_use);
         self.metaclassed.extend(other.metaclassed);
         self.extension_methods.extend(other.extension_methods);

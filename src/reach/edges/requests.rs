@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::extract::facts::{Kind, Timing};
 use crate::http::{ANY_METHOD, Client, Endpoint, Request, Traffic};
 use crate::lang::Family;
-use crate::reach::code::{FileId, Imported, Symbol, SymbolId};
+use crate::reach::code::{FileId, Imported, NameId, Symbol, SymbolId};
 use crate::reach::graph::{Edge, How, Hub, Node};
 
 /// Annotations by which a framework runs a method for something other than a request.
@@ -254,7 +254,56 @@ impl Builder<'_> {
         for edge in added {
             self.edges.push(edge);
         }
+        let handlers = BTreeSet::from_iter(gates.into_keys().filter(|&it| code[it].is_function()));
+        self.add_handlers_of_named_classes(&handlers);
+        self.add_quoted_handlers(&handlers);
         Ok(())
+    }
+
+    /// A test that names a class can have a library run its handlers, as with `View.as_view()(request)`.
+    fn add_handlers_of_named_classes(&mut self, handlers: &BTreeSet<SymbolId>) {
+        let code = self.code;
+        let mut by_class: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
+        for &handler in handlers {
+            let Some(class) = code.class_of(handler) else { continue };
+            for heir in code.descent(&[class]) {
+                by_class.entry(heir).or_default().push(handler);
+            }
+        }
+        let mut added = Vec::new();
+        for edge in self.edges.iter_mut() {
+            let Some(own) = self.hubs.symbol_at(edge.to).and_then(|it| by_class.get(&it)) else {
+                continue;
+            };
+            if self.hubs.symbol_at(edge.from).is_some_and(|it| code[it].is_test) {
+                added.extend(own.iter().map(|&handler| Edge {
+                    to: Node::used(code, handler),
+                    how: How::Name,
+                    ..*edge
+                }));
+            }
+        }
+        for edge in added {
+            self.edges.push(edge);
+        }
+    }
+
+    /// A test may look a handler up by its name, as with `getattr`.
+    fn add_quoted_handlers(&mut self, handlers: &BTreeSet<SymbolId>) {
+        let code = self.code;
+        let mut by_name: FxHashMap<NameId, Vec<SymbolId>> = FxHashMap::default();
+        for &handler in handlers {
+            by_name.entry(code[handler].name_id).or_default().push(handler);
+        }
+        for (node, name) in std::mem::take(&mut self.notes.quoted_by_tests) {
+            for &handler in by_name.get(&name).into_iter().flatten() {
+                let holder = match code.class_of(handler) {
+                    Some(class) => self.used(class),
+                    None => self.loaded(code[handler].file),
+                };
+                self.link_if(node, self.used(handler), How::String, Some(holder));
+            }
+        }
     }
 
     /// Where no test is seen to make a request, the tests have a way that is not known.

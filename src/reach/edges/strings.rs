@@ -134,6 +134,10 @@ impl Builder<'_> {
 
     /// A test may name a fixture, a program, a mock or a plugin.
     fn add_string_of_test(&mut self, site: Site, text: &str) {
+        let file = self.code.file_of(site.source);
+        if let Some(name) = self.code.name(file, text).filter(|_| file.runtime().reflects) {
+            self.notes.quoted_by_tests.push((site.node, name));
+        }
         if self.suite.fixtures.contains_key(text) {
             self.link_hub_from_site(site, Hub::Fixture(text.to_owned()), How::Fixture);
         }

@@ -76,6 +76,16 @@ impl<'a> Evaluator<'a> {
         texts
     }
 
+    /// Whether the call that makes a call's receiver is seen to have a keyword, whatever its value.
+    pub fn is_receiver_made_with(&mut self, Run(call): &Run, keyword: &str) -> bool {
+        self.steps = 0;
+        let Some(object) = self.object(call) else { return false };
+        self.values(&object).iter().any(|receiver| match receiver {
+            Value::Result(made) => !self.argument(made, Passing::by(keyword)).is_empty(),
+            _ => false,
+        })
+    }
+
     pub fn passes_function(&mut self, Call(expr): Call) -> bool {
         self.steps = 0;
         let arguments = self.arguments(&Bound { expr, frames: None });

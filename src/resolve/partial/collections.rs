@@ -5,6 +5,10 @@ use super::value::{Bound, Passing, Value};
 use crate::extract::facts::{Form, Shape};
 use crate::resolve::db::{DefRef, Key};
 
+/// The methods that put more into a list.
+const ADDING_METHODS: [&str; 10] =
+    ["append", "extend", "insert", "push", "unshift", "splice", "add", "addAll", "Add", "AddRange"];
+
 impl Evaluator<'_> {
     /// A member of an object, or an entry of a dictionary.
     pub(super) fn item(&mut self, holder: &Value, key: &str) -> Vec<Value> {
@@ -154,6 +158,24 @@ impl Evaluator<'_> {
         if items.is_empty() {
             return Value::unknown("");
         }
-        items.iter().flat_map(|item| self.values(item)).collect()
+        let mut values = Vec::from_iter(items.iter().flat_map(|item| self.values(item)));
+        values.extend(self.is_added_to(list).then(|| Value::Unknown(String::new())));
+        values
+    }
+
+    /// Whether the variable that holds a list is the receiver of a call such as `append`.
+    pub(super) fn is_added_to(&self, list: &Value) -> bool {
+        let &Value::Collection(_, Some(variable)) = list else { return false };
+        let facts = self.facts(variable.file);
+        let def = &facts[variable.id];
+        facts.sites.iter().any(|site| {
+            let call = Bound { expr: variable.with(site.call), frames: None };
+            ADDING_METHODS.contains(&self.name_of(call.expr))
+                && self.object(&call).is_some_and(|object| {
+                    let object = facts[object.expr.id];
+                    matches!(object.form, Form::Name(own) if own == def.name)
+                        && facts.outward(object.scope).any(|scope| scope == def.scope)
+                })
+        })
     }
 }

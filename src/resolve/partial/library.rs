@@ -3,7 +3,7 @@
 use super::evaluator::Evaluator;
 use super::value::{Bound, Passing, Text, Value, concatenated};
 use crate::extract::facts::{CallStyle, Form};
-use crate::lang::Effects;
+use crate::lang::{Effects, Family};
 use crate::resolve::format::Holes;
 
 /// Stands before the name of a route in an unknown part, which is that route's path.
@@ -14,12 +14,16 @@ const WRAPPERS: &str =
     "useCallback freeze memoize debounce throttle reactive readonly unref toValue";
 /// These methods leave the path in their receiver as it is, but for its case and outer slashes.
 const KEEPING_METHODS: &str = "toString ToString String to_s to_string as_str trim Trim TrimEnd \
-    TrimStart trimEnd strip lstrip rstrip replace replaceAll Replace toUpperCase toLowerCase upper \
+    TrimStart trimEnd strip lstrip rstrip toUpperCase toLowerCase upper \
     lower toUri toURI toURL toUriString build buildAndExpand queryParam encode";
 /// These functions do that with their first argument.
 const KEEPING_FUNCTIONS: &str = "str String Uri URI Request Parse parse create encodeURI \
     encodeURIComponent quote PathEscape TrimSuffix TrimPrefix TrimRight TrimLeft fromPath \
     fromUriString fromHttpUrl url";
+/// These methods put their second argument in place of their first.
+const REPLACING_METHODS: &str = "replace replaceAll Replace";
+/// A pattern with one of these may be a regular expression.
+const REGEX_SIGNS: [char; 8] = ['\\', '^', '$', '[', '(', '*', '+', '|'];
 /// These put slashes between their arguments.
 const JOINING_FUNCTIONS: &str = "join Join JoinPath joinURL urlJoin";
 /// These give the path of the route that has their first argument as its name.
@@ -44,7 +48,7 @@ impl Evaluator<'_> {
         if is_among(PATH_MEMBERS, key) {
             return vec![Value::Result(call.clone())];
         }
-        if is_among(KEEPING_METHODS, key) {
+        if is_among(KEEPING_METHODS, key) || is_among(REPLACING_METHODS, key) {
             return Value::unknown(key);
         }
         if self.name_of(call.expr) == key && key.starts_with("base") {
@@ -91,6 +95,9 @@ impl Evaluator<'_> {
         if is_among(KEEPING_METHODS, name) {
             return Some(self.texts(&object));
         }
+        if is_among(REPLACING_METHODS, name) {
+            return Some(self.replaced(call, &object));
+        }
         let holes = Holes::of(effects);
         if holes.is_none() && !["join", "concat"].contains(&name) {
             return None;
@@ -106,11 +113,42 @@ impl Evaluator<'_> {
         }
     }
 
+    fn replaced(&mut self, call: &Bound, object: &Bound) -> Vec<Text> {
+        let mut texts = self.texts(object);
+        let pattern = match &self.argument(call, Passing::at(0))[..] {
+            [Value::Text(pattern)] if !pattern.text.contains(REGEX_SIGNS) => pattern.text.clone(),
+            // Most such patterns trim slashes or fill placeholders, but one may do anything.
+            _ => {
+                texts.push(Text { is_doubtful: true, ..Text::unknown("") });
+                return texts;
+            }
+        };
+        if pattern.chars().all(|it| it == '/') {
+            return texts;
+        }
+        let is_once = self.program[call.expr.file].family == Family::JavaScript
+            && self.name_of(call.expr) == "replace";
+        let count = if is_once { 1 } else { usize::MAX };
+        let passed = self.argument(call, Passing::at(1));
+        let mut wholes = Vec::new();
+        for new in self.as_texts(passed, pattern.trim_matches(['{', '}', ':'])) {
+            wholes.extend(texts.iter().map(|old| Text {
+                text: old.text.replacen(&pattern, &new.text, count),
+                is_doubtful: old.is_doubtful || new.is_doubtful,
+            }));
+        }
+        wholes
+    }
+
     fn list_joined(&mut self, list: &Bound, separator: &Bound) -> Option<Vec<Text>> {
-        let [Value::Collection(literal, _)] = &self.values(list)[..] else { return None };
+        let [list @ Value::Collection(literal, _)] = &self.values(list)[..] else { return None };
         let separator = self.texts(separator).pop()?;
         let items = self.written_items(literal);
-        (!items.is_empty()).then(|| self.joined(&items, &separator.text))
+        let mut wholes = (!items.is_empty()).then(|| self.joined(&items, &separator.text))?;
+        if self.is_added_to(list) {
+            wholes.push(Text { is_doubtful: true, ..Text::unknown("") });
+        }
+        Some(wholes)
     }
 
     fn text_of_function(&mut self, call: &Bound) -> Option<Vec<Text>> {

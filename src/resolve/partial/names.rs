@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::evaluator::Evaluator;
+use super::library::ROUTE_MARK;
 use super::value::{
     Bound, Closure, Frame, Frames, MAX_ALTERNATIVES, Passing, Text, Value, concatenated, outward,
 };
 use crate::extract::facts::{Def, Flags, Form, Kind, Store};
 use crate::lang::Family;
-use crate::resolve::db::{DefRef, ExprRef};
+use crate::resolve::db::{DefRef, ExprRef, Key};
 use crate::resolve::ty::{Candidate, Found, MAX_ASSIGNMENTS, NameUse};
 
 impl Evaluator<'_> {
@@ -178,6 +179,7 @@ impl Evaluator<'_> {
                 values.extend(earlier.into_iter().map(Value::into_doubtful));
             }
         }
+        self.add_later_bindings(first.def, place, &mut values);
         for value in &mut values {
             if let Value::Unknown(own) = value
                 && own.is_empty()
@@ -186,6 +188,45 @@ impl Evaluator<'_> {
             }
         }
         values
+    }
+
+    /// In a loop, an assignment after a use is in force in the next round.
+    fn add_later_bindings(&mut self, variable: DefRef, place: &Bound, values: &mut Vec<Value>) {
+        let program = self.program;
+        let rules = program[variable.file].rules;
+        let Form::Name(name) = program[place.expr].form else { return };
+        if variable.file != place.expr.file || !rules.assignment_declares_fields {
+            return;
+        }
+        let name = &self.facts(variable.file).names[name];
+        let all = program.named(variable.with(program[variable].scope), Key::of(name, rules));
+        let later = Vec::from_iter(all.iter().map(|&id| variable.with(id)).filter(|&other| {
+            let Def { kind, visible, flags, .. } = program[other];
+            kind.is_variable()
+                && visible.start > program[place.expr].at
+                && !flags.contains(Flags::NARROWING)
+        }));
+        if later.is_empty() || !self.looks_ahead(values) {
+            return;
+        }
+        self.assigning.push(place.expr);
+        for other in later.into_iter().take(MAX_ASSIGNMENTS) {
+            let own = self.of_definition(other, place, None);
+            values.extend(self.as_doubtful(own));
+        }
+        self.assigning.pop();
+    }
+
+    /// Later assignments matter only to a string that says something, and are read one level deep.
+    fn looks_ahead(&mut self, values: &[Value]) -> bool {
+        let is_telling =
+            |it: &Text| it.is_whole() || it.text.contains('/') || it.text.contains(ROUTE_MARK);
+        self.assigning.is_empty() && self.as_texts(values.to_vec(), "").iter().any(is_telling)
+    }
+
+    fn as_doubtful(&mut self, values: Vec<Value>) -> Vec<Value> {
+        let texts = self.as_texts(values, "").into_iter();
+        texts.map(|text| Value::Text(text).into_doubtful()).collect()
     }
 
     /// `place` is where it is used.
@@ -272,7 +313,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Adds what a variable is given later, up to the place of its use.
+    /// Adds what a variable is given later. What follows its use holds only in a loop.
     fn with_assignments(
         &mut self,
         variable: DefRef,
@@ -301,11 +342,15 @@ impl Evaluator<'_> {
                         && facts.outward(target.scope).any(|outer| outer == scope) =>
                 {
                     is_explained = true;
-                    if target.at < end
-                        && Some(value) != first
-                        && !self.assigning.contains(&assigned.expr)
-                    {
+                    if Some(value) == first || self.assigning.contains(&assigned.expr) {
+                        continue;
+                    }
+                    if target.at < end {
                         self.assign(&assigned, is_addition, &mut values);
+                    } else if self.looks_ahead(&values) {
+                        let mut later = if is_addition { values.clone() } else { Vec::new() };
+                        self.assign(&assigned, is_addition, &mut later);
+                        values.extend(self.as_doubtful(later));
                     }
                 }
                 _ => {}
