@@ -152,12 +152,25 @@ fn unknown_language(name: &str) -> Error {
 const MIN_BUNDLE_BYTES: usize = 100_000;
 /// People write a few statements and calls on a line, and a minifier hundreds.
 const MAX_SIGNS_PER_LINE: usize = 100;
+/// Nobody writes functions on a longer line.
+const MAX_WRITTEN_LINE_BYTES: usize = 1000;
+/// A minifier leaves far fewer bytes between two.
+const MAX_BYTES_PER_FUNCTION: usize = 1000;
 
 /// Whether a text is a minified bundle. Long strings and tables of data do not make it one.
 pub fn is_minified(language: &Language, text: &str) -> bool {
     language.family == Family::JavaScript
         && text.len() > MIN_BUNDLE_BYTES
-        && signs_of_code(text) > MAX_SIGNS_PER_LINE * text.lines().count()
+        && (signs_of_code(text) > MAX_SIGNS_PER_LINE * text.lines().count()
+            || is_mostly_long_lines_of_functions(text))
+}
+
+/// This needs no knowledge of quotes, which a regular expression with one in it throws off.
+fn is_mostly_long_lines_of_functions(text: &str) -> bool {
+    let long = text.lines().filter(|line| line.len() > MAX_WRITTEN_LINE_BYTES);
+    let bytes: usize = long.clone().map(str::len).sum();
+    let functions = |line: &str| line.matches("function").count() + line.matches("=>").count();
+    2 * bytes > text.len() && MAX_BYTES_PER_FUNCTION * long.map(functions).sum::<usize>() > bytes
 }
 
 /// How many `(` and `;` stand outside of quotes.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::db::{DefRef, ExprRef, FileId, In, Key, Program, ScopeRef, Word};
 use super::includes::Includes;
 use super::invocation::{Alternatives, Invocation};
-use super::ty::{Found, Layer, NameUse, Ty, Types};
+use super::ty::{Found, Layer, NameUse, Owner, Ty, Types};
 use crate::extract::facts::{Flags, ImportId, ScopeId};
 use crate::lang::{Family, Rules};
 
@@ -40,6 +40,8 @@ pub struct Memo {
     pub imports: FxHashMap<(In<ImportId>, NameUse), Found>,
     pub exports: FxHashMap<(DefRef, NameUse), Found>,
     pub layers: FxHashMap<DefRef, Option<Rc<[Layer]>>>,
+    /// The types without a class whose layers are being gathered.
+    pub open_owners: Vec<Owner>,
     pub type_parameters: FxHashMap<DefRef, Option<Rc<[DefRef]>>>,
     pub invocations: FxHashMap<ExprRef, Option<Rc<[Invocation]>>>,
     pub signatures: FxHashMap<DefRef, Option<Rc<[Ty]>>>,

@@ -190,7 +190,7 @@ fn the_schema_lists_columns_that_can_be_queried() {
     let query = format!("?[{0}] := *symbol{{{0}}}, name == 'Loud'", names.join(", "));
     assert_eq!(
         shop.ask(&query),
-        ["Loud Loud class shop/mail.py 13 13 15 class Loud(Backend)  true false"]
+        ["Loud Loud class shop/mail.py 13 13 15 class Loud(Backend)  true false false"]
     );
 }
 

@@ -65,6 +65,15 @@ fn text_that_would_overwhelm_a_parser_is_skipped_or_bounded() {
 }
 
 #[test]
+fn a_bundle_is_skipped_though_a_regular_expression_hides_its_code_in_quotes() {
+    let project = Fixture::new("");
+    let line = "function a(b){return c(b)}".repeat(1000) + "\n";
+    project.write("bundle.js", format!("var r=/`/;\n{}", line.repeat(5)));
+    project.write("table.js", format!("var t=[{}];\n", "1234,".repeat(30_000)));
+    assert_eq!(project.ask(r#"?[path] := *skipped{path, reason: "minified"}"#), ["bundle.js"]);
+}
+
+#[test]
 fn text_that_would_overrun_a_scanner_is_skipped() {
     let project = Fixture::new("");
     let stairs = |line: &str| {

@@ -17,8 +17,14 @@ impl Resolver<'_> {
     pub fn layers(&mut self, ty: Ty) -> Rc<[Layer]> {
         let Some((def, args)) = ty.nominal() else {
             let mut layers = vec![Layer { ty, block: None }];
-            if let Some(owner) = self.as_owner(ty) {
+            // Prototypes that are assigned can form a cycle, or a chain of any length.
+            if let Some(owner) = self.as_owner(ty)
+                && self.memo.open_owners.len() < MAX_LAYERS
+                && !self.memo.open_owners.contains(&owner)
+            {
+                self.memo.open_owners.push(owner);
                 self.add_blocks(ty, owner, &mut layers);
+                self.memo.open_owners.pop();
             }
             return layers.into();
         };
