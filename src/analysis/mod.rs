@@ -25,6 +25,7 @@ mod packages;
 pub mod picture;
 mod project;
 mod query_tests;
+mod readable;
 mod selection;
 pub mod status;
 mod supplied;

@@ -40,9 +40,8 @@ impl App {
         } else {
             (analysis.ask(query, &arguments)?, String::new())
         };
-        // Built-in queries give ids for other queries and programs, not for readers.
-        if is_built_in && self.options.format == Format::Table && report.table.columns.len() > 1 {
-            report.table.remove("id");
+        if is_built_in && self.options.format == Format::Table {
+            analysis.make_readable(&mut report.table)?;
         }
         let has_errors = query.check == Some(Severity::Error) && !report.table.rows.is_empty();
         let title = format!("{} {}", query.origin(), values.join(" "));

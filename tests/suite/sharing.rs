@@ -38,6 +38,17 @@ fn a_projects_framework_reaches_the_built_in_queries() {
 }
 
 #[test]
+fn entry_points_and_requests_show_names_and_places() {
+    let project = Fixture::new(
+        "--- a.go\npackage main\nfunc main() {}\n--- b.js\nfunction load() { fetch('/pets'); }\n",
+    );
+    let words =
+        |query: &str| Vec::from_iter(project.stdout(&[query]).split_whitespace().skip(4)).join(" ");
+    assert_eq!(words("entry-points"), "main a.go main a.go:2");
+    assert_eq!(words("requests"), "load GET /pets b.js:1");
+}
+
+#[test]
 fn a_built_in_that_takes_a_projects_rows_still_uses_the_built_ins() {
     let project = with("tiny", TINY);
     project.write(".codalog/queries/served.dl", "?[x] := x = 1");

@@ -96,6 +96,7 @@ pub fn signs<'p>(
     search.in_strings()?;
     search.by_nature(imports);
     search.among_libraries(imports);
+    search.beside_hidden_peers();
     Ok(search.signs)
 }
 
@@ -305,7 +306,8 @@ impl<'p> Search<'_, 'p> {
 
     /// What a library in use needs is in use too. A workspace may install it anywhere.
     fn among_libraries(&mut self, imports: &[LibraryImport<'p>]) {
-        let all = &self.libraries.all;
+        let libraries = self.libraries;
+        let all = &libraries.all;
         let mut unused: BTreeMap<(Ecosystem, String), Vec<usize>> = BTreeMap::new();
         let mut pending = Vec::new();
         for (position, library) in all.iter().enumerate() {
@@ -318,16 +320,18 @@ impl<'p> Search<'_, 'p> {
         }
         for import in imports.iter().filter(|import| import.libraries.is_empty()) {
             if let (Some(ecosystem), Some(name)) = (import.source.ecosystem, &import.name) {
-                pending.push(Host { ecosystem, name, needs: None });
+                pending.push(Host { ecosystem, name, library: None });
             }
         }
         let mut seen = FxHashSet::default();
-        pending.sort_by_key(|host| (host.needs.is_some(), host.name));
+        let mut walked = FxHashSet::default();
+        pending.sort_by_key(|host| (host.needs().is_some(), host.name));
         while let Some(host) = pending.pop() {
             if !seen.insert((host.ecosystem, host.name)) {
                 continue;
             }
-            for pattern in host.needed() {
+            let indirect = host.library.map(|it| indirect_needs(libraries, it, &mut walked));
+            for pattern in host.needed().into_iter().chain(indirect.into_iter().flatten()) {
                 let names = match pattern.contains('*') {
                     true => Vec::from_iter(
                         unused.keys().filter(|it| fits(&pattern, &it.1)).map(|it| it.1.clone()),
@@ -345,19 +349,64 @@ impl<'p> Search<'_, 'p> {
             }
         }
     }
+
+    /// Where a library in use does not tell its peers, any other may be one.
+    fn beside_hidden_peers(&mut self) {
+        let Self { packages, libraries, .. } = *self;
+        let mut hosts: FxHashMap<&str, &str> = FxHashMap::default();
+        for (position, library) in libraries.all.iter().enumerate() {
+            if library.description.hides_peers && self.is_used(position) {
+                for package in packages.around(&library.package.manifest) {
+                    hosts.entry(&package.manifest).or_insert(&library.dependency.name);
+                }
+            }
+        }
+        for (position, Library { package, .. }) in libraries.all.iter().enumerate() {
+            let is_open = package.ecosystem == Ecosystem::Npm && !self.is_used(position);
+            if let Some(host) = hosts.get(package.manifest.as_str()).filter(|_| is_open) {
+                self.add(position, Sign::Unknown, host);
+            }
+        }
+    }
+}
+
+/// What the libraries that an npm library brings along ask of the project: their required peers,
+/// and their typings, which may declare globals. Those in `walked` have been asked before.
+fn indirect_needs<'l>(
+    libraries: &'l Libraries,
+    host: &'l Library,
+    walked: &mut FxHashSet<&'l str>,
+) -> Vec<String> {
+    let mut needs = Vec::new();
+    let mut pending = vec![&host.description];
+    while let Some(description) = pending.pop() {
+        needs.extend(description.required_peers.iter().cloned());
+        for name in description.dependencies.iter().chain(&description.required_peers) {
+            if walked.insert(name.as_str()) {
+                needs.push(typings_of(name));
+                pending.extend(libraries.description(host.package, name));
+            }
+        }
+    }
+    needs
 }
 
 /// A library that is in use.
 struct Host<'h> {
     ecosystem: Ecosystem,
     name: &'h str,
-    needs: Option<&'h Vec<String>>,
+    /// Absent if it is imported without being declared.
+    library: Option<&'h Library<'h>>,
 }
 
 impl<'h> Host<'h> {
-    fn of(library: &'h Library) -> Self {
-        let needs = library.description.needs.as_ref();
-        Self { ecosystem: library.package.ecosystem, name: &library.dependency.name, needs }
+    fn of(library: &'h Library<'h>) -> Self {
+        let name = &library.dependency.name;
+        Self { ecosystem: library.package.ecosystem, name, library: Some(library) }
+    }
+
+    fn needs(&self) -> Option<&'h Vec<String>> {
+        self.library?.description.needs.as_ref()
     }
 
     /// Patterns for the names of the libraries that it may load.
@@ -365,7 +414,7 @@ impl<'h> Host<'h> {
         let known = Known::of(self.ecosystem).needs.get(&spelled(self.ecosystem, self.name));
         let mut names =
             Vec::from_iter(known.into_iter().flat_map(|it| it.iter()).map(str::to_owned));
-        match self.needs {
+        match self.needs() {
             Some(needs) => names.extend(needs.iter().map(|name| spelled(self.ecosystem, name))),
             None => names.extend(names_within(self.name)),
         }

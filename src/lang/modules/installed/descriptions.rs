@@ -51,6 +51,7 @@ impl Installed {
                 modules: Some(modules(&files)),
                 is_plugin: groups.any(|group| !COMMAND_GROUPS.contains(&group.trim()))
                     || files.iter().any(|file| file.ends_with(".pth")),
+                ..Description::default()
             };
             all.insert(normalized(folder.split('-').next().unwrap_or(folder)), description);
         }

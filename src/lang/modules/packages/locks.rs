@@ -15,6 +15,12 @@ const DEVELOPMENT_EXTRAS: [&str; 5] = ["dev", "test", "doc", "lint", "typ"];
 pub struct Description {
     /// The libraries that it needs or can use. In npm only its peers, as it gets its own copy of others.
     pub needs: Option<Vec<String>>,
+    /// In npm, the libraries of which it gets its own copy.
+    pub dependencies: Vec<String>,
+    /// In npm, the peers that it cannot do without.
+    pub required_peers: Vec<String>,
+    /// It is known only from a lock file of Yarn 1, which lists no peers.
+    pub hides_peers: bool,
     pub commands: Option<Vec<String>>,
     /// The names by which Python imports it.
     pub modules: Option<Vec<String>>,
@@ -54,8 +60,12 @@ impl Description {
         let keys = |field: &str| manifest[field].as_object().into_iter().flat_map(|it| it.keys());
         let only = manifest["bin"].is_string().then(|| path::file_name(name).to_owned());
         let peers = keys("peerDependencies").chain(keys("peerDependenciesMeta"));
+        let is_required =
+            |peer: &&String| manifest["peerDependenciesMeta"][peer.as_str()]["optional"] != true;
         Self {
             needs: Some(peers.cloned().collect()),
+            dependencies: keys("dependencies").cloned().collect(),
+            required_peers: keys("peerDependencies").filter(is_required).cloned().collect(),
             commands: Some(keys("bin").cloned().chain(only).collect()),
             ..Self::default()
         }
@@ -86,10 +96,17 @@ fn keys_of(table: &Yaml) -> impl Iterator<Item = String> {
     table.as_hash().into_iter().flat_map(|it| it.keys()).filter_map(Yaml::as_str).map(str::to_owned)
 }
 
-/// pnpm says whether a library has commands, and not which.
+fn required_peers(entry: &Yaml) -> impl Iterator<Item = String> {
+    keys_of(&entry["peerDependencies"]).filter(|peer| {
+        entry["peerDependenciesMeta"][peer.as_str()]["optional"].as_bool() != Some(true)
+    })
+}
+
+/// pnpm says whether a library has commands, and not which. Since version 9 it lists the
+/// dependencies of each under `snapshots`.
 fn pnpm(text: &str) -> Option<Descriptions> {
     let (_, rest) = text.rsplit_once("\npackages:\n")?;
-    let section = rest.split("\nsnapshots:\n").next()?;
+    let (section, snapshots) = rest.split_once("\nsnapshots:\n").unwrap_or((rest, ""));
     let packages = YamlLoader::load_from_str(section).ok()?.pop()?;
     let mut all = Descriptions::default();
     for (key, entry) in packages.as_hash()? {
@@ -97,6 +114,15 @@ fn pnpm(text: &str) -> Option<Descriptions> {
         let description = all.entry(name.to_owned()).or_default();
         description.needs.get_or_insert_default().extend(keys_of(&entry["peerDependencies"]));
         description.commands = entry["hasBin"].is_badvalue().then(Vec::new);
+        description.dependencies.extend(keys_of(&entry["dependencies"]));
+        description.required_peers.extend(required_peers(entry));
+    }
+    let snapshots = YamlLoader::load_from_str(snapshots).unwrap_or_default();
+    for (key, entry) in snapshots.iter().filter_map(Yaml::as_hash).flatten() {
+        let name = key.as_str().and_then(before_version);
+        if let Some(description) = name.and_then(|name| all.get_mut(name)) {
+            description.dependencies.extend(keys_of(&entry["dependencies"]));
+        }
     }
     Some(all)
 }
@@ -107,12 +133,19 @@ fn yarn(text: &str) -> Descriptions {
     let Some(Yaml::Hash(packages)) = documents.flatten().and_then(|mut it| it.pop()) else {
         let names = text.lines().filter(|line| !line.starts_with([' ', '#']));
         let names = names.filter_map(before_version);
-        return names.map(|name| (name.to_owned(), Description::default())).collect();
+        let description = Description { hides_peers: true, ..Description::default() };
+        return names.map(|name| (name.to_owned(), description.clone())).collect();
     };
     let described = packages.iter().filter_map(|(key, entry)| {
         let needs = Some(keys_of(&entry["peerDependencies"]).collect());
         let commands = Some(keys_of(&entry["bin"]).collect());
-        let description = Description { needs, commands, ..Description::default() };
+        let description = Description {
+            needs,
+            commands,
+            dependencies: keys_of(&entry["dependencies"]).collect(),
+            required_peers: required_peers(entry).collect(),
+            ..Description::default()
+        };
         Some((before_version(key.as_str()?)?.to_owned(), description))
     });
     described.collect()

@@ -22,6 +22,9 @@ const DEVELOPMENT_WORDS: &str =
 const SERVERS: [&str; 7] =
     ["gunicorn", "uvicorn", "uwsgi", "daphne", "hypercorn", "waitress", "granian"];
 const PRIVATE_CLASSIFIER: &str = "Private ::";
+const WEB_CLASSIFIER: &str = "Environment :: Web Environment";
+const LIBRARY_CLASSIFIERS: [&str; 2] =
+    ["Intended Audience :: Developers", "Topic :: Software Development"];
 
 static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?\s*(?:$|[<>=!~;@(#\\]|--)")
@@ -125,8 +128,8 @@ struct Draft<'d> {
     package: Package,
     /// One of them has the metadata from which a distribution is built.
     is_distribution: bool,
-    /// It has what only a reader of an index needs.
-    has_classifiers: bool,
+    /// Only a reader of an index needs these.
+    classifiers: Vec<String>,
     /// Why it cannot be published.
     withheld: Option<&'static str>,
 }
@@ -167,22 +170,25 @@ impl<'d> Draft<'d> {
         let name = Some(project.folder_name(folder));
         let mut package = Package::new(project, manifest, Ecosystem::Pypi, name);
         package.folder = folder.to_owned();
-        Self { project, package, is_distribution: false, has_classifiers: false, withheld: None }
+        Self { project, package, is_distribution: false, classifiers: Vec::new(), withheld: None }
     }
 
     fn finish(mut self) -> Package {
         let folder = &self.package.folder;
         let is_server =
             |it: &Dependency| it.scope == Scope::Runtime && SERVERS.contains(&&*it.name);
+        let has_server = self.package.dependencies.iter().any(is_server);
         let verdict = if let Some(reason) = self.withheld {
             Verdict::Application(reason)
         } else if !self.is_distribution {
             Verdict::Application("it only lists requirements")
-        } else if self.has_classifiers {
+        } else if has_server && self.is_described_as_site() {
+            Verdict::Application("it depends on a web server")
+        } else if !self.classifiers.is_empty() {
             Verdict::Library("it is described for an index")
         } else if self.project.has(folder, "manage.py") {
             Verdict::Application("it is a Django project")
-        } else if self.package.dependencies.iter().any(is_server) {
+        } else if has_server {
             Verdict::Application("it depends on a web server")
         } else {
             Verdict::Library("it can be installed")
@@ -195,6 +201,12 @@ impl<'d> Draft<'d> {
         self.package
     }
 
+    /// A web framework may depend on a server too, but it addresses developers.
+    fn is_described_as_site(&self) -> bool {
+        let has = |start: &str| self.classifiers.iter().any(|it| it.starts_with(start));
+        has(WEB_CLASSIFIER) && !LIBRARY_CLASSIFIERS.into_iter().any(has)
+    }
+
     fn add_manifest(&mut self, file: &str) {
         let Some(text) = self.project.text(file) else { return };
         match path::file_name(file) {
@@ -205,7 +217,7 @@ impl<'d> Draft<'d> {
     }
 
     fn add_classifier(&mut self, classifier: &str) {
-        self.has_classifiers = true;
+        self.classifiers.push(classifier.trim().to_owned());
         if classifier.trim().starts_with(PRIVATE_CLASSIFIER) {
             self.withheld = Some("a classifier marks it as private");
         }
