@@ -5,6 +5,9 @@ use crate::analysis::explore::{Exploration, Step, Subject};
 use crate::analysis::frames::Frame;
 use crate::error::{Error, Result};
 
+/// More stack traces than these would leave the definitions no room.
+const MAX_TRACES: usize = 3;
+
 pub const DEFAULT_TOKENS: usize = 2000;
 const MIN_TOKENS: usize = 100;
 const CHARS_PER_TOKEN: usize = 4;
@@ -103,7 +106,9 @@ pub fn text(exploration: &Exploration, mut budget: Budget) -> Listing<'_> {
         List::new("notes", notes.len(), note_lines),
         List::new("paths", 3, paths.iter().map(|path| chain(path))),
     ];
-    for trace in traces {
+    let (shown_traces, further_traces) = traces.split_at(traces.len().min(MAX_TRACES));
+    left_out += further_traces.iter().map(Vec::len).sum::<usize>();
+    for trace in shown_traces {
         all.push(List::new(
             "\nframes in this project, innermost first",
             8,

@@ -115,8 +115,10 @@ impl Query {
 fn plain(text: &str) -> Cow<'_, str> {
     let has_colours =
         ["\x1b[", "001b[", "001B[", "x1b[", "x1B[", "033["].map(|it| text.contains(it));
-    let text =
+    let text: Cow<str> =
         if has_colours.contains(&true) { COLOUR_CODE.replace_all(text, "") } else { text.into() };
+    // Mail and web pages keep an indent by these.
+    let text = if text.contains('\u{a0}') { text.replace('\u{a0}', " ").into() } else { text };
     let is_escaped = |line: &str| {
         ["\\n\\tat ", "\\n    at ", "\\n   at ", "\\n  File \\\"", "\\n\\t/", "\\n#0 "]
             .iter()

@@ -174,6 +174,9 @@ impl Symbol {
     }
 }
 
+/// A generated line may declare thousands of values, each of which would have all its words.
+const MAX_VALUE_LINE_CHARS: usize = 500;
+
 /// The lines of each symbol. A line belongs to the innermost definition around it, and a field's
 /// line to its class too.
 fn bodies<'t>(symbols: &[Symbol], text: &'t str) -> Vec<Vec<&'t str>> {
@@ -184,7 +187,8 @@ fn bodies<'t>(symbols: &[Symbol], text: &'t str) -> Vec<Vec<&'t str>> {
         let end = symbol.lines.end.min(lines.len());
         let own = symbol.lines.start.min(end)..end;
         if symbol.role == Role::Value {
-            bodies[position].extend_from_slice(&lines[own]);
+            let clipped = |line: &&'t str| crate::source::clipped(line, MAX_VALUE_LINE_CHARS);
+            bodies[position].extend(lines[own].iter().map(clipped));
         } else {
             owners[own].fill(position);
         }

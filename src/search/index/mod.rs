@@ -151,6 +151,9 @@ fn is_as_indexed(sources: &Sources, path: &str, text: &str) -> Result<bool> {
     let hashes = sources.snapshot.texts("file", &[("path", path.into())], "hash")?;
     let is_it = |bytes: &[u8]| hashes.iter().any(|it| *it == *blake3::hash(bytes).to_hex());
     // The text differs from the bytes if they are not plain UTF-8.
-    let bytes = || std::fs::read(sources.root.path().join(path));
-    Ok(is_it(text.as_bytes()) || bytes().is_ok_and(|bytes| is_it(&bytes)))
+    let is_made_of = |bytes: Vec<u8>| {
+        is_it(&bytes) && sources.root.text_of(path).is_some_and(|again| again == text)
+    };
+    Ok(is_it(text.as_bytes())
+        || std::fs::read(sources.root.path().join(path)).is_ok_and(is_made_of))
 }

@@ -69,7 +69,7 @@ const SHORTHANDS: [(&str, &str); 6] = [
 use Kind::{AfterSource, Call, CallerFirst, Frame, GoPlace, InMessage, Jvm, Place};
 
 /// The first that matches a line is taken.
-pub static FORMATS: [Format; 38] = [
+pub static FORMATS: [Format; 39] = [
     // Python: faulthandler, a traceback, IPython's two layouts, and pytest's.
     Format::new(Frame, "File \"", r#"File "(?<path>[^"]+)", line LINE in (?<function>[^ ]+)"#),
     Format::new(
@@ -132,6 +132,7 @@ pub static FORMATS: [Format; 38] = [
         "::",
         r"(?:^|[ \t])[0-9]+: +(?:ADDRESS - )?(?<function><.*>::[^ ]+|[^ ]+::[^ ]+)$",
     ),
+    Format::new(Frame, " - ", r"(?:^|[ \t])[0-9]+: +ADDRESS - (?<function>.+)$"),
     Format::new(
         Place,
         "at ",

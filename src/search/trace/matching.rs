@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Frame, Traces};
 use crate::error::Result;
@@ -48,6 +48,8 @@ pub struct Located {
     pub line: Option<u32>,
     /// The source that the trace quotes.
     pub source: Option<String>,
+    /// The frame has no name that its file defines.
+    is_by_line: bool,
 }
 
 /// The project's frames of each trace that has some, the innermost first.
@@ -62,6 +64,7 @@ pub fn locate(traces: &Traces, snapshot: &Snapshot) -> Result<Vec<Vec<Located>>>
         for frame in trace {
             frames.extend(matcher.locate(frame)?);
         }
+        drop_misplaced(&mut frames);
         // A panic gives its place twice.
         frames.dedup_by(|a, b| a.id == b.id && a.line == b.line);
         let is_known = |frame: &Located| located.iter().any(|known| known.contains(frame));
@@ -70,6 +73,15 @@ pub fn locate(traces: &Traces, snapshot: &Snapshot) -> Result<Vec<Vec<Located>>>
         }
     }
     Ok(located)
+}
+
+/// A line alone tells nothing in a file whose named frames show that its lines have moved.
+fn drop_misplaced(frames: &mut Vec<Located>) {
+    let has_moved = |frame: &&Located| {
+        !frame.is_by_line && frame.line.is_some_and(|line| !frame.lines.contains(&line))
+    };
+    let moved = FxHashSet::from_iter(frames.iter().filter(has_moved).map(|it| it.file.clone()));
+    frames.retain(|frame| !(frame.is_by_line && moved.contains(&frame.file)));
 }
 
 #[derive(Clone)]
@@ -118,6 +130,7 @@ impl Symbol {
             lines: self.lines.clone(),
             line: frame.line,
             source: frame.source.clone(),
+            is_by_line: false,
         }
     }
 }
@@ -162,15 +175,21 @@ impl<'s> Matcher<'s> {
         let function = frame.function.as_deref().unwrap_or_default();
         let function = without_signature(function);
         let names = names(&function);
-        if RUNTIME_NAMESPACES.iter().any(|namespace| function.starts_with(namespace)) {
-            return Ok(None);
-        }
-        let Some(written) = &frame.path else { return self.by_name(frame, &names) };
+        let is_runtimes = RUNTIME_NAMESPACES.iter().any(|it| function.starts_with(it));
+        let Some(written) = &frame.path else {
+            return if is_runtimes { Ok(None) } else { self.by_name(frame, &names) };
+        };
         let package = package_of(written);
-        if package.is_none() && RUNTIME_FOLDERS.iter().any(|folder| written.contains(folder)) {
+        let mut files = self.files_like(written);
+        // A project may have a namespace `core` or a folder `Lib` of its own.
+        let own = files.first().filter(|(overlap, _)| overlap.is_whole && overlap.parts > 1);
+        let is_in_runtime = |folder: &&str| {
+            written.contains(folder) && own.is_none_or(|(_, it)| !format!("/{it}").contains(folder))
+        };
+        let is_in_runtime = package.is_none() && RUNTIME_FOLDERS.iter().any(is_in_runtime);
+        if is_in_runtime || (is_runtimes && own.is_none()) {
             return Ok(None);
         }
-        let mut files = self.files_like(written);
         // The project may be what is installed, but other packages have files of the same names.
         if let Some(package) = package {
             files.retain(|(overlap, file)| {
@@ -178,7 +197,8 @@ impl<'s> Matcher<'s> {
             });
         }
         if let Some(found) = self.in_files(frame, &names, &files)? {
-            return Ok(Some(found));
+            let is_of_other_package = package.is_some_and(|it| !is_in(it, &found.file));
+            return Ok((!(found.is_by_line && is_of_other_package)).then_some(found));
         }
         // A bundle has the code of many files, at other lines.
         if package.is_none() && COMPILED.contains(&path::extension(written)) {
@@ -233,7 +253,8 @@ impl<'s> Matcher<'s> {
         let innermost = around
             .min_by_key(|it| (Reverse(it.lines.start()), it.lines.end(), it.role == Role::Module));
         let module = || symbols.iter().find(|it| it.role == Role::Module);
-        Ok(innermost.filter(|_| !is_top_level).or_else(module).map(|symbol| symbol.at(frame)))
+        let symbol = innermost.filter(|_| !is_top_level).or_else(module);
+        Ok(symbol.map(|symbol| Located { is_by_line: !is_top_level, ..symbol.at(frame) }))
     }
 
     /// Without a file, a function must be named with its class or module, and be the only such.
