@@ -55,7 +55,9 @@ fn under(base: &Text, url: &Text) -> Text {
     let (head, tail) = (base.text.trim_end_matches('/'), &url.text);
     let text = match tail {
         _ if tail.contains("://") => tail.clone(),
-        _ if tail.starts_with(['/', '{']) => format!("{head}{tail}"),
+        _ if tail.starts_with('/') => format!("{head}{tail}"),
+        // An unknown start may have a slash of its own.
+        _ if tail.starts_with('{') && !base.text.ends_with('/') => format!("{head}{tail}"),
         _ => format!("{head}/{tail}"),
     };
     Text { text, is_doubtful: base.is_doubtful || url.is_doubtful }
