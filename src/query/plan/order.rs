@@ -154,7 +154,7 @@ impl Planner<'_> {
                 Goal::Filter(_) | Goal::Bind(..) | Goal::Same(..) => {
                     return Ok((position, candidate));
                 }
-                _ => self.rank(rule, goal, &candidate, bindings),
+                _ => self.rank(rule, clause, goal, &candidate, bindings),
             };
             if best.as_ref().is_none_or(|(least, ..)| rank < *least) {
                 best = Some((rank, position, candidate));
@@ -168,11 +168,21 @@ impl Planner<'_> {
 
     /// The recursion goes first, so that each round starts from the rows that are new, and then
     /// whatever gives the fewest rows.
-    fn rank(&self, rule: RuleId, goal: &Goal, candidate: &Candidate, bindings: &Bindings) -> Rank {
+    fn rank(
+        &self,
+        rule: RuleId,
+        clause: &Clause,
+        goal: &Goal,
+        candidate: &Candidate,
+        bindings: &Bindings,
+    ) -> Rank {
         let Estimate { rows, work } = candidate.estimate;
         let is_recursion = matches!(goal, Goal::Apply(..)) && self.recurs(rule, goal);
         // Work that is put off must still be done, and then for every row of a product.
-        let is_product = rows > UNSEEN_ROWS && bindings.is_cross_join(goal);
+        // In a recursion even a small relation is dear, as it is read for each row of each round.
+        let is_dear = rows > UNSEEN_ROWS
+            || (matches!(goal, Goal::Scan(..)) && self.is_recursive(rule, clause));
+        let is_product = is_dear && bindings.is_cross_join(goal);
         // Any other goal may give a closure an end to start from.
         let is_whole_closure =
             candidate.whole().is_some_and(|rule| self.program[rule].is_closure());
