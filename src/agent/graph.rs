@@ -142,7 +142,7 @@ fn filled(text: &Option<String>) -> Option<&str> {
 ///  Classes per file: ?[file, count(id)] := *symbol{id, file, kind: "class"}
 ///  Tests that reach save: param s: Symbol = "Cart.save" ?[file, name] := calls+[t, $s], *symbol{id: t, file, name, is_test: true}
 ///  Uncalled: ?[file, line, name] := *symbol{id, file, line, name, kind: "function"}, not calls[_, id]
-///  Saved queries: ?[name, params, doc] := *rule{name, params, doc}. More: codalog://schema, codalog://cookbook.
+///  Saved queries: ?[name, params, doc] := *rule{name, params, doc, is_listed: true}. More: codalog://schema, codalog://cookbook.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Datalog {

@@ -148,12 +148,13 @@ impl Analysis {
     }
 }
 
-/// One row for each saved query.
-pub fn queries(library: &Library) -> Table {
+/// One row for each saved query that is listed, or for `all` of them.
+pub fn queries(library: &Library, all: bool) -> Table {
     let row = |rule: RuleRow| {
         let doc = rule.doc.replace('\n', " ");
         let summary = doc.split_inclusive(". ").next().unwrap_or_default().trim().to_owned();
         [rule.name, rule.params, rule.origin, summary].map(Value::from).into()
     };
-    table(&["name", "params", "origin", "doc"], library.rows().into_iter().map(row).collect())
+    let shown = library.rows().into_iter().filter(|rule| all || rule.is_listed);
+    table(&["name", "params", "origin", "doc"], shown.map(row).collect())
 }

@@ -353,7 +353,11 @@ pub enum Command {
 pub enum QueryAction {
     /// List the built-in queries and the project's
     #[command(after_help = "Example:\n  codalog queries list")]
-    List,
+    List {
+        /// Also those that only serve other queries, such as the files of frameworks
+        #[arg(long)]
+        all: bool,
+    },
     /// Print a query's source
     #[command(after_help = "Example:\n  codalog queries show callers")]
     Show { name: String },

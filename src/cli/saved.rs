@@ -27,8 +27,8 @@ impl App {
     }
 
     pub fn queries(&self, action: Option<QueryAction>) -> Result<Exit> {
-        match action.unwrap_or(QueryAction::List) {
-            QueryAction::List => self.show(status::queries(&self.library()?))?,
+        match action.unwrap_or(QueryAction::List { all: false }) {
+            QueryAction::List { all } => self.show(status::queries(&self.library()?, all))?,
             QueryAction::Show { name } => print(self.project.library()?.get(&name)?.text())?,
             QueryAction::New { name } => self.new_query(&name)?,
             QueryAction::Test { files } => return self.test_queries(files),

@@ -25,6 +25,7 @@ pub struct RuleRow {
     pub params: String,
     pub text: String,
     pub origin: String,
+    pub is_listed: bool,
 }
 
 macro_rules! push {
@@ -44,6 +45,7 @@ pub fn of_rules(rules: &[RuleRow]) -> Block {
             params: &*rule.params,
             text: &*rule.text,
             origin: &*rule.origin,
+            is_listed: rule.is_listed,
         });
     }
     // No file has the empty path.

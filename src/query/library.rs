@@ -317,6 +317,7 @@ impl Library {
                 params: query.signature(),
                 text: query.text().to_owned(),
                 origin: saved.origin.clone(),
+                is_listed: query.is_listed(),
             })
         };
         self.iter().filter_map(row).collect()

@@ -5,35 +5,46 @@ use std::path::Path;
 use crate::support::{Fixture, text};
 
 /// They need a past or the model, or give only ids. Other modules here test them.
-const TESTED_ELSEWHERE: [&str; 6] =
-    ["broken-uses", "changes", "may-run", "similar", "stands-for", "steps"];
+const TESTED_ELSEWHERE: [&str; 7] = ["broken-uses", "changes", "client-hidden", "client-redirects", "leads-to", "may-run", "similar"];
 
-/// Their rows hold nodes. The tests of the frameworks' files go through them.
-const BENEATH_FRAMEWORKS: &str = "called-on chains injects items-of made member-of mounts moves origins \
-    default-export django-view exported-as files-of library-base marked \
-    client-calls made-by declared-requests hidden-requests verb-sites client-hidden client-redirects leads-to steps-across \
-    passed route-on router-prefix served site-named traced \
-    ancestor annotated aspnet-conventions derives listed listed-at singular wanted \
-    go-call go-registered go-registers go-serves go-tables go-targets \
-    laravel-call laravel-groups laravel-resources rails-call rails-option rails-scopes";
-
+/// The unlisted rules that have no test are tested through the queries that they serve.
 #[test]
 fn every_built_in_query_passes_its_test() {
     let project = Fixture::new("--- a.py\n");
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/queries");
+    let test_of = |name: &str| folder.join(format!("{name}.test"));
     let rules = project.ask("?[name] := *rule{name, doc, origin: 'built-in'}, doc != ''");
     let topics = std::fs::read_dir(folder.join("../../datalog")).unwrap().flatten();
-    let listed = topics.filter(|topic| topic.path().is_dir() && topic.file_name() != "internal");
-    let files = listed.flat_map(|topic| topic.path().read_dir().unwrap());
+    let topics = topics.filter(|topic| topic.path().is_dir() && topic.file_name() != "internal");
+    let files = topics.flat_map(|topic| topic.path().read_dir().unwrap());
     assert_eq!(rules.len(), files.count(), "all parse, and have a description");
-    let tests = rules.iter().filter(|name| !TESTED_ELSEWHERE.contains(&name.as_str()));
-    let tests = tests.filter(|&name| BENEATH_FRAMEWORKS.split(' ').all(|other| other != name));
-    let output = project
-        .command(&["queries", "test"])
-        .args(tests.map(|name| folder.join(format!("{name}.test"))))
-        .output()
-        .unwrap();
+
+    let mut untested = project.ask(
+        "?[name] := *rule{name, text, is_listed}, is_listed || str_includes(text, '\\nadds ')",
+    );
+    untested.retain(|name| !test_of(name).exists());
+    assert_eq!(untested, TESTED_ELSEWHERE);
+
+    let tests = rules.iter().map(|name| test_of(name)).filter(|test| test.exists());
+    let output = project.command(&["queries", "test"]).args(tests).output().unwrap();
     assert!(output.status.success(), "{}{}", text(&output.stdout), text(&output.stderr));
+}
+
+#[test]
+fn an_unlisted_query_is_found_by_its_name_alone() {
+    let project = Fixture::new("--- a.py\n");
+    project.write(".codalog/queries/one.dl", "unlisted\n?[n] := n = 1");
+    project.write(".codalog/queries/two.dl", "unlisted[n] := one[m], n = m + 1\n?[n] := unlisted[n]");
+    let lists = |command: &[&str], name: &str| {
+        project.stdout(command).lines().any(|line| line.split(' ').next() == Some(name))
+    };
+    for name in ["one", "flask", "items-of"] {
+        assert!(!lists(&["queries"], name), "{name}");
+        assert!(lists(&["queries", "list", "--all"], name), "{name}");
+    }
+    assert!(lists(&["queries"], "two"));
+    assert_eq!(project.rows(&["one"]), ["1"]);
+    assert_eq!(project.rows(&["two"]), ["2"]);
 }
 
 #[test]

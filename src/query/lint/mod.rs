@@ -23,6 +23,7 @@ pub fn lint(linker: &Linker) -> Result<Vec<String>> {
         if linked.is_built_in {
             continue;
         }
+        lint.names.is_framework = !linked.query.sharing.adds.is_empty();
         calls::check(linker.library, linked.query)?;
         for definition in &linked.query.definitions {
             match &definition.body {

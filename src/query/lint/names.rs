@@ -51,6 +51,8 @@ impl Vocabulary {
 pub struct Names<'a> {
     snapshot: &'a Snapshot,
     is_check: bool,
+    /// Whether the query that is being looked at adds rows to shared rules.
+    pub is_framework: bool,
     /// All the values of a column, by its relation and its name. They are read when first needed.
     columns: FxHashMap<(&'static str, &'static str), FxHashSet<String>>,
     /// The origin and the text of each literal that has been reported.
@@ -64,6 +66,7 @@ impl<'a> Names<'a> {
         Self {
             snapshot: linker.snapshot,
             is_check: linker.is_check(),
+            is_framework: false,
             columns: FxHashMap::default(),
             reported: FxHashSet::default(),
             explained: Vec::new(),
@@ -82,8 +85,9 @@ impl<'a> Names<'a> {
     /// Looks for each literal among `given` in the columns that `column` draws on.
     pub fn check(&mut self, column: &Values<'a>, given: &Values<'a>) -> Result<()> {
         let Some(vocabularies) = vocabularies(column) else { return Ok(()) };
-        // A check forbids a library's function, and a list names all that a library offers.
-        let may_be_unused = self.is_check || literals(given).count() > 1;
+        // A check forbids a library's function. A list, or a framework's file, names all that a
+        // library offers.
+        let may_be_unused = self.is_check || self.is_framework || literals(given).count() > 1;
         for literal in literals(given) {
             let mut is_expected = false;
             for &vocabulary in &vocabularies {

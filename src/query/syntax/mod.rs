@@ -23,6 +23,8 @@ pub struct Query {
     pub(crate) params: Vec<Param>,
     /// Set if every row is a finding.
     pub(crate) check: Option<Severity>,
+    /// It serves other queries as a rule, and is of little use by itself.
+    pub(in crate::query) is_unlisted: bool,
     pub(in crate::query) sharing: Sharing,
     pub(in crate::query) definitions: Vec<Definition>,
     /// The rules that `:once` names.
@@ -118,6 +120,11 @@ impl Query {
     /// A file that only adds rows to shared rules has no `?`.
     pub(crate) fn has_answer(&self) -> bool {
         self.defines(ENTRY)
+    }
+
+    /// Whether it is offered in the lists of commands and resources. It is found by name in any case.
+    pub(crate) fn is_listed(&self) -> bool {
+        !self.is_unlisted && (self.sharing.adds.is_empty() || self.has_answer())
     }
 
     /// The first definition of `name`, which is a rule that the query defines.

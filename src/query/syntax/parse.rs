@@ -170,6 +170,7 @@ impl Reader<'_> {
             doc: docs.join("\n"),
             params: Vec::new(),
             check: None,
+            is_unlisted: false,
             sharing: Sharing::default(),
             definitions: Vec::new(),
             once: Vec::new(),
@@ -183,6 +184,7 @@ impl Reader<'_> {
             match rule {
                 Rule::param => query.params.push(self.param(&parts, &query.params)?),
                 Rule::check => query.check = Some(self.severity(&parts[0])?),
+                Rule::unlisted => query.is_unlisted = true,
                 Rule::shared => query.sharing.shared = Some(span),
                 Rule::adds => query.sharing.adds.extend(parts.iter().map(|name| self.span(name))),
                 Rule::when => query.sharing.whens.push(self.when(&parts[0])?),
