@@ -376,6 +376,39 @@ fn the_first_rows_of_a_closure_take_few_of_its_pairs() {
 }
 
 #[test]
+fn a_lazy_rule_is_looked_up_however_many_values_are_expected() {
+    let program = chain(400);
+    let shown = "?[id, text] := *symbol{id, name, file}, text = concat(file, ':', name)";
+    // The planner cannot see that `few` has one row.
+    let query = "few[id] := *symbol{id, qualified}, qualified == 'f' ++ '7'
+        few[id] := few[other], *symbol{id: other, parent: id}, id == other
+        :once few
+        ?[text] := few[id], shown[id, text]";
+    let work = |option: &str| {
+        program.fixture.write(".codalog/queries/shown.dl", format!("{shown} {option}"));
+        let output = program.fixture.output(&["query", query, "--profile"]);
+        has(&text(&output.stdout), &[":f7\n"]);
+        rows_read(&text(&output.stderr))
+    };
+    assert!(work(":lazy") + 400 <= work(""));
+}
+
+#[test]
+fn a_recursion_joins_on_what_it_knows_before_it_reads_a_small_relation() {
+    let program = chain(200);
+    for number in 0..8 {
+        program.fixture.write(&format!("other{number}.py"), "");
+    }
+    let query = "from[id] := *symbol{id, name: 'f0'}
+        from[id] := from[caller], *file{path: file}, *call{caller, callee: id, file, line}, line > 0
+        ?[count(id)] := from[id]";
+    let output = program.fixture.output(&["query", query, "--profile"]);
+    has(&text(&output.stdout), &["201"]);
+    let profile = text(&output.stderr);
+    assert!(rows_read(&profile) < 200 * 8, "{profile}");
+}
+
+#[test]
 fn a_limit_makes_no_query_fail() {
     let program = chain(200);
     let next = "s[a, b] := b = a + 1, b < 400\n?[a, b] := *symbol{line: l}, a = l + 1, s+[a, b]";

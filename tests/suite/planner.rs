@@ -182,6 +182,9 @@ fn random_query(rng: &mut Rng, stored: Pairs, counts: bool) -> (String, Pairs) {
         body(&clause)
     )
     .as_str();
+    if rng.bool() {
+        text += " :lazy";
+    }
     (text, if counts { found } else { as_set(found) })
 }
 

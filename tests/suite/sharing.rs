@@ -101,6 +101,15 @@ fn a_mistake_fails_the_answer_and_names_its_cause() {
 }
 
 #[test]
+fn a_framework_may_name_what_the_project_does_not_call() {
+    let unused = "route_on[site, m, p, h, l, file, line] :=
+        *call_site{site, name: 'subscribe', file, line}, m = 'GET', p = '/c', h = null, l = null";
+    let output = with("tiny", &format!("{TINY}{unused}")).output(&["routes"]);
+    assert!(text(&output.stdout).contains("/b"));
+    assert!(!text(&output.stderr).contains("subscribe"), "{}", text(&output.stderr));
+}
+
+#[test]
 fn routes_names_a_framework_that_no_file_reads() {
     let project = Fixture::new("--- app.py\nimport bottle\n--- tests/test_a.py\nimport sanic\n");
     let notes = text(&project.output(&["routes"]).stderr);

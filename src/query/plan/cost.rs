@@ -20,6 +20,8 @@ pub const READ_COST: f64 = 0.1;
 /// From this many seeds on, a closure is likely to come by much of its graph.
 const MANY_SEEDS: f64 = 50.0;
 const DEAR_PASSES: f64 = 4.0;
+/// The rows of a rule for one value are a lookup if they take less than this share of the work for all.
+const LOOKUP_SHARE: f64 = 0.05;
 const MAX_ROWS: f64 = 1e30;
 
 #[derive(Debug, Clone, Copy)]
@@ -369,7 +371,12 @@ impl Planner<'_> {
             return None;
         }
         let each = self.estimate(rule, &demanded).ok()?;
-        let demands = bindings.distinct_values(demanded.iter().map(|&column| args[column]));
+        // A lookup for each row so far costs about what it did to find those rows, so their number,
+        // which may be far too high an estimate, need not count.
+        let is_lookup = self.program[rule].is_lazy
+            && self.estimate(rule, &[]).is_ok_and(|all| each.work < LOOKUP_SHARE * all.work);
+        let values = bindings.distinct_values(demanded.iter().map(|&column| args[column]));
+        let demands = if is_lookup { 1.0 } else { values };
         Some(Candidate {
             estimate: Estimate { rows: each.rows, work: (1.0 + each.work) * demands },
             route: Some(Route { rule, demanded, method: Method::Copy }),

@@ -135,6 +135,9 @@ impl<'a> Linker<'a> {
             let unknown = || name.error(format!("this query has no rule `{}`", name.text()));
             self.program[*rules.get(name.text()).ok_or_else(unknown)?].is_shared = true;
         }
+        for &rule in rules.values() {
+            self.program[rule].is_lazy = query.is_lazy && !self.program[rule].is_shared;
+        }
         self.instances.push(Instance {
             query,
             is_built_in: self.library.is_built_in(query),

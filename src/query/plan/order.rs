@@ -183,11 +183,11 @@ impl Planner<'_> {
         let is_dear = rows > UNSEEN_ROWS
             || (matches!(goal, Goal::Scan(..)) && self.is_recursive(rule, clause));
         let is_product = is_dear && bindings.is_cross_join(goal);
-        // Any other goal may give a closure an end to start from.
-        let is_whole_closure =
-            candidate.whole().is_some_and(|rule| self.program[rule].is_closure());
+        // Any other goal may give a closure an end to start from, or a lazy rule a value to look up.
+        let whole = candidate.whole().map(|rule| &self.program[rule]);
+        let may_gain_by_waiting = whole.is_some_and(|rule| rule.is_closure() || rule.is_lazy);
         Rank {
-            is_last_resort: is_product || is_whole_closure,
+            is_last_resort: is_product || may_gain_by_waiting,
             cost: if is_recursion { 0.0 } else { bindings.rows * rows + READ_COST * work },
         }
     }

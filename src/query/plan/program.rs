@@ -29,6 +29,8 @@ pub struct Rule {
     pub closure: Option<Closure>,
     /// It is computed in full, and all its uses share the rows.
     pub is_shared: bool,
+    /// Its rows are looked up for each use, however many values the use is estimated to have.
+    pub is_lazy: bool,
     /// Its rows are not those of the rule that has its name.
     pub is_auxiliary: bool,
     /// It is planned, and no clause relies on its order: none starts from a demand, or joins on a
@@ -173,6 +175,7 @@ impl Program {
             meaning: Meaning::Clauses(clauses),
             closure: None,
             is_shared: false,
+            is_lazy: false,
             is_auxiliary: false,
             may_be_reordered: false,
             applied_widths: Vec::new(),

@@ -29,6 +29,8 @@ pub struct Query {
     pub(in crate::query) definitions: Vec<Definition>,
     /// The rules that `:once` names.
     pub(in crate::query) once: Vec<Span>,
+    /// It has the option `:lazy`.
+    pub(in crate::query) is_lazy: bool,
     pub(in crate::query) options: Vec<Setting>,
     pub(in crate::query) whole: Span,
 }

@@ -174,6 +174,7 @@ impl Reader<'_> {
             sharing: Sharing::default(),
             definitions: Vec::new(),
             once: Vec::new(),
+            is_lazy: false,
             options: Vec::new(),
             whole: self.0.span(0..self.0.text.len()),
         };
@@ -190,6 +191,7 @@ impl Reader<'_> {
                 Rule::when => query.sharing.whens.push(self.when(&parts[0])?),
                 Rule::definition => query.definitions.push(self.definition(&parts[0], &parts[1])),
                 Rule::once => query.once.extend(parts.iter().map(|name| self.span(name))),
+                Rule::lazy => query.is_lazy = true,
                 Rule::order => {
                     let keys = parts.iter().map(|key| self.sort_key(key));
                     query.options.push(Setting::Order(keys.collect()));
