@@ -14,7 +14,7 @@ use crate::resolve::code::{Binding, Flavor};
 #[derive(Default)]
 pub struct Closures {
     /// For a function and a parameter, the flavors of its closures that call what is passed for that.
-    flavors: FxHashMap<(Entity, ParameterId), Vec<Flavor>>,
+    flavors: FxHashMap<(Entity, ParameterId), Flavors>,
     called_by_parent: FxHashSet<Entity>,
 }
 
@@ -32,10 +32,7 @@ impl Solver {
                     && self.model[symbolic].derived.is_none()
                 {
                     let key = (parent, self.model[symbolic].parameter);
-                    let flavors = closures.flavors.entry(key).or_default();
-                    if !flavors.contains(&self.flavor(caller)) {
-                        flavors.push(self.flavor(caller));
-                    }
+                    closures.flavors.entry(key).or_default().add(self.flavor(caller));
                 }
             }
         }
@@ -61,7 +58,7 @@ impl Solver {
             }
             Some((parameter, Value::Function(wrapped, _))) => {
                 let offered = closures.flavors.get(&(parent, parameter));
-                offered.is_none_or(|all| is_chosen(self.flavor(closure), self.flavor(wrapped), all))
+                offered.is_none_or(|all| all.is_chosen(self.flavor(closure), self.flavor(wrapped)))
             }
             _ => true,
         });
@@ -83,19 +80,12 @@ impl Solver {
         targets.retain(|it| {
             !makers.contains(&it.callee) && !closures.called_by_parent.contains(&it.callee)
         });
-        let mut offered = FxHashMap::<Option<Entity>, Vec<Flavor>>::default();
-        for target in &targets {
-            let flavors = offered.entry(self.parent(target.callee)).or_default();
-            if !flavors.contains(&self.flavor(target.callee)) {
-                flavors.push(self.flavor(target.callee));
-            }
+        let mut offered = FxHashMap::<Option<Entity>, Flavors>::default();
+        for Target { callee, .. } in &targets {
+            offered.entry(self.parent(*callee)).or_default().add(self.flavor(*callee));
         }
         targets.retain(|it| {
-            is_chosen(
-                self.flavor(it.callee),
-                self.flavor(wrapped),
-                &offered[&self.parent(it.callee)],
-            )
+            offered[&self.parent(it.callee)].is_chosen(self.flavor(it.callee), self.flavor(wrapped))
         });
         targets
     }
@@ -119,8 +109,20 @@ impl Solver {
     }
 }
 
-/// Of the wrappers that are `offered`, a decorator takes the one that is most like the function.
-fn is_chosen(wrapper: Flavor, wrapped: Flavor, offered: &[Flavor]) -> bool {
-    let likeness = |it: &Flavor| (it.is_async == wrapped.is_async, it.yields == wrapped.yields);
-    offered.iter().all(|other| likeness(other) <= likeness(&wrapper))
+/// The different flavors of the wrappers among which a decorator chooses.
+#[derive(Default)]
+struct Flavors(Vec<Flavor>);
+
+impl Flavors {
+    fn add(&mut self, flavor: Flavor) {
+        if !self.0.contains(&flavor) {
+            self.0.push(flavor);
+        }
+    }
+
+    /// A decorator takes the wrapper that is most like the function.
+    fn is_chosen(&self, wrapper: Flavor, wrapped: Flavor) -> bool {
+        let likeness = |it: &Flavor| (it.is_async == wrapped.is_async, it.yields == wrapped.yields);
+        self.0.iter().all(|other| likeness(other) <= likeness(&wrapper))
+    }
 }

@@ -107,16 +107,18 @@ fn review(kept: &mut Option<Kept>, source: Source) -> Result<Option<Kept>> {
         return Ok(kept.clone());
     }
     let files = records::digests(snapshot)?;
-    let holds = |solution: &Solution| solution.basis.holds(snapshot, &files);
-    let solution = match kept.take().map(|kept| kept.solution) {
-        Some(own) if holds(&own)? => Some(own),
-        Some(own) => {
-            Solution::load(folder, Some(digest_of_codes(&files))).map(Arc::new).or(Some(own))
-        }
-        None => Solution::load(folder, None).map(Arc::new),
-    };
-    let Some(solution) = solution else { return Ok(None) };
-    let standing = match holds(&solution)? {
+    let own = kept.take().map(|kept| kept.solution);
+    let saved = |wanted| Solution::load(folder, wanted).map(Arc::new);
+    let Some(mut solution) = own.clone().or_else(|| saved(None)) else { return Ok(None) };
+    let mut holds = solution.basis.holds(snapshot, &files)?;
+    if !holds
+        && own.is_some()
+        && let Some(better) = saved(Some(digest_of_codes(&files)))
+    {
+        holds = better.basis.holds(snapshot, &files)?;
+        solution = better;
+    }
+    let standing = match holds {
         true => Standing::Holds(solution.catalog.no_blocks()),
         false => Standing::Outdated(solution.basis.new_escapes(snapshot, &files)?.into()),
     };

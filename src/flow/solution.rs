@@ -1,7 +1,6 @@
 //! The edges of all files, and the file beside the store that spares other processes their solving.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,7 +12,7 @@ use super::edges::FileEdges;
 use super::rows;
 use crate::error::Result;
 use crate::index::flow::{self as records, Digest};
-use crate::store::{Block, BlockKey, Catalog, Snapshot, copied_bytes};
+use crate::store::{Block, BlockKey, Catalog, Snapshot, copied_bytes, sidecar};
 
 const FILE_NAME: &str = "flow";
 
@@ -64,26 +63,11 @@ impl Solution {
 
     /// There is none if the file is missing or damaged, or has another digest than a `wanted` one.
     pub fn load(folder: &Path, wanted: Option<Digest>) -> Option<Self> {
-        let mut file = File::open(folder.join(FILE_NAME)).ok()?;
-        let mut checksum = [0; blake3::OUT_LEN];
-        let mut digest = Digest::default();
-        file.read_exact(&mut checksum).ok()?;
-        file.read_exact(&mut digest).ok()?;
-        if wanted.is_some_and(|wanted| wanted != digest) {
-            return None;
-        }
-        let mut content = digest.to_vec();
-        file.read_to_end(&mut content).ok()?;
-        (blake3::hash(&content) == checksum).then(|| postcard::from_bytes(&content).ok())?
+        let start = wanted.as_ref().map_or(&[][..], |digest| digest);
+        sidecar::load_starting_with(&folder.join(FILE_NAME), start)
     }
 
-    /// It does not wait for the disk, since the checksum tells a file that a crash has cut short.
     pub fn save(&self, folder: &Path) -> io::Result<()> {
-        let content = postcard::to_stdvec(self).map_err(io::Error::other)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(blake3::hash(&content).as_bytes())?;
-        draft.write_all(&content)?;
-        draft.persist(folder.join(FILE_NAME))?;
-        Ok(())
+        sidecar::save(&folder.join(FILE_NAME), self)
     }
 }

@@ -25,8 +25,7 @@ const SETTINGS: [&str; 3] = ["cursor", "format", "since"];
 fn listed(library: &Library, is_complete: bool) -> impl Iterator<Item = (&str, &Query)> {
     let usable = library.iter().filter_map(|saved| Some((&*saved.name, saved.query().ok()?)));
     usable.filter(move |(_, query)| {
-        query.is_listed()
-            && query.params.iter().all(|param| param.default.is_some()) == is_complete
+        query.is_listed() && query.params.iter().all(|param| param.default.is_some()) == is_complete
     })
 }
 

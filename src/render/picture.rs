@@ -61,14 +61,17 @@ fn dot_label(name: &str) -> String {
 }
 
 pub fn page(picture: &Picture) -> String {
-    let page = include_str!("page/page.html");
-    filled(page, include_str!("page/page.css"), include_str!("page/page.js"), picture)
+    let body = include_str!("page/page.html");
+    filled(body, include_str!("page/page.css"), include_str!("page/page.js"), picture)
 }
 
-pub fn filled(page: &str, style: &str, script: &str, data: &impl serde::Serialize) -> String {
+/// A whole page, which loads nothing else.
+pub fn filled(body: &str, style: &str, script: &str, data: &impl serde::Serialize) -> String {
     // Within a script element, only `<` can end the data or start a comment.
     let data = serde_json::to_string(data).unwrap_or_default().replace('<', "\\u003c");
-    page.replacen("/*STYLE*/", style, 1)
+    include_str!("page/frame.html")
+        .replacen("<!--BODY-->\n", body, 1)
+        .replacen("/*STYLE*/", style, 1)
         .replacen("/*SCRIPT*/", script, 1)
         .replacen("/*DATA*/", &data, 1)
 }

@@ -5,7 +5,15 @@ use std::path::Path;
 use crate::support::{Fixture, text};
 
 /// They need a past or the model, or give only ids. Other modules here test them.
-const TESTED_ELSEWHERE: [&str; 7] = ["broken-uses", "changes", "client-hidden", "client-redirects", "leads-to", "may-run", "similar"];
+const TESTED_ELSEWHERE: [&str; 7] = [
+    "broken-uses",
+    "changes",
+    "client-hidden",
+    "client-redirects",
+    "leads-to",
+    "may-run",
+    "similar",
+];
 
 /// The unlisted rules that have no test are tested through the queries that they serve.
 #[test]
@@ -34,7 +42,8 @@ fn every_built_in_query_passes_its_test() {
 fn an_unlisted_query_is_found_by_its_name_alone() {
     let project = Fixture::new("--- a.py\n");
     project.write(".codalog/queries/one.dl", "unlisted\n?[n] := n = 1");
-    project.write(".codalog/queries/two.dl", "unlisted[n] := one[m], n = m + 1\n?[n] := unlisted[n]");
+    project
+        .write(".codalog/queries/two.dl", "unlisted[n] := one[m], n = m + 1\n?[n] := unlisted[n]");
     let lists = |command: &[&str], name: &str| {
         project.stdout(command).lines().any(|line| line.split(' ').next() == Some(name))
     };

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `order` | The order of a clause's goals |
 //! | `reorder` | A better one, when the sizes of its rules are known |
+//! | `inline` | The rules whose bodies can stand in their place |
 //! | `paths` | The rules that are graphs |
 //! | `recursion` | The recursive rules that are closures, or walks along a graph |
 //! | `factor` | The closures that can grow from all their seeds at once |
@@ -19,6 +20,7 @@ mod cost;
 mod counting;
 mod factor;
 mod form;
+mod inline;
 mod keyed;
 pub mod link;
 pub mod lower;

@@ -9,9 +9,9 @@ use super::cost::{Estimate, Method, Route, Unbound};
 use super::counting::Counting;
 use super::keyed::Joins;
 use super::order::Step;
-use super::program::{Clause, Goal, Meaning, Program, Rule, RuleId, Var};
+use super::program::{Clause, Goal, Meaning, Program, RuleId, Var};
 use super::recursion::WalkShape;
-use super::{Plan, factor};
+use super::{Plan, factor, inline};
 use crate::engine::{Counts, Graph, Hop, Input, Walk};
 use crate::error::{Error, Result};
 use crate::reach::ComputedRelation;
@@ -19,8 +19,6 @@ use crate::store::Snapshot;
 
 /// Past this many rules, copies are shared where they can be.
 const MAX_COPIES: usize = 1000;
-/// Inlining stops before one recursive clause becomes more than this many.
-const MAX_INLINED: usize = 64;
 
 pub struct Planner<'a> {
     pub snapshot: &'a Snapshot,
@@ -58,7 +56,7 @@ pub fn plan(
     entry: RuleId,
     joins: Joins,
 ) -> Result<Plan> {
-    skip_aliases(&mut program);
+    inline::skip_aliases(&mut program);
     factor::factor_closures(&mut program);
     let mut planner = Planner { joins, ..Planner::new(snapshot, program) };
     let mut answer = planner.copy(entry, None)?;
@@ -119,6 +117,11 @@ impl<'a> Planner<'a> {
         self.uses.get(&from).is_some_and(|uses| uses.contains(&to))
     }
 
+    /// Whether it is a rule of the program as it was linked, and no planned copy.
+    pub fn is_unplanned(&self, rule: RuleId) -> bool {
+        self.uses.contains_key(&rule)
+    }
+
     pub fn rests_on_recursion(&self, rule: RuleId) -> bool {
         self.uses.get(&rule).is_some_and(|uses| uses.iter().any(|&used| self.leads_to(used, used)))
     }
@@ -133,7 +136,7 @@ impl<'a> Planner<'a> {
 
     /// Whether the rows with one value in `column` can be computed without the others.
     pub fn is_demandable(&self, rule: RuleId, column: usize) -> bool {
-        self.uses.contains_key(&rule) && !self.program[rule].is_shared && self.carries(rule, column)
+        self.is_unplanned(rule) && !self.program[rule].is_shared && self.carries(rule, column)
     }
 
     /// Whether `column` is not aggregated, and any recursion passes it on unchanged.
@@ -433,84 +436,6 @@ impl<'a> Planner<'a> {
         self.note_uses(reach);
         self.copy(reach, None)
     }
-
-    /// A recursive clause cannot send demand, so it takes in the bodies of the rules that it
-    /// applies. That may repeat a binding, which recursion does not count.
-    pub fn inlined(&mut self, clause: Clause) -> Vec<Clause> {
-        let mut done = Vec::new();
-        let mut pending = vec![clause];
-        while let Some(mut clause) = pending.pop() {
-            let room = MAX_INLINED.saturating_sub(done.len() + pending.len());
-            let is_short = clause.body.len() < MAX_INLINED;
-            let position =
-                clause.body.iter().position(|goal| is_short && self.can_inline(goal, room));
-            let Some(Goal::Apply(rule, args)) =
-                position.map(|position| clause.body.remove(position))
-            else {
-                done.push(clause);
-                continue;
-            };
-            for inner in self.program[rule].clauses().to_vec() {
-                let mut body = self.applied_to(inner, &args);
-                body.extend_from_slice(&clause.body);
-                pending.push(Clause { head: clause.head.clone(), body });
-            }
-        }
-        done
-    }
-
-    /// Whether `goal` applies a plain rule of at most `room` clauses.
-    fn can_inline(&self, goal: &Goal, room: usize) -> bool {
-        let &Goal::Apply(id, _) = goal else { return false };
-        self.is_plain(id) && self.program[id].clauses().len() <= room
-    }
-
-    /// Whether its bodies can stand in its place.
-    pub fn is_plain(&self, id: RuleId) -> bool {
-        let rule = &self.program[id];
-        let is_recursive = self.uses.get(&id).is_none_or(|uses| uses.contains(&id));
-        !rule.clauses().is_empty() && !rule.aggregates() && !rule.is_shared && !is_recursive
-    }
-
-    /// The body of `clause` with `args` for its head, and new variables for the rest.
-    fn applied_to(&mut self, Clause { head, mut body }: Clause, args: &[Var]) -> Vec<Goal> {
-        let mut names = FxHashMap::default();
-        let mut repeats = Vec::new();
-        for (column, &arg) in head.iter().zip(args) {
-            let first = *names.entry(column.var).or_insert(arg);
-            if first != arg {
-                repeats.push(Goal::Same(arg, first));
-            }
-        }
-        for goal in &mut body {
-            goal.rename(&mut |var| *names.entry(var).or_insert_with(|| self.program.var_like(var)));
-        }
-        [body, repeats].concat()
-    }
-}
-
-/// Has each goal that applies a rule which only passes another's rows on apply that other.
-fn skip_aliases(program: &mut Program) {
-    for alias in (0..program.rules.len()).map(RuleId) {
-        let Some(original) = original_of(program, alias) else { continue };
-        program[original].is_shared |= program[alias].is_shared;
-        let goals =
-            program.rules.iter_mut().flat_map(Rule::clauses_mut).flat_map(|it| &mut it.body);
-        for goal in goals {
-            goal.redirect(alias, original);
-        }
-    }
-}
-
-fn original_of(program: &Program, alias: RuleId) -> Option<RuleId> {
-    let [Clause { head, body }] = program[alias].clauses() else { return None };
-    let [Goal::Apply(original, args)] = &body[..] else { return None };
-    let is_same = head.iter().map(|column| column.var).eq(args.iter().copied())
-        && program[*original].head().len() == args.len()
-        && !program[alias].aggregates()
-        && !(program[alias].is_shared && program[*original].is_closure())
-        && !program.reachable([*original]).contains(&alias);
-    is_same.then_some(*original)
 }
 
 /// The goals that bear on `vars`. The others would only multiply the rows of a demand.
