@@ -390,7 +390,7 @@ fn a_lazy_rule_is_looked_up_however_many_values_are_expected() {
         has(&text(&output.stdout), &[":f7\n"]);
         rows_read(&text(&output.stderr))
     };
-    assert!(work(":lazy") + 400 <= work(""));
+    assert!(work(":lazy") * 10 < work(""));
 }
 
 #[test]

@@ -180,7 +180,9 @@ impl Planner<'_> {
         let is_recursion = matches!(goal, Goal::Apply(..)) && self.recurs(rule, goal);
         // Work that is put off must still be done, and then for every row of a product.
         // In a recursion even a small relation is dear, as it is read for each row of each round.
+        // And what rests on recursion may have any number of rows.
         let is_dear = rows > UNSEEN_ROWS
+            || matches!(goal, Goal::Apply(applied, _) if !is_recursion && self.rests_on_recursion(*applied))
             || (matches!(goal, Goal::Scan(..)) && self.is_recursive(rule, clause));
         let is_product = is_dear && bindings.is_cross_join(goal);
         // Any other goal may give a closure an end to start from, or a lazy rule a value to look up.
