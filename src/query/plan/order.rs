@@ -49,10 +49,26 @@ impl Planner<'_> {
         fixed: usize,
     ) -> Result<Vec<Step>, Unbound> {
         let steps = self.order(rule, clause, &[], fixed)?.steps;
-        let Some(position) = self.better_start(clause, &steps) else { return Ok(steps) };
+        let is_free = fixed == 0 && !self.is_recursive(rule, clause);
+        let start = if is_free { self.start_of_lookups(clause) } else { None };
+        let Some(position) = start.or_else(|| self.better_start(clause, &steps)) else {
+            return Ok(steps);
+        };
         let mut clause = clause.clone();
         clause.body[..=position].rotate_right(1);
         Ok(self.order(rule, &clause, &[], 1)?.steps)
+    }
+
+    /// A clause that applies a lazy rule starts as it is written, if that is with a rule which is
+    /// computed in full anyway. The estimates are not to be trusted there.
+    fn start_of_lookups(&self, clause: &Clause) -> Option<usize> {
+        let mut applied = clause.body.iter().filter_map(Goal::application);
+        let has_lookup = applied.any(|(rule, _)| self.program[rule].is_lazy);
+        let first =
+            clause.body.iter().position(|it| matches!(it, Goal::Apply(..) | Goal::Scan(..)))?;
+        let is_whole =
+            matches!(clause.body[first], Goal::Apply(rule, _) if self.program[rule].is_shared);
+        (has_lookup && is_whole).then_some(first)
     }
 
     /// A rule that is computed in full anyway goes before a wide scan if it rests on recursion. The
