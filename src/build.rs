@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::{fs, io};
+use std::{env, fs, io};
 
 /// `cargo install` ignores the lock file unless told otherwise, so `Cargo.toml` pins each grammar.
 const INPUTS: [&str; 14] = [
@@ -31,7 +31,19 @@ fn main() -> io::Result<()> {
         digest(Path::new(input), &mut hasher)?;
     }
     println!("cargo::rustc-env=CODALOG_BUILD={:016x}", hasher.finish());
+    deepen_main_stack();
     Ok(())
+}
+
+/// The main thread has 8 MB of stack on Linux and macOS, and on Windows by default only 1 MB.
+fn deepen_main_stack() {
+    const BYTES: u32 = 8 << 20;
+    let target = |part| env::var(format!("CARGO_CFG_TARGET_{part}")).unwrap_or_default();
+    match (target("OS").as_str(), target("ENV").as_str()) {
+        ("windows", "msvc") => println!("cargo::rustc-link-arg-bins=/STACK:{BYTES}"),
+        ("windows", _) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{BYTES}"),
+        _ => {}
+    }
 }
 
 fn digest(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {

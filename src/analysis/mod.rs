@@ -48,7 +48,7 @@ use crate::index::{Fresh, Revision};
 use crate::query::{Library, Supervisor};
 use crate::reach::LazyReach;
 use crate::source::{self, Checkouts, Root};
-use crate::store::{Block, Snapshot};
+use crate::store::{Block, Scratch, Snapshot};
 
 /// Is told what is being done, how much of it has been, and how much there is.
 pub(crate) type Listener = Arc<dyn Fn(&str, usize, usize) + Send + Sync>;
@@ -65,7 +65,7 @@ pub struct Analysis {
     doubts: Arc<gaps::DoubtMemo>,
     reach: OnceLock<Arc<LazyReach>>,
     /// The snapshot as a store of its own, for workers that come after an update.
-    copy: OnceLock<tempfile::TempDir>,
+    copy: OnceLock<Scratch>,
     said_cut_short: OnceLock<()>,
     cancel: Cancel,
     listener: Option<Listener>,

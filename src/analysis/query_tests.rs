@@ -7,7 +7,7 @@ use super::{Analysis, Project, plain};
 use crate::error::{Error, Result, suggest};
 use crate::query::{Library, Query};
 use crate::source::{Root, decode, path};
-use crate::store::{Table, Value};
+use crate::store::{Scratch, Table, Value};
 
 /// One `>>>` of a test file, and what was wrong with its answer.
 #[derive(Debug)]
@@ -64,8 +64,7 @@ impl Project {
         let mut trials = Vec::new();
         for case in sections(&text).chunk_by(|_, next| next.mark != Mark::Case) {
             let heading = &case[0];
-            let scratch =
-                tempfile::tempdir().map_err(Error::io("write to", &std::env::temp_dir()))?;
+            let scratch = Scratch::new()?;
             let analysis = self.set_up(case, scratch.path(), library)?;
             if case.iter().all(|section| section.mark != Mark::Run) {
                 return Err(Error::Argument(format!(

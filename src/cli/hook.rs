@@ -9,7 +9,7 @@ use super::streams::{print, standard_input};
 use crate::agent;
 use crate::agent::workflow::Refusal;
 use crate::error::{Error, Result, warn};
-use crate::source::{Bounds, Root};
+use crate::source::{Bounds, Root, real_path};
 
 pub const EVENT: &str = "PreToolUse";
 /// Claude Code's own.
@@ -59,7 +59,7 @@ fn judge(root: Option<&Path>) -> Result<()> {
 
 /// The gate that judges a file is that of its own project, wherever the agent stands.
 fn projects_around(file: &Path) -> Vec<PathBuf> {
-    let real = file.ancestors().find_map(|known| known.canonicalize().ok()).unwrap_or_default();
+    let real = file.ancestors().find_map(|known| real_path(known).ok()).unwrap_or_default();
     real.ancestors().filter(|folder| folder.join(".codalog").is_dir()).map(PathBuf::from).collect()
 }
 

@@ -1,5 +1,8 @@
 //! `codalog test`: runs the selected tests with the project's own runners.
 
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Exit;
@@ -62,16 +65,13 @@ impl App {
     fn start_runner(&self, invocation: &Invocation) -> Result<bool> {
         let folder = self.project.root().path().join(&invocation.folder);
         let program = &invocation.command[0];
-        let mut command = if program.contains('/') {
-            Command::new(folder.join(program))
-        } else {
-            Command::new(program)
-        };
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let folders =
+            invocation.program_folders.iter().cloned().chain(env::split_paths(&inherited));
+        let search_path = env::join_paths(folders).unwrap_or(inherited.clone());
+        let mut command = Command::new(locate(program, &search_path, &folder));
         if !invocation.program_folders.is_empty() {
-            let inherited = std::env::var_os("PATH").unwrap_or_default();
-            let folders =
-                invocation.program_folders.iter().cloned().chain(std::env::split_paths(&inherited));
-            command.env("PATH", std::env::join_paths(folders).unwrap_or(inherited.clone()));
+            command.env("PATH", search_path);
         }
         command
             .args(&invocation.command[1..])
@@ -84,4 +84,16 @@ impl App {
         })?;
         Ok(invocation.has_passed(status))
     }
+}
+
+/// The system searches the `PATH` itself.
+#[cfg(unix)]
+fn locate(program: &str, _search_path: &OsStr, folder: &Path) -> PathBuf {
+    if program.contains('/') { folder.join(program) } else { program.into() }
+}
+
+/// Windows looks only for an `.exe`, and most runners are scripts such as `jest.cmd` and `gradlew.bat`.
+#[cfg(windows)]
+fn locate(program: &str, search_path: &OsStr, folder: &Path) -> PathBuf {
+    which::which_in(program, Some(search_path), folder).unwrap_or(program.into())
 }

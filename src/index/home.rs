@@ -4,10 +4,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use tempfile::TempDir;
-
-use crate::error::{Error, Result, tell};
+use crate::error::{Result, tell};
 use crate::settings;
+use crate::store::Scratch;
 
 const DEFAULT_MAX_BYTES: u64 = 4 << 30;
 /// Each process that uses an index holds a shared lock on this file, and its time is the last use.
@@ -18,7 +17,7 @@ pub const FACTS: &str = "facts";
 pub struct Home {
     pub path: PathBuf,
     /// It goes when the process ends.
-    _temporary: Option<TempDir>,
+    _temporary: Option<Scratch>,
 }
 
 impl Home {
@@ -46,10 +45,7 @@ impl Home {
             }
         };
         tell("note", &format!("{why}, so the index lasts only as long as this process"));
-        let folder = tempfile::Builder::new()
-            .prefix("codalog-")
-            .tempdir()
-            .map_err(Error::io("write to", &std::env::temp_dir()))?;
+        let folder = Scratch::new()?;
         Ok(Self { path: folder.path().to_owned(), _temporary: Some(folder) })
     }
 
@@ -68,9 +64,7 @@ impl Home {
             index.join(IN_USE).metadata().and_then(|metadata| metadata.modified()).ok()
         });
         for index in indexes {
-            let claim = (size > limit)
-                .then(|| File::options().create(true).append(true).open(index.join(IN_USE)).ok())
-                .flatten();
+            let claim = (size > limit).then(|| open_claim(&index).ok()).flatten();
             if claim.as_ref().is_some_and(|file| file.try_lock().is_ok()) {
                 // The facts of a build go with its last index.
                 let build = index.parent().filter(|build| digest_folders(build).count() == 1);
@@ -86,9 +80,14 @@ impl Home {
 /// Keeps the index in `folder` from being evicted while the file is open.
 pub fn claim(folder: &Path) -> std::io::Result<File> {
     fs::create_dir_all(folder)?;
-    let file = File::options().create(true).append(true).read(true).open(folder.join(IN_USE))?;
+    let file = open_claim(folder)?;
     file.lock_shared()?;
     file.set_modified(SystemTime::now()).map(|()| file)
+}
+
+/// Windows locks no file that is opened only to append.
+fn open_claim(folder: &Path) -> std::io::Result<File> {
+    File::options().create(true).append(true).read(true).open(folder.join(IN_USE))
 }
 
 /// Only folders that codalog names this way are ever removed, whatever else the user keeps here.

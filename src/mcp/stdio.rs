@@ -229,9 +229,11 @@ impl Transport<RoleServer> for Pipes {
 /// Whether anyone is left to read standard output.
 #[cfg(unix)]
 fn has_reader() -> bool {
-    let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
+    // macOS tells of a closed pipe only if it is asked about writing.
+    let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: libc::POLLOUT, revents: 0 };
     // SAFETY: it is given one valid entry, and does not wait.
-    unsafe { libc::poll(&mut output, 1, 0) <= 0 }
+    unsafe { libc::poll(&mut output, 1, 0) };
+    output.revents & (libc::POLLHUP | libc::POLLERR) == 0
 }
 
 #[cfg(not(unix))]

@@ -1,9 +1,9 @@
 //! Confines the paths that tools are given to the project's roots, and to any paths that the user allows.
 
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
-use super::{ContentHash, Redaction, Root, Screen, SkipReason, path, screened};
+use super::{ContentHash, Redaction, Root, Screen, SkipReason, path, real_path, screened};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -59,7 +59,7 @@ impl Bounds {
         let mut reals = Vec::new();
         for given in paths {
             let path = if given.exists() { given.clone() } else { root.path().join(given) };
-            reals.push(path.canonicalize().map_err(Error::io("allow", given))?);
+            reals.push(real_path(&path).map_err(Error::io("allow", given))?);
         }
         // A folder sorts before what it holds.
         reals.sort();
@@ -119,8 +119,9 @@ impl Bounds {
     pub fn redaction(&self, given: &str, place: &Place, bytes: &[u8]) -> Option<Redaction> {
         // A link such as `.env` says what its target is for.
         let link = self.root.path().join(given);
-        if link.is_symlink() && super::is_credential(path::file_name(given)) {
-            return self.screen.redaction(&self.root, given, bytes);
+        let name = link.file_name().unwrap_or_default().to_string_lossy();
+        if link.is_symlink() && super::is_credential(&name) {
+            return self.screen.redaction(&self.root, &given.replace(MAIN_SEPARATOR, "/"), bytes);
         }
         self.screen.redaction(&place.home, &place.relative, bytes)
     }
@@ -185,7 +186,7 @@ fn resolved(path: &Path) -> Result<PathBuf> {
     if rest.components().any(|part| part == Component::ParentDir) {
         return Err(Error::io("open", path)(ErrorKind::NotFound.into()));
     }
-    let mut resolved = known.canonicalize().map_err(Error::io("open", known))?;
+    let mut resolved = real_path(known).map_err(Error::io("open", known))?;
     resolved.extend(rest);
     Ok(resolved)
 }

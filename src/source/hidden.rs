@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exclusions::{self, Exclusions};
 use super::git::{self, GitError, Tracked};
-use super::{GapReason, Omission, Root, path};
+use super::{GapReason, Omission, Root, path, system};
 
 /// What git tracks in one folder.
 pub struct Repository {
@@ -141,6 +141,10 @@ impl Search<'_> {
             if (self.is_source)(name) {
                 hidden.omissions.insert(Omission::new(outermost, GapReason::NotCheckedOut));
             }
+            return;
+        }
+        let file = system::as_on_disk(self.root.path(), &file);
+        if self.known.contains(&*file) {
             return;
         }
         hidden.folders.extend(path::ancestors(&file).map(str::to_owned));

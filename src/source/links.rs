@@ -3,14 +3,14 @@
 use std::time::SystemTime;
 
 use super::walk::Listed;
-use super::{Root, Stamp, path};
+use super::{Root, Stamp, path, real_path};
 
 /// Links to folders may add as many files as the root has, or this many if that is more.
 const MIN_COPIES: usize = 20_000;
 
 /// The path in the root at which a link ends. A link to a credential or into `.git` has none.
 pub fn target(root: &Root, link: &str) -> Option<String> {
-    let real = root.path().join(link).canonicalize().ok()?;
+    let real = real_path(&root.path().join(link)).ok()?;
     let holds = |own: &Root| real.starts_with(own.path());
     if !holds(root) && !root.outside().iter().any(holds) {
         return None;

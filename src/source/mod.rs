@@ -19,6 +19,7 @@ mod roots;
 mod screen;
 mod search;
 mod stamp;
+mod system;
 mod text;
 mod text_cache;
 mod visible;
@@ -41,6 +42,7 @@ pub use roots::RootState;
 pub use screen::{Redaction, Redactions, Screen, screened};
 pub use search::{Repositories, repositories};
 pub use stamp::{Stamp, inode, listing_digest};
+pub use system::real_path;
 pub use text::{clipped, intern, words};
 pub use text_cache::TextCache;
 pub use visible::hidden_source;
@@ -58,7 +60,7 @@ pub struct Root(PathBuf);
 impl Root {
     /// Makes `folder` the root.
     pub fn at(folder: &Path) -> Result<Self> {
-        let path = folder.canonicalize().map_err(Error::io("open", folder))?;
+        let path = real_path(folder).map_err(Error::io("open", folder))?;
         // Listing it now turns a file, or a folder that cannot be read, into a clear error.
         path.read_dir().map_err(Error::io("list", folder))?;
         Ok(Self(path))
@@ -69,7 +71,7 @@ impl Root {
         let start = Self::at(start)?;
         let is_marked = |dir: &&Path| dir.join(".codalog").exists() || dir.join(".git").exists();
         // A home folder may be a repository of dotfiles, but it is no project.
-        let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = dirs::home_dir().and_then(|home| real_path(&home).ok());
         let is_vast = |dir: &Path| {
             dir.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(dir))
         };

@@ -14,7 +14,7 @@ use std::time::SystemTime;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{Memo, Stamp, path, read};
+use super::{Memo, Stamp, path, read, real_path};
 
 /// A larger file is not read.
 const MAX_OBSERVED_BYTES: u64 = 2_000_000;
@@ -211,7 +211,7 @@ fn entries(folder: &Path) -> Entries {
 fn real_folder(place: &Path) -> Option<PathBuf> {
     let own = place.symlink_metadata().ok()?;
     if own.is_symlink() {
-        return place.canonicalize().ok().filter(|real| real.is_dir());
+        return real_path(place).ok().filter(|real| real.is_dir());
     }
     own.is_dir().then(|| place.to_owned())
 }

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::config::{self, Config};
 use super::{GapReason, Omission, Root, path};
@@ -46,9 +46,13 @@ impl ListedRoot {
     }
 
     fn new(root: &Root, written: &str, agreed: &BTreeSet<PathBuf>) -> Result<Self> {
-        let Ok(own) = Root::at(&root.path().join(written)) else {
+        let given = root.path().join(written);
+        // This comes first, since merely to open a share on Windows logs in to its server.
+        require_same_drive(root, &given, written)?;
+        let Ok(own) = Root::at(&given) else {
             return Ok(Self { folder: path::follow("", written), state: RootState::Missing });
         };
+        require_same_drive(root, own.path(), written)?;
         let folder = root.relative(own.path());
         if own != *root && root.path().starts_with(own.path()) {
             return Err(Error::Argument(format!(
@@ -70,6 +74,17 @@ impl ListedRoot {
             RootState::Missing => Some(Omission::new(&self.folder, GapReason::NotCheckedOut)),
         }
     }
+}
+
+/// The index spells each path from the root, and on Windows none leads to another drive.
+fn require_same_drive(root: &Root, folder: &Path, written: &str) -> Result<()> {
+    if folder.components().next() == root.path().components().next() {
+        return Ok(());
+    }
+    Err(Error::Argument(format!(
+        "{}: the root `{written}` is on another drive\nhelp: move it to that of the project",
+        config::PATH
+    )))
 }
 
 impl Root {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Root, decode, keys, path};
+use super::{Root, decode, keys, path, real_path};
 
 /// How many files a note names.
 const MAX_NAMED: usize = 10;
@@ -37,7 +37,7 @@ impl Screen {
     /// What must not be shown of `file`, which lies in `home` and holds `bytes`. It may be a link.
     pub fn redaction(&self, home: &Root, file: &str, bytes: &[u8]) -> Option<Redaction> {
         let given = home.path().join(file);
-        let real = if given.is_symlink() { given.canonicalize().unwrap_or(given) } else { given };
+        let real = if given.is_symlink() { real_path(&given).unwrap_or(given) } else { given };
         if self.allows(&real) {
             return None;
         }

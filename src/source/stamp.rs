@@ -1,11 +1,12 @@
 //! Tells from metadata alone that a file or folder is as it was.
 
-use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
+
+use super::system::{Identity, Links, Status, status};
 
 /// File systems that keep fractions of a second take them from a clock that ticks faster than this.
 const FINE_TICK: Duration = Duration::from_millis(20);
@@ -29,21 +30,26 @@ pub enum Stamp {
 impl Stamp {
     /// Stamps `path`, or what it is a link to, whose content is read no earlier than `now`.
     pub fn of(path: &Path, now: SystemTime) -> Self {
-        path.metadata().map_or(Self::Absent, |metadata| Self::new(&metadata, now))
+        status(path, Links::Followed).map_or(Self::Absent, |status| Self::new(&status, now))
     }
 
     /// The same stamp, and whether `path` is a link.
     pub fn of_entry(path: &Path, now: SystemTime) -> (Self, bool) {
-        match path.symlink_metadata() {
-            Ok(own) if own.is_symlink() => (Self::of(path, now), true),
+        match status(path, Links::Kept) {
+            Ok(own) if own.metadata.is_symlink() => (Self::of(path, now), true),
             Ok(own) => (Self::new(&own, now), false),
             Err(_) => (Self::Absent, false),
         }
     }
 
-    fn new(metadata: &Metadata, now: SystemTime) -> Self {
+    fn new(Status { metadata, identity }: &Status, now: SystemTime) -> Self {
         let modified = metadata.modified().map_or(Duration::ZERO, since_epoch);
-        let (inode, changed) = identity(metadata).unwrap_or((0, modified));
+        let Identity { inode, changed } = match identity {
+            Some(identity) => *identity,
+            // On FAT, a folder's time stays when its entries change.
+            None if metadata.is_dir() => return Self::Unsettled,
+            None => Identity { inode: 0, changed: modified },
+        };
         let tick = match changed.subsec_nanos() {
             0 => COARSE_TICK,
             _ => FINE_TICK,
@@ -77,7 +83,7 @@ impl Stamp {
 
 /// What tells a file from another that takes its place, or 0.
 pub fn inode(path: &Path) -> u64 {
-    path.metadata().ok().as_ref().and_then(identity).map_or(0, |(inode, _)| inode)
+    status(path, Links::Followed).ok().and_then(|own| own.identity).map_or(0, |own| own.inode)
 }
 
 /// Stands for the names and types of a folder's entries, and for which folder or link each is.
@@ -86,9 +92,11 @@ pub fn listing_digest(folder: &Path) -> Option<u64> {
     for entry in folder.read_dir().ok()? {
         let entry = entry.ok()?;
         let kind = entry.file_type().ok()?;
-        let own = if kind.is_file() { None } else { identity(&entry.metadata().ok()?) };
+        let own =
+            if kind.is_file() { None } else { status(&entry.path(), Links::Kept).ok()?.identity };
         // A link that has been replaced may get the inode of the old one.
-        let own = own.map(|(inode, changed)| (inode, kind.is_symlink().then_some(changed)));
+        let own =
+            own.map(|Identity { inode, changed }| (inode, kind.is_symlink().then_some(changed)));
         let mut hasher = DefaultHasher::new();
         (entry.file_name(), kind.is_file(), kind.is_dir(), own).hash(&mut hasher);
         sum = sum.wrapping_add(hasher.finish());
@@ -98,18 +106,4 @@ pub fn listing_digest(folder: &Path) -> Option<u64> {
 
 fn since_epoch(time: SystemTime) -> Duration {
     time.duration_since(UNIX_EPOCH).unwrap_or_default()
-}
-
-/// The inode and its change time, which no program can set back.
-#[cfg(unix)]
-fn identity(metadata: &Metadata) -> Option<(u64, Duration)> {
-    use std::os::unix::fs::MetadataExt;
-    let seconds = u64::try_from(metadata.ctime()).ok()?;
-    let nanos = u32::try_from(metadata.ctime_nsec()).ok()?;
-    Some((metadata.ino(), Duration::new(seconds, nanos)))
-}
-
-#[cfg(not(unix))]
-fn identity(_: &Metadata) -> Option<(u64, Duration)> {
-    None
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::config::Config;
 use super::exclusions::{self, Exclusions};
-use super::{Bounds, Place, Root, git};
+use super::{Bounds, Place, Root, git, real_path};
 use crate::error::{Error, Result};
 
 pub const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".git/info/exclude"];
@@ -159,8 +159,7 @@ fn unsafe_rules(root: &Path, folder: &Path) -> Option<PathBuf> {
     let is_unsafe = |file: &PathBuf| {
         let is_odd = file.symlink_metadata().is_ok_and(|own| !own.is_file() && !own.is_dir());
         is_odd
-            && file
-                .canonicalize()
+            && real_path(file)
                 .map_or(file.exists(), |real| !(real.is_file() && real.starts_with(root)))
     };
     IGNORE_FILES[..2].iter().map(|name| folder.join(name)).find(is_unsafe)

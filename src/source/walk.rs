@@ -131,6 +131,8 @@ fn intact(root: &Root, watched: &[Watched], now: SystemTime) -> FxHashSet<PathBu
     let changed: Vec<&Watched> =
         watched.par_iter().filter(|watched| !watched.is_unchanged(root, now)).collect();
     let is_known = |path: &Path| {
+        // On Windows, the names that are joined here have `/`, and the known paths do not.
+        let path = PathBuf::from_iter(path);
         watched.binary_search_by(|known| known.path.as_os_str().cmp(path.as_os_str())).is_ok()
     };
     let has_new_rules = |folder: &Watched| {

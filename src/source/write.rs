@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use super::system;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 
@@ -27,7 +28,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    let mut draft = draft.into_temp_path();
+    system::rename(&draft, path)?;
+    draft.disable_cleanup(true);
     Ok(())
 }
 
@@ -43,7 +46,9 @@ fn copy_access(from: &fs::Metadata, to: &fs::File) -> io::Result<()> {
 
 /// Waits until no other process or thread holds the lock at `path`. It ends with the file's handle.
 pub fn lock(path: &Path) -> Result<fs::File> {
-    open_lock(path).and_then(|file| file.lock().map(|()| file)).map_err(Error::io("lock", path))
+    open_lock(path)
+        .and_then(|file| system::lock(&file).map(|()| file))
+        .map_err(Error::io("lock", path))
 }
 
 /// The same, but a cancellation ends the wait.
@@ -51,7 +56,7 @@ pub fn lock_unless(path: &Path, cancel: &Cancel) -> Result<fs::File> {
     const POLL: Duration = Duration::from_millis(5);
     let file = open_lock(path).map_err(Error::io("lock", path))?;
     loop {
-        match file.try_lock() {
+        match system::try_lock(&file) {
             Ok(()) => return Ok(file),
             Err(fs::TryLockError::WouldBlock) => cancel.check()?,
             Err(fs::TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),

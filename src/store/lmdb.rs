@@ -120,7 +120,7 @@ pub fn address_limit() -> u64 {
 fn map_bytes(folder: &Path) -> usize {
     let stored = folder.join(DATA_FILE).metadata().map_or(0, |data| data.len());
     let share = MAP_BYTES.min(address_limit() / SHARES_OF_LIMIT);
-    share.max(stored + stored / 2).next_multiple_of(MAP_UNIT) as usize
+    share.max(stored + stored / 2).min(MAP_BYTES).next_multiple_of(MAP_UNIT) as usize
 }
 
 /// LMDB would make a sparse lock file, and on a full disk crash when it first touched that.
@@ -170,6 +170,12 @@ fn map_into_memory(folder: &Path) -> Result<Environment> {
     transaction.commit()?;
     let map = map.ok_or_else(|| Error::Store(format!("{} is empty", folder.display())))?;
     Ok(Environment { env, map })
+}
+
+/// Closes the environments below a folder, each once its last reader has done.
+pub fn close_within(folder: &Path) {
+    let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+    open.extract_if(.., |known| known.folder.starts_with(folder)).for_each(Opened::close);
 }
 
 /// Keeps an environment open for good, since closing it would touch a lock file that has been cut short.

@@ -1,17 +1,16 @@
 //! A folder that holds one LMDB environment at a time, and notices when that has been damaged.
 //!
 //! LMDB has no checksums, and a damaged file can crash its reader or give wrong rows. So after each
-//! commit the data file is *sealed*: its time of modification is set to a value that follows from
-//! its size. Any other write, or a crash in the middle of one, breaks the seal.
+//! commit the data file gets a [`Seal`].
 //!
 //! What merely keeps this process from opening the files is an error, and never counts as damage.
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use super::lmdb::{self, DATA_FILE, Environment, LOCK_BYTES, LOCK_FILE};
+use super::seal::Seal;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::source;
@@ -34,18 +33,8 @@ pub struct WriteLock<'a> {
     _lock: File,
 }
 
-/// In even seconds between 2001 and 2018, which every file system can keep.
-fn seal_for(size: u64) -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000 + 2 * (size % 268_435_399))
-}
-
 fn seal(folder: &Path) -> Result<()> {
-    let path = folder.join(DATA_FILE);
-    let sealed = File::options()
-        .write(true)
-        .open(&path)
-        .and_then(|file| file.set_modified(seal_for(file.metadata()?.len())));
-    sealed.map_err(Error::io("write", &path))
+    Seal::OWN.set(folder).map_err(Error::io("write", &folder.join(DATA_FILE)))
 }
 
 impl SealedEnv {
@@ -90,8 +79,7 @@ impl SealedEnv {
             lmdb::abandon(&folder);
             return Ok(State::Damaged);
         }
-        let data = metadata(DATA_FILE)?;
-        if data.modified().ok() != Some(seal_for(data.len())) {
+        if !Seal::OWN.is_whole(&folder).map_err(|error| lmdb::open_error(&folder, error))? {
             return Ok(State::Damaged);
         }
         let environment = lmdb::open(&folder)?;

@@ -1,7 +1,9 @@
 //! The tool that runs commands.
 
 mod filters;
+mod group;
 mod heredoc;
+mod interpreter;
 mod output;
 mod process;
 
@@ -60,13 +62,9 @@ impl Setup {
     fn new(root: &Root) -> Self {
         let own: Vec<PathBuf> =
             env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-        let bash = || own.iter().map(|folder| folder.join("bash")).find(|path| path.is_file());
-        let program = settings::SHELL
-            .path()
-            .or_else(bash)
-            .unwrap_or(if cfg!(windows) { "cmd" } else { "sh" }.into());
+        let program = settings::SHELL.path().unwrap_or_else(|| interpreter::usual(&own));
         // An editor starts its servers without the folders that the user's profile adds.
-        let mut added = login_folders(&program);
+        let mut added = if cfg!(unix) { login_folders(&program) } else { Vec::new() };
         added.retain(|folder| folder.is_absolute() && !own.contains(folder));
         let search_path = env::join_paths(own.iter().chain(&added)).unwrap_or_default();
         Self { program, search_path, filters: filters::load(root) }
@@ -94,10 +92,8 @@ impl Setup {
     }
 
     fn command(&self, script: &str, folder: &Path) -> Command {
-        let mut command = Command::new(&self.program);
-        let flag =
-            if self.program.file_stem().is_some_and(|stem| stem == "cmd") { "/C" } else { "-c" };
-        command.args([flag, script]).current_dir(folder).env("PATH", &self.search_path);
+        let mut command = interpreter::command(&self.program, script);
+        command.current_dir(folder).env("PATH", &self.search_path);
         crate::search::restore_environment(&mut command);
         command
     }
@@ -108,7 +104,7 @@ fn login_folders(program: &Path) -> Vec<PathBuf> {
     let mut login = Command::new(program);
     login.args(["-l", "-c", r#"printf '\n%s' "$PATH""#]);
     match process::run(login, Vec::new(), LOGIN_TIME_LIMIT, &Cancel::default(), &|_| {}) {
-        Ok(Finished { end: End::Exited(status), streams }) if status.success() && cfg!(unix) => {
+        Ok(Finished { end: End::Exited(status), streams }) if status.success() => {
             env::split_paths(streams.stdout.text().lines().last().unwrap_or_default()).collect()
         }
         _ => Vec::new(),

@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::group::ProcessGroup;
 use crate::cancel::Cancel;
 
 /// Of a longer stream, this much of the end is kept.
@@ -87,7 +88,7 @@ pub fn run(
     tick: &dyn Fn(u64),
 ) -> io::Result<Finished> {
     let (sender, chunks) = mpsc::sync_channel(16);
-    let mut child = spawn(command, input, sender)?;
+    let mut group = spawn(command, input, sender)?;
     let start = Instant::now();
     let mut streams = Streams::<Tail>::default();
     let mut exit = None;
@@ -102,7 +103,7 @@ pub fn run(
             streams.interleaved.push(bytes);
         }
         let is_closed = matches!(chunk, Err(RecvTimeoutError::Disconnected));
-        exit = exit.or(child.try_wait()?.map(|status| (status, Instant::now())));
+        exit = exit.or(group.leader.try_wait()?.map(|status| (status, Instant::now())));
         match exit {
             Some((status, _)) if is_closed => break End::Exited(status),
             Some((status, at)) if at.elapsed() > DRAIN => break End::Lingering(status),
@@ -120,7 +121,7 @@ pub fn run(
         }
     };
     if exit.is_none() {
-        kill(&mut child)?;
+        group.kill()?;
     }
     Ok(Finished { end, streams })
 }
@@ -129,11 +130,10 @@ fn spawn(
     mut command: Command,
     input: Vec<u8>,
     sender: SyncSender<(Pipe, Vec<u8>)>,
-) -> io::Result<Child> {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+) -> io::Result<ProcessGroup> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut group = ProcessGroup::spawn(&mut command)?;
+    let child = &mut group.leader;
     if let Some(mut stdin) = child.stdin.take() {
         thread::spawn(move || stdin.write_all(&input));
     }
@@ -143,7 +143,7 @@ fn spawn(
     if let Some(stderr) = child.stderr.take() {
         forward(Pipe::Stderr, stderr, sender);
     }
-    Ok(child)
+    Ok(group)
 }
 
 /// Goes on reading when nobody listens, so that a program left in the background can still print.
@@ -158,17 +158,6 @@ fn forward(
             sender.send((pipe, buffer[..length].to_vec())).ok();
         }
     });
-}
-
-fn kill(child: &mut Child) -> io::Result<()> {
-    // SAFETY: the child leads its group and has not been waited for, so the id is still the group's.
-    #[cfg(unix)]
-    unsafe {
-        libc::killpg(child.id() as libc::pid_t, libc::SIGKILL)
-    };
-    #[cfg(windows)]
-    Command::new("taskkill").args(["/F", "/T", "/PID", &child.id().to_string()]).output()?;
-    child.wait().map(drop)
 }
 
 #[cfg(all(test, unix))]

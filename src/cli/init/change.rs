@@ -78,7 +78,8 @@ impl Change {
     }
 
     fn shown_path(&self, root: &Root) -> String {
-        self.path.strip_prefix(root.path()).unwrap_or(&self.path).display().to_string()
+        let inside = self.path.strip_prefix(root.path());
+        inside.map_or_else(|_| self.path.display().to_string(), source::path::spelled)
     }
 
     /// The lines from the first that differs to the last.

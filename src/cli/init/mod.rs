@@ -169,7 +169,7 @@ impl Setup {
             )));
         }
         // A file that links to a folder of dotfiles stays a link.
-        Ok(path.canonicalize().unwrap_or(path))
+        Ok(crate::source::real_path(&path).unwrap_or(path))
     }
 
     fn hook_entry(&self, root: &Root) -> Result<Change> {

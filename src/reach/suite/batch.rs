@@ -14,8 +14,8 @@ use crate::source::{Root, path};
 /// Up to this many files are listed even if they are all that their runner has.
 const SHORT_LIST: usize = 20;
 /// Past this, tests are named by their files, and then split over several commands. Linux allows
-/// 128 kB for one argument, and Windows 32 kB for all.
-const MAX_ARGUMENT_BYTES: usize = 30_000;
+/// 128 kB for one argument, and Windows 8 kB for the whole command of a script such as `jest.cmd`.
+const MAX_ARGUMENT_BYTES: usize = if cfg!(windows) { 5_000 } else { 30_000 };
 
 /// The selected tests of one file.
 pub struct Pick<'s> {

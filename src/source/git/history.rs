@@ -7,7 +7,7 @@ use super::since::Since;
 use super::tracked::{SUBMODULE_MODE, Tracked, tracked};
 use crate::error::{Error, Result, warn};
 use crate::source::{
-    Bounds, Checkouts, Repositories, Root, decode, exclusions, keys, path, repositories,
+    Bounds, Checkouts, Repositories, Root, decode, exclusions, keys, path, repositories, system,
 };
 
 /// How many paths go on one command line.
@@ -201,7 +201,11 @@ impl Comparison {
                 is_doubtful: old_mode == new_mode && new_object.bytes().all(|digit| digit == b'0'),
                 is_elsewhere: false,
             };
-            differences.insert(file.to_owned(), difference);
+            let file = match status {
+                "M" => system::as_on_disk(git.folder(), file),
+                _ => file.to_owned(),
+            };
+            differences.insert(file, difference);
         }
         Ok(Self { git, prefix, base, differences })
     }

@@ -13,7 +13,7 @@ pub(super) use command::GitError;
 pub use history::{Former, changed, former};
 pub(super) use tracked::{Tracked, tracked};
 
-use super::{Root, decode, path};
+use super::{Root, decode, path, real_path};
 
 /// The top of the repository that holds `folder`.
 pub(super) fn top(folder: &Path) -> Option<&Path> {
@@ -26,7 +26,7 @@ pub(super) fn is_top(folder: &Path) -> bool {
 
 /// The checkout that a worktree was added to. A bare repository has none.
 pub(super) fn main_checkout(worktree: &Path) -> Option<PathBuf> {
-    let repository = own_folder(worktree).join("../..").canonicalize().ok()?;
+    let repository = real_path(&own_folder(worktree).join("../..")).ok()?;
     repository.parent().filter(|_| repository.ends_with(".git")).map(Path::to_owned)
 }
 

@@ -23,6 +23,10 @@ impl Tracked {
     /// An entry is a tag, a mode, an object and a stage, then a tab and the path.
     fn parse(entry: &str) -> Option<Self> {
         let (head, path) = entry.split_once('\t')?;
+        // No file has such a name there, and in a forged index it could lead out of the root.
+        if cfg!(windows) && path.contains(['\\', ':']) {
+            return None;
+        }
         let mut words = head.split(' ');
         let tag = words.next()?;
         Some(Self {

@@ -15,7 +15,6 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
 pub use child::work;
 pub use idle::IdleWorker;
@@ -29,7 +28,7 @@ use crate::index::Head;
 use crate::query::library::SavedText;
 use crate::query::{Argument, Library, Query};
 use crate::source::Root;
-use crate::store::{Block, Snapshot, Store};
+use crate::store::{Block, Scratch, Snapshot, Store};
 use process::Process;
 
 /// The hidden command that makes the program a worker.
@@ -85,7 +84,7 @@ pub struct Task<'a> {
     pub store: &'a Path,
     pub snapshot: &'a Snapshot,
     /// Where a copy of the snapshot is kept for later queries, once one has been needed.
-    pub copy: &'a OnceLock<TempDir>,
+    pub copy: &'a OnceLock<Scratch>,
     pub idle: &'a IdleWorker,
     pub library: &'a Library,
     pub arguments: &'a [(String, Argument)],
@@ -100,8 +99,7 @@ pub struct Task<'a> {
 
 impl Task<'_> {
     fn copy_of_snapshot(&self) -> Result<&Path> {
-        let folder = tempfile::Builder::new().prefix("codalog-").tempdir();
-        let folder = folder.map_err(Error::io("write to", &std::env::temp_dir()))?;
+        let folder = Scratch::new()?;
         Store::at(folder.path().to_owned()).writer()?.copy(self.snapshot)?;
         Ok(self.copy.get_or_init(|| folder).path())
     }
