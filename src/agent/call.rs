@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::Toolbox;
+use super::{Group, Toolbox};
 use crate::agent::workflow::Shown;
 use crate::analysis::{Analysis, Listener, Project};
 use crate::cancel::Cancel;
@@ -27,6 +27,8 @@ pub struct Caller {
 
 pub struct Call<'a> {
     pub toolbox: &'a Toolbox,
+    /// The toolbox's own, or that of another worktree.
+    project: Project,
     pub bounds: &'a Bounds,
     pub caller: &'a Caller,
     /// The workflow session that it names.
@@ -54,6 +56,7 @@ impl<'a> Call<'a> {
     pub fn new(toolbox: &'a Toolbox, caller: &'a Caller, session: Option<String>) -> Self {
         Self {
             toolbox,
+            project: toolbox.project.clone(),
             bounds: &toolbox.bounds,
             caller,
             session,
@@ -61,6 +64,10 @@ impl<'a> Call<'a> {
             redactions: RefCell::default(),
             analysis: OnceCell::new(),
         }
+    }
+
+    pub(super) fn about(self, project: Project) -> Self {
+        Self { project, ..self }
     }
 
     /// One file, as far as it may be shown.
@@ -96,14 +103,14 @@ impl<'a> Call<'a> {
         if let Some(analysis) = self.analysis.get() {
             return Ok(analysis.clone());
         }
-        let analysis = Rc::new(self.refresh(&self.toolbox.project)?);
+        let analysis = Rc::new(self.refresh(&self.project)?);
         Ok(self.analysis.get_or_init(|| analysis).clone())
     }
 
     /// The same, with changes counted from a git ref.
     pub fn now_since(&self, git_ref: Option<&str>) -> Result<Rc<Analysis>> {
         match git_ref {
-            Some(git_ref) => Ok(Rc::new(self.refresh(&self.toolbox.project)?.since(git_ref))),
+            Some(git_ref) => Ok(Rc::new(self.refresh(&self.project)?.since(git_ref))),
             None => self.now(),
         }
     }
@@ -118,17 +125,21 @@ impl<'a> Call<'a> {
 
     /// An allowed folder outside the root has an index of its own.
     pub fn now_at(&self, place: &Place) -> Result<Rc<Analysis>> {
+        let (reader, reads_any) = match self.toolbox.offers(Group::Structure) {
+            true => ("analyze_file", "analyze_file reads any file"),
+            false => ("search_text", "search_text reads any file that it is given"),
+        };
         if self.bounds.is_lone_file(&place.path) {
             return Err(Error::Argument(format!(
                 "only the file {} is allowed, so it has no index\n\
-                 help: analyze_file reads it, and --allow with its folder gives that an index",
+                 help: {reader} reads it, and --allow with its folder gives that an index",
                 place.shown()
             )));
         }
         if place.path.is_file() && source::is_credential(&place.relative) {
             return Err(Error::Argument(format!(
                 "{} holds credentials, so it is left out of the index\n\
-                 help: analyze_file reads it, if the user starts codalog with --allow PATH",
+                 help: {reader} reads it, if the user starts codalog with --allow PATH",
                 place.shown()
             )));
         }
@@ -140,7 +151,7 @@ impl<'a> Call<'a> {
         if has_only_unindexed_code(&analysis, place)? {
             return Err(Error::Argument(format!(
                 "{} is ignored, hidden or skipped, so the index does not hold it\n\
-                 help: analyze_file reads any file, and `include` in {} adds to the index",
+                 help: {reads_any}, and `include` in {} adds to the index",
                 place.shown(),
                 source::config::PATH
             )));

@@ -33,6 +33,11 @@ pub fn complete(
         .filter(|value| !value.starts_with('<'))
         .filter(|value| value.starts_with(typed) || path::file_name(value).starts_with(typed))
         .collect();
-    let first = values.iter().take(MAX_COMPLETIONS).map(|&value| value.to_owned()).collect();
+    let mut size = 0;
+    let fitting = values.iter().take(MAX_COMPLETIONS).take_while(|value| {
+        size += value.len();
+        size <= call.toolbox.max_chars.room()
+    });
+    let first = fitting.map(|&value| value.to_owned()).collect();
     Ok((first, values.len()))
 }

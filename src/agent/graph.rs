@@ -1,15 +1,17 @@
 //! The tools that answer from the call graph in one call.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use super::{Arguments, Call, Group, MAX_CHARS, Reply, Run, Tool, tool};
+use super::{Arguments, Call, Group, Reply, Run, Tool, tool};
+use crate::analysis::Names;
 use crate::analysis::impact::DEFAULT_DEPTH;
 use crate::error::{Error, Result};
 use crate::query::{Argument, Query, naming};
 use crate::reach::Depths;
 use crate::render::explore::{Budget, DEFAULT_TOKENS};
 use crate::render::impact::Limits;
+use crate::render::size::MaxChars;
 use crate::render::{self, Format};
 use crate::store::{Table, Value};
 
@@ -43,6 +45,8 @@ struct Explore {
 impl Run for Explore {
     fn run(self, call: &Call) -> Result<Reply> {
         let budget = Budget::of_tokens(self.max_tokens.unwrap_or(DEFAULT_TOKENS))?;
+        let has_own_limit = self.max_tokens.is_some_and(|tokens| tokens > DEFAULT_TOKENS);
+        let reply = |text| Ok(Reply { has_own_limit, ..Reply::text(text) });
         let analysis = call.now()?;
         if analysis.asks_for_overview(&self.query)? {
             let overview = analysis.overview("")?;
@@ -50,7 +54,7 @@ impl Run for Explore {
             for file in &listing.files {
                 call.shows(file);
             }
-            return Ok(Reply::text(listing.text));
+            return reply(listing.text);
         }
         let exploration = analysis.explore(&self.query)?;
         let listing = render::explore::text(&exploration, budget);
@@ -67,21 +71,23 @@ impl Run for Explore {
                 call.shows_uses(name);
             }
         }
-        Ok(Reply::text(listing.text))
+        reply(listing.text)
     }
 }
 
-/// Who calls or uses a symbol, and what a change to it touches: each site with path:line, its text
-/// and its route, and the tests to run. Every call of that name is accounted for (here, elsewhere or
-/// doubtful), so no grep is needed after it. Without `symbol`, the impact of the uncommitted changes.
+/// Who calls or uses some symbols, and what a change to them touches: each site with path:line, its
+/// text and its route, and the tests to run. It ends with `complete`, and then grep would add nothing,
+/// or names the `uncertain` lines. Without `symbol`, the impact of the uncommitted changes.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Impact {
-    /// `name`, `Class.name`, `path:Class.name` or `path:line`
+    /// `name`, `Class.name`, `path:Class.name` or `path:line`; several with commas between them
+    #[serde(default, alias = "symbols", deserialize_with = "names")]
+    #[schemars(with = "Option<String>")]
     symbol: Option<String>,
     /// A git ref to count changes from; default HEAD
     since: Option<String>,
-    /// Hops, 1-5; default 2
+    /// Hops, 1-5; default 2. 1 gives the direct callers
     depth: Option<u32>,
     /// Default 150
     max_sites: Option<usize>,
@@ -100,8 +106,11 @@ impl Run for Impact {
             )));
         }
         let analysis = call.now_since(since)?;
+        let Names { known, unknown } = analysis.sort_out(symbol.unwrap_or_default())?;
+        let symbol = symbol.map(|_| known.as_str());
         if let Some(test) = filled(&self.why) {
-            return Ok(Reply::text(render::impact::chain(&analysis.why_selected(symbol, test)?)));
+            let chain = render::impact::chain(&analysis.why_selected(symbol, test)?);
+            return Ok(after(&unknown, &chain));
         }
         let impact = analysis.impact(symbol, depth, Depths::OfResolved)?;
         let sites = self.max_sites.unwrap_or(DEFAULT_SITES);
@@ -116,8 +125,22 @@ impl Run for Impact {
         for affected in &impact.affected {
             call.shows_uses(naming::last_part(&affected.route[0]));
         }
-        Ok(Reply::text(listing.text))
+        Ok(after(&unknown, &listing.text))
     }
+}
+
+/// Models also send a list where the schema has names with commas between them.
+fn names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let names = match Value::deserialize(deserializer)? {
+        list @ Value::Array(_) => Vec::<String>::deserialize(list).map(|names| names.join(",")),
+        text => String::deserialize(text),
+    };
+    names.map(Some).map_err(serde::de::Error::custom)
+}
+
+/// The answer for the known names, after the errors for the `unknown` ones.
+fn after(unknown: &[String], answer: &str) -> Reply {
+    Reply::text(unknown.iter().flat_map(|error| [error, "\n"]).chain([answer]).collect())
 }
 
 /// Clients send an empty text for what they leave out.
@@ -147,9 +170,9 @@ fn filled(text: &Option<String>) -> Option<&str> {
 #[serde(deny_unknown_fields)]
 struct Datalog {
     query: Option<String>,
-    /// A saved query, in place of `query`
+    /// Runs a saved one, such as callers, call-path, routes or dead-code
     name: Option<String>,
-    /// Values for its parameters
+    /// Values for its parameters, such as {"symbol": "save,Cart.total"}
     #[serde(default)]
     params: Arguments,
     /// The git ref for *changed; default HEAD
@@ -160,22 +183,27 @@ struct Datalog {
 
 impl Run for Datalog {
     fn run(self, call: &Call) -> Result<Reply> {
-        let arguments = Vec::from_iter(self.params.into_iter().map(|(name, value)| match value {
-            Value::String(text) => (name, Argument::Text(text)),
-            value => (name, Argument::Value(value)),
-        }));
+        let mut arguments =
+            Vec::from_iter(self.params.into_iter().map(|(name, value)| match value {
+                Value::String(text) => (name, Argument::Text(text)),
+                value => (name, Argument::Value(value)),
+            }));
         let analysis = call.now_since(self.since.as_deref())?;
-        let mut report = match (&self.query, &self.name) {
-            (Some(text), None) => analysis.ask(&Query::parse("query", text)?, &arguments)?,
-            (None, Some(name)) => analysis.run(name, &arguments)?,
+        let query = match (&self.query, &self.name) {
+            (Some(text), None) => &Query::parse("query", text)?,
+            (None, Some(name)) => analysis.saved(name)?,
             _ => return Err(Error::Argument("give either `query` or `name`".to_owned())),
         };
+        let unknown = analysis.take_unknown_names(query, &mut arguments)?;
+        let mut report = analysis.ask(query, &arguments)?;
         if self.name.is_some() {
             report.table.remove("id");
         }
         let total = report.table.rows.len();
-        let shown = rows_that_fit(&report.table, self.max_rows.unwrap_or(DEFAULT_ROWS));
-        report.table.rows.truncate(shown);
+        let asked = total.min(self.max_rows.unwrap_or(DEFAULT_ROWS));
+        report.table.rows.truncate(asked);
+        let notes = Vec::from_iter(report.notes());
+        let mut text = rows_that_fit(&mut report.table, call.toolbox.max_chars.beside(&notes))?;
 
         // A query can make up any value, so a file is shown only if it is real and was not given.
         let given = format!("{:?} {arguments:?}", self.query);
@@ -184,24 +212,29 @@ impl Run for Datalog {
                 call.shows(text);
             }
         }
-        let mut text = Format::Table.table(&report.table)?;
-        text += &row_count(shown, total);
-        text.extend(report.notes().map(|note| format!("note: {note}\n")));
-        Ok(Reply::text(text))
+        text += &row_count(report.table.rows.len(), asked, total);
+        text.extend(notes.iter().map(|note| format!("note: {note}\n")));
+        Ok(after(&unknown, &text))
     }
 }
 
-fn rows_that_fit(table: &Table, limit: usize) -> usize {
-    let mut size = 0;
-    let fits = |row: &&Vec<Value>| {
-        size += row.iter().map(|value| value.to_string().len()).sum::<usize>();
-        size < MAX_CHARS
-    };
-    table.rows.iter().take(limit).take_while(fits).count()
+/// Drops the last rows until the text of the others fits. The first row always stays.
+fn rows_that_fit(table: &mut Table, limit: MaxChars) -> Result<String> {
+    loop {
+        let text = Format::Table.table(table)?;
+        let size = text.chars().count();
+        if size <= limit.room() || table.rows.len() <= 1 {
+            return Ok(text);
+        }
+        table.rows.truncate((table.rows.len() * limit.room() / size).max(1));
+    }
 }
 
-fn row_count(shown: usize, total: usize) -> String {
+fn row_count(shown: usize, asked: usize, total: usize) -> String {
     match total {
+        _ if shown < asked => format!(
+            "{shown} of {total} rows fit; narrow the query, or go on with `:offset {shown}` in it\n"
+        ),
         _ if shown < total => {
             format!("{shown} of {total} rows; narrow the query, or raise `max_rows`\n")
         }

@@ -7,10 +7,12 @@ pub mod compat;
 mod complete;
 mod edit;
 pub mod graph;
+mod instructions;
 mod reply;
 mod schema;
 mod shell;
 pub mod workflow;
+mod worktrees;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,22 +20,23 @@ use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde_json::Map;
+use serde_json::{Map, json};
 
 pub use call::{Call, Caller};
 pub use complete::complete;
+pub use instructions::instructions;
 pub use reply::Reply;
 pub use shell::OVERFLOW_PREFIXES;
 pub use workflow::{admit, sessions};
 
 use crate::analysis::Project;
 use crate::error::{Error, Result, suggest};
+use crate::render::size::MaxChars;
 use crate::source::Bounds;
 use crate::store::Value;
 use compat::{aptu, code_intel};
+use worktrees::{Choice, OtherWorktrees};
 
-/// Clients cut longer results.
-const MAX_CHARS: usize = 80_000;
 /// The parameters whose values the metrics record.
 const MEASURED_PARAMETERS: [&str; 3] = ["mode", "match_mode", "impl_only"];
 
@@ -69,6 +72,32 @@ impl Group {
     }
 }
 
+/// The groups that a server offers. No answer may send an agent to a tool of another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Offer([bool; Group::ALL.len()]);
+
+impl Default for Offer {
+    fn default() -> Self {
+        Self::of(&Group::ALL)
+    }
+}
+
+impl Offer {
+    /// No session gets through the workflow without the search tools, so they come with it.
+    pub fn of(groups: &[Group]) -> Self {
+        let is_needed = |group| group == Group::Search && groups.contains(&Group::Workflow);
+        Self(Group::ALL.map(|group| groups.contains(&group) || is_needed(group)))
+    }
+
+    pub fn has(self, group: Group) -> bool {
+        self.0[group as usize]
+    }
+
+    pub fn has_tool(self, name: &str) -> bool {
+        TOOLS.iter().any(|tool| tool.name == name && self.has(tool.group))
+    }
+}
+
 trait Run: DeserializeOwned + JsonSchema {
     fn run(self, call: &Call) -> Result<Reply>;
 }
@@ -85,24 +114,43 @@ pub struct Tool {
 impl Tool {
     /// Whether the arguments fit the schema.
     pub fn check(&self, mut arguments: Arguments) -> Result<()> {
-        take_session(&mut arguments)?;
+        take_text(&mut arguments, schema::SESSION)?;
+        if self.group == Group::Graph {
+            take_text(&mut arguments, worktrees::PARAMETER)?;
+        }
         (self.check)(arguments)
+    }
+
+    /// How to get what has been cut from an answer.
+    fn advice_on_size(&self) -> String {
+        match self.group {
+            Group::Graph | Group::Structure | Group::Search => format!(
+                "ask for less, or get it all in a shell: `codalog tool {} JSON --max-chars 0`",
+                self.name
+            ),
+            // To repeat one of these would do its work again.
+            _ => "the user can raise the limit with `--max-chars`".to_owned(),
+        }
     }
 }
 
-/// Leaves the tool's own arguments, and gives the session that they name.
-fn take_session(arguments: &mut Arguments) -> Result<Option<String>> {
+/// Takes out an argument that is not the tool's own.
+fn take_text(arguments: &mut Arguments, name: &str) -> Result<Option<String>> {
     // Clients send null for what they leave out.
     arguments.retain(|_, value| !value.is_null());
-    match arguments.shift_remove(schema::SESSION) {
+    match arguments.shift_remove(name) {
         None => Ok(None),
-        Some(Value::String(id)) => Ok(Some(id).filter(|id| !id.is_empty())),
-        Some(_) => Err(Error::Argument(format!("`{}` is a string", schema::SESSION))),
+        Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.is_empty())),
+        Some(_) => Err(Error::Argument(format!("`{name}` is a string"))),
     }
 }
 
 fn tool<T: Run>(name: &'static str, group: Group) -> Tool {
-    let (description, schema) = schema::of::<T>();
+    let (description, mut schema) = schema::of::<T>();
+    if group == Group::Graph {
+        schema["properties"][worktrees::PARAMETER] =
+            json!({ "type": "string", "description": worktrees::DESCRIPTION });
+    }
     Tool {
         name,
         group,
@@ -123,18 +171,22 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
 pub struct Toolbox {
     pub project: Project,
     pub bounds: Bounds,
-    groups: Vec<Group>,
+    pub offer: Offer,
+    pub max_chars: MaxChars,
+    worktrees: OtherWorktrees,
     misses: edit::Misses,
     visits: code_intel::Visits,
     pub shell: shell::Shell,
 }
 
 impl Toolbox {
-    pub fn new(project: Project, groups: Vec<Group>, bounds: Bounds) -> Self {
+    pub fn new(project: Project, offer: Offer, bounds: Bounds, max_chars: MaxChars) -> Self {
         Self {
             project,
             bounds,
-            groups,
+            offer,
+            max_chars,
+            worktrees: OtherWorktrees::default(),
             misses: edit::Misses::default(),
             visits: code_intel::Visits::default(),
             shell: shell::Shell::default(),
@@ -142,7 +194,7 @@ impl Toolbox {
     }
 
     pub fn offers(&self, group: Group) -> bool {
-        self.groups.contains(&group)
+        self.offer.has(group)
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &'static Tool> {
@@ -159,20 +211,40 @@ impl Toolbox {
         })
     }
 
-    /// Every failure, a panic too, is a reply that says so.
-    pub fn call(&self, tool: &Tool, arguments: Arguments, caller: &Caller) -> Reply {
-        let error = match catch_unwind(AssertUnwindSafe(|| self.run(tool, arguments, caller))) {
-            Ok(Ok(reply)) => return reply,
-            Ok(Err(error)) => error,
-            Err(panic) => {
-                Error::Server(format!("{} hit a bug: {}", tool.name, message_of(&*panic)))
+    /// Every failure, a panic too, is a reply that says so. Every reply is held to its size here.
+    pub fn call(&self, tool: &Tool, mut arguments: Arguments, caller: &Caller) -> Reply {
+        let mut reply = match self.choose_worktree(tool, &mut arguments) {
+            Ok(Choice { project, heading }) => {
+                let run = AssertUnwindSafe(|| self.run(tool, project, arguments, caller));
+                let outcome = catch_unwind(run).unwrap_or_else(|panic| {
+                    Err(Error::Server(format!("{} hit a bug: {}", tool.name, message_of(&*panic))))
+                });
+                let reply = outcome.unwrap_or_else(|error| Reply::of_error(&error, tool.group));
+                reply.under(heading)
             }
+            Err(error) => Reply::of_error(&error, tool.group),
         };
-        Reply::of_error(&error, tool.group)
+        reply.fit(self.max_chars, tool.group, &tool.advice_on_size());
+        reply
     }
 
-    fn run(&self, tool: &Tool, mut arguments: Arguments, caller: &Caller) -> Result<Reply> {
-        let call = Call::new(self, caller, take_session(&mut arguments)?);
+    fn choose_worktree(&self, tool: &Tool, arguments: &mut Arguments) -> Result<Choice> {
+        if tool.group != Group::Graph {
+            return Ok(Choice { project: self.project.clone(), heading: None });
+        }
+        let folder = take_text(arguments, worktrees::PARAMETER)?;
+        self.worktrees.choose(&self.project, folder.as_deref())
+    }
+
+    fn run(
+        &self,
+        tool: &Tool,
+        project: Project,
+        mut arguments: Arguments,
+        caller: &Caller,
+    ) -> Result<Reply> {
+        let session = take_text(&mut arguments, schema::SESSION)?;
+        let call = Call::new(self, caller, session).about(project);
         let options = MEASURED_PARAMETERS
             .map(|name| (name, arguments.get(name).cloned().unwrap_or_default()));
         let mut reply = workflow::run(tool, &call, arguments)?;
@@ -201,7 +273,7 @@ mod tests {
         let project =
             Project::with_cache(Root::at(folder.path()).unwrap(), &folder.path().join(".cache"));
         let bounds = Bounds::new(project.root().clone(), Vec::new());
-        let toolbox = Toolbox::new(project, Group::ALL.into(), bounds);
+        let toolbox = Toolbox::new(project, Offer::default(), bounds, MaxChars::default());
         let faulty = Tool {
             name: "faulty",
             group: Group::Graph,

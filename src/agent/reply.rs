@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::Group;
 use crate::error::Error;
+use crate::render::size::MaxChars;
 use crate::store::Value;
 
 #[derive(Debug, Default)]
@@ -14,6 +15,8 @@ pub struct Reply {
     pub is_error: bool,
     /// What kind of failure kept the tool from running, if one did.
     pub failure: Option<&'static str>,
+    /// The call has said how long its answer may be, which outranks the usual limit.
+    pub has_own_limit: bool,
     /// The URIs of resources that hold more.
     pub links: Vec<String>,
     /// The blake3 hash of the file that was read.
@@ -30,6 +33,37 @@ impl Reply {
     pub fn json(value: Value) -> Self {
         let is_error = value["error"].is_string() && value.get("allowed").is_none();
         Self { text: value.to_string(), is_error, ..Self::default() }
+    }
+
+    /// With a first line, which an error's details repeat.
+    pub(super) fn under(mut self, heading: Option<String>) -> Self {
+        let Some(heading) = heading else { return self };
+        self.text = format!("{heading}\n{}", self.text);
+        if let Some(message) = self.structured.as_mut().and_then(|it| it.get_mut("message")) {
+            *message = self.text.as_str().into();
+        }
+        self
+    }
+
+    /// A text that is JSON stays so.
+    pub(super) fn fit(&mut self, limit: MaxChars, group: Group, advice: &str) {
+        if self.has_own_limit {
+            return;
+        }
+        if let Some(structured) = &mut self.structured {
+            limit.cut_json(structured, advice);
+        }
+        if limit.holds(&self.text) {
+            return;
+        }
+        if matches!(group, Group::Search | Group::Workflow)
+            && let Ok(mut answer @ Value::Object(_)) = serde_json::from_str(&self.text)
+        {
+            limit.cut_json(&mut answer, advice);
+            self.text = answer.to_string();
+        } else {
+            self.text = limit.cut(std::mem::take(&mut self.text), advice);
+        }
     }
 
     /// A text has the note first, because its last line may be a cursor.

@@ -76,7 +76,11 @@ impl Analysis {
 
     /// Asks the saved query `name`.
     pub fn run(&self, name: &str, arguments: &[(String, Argument)]) -> Result<Report> {
-        self.ask(self.library.get(name)?, arguments)
+        self.ask(self.saved(name)?, arguments)
+    }
+
+    pub(crate) fn saved(&self, name: &str) -> Result<&Query> {
+        self.library.get(name)
     }
 
     /// Asks a built-in query, even if one of the project's has its name.

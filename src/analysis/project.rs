@@ -83,6 +83,12 @@ impl Project {
         Self { worker: self.worker.clone(), ..Self::in_home(root, self.index.home.clone()) }
     }
 
+    /// Another worktree, which is watched if this one is.
+    pub(crate) fn beside(&self, root: Root) -> Self {
+        let other = self.at(root).with_screen(self.screen.clone());
+        if self.word_filter.is_some() { other.watched() } else { other }
+    }
+
     /// Another root with a cache of its own, and all else the same.
     pub(super) fn scratch(&self, root: Root, cache: &Path) -> Self {
         let index = Index::new(root, Home::at(cache).into());

@@ -1,6 +1,6 @@
 //! The tests that a change needs: listed, explained, and as commands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Analysis, plain};
@@ -86,9 +86,9 @@ impl Analysis {
     pub(super) fn edited_symbols(&self, name: &str) -> Result<Vec<Named>> {
         let mut named = naming::require(self.snapshot(), name)?;
         let is_code = |it: &Named| Language::of(&it.file).is_none_or(Language::is_code);
-        if named.iter().any(is_code) {
-            named.retain(is_code);
-        }
+        let name_of = |it: &Named| naming::last_part(&it.qualified).to_owned();
+        let in_code = BTreeSet::from_iter(named.iter().filter(|it| is_code(it)).map(name_of));
+        named.retain(|it| is_code(it) || !in_code.contains(&name_of(it)));
         Ok(named)
     }
 

@@ -1,5 +1,6 @@
 //! What the commands share: the project, the options, and the printing of answers.
 
+use super::Exit;
 use super::args::Options;
 use super::progress::Progress;
 use super::streams::print;
@@ -10,8 +11,11 @@ use crate::index;
 use crate::lang::Language;
 use crate::query::{Library, Worker};
 use crate::render::Format;
+use crate::render::size::MaxChars;
 use crate::source::{self, Bounds, Root, config};
 use crate::store::Table;
+
+const ADVICE_ON_SIZE: &str = "`--max-chars 0` prints all, and so does `--format csv`";
 
 pub struct App {
     pub project: Project,
@@ -72,21 +76,42 @@ impl App {
 
     pub fn show(&self, mut table: Table) -> Result<()> {
         let note = self.cut(&mut table);
-        print(&self.options.format.table(&table)?)?;
-        if let Some(note) = note {
+        self.answer_with_notes(self.options.format.table(&table)?, Vec::from_iter(note))
+    }
+
+    pub fn answer(&self, text: String) -> Result<()> {
+        self.answer_with_notes(text, Vec::new())
+    }
+
+    /// An agent reads both streams, so they share the limit on size.
+    fn answer_with_notes(&self, text: String, mut notes: Vec<String>) -> Result<()> {
+        let limit = self.max_chars();
+        let joined = notes.join("\nnote: ");
+        if !limit.for_notes().holds(&joined) {
+            notes = vec![limit.for_notes().cut(joined, ADVICE_ON_SIZE)];
+        }
+        print(&limit.beside(&notes).cut(text, ADVICE_ON_SIZE))?;
+        for note in notes {
             tell("note", &note);
         }
         Ok(())
     }
 
+    /// Only text is cut. The other formats are for programs, and `--limit` says how much is wanted.
+    fn max_chars(&self) -> MaxChars {
+        match self.options {
+            Options { format: Format::Table, limit: None, max_chars, .. } => {
+                MaxChars::new(max_chars)
+            }
+            _ => MaxChars::UNLIMITED,
+        }
+    }
+
     /// Unlike a bare table, a report has notes, and may be drawn.
     pub fn present(&self, analysis: &Analysis, title: &str, mut report: Report) -> Result<()> {
         let note = self.cut(&mut report.table);
-        print(&self.options.format.report(analysis, title, &report)?)?;
-        for note in note.into_iter().chain(report.notes()) {
-            tell("note", &note);
-        }
-        Ok(())
+        let notes = note.into_iter().chain(report.notes()).collect();
+        self.answer_with_notes(self.options.format.report(analysis, title, &report)?, notes)
     }
 
     /// Cuts a finished answer to `--limit`, and gives what must then be said of it.
@@ -98,6 +123,14 @@ impl App {
         }
         (total == 0 && self.options.format == Format::Table).then(|| "no rows".to_owned())
     }
+}
+
+/// The other names get their answers, but a script must not take those for all.
+pub fn report_unknown(errors: &[String]) -> Exit {
+    for error in errors {
+        tell("error", error);
+    }
+    if errors.is_empty() { Exit::Success } else { Exit::Failed }
 }
 
 fn warn_of_empty_index(root: &Root) {

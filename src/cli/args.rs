@@ -12,15 +12,27 @@ use crate::query::worker;
 use crate::reach::Runner;
 use crate::render::Format;
 use crate::render::explore::DEFAULT_TOKENS;
+use crate::render::size::{DEFAULT_MAX_CHARS, LEAST_MAX_CHARS};
 
-const EXAMPLES: &str = "\
-A saved query is a command too, and `codalog queries` lists them:
-  codalog callers QuerySet.filter
-  codalog blast-radius mail.py:send_mail depth=2
-  codalog query '?[file, count(id)] := *symbol{id, file, kind: \"class\"}'";
+/// An agent reads this first, and should need no more.
+const MOST_JOBS: &str = "\
+Most jobs take one of these, with nothing run before:
+  codalog callers Cart.total send_mail  Who calls these? Each call, with path:line and its text
+  codalog impact Cart.total             What would a change touch, and which tests does it need?
+                                        Without a name: the uncommitted changes
+  codalog explore where is mail sent    The code that names, a question or a trace are about
+  codalog call-path checkout save       How does one reach the other? `routes` lists HTTP handlers
+A symbol is name, Class.name, path:Class.name or path:line. A list of callers ends with `complete`,
+and then grep would add nothing, or names the lines that are `uncertain`.";
+
+const SAVED: &str = "A saved query, such as `callers` or `dead-code`, is a command too. \
+`codalog queries` lists them.";
 
 #[derive(Debug, Parser)]
-#[command(version, about, after_help = EXAMPLES)]
+#[command(version, about, before_help = MOST_JOBS, after_help = SAVED)]
+#[command(
+    help_template = "{about}\n\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}"
+)]
 pub struct Cli {
     #[command(flatten)]
     pub options: Options,
@@ -47,6 +59,11 @@ pub struct Options {
     #[arg(long, value_name = "ROWS", global = true)]
     pub limit: Option<usize>,
 
+    /// Cut an answer in text at this many characters; 0 never cuts
+    #[arg(long, value_name = "N", env = "CODALOG_MAX_CHARS", global = true)]
+    #[arg(default_value_t = DEFAULT_MAX_CHARS, value_parser = max_chars, hide_env = true)]
+    pub max_chars: usize,
+
     /// The git ref that changes are counted from; for several repositories also REF,FOLDER=REF
     #[arg(long, value_name = "REF", default_value = "HEAD", global = true)]
     pub since: String,
@@ -64,6 +81,11 @@ pub struct Options {
     /// Let tools use this file or folder, though it is outside the project or holds credentials
     #[arg(long, value_name = "PATH", global = true)]
     pub allow: Vec<PathBuf>,
+}
+
+fn max_chars(text: &str) -> Result<usize, String> {
+    let chars = text.parse().ok().filter(|&chars| chars == 0 || chars >= LEAST_MAX_CHARS);
+    chars.ok_or_else(|| format!("it is 0, or a whole number from {LEAST_MAX_CHARS}"))
 }
 
 #[derive(Debug, Default, Args)]
@@ -124,9 +146,9 @@ pub struct Setup {
 
 #[derive(Debug, Args)]
 pub struct ImpactArgs {
-    /// The symbol to be changed [default: all that have changed since --since]
-    #[arg(conflicts_with = "since")]
-    pub symbol: Option<String>,
+    /// The symbols to be changed [default: all that have changed since --since]
+    #[arg(conflicts_with = "since", value_name = "SYMBOL")]
+    pub symbols: Vec<String>,
     /// How many steps away to list; tests are listed at any distance
     #[arg(long, default_value_t = DEFAULT_DEPTH, value_parser = value_parser!(u32).range(1..))]
     pub depth: u32,
@@ -246,7 +268,9 @@ pub enum Command {
         signals: bool,
     },
     /// Show what a change touches, and the tests to run
-    #[command(after_help = "Examples:\n  codalog impact send_mail\n  codalog impact --since main")]
+    #[command(
+        after_help = "Examples:\n  codalog impact send_mail Cart.total\n  codalog impact --since main"
+    )]
     Impact(ImpactArgs),
     /// Run the tests that may run what has changed; exit with 1 if one fails
     #[command(

@@ -3,7 +3,6 @@
 use super::Exit;
 use super::app::App;
 use super::args::CheckArgs;
-use super::streams::print;
 use crate::analysis::Project;
 use crate::analysis::checks::Checked;
 use crate::analysis::checks::baseline::{self, Baseline, Excused, Stale};
@@ -53,7 +52,7 @@ impl App {
             check.findings.truncate(room);
             room -= check.findings.len();
         }
-        print(&self.options.format.findings(&checked)?)?;
+        self.answer(self.options.format.findings(&checked)?)?;
         if let Some(limit) = self.options.limit.filter(|&limit| limit < total) {
             tell("note", &format!("{limit} of {total} findings are shown"));
         }

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::streams::{print, standard_input};
-use crate::agent;
 use crate::agent::workflow::Refusal;
+use crate::agent::{self, Group, Offer};
 use crate::error::{Error, Result, warn};
 use crate::source::{Bounds, Root, real_path};
 
@@ -65,7 +65,9 @@ fn projects_around(file: &Path) -> Vec<PathBuf> {
 
 fn refusal(root: &Root, file: &Path) -> Option<Refusal> {
     let place = Bounds::new(root.clone(), Vec::new()).place(file).ok()?;
-    match agent::admit(root, None, Some(&place)) {
+    // These are the tools that `init --hook` makes sure of.
+    let offer = Offer::of(&[Group::Search, Group::Workflow]);
+    match agent::admit(root, offer, None, Some(&place)) {
         Ok(verdict) => verdict.err(),
         // As with the edit tools, a gate that cannot be read stays shut.
         Err(why) => {

@@ -21,12 +21,13 @@ use std::process::ExitCode;
 
 use crate::error::{Error, Result, tell};
 use crate::query::worker;
+use crate::render::size::MaxChars;
 use crate::settings;
 use app::App;
 use args::{Cli, Command, Serving};
 
 /// How a command ends.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Success = 0,
     /// A check has a finding, or a test fails.
@@ -40,8 +41,10 @@ pub fn main() -> ExitCode {
     if let Err(error) = crate::logging::start() {
         tell("warning", &error.to_string());
     }
-    let exit = run(Cli::read()).unwrap_or_else(|error| {
-        tell("error", &error.to_string());
+    let cli = Cli::read();
+    let limit = MaxChars::new(cli.options.max_chars);
+    let exit = run(cli).unwrap_or_else(|error| {
+        tell("error", &limit.cut(error.to_string(), "`--max-chars 0` prints all"));
         Exit::Failed
     });
     ExitCode::from(exit as u8)
@@ -69,7 +72,7 @@ fn run(Cli { options, serving, command }: Cli) -> Result<Exit> {
             app()?.overview(folder.as_deref(), max_tokens)?
         }
         Command::Search { words, signals } => app()?.search(&streams::request(&words)?, signals)?,
-        Command::Impact(arguments) => app()?.impact(&arguments)?,
+        Command::Impact(arguments) => return app()?.impact(&arguments),
         Command::Test(arguments) => return app()?.test_changes(&arguments),
         Command::View { symbol, depth, output } => app()?.view(symbol.as_deref(), depth, output)?,
         Command::Check(arguments) => return app()?.check(&arguments),

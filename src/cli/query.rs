@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::Exit;
-use super::app::App;
+use super::app::{App, report_unknown};
 use super::args::{Inspection, QueryArgs};
-use super::streams::{print, standard_input};
+use super::streams::standard_input;
 use crate::analysis::Project;
 use crate::error::{Error, Result, tell};
 use crate::query::{Query, Severity};
@@ -28,12 +28,13 @@ impl App {
     /// `values` are for the query's parameters, as they were typed.
     pub fn ask(&self, query: &Query, values: &[String], inspection: Inspection) -> Result<Exit> {
         let library = self.library()?;
-        let arguments = query.arguments(values)?;
+        let mut arguments = query.arguments(values)?;
         let is_built_in = library.is_built_in(query);
         let analysis = self.update(library, Project::refresh)?;
+        let exit = report_unknown(&analysis.take_unknown_names(query, &mut arguments)?);
         if inspection.explain {
-            print(&analysis.explain(query, &arguments)?)?;
-            return Ok(Exit::Success);
+            self.answer(analysis.explain(query, &arguments)?)?;
+            return Ok(exit);
         }
         let (mut report, profile) = if inspection.profile {
             analysis.profile(query, &arguments)?
@@ -55,7 +56,7 @@ impl App {
                 return Err(Error::Argument(failures.join("\n")));
             }
         }
-        Ok(if has_errors { Exit::FoundProblems } else { Exit::Success })
+        Ok(if has_errors && exit == Exit::Success { Exit::FoundProblems } else { exit })
     }
 }
 

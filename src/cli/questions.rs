@@ -4,11 +4,12 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::app::App;
+use super::Exit;
+use super::app::{App, report_unknown};
 use super::args::{ImpactArgs, ModelAction};
 use super::progress::Progress;
 use super::streams::print;
-use crate::analysis::{Project, Scope, status};
+use crate::analysis::{Analysis, Names, Project, Scope, status};
 use crate::error::{Error, Result, tell};
 use crate::reach::Depths;
 use crate::render::explore::Budget;
@@ -31,9 +32,20 @@ impl App {
         self.show(render::tables::hits(found.hits, with_signals))
     }
 
-    pub fn impact(&self, arguments: &ImpactArgs) -> Result<()> {
+    pub fn impact(&self, arguments: &ImpactArgs) -> Result<Exit> {
         let analysis = self.now()?;
-        let symbol = arguments.symbol.as_deref();
+        let Names { known, unknown } = analysis.sort_out(&arguments.symbols.join(","))?;
+        let exit = report_unknown(&unknown);
+        let symbol = (!arguments.symbols.is_empty()).then_some(known.as_str());
+        self.show_impact(&analysis, symbol, arguments).map(|()| exit)
+    }
+
+    fn show_impact(
+        &self,
+        analysis: &Analysis,
+        symbol: Option<&str>,
+        arguments: &ImpactArgs,
+    ) -> Result<()> {
         if arguments.tests {
             let lines = analysis.test_lines(symbol, arguments.runner)?;
             return print(&String::from_iter(lines.iter().flat_map(|line| [line, "\n"])));
@@ -41,7 +53,7 @@ impl App {
         if let Some(test) = &arguments.why {
             let links = analysis.why_selected(symbol, test)?;
             return match self.options.format {
-                Format::Table => print(&render::impact::chain(&links)),
+                Format::Table => self.answer(render::impact::chain(&links)),
                 _ => self.show(render::tables::chain(links)),
             };
         }
@@ -53,8 +65,8 @@ impl App {
             asides: self.options.limit.unwrap_or(ASIDES),
         };
         match self.options.format {
-            Format::Table => print(&render::impact::text(&impact, limits).text),
-            _ => self.present(&analysis, "impact", impact.report()),
+            Format::Table => self.answer(render::impact::text(&impact, limits).text),
+            _ => self.present(analysis, "impact", impact.report()),
         }
     }
 

@@ -116,7 +116,8 @@ fn help(name: &str, query: &Query) -> String {
         if param.default.is_some() {
             usage += &format!(" [{}=VALUE]", param.name);
         } else {
-            usage += &format!(" {}", param.name.to_uppercase());
+            let more = if query.sole_symbol().is_some() { "..." } else { "" };
+            usage += &format!(" {}{more}", param.name.to_uppercase());
             example += &format!(" {}", example_value(param.ty));
         }
     }

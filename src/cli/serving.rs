@@ -7,11 +7,12 @@ use super::app::App;
 use super::args::{Serving, SessionAction};
 use super::progress::Progress;
 use super::streams::{print, standard_input};
-use crate::agent::{self, Arguments, Caller, Group, Reply, Toolbox};
+use crate::agent::{self, Arguments, Caller, Group, Offer, Reply, Toolbox};
 use crate::analysis::table;
 use crate::error::{Error, Result, tell};
 use crate::mcp;
 use crate::render::Format;
+use crate::render::size::MaxChars;
 use crate::settings::{BEARER_TOKEN, PORT};
 
 impl App {
@@ -21,11 +22,15 @@ impl App {
             given => given,
         };
         let groups = served_groups(tools, port.is_some() && BEARER_TOKEN.text().is_none())?;
-        mcp::serve(Toolbox::new(self.project.watched(), groups, self.bounds), port.map(Into::into))
+        let max_chars = MaxChars::new(self.options.max_chars);
+        let toolbox =
+            Toolbox::new(self.project.watched(), Offer::of(&groups), self.bounds, max_chars);
+        mcp::serve(toolbox, port.map(Into::into))
     }
 
     fn toolbox(&self) -> Toolbox {
-        Toolbox::new(self.project.clone(), Group::ALL.into(), self.bounds.clone())
+        let max_chars = MaxChars::new(self.options.max_chars);
+        Toolbox::new(self.project.clone(), Offer::default(), self.bounds.clone(), max_chars)
     }
 
     pub fn list_tools(&self) -> Result<()> {
@@ -52,6 +57,8 @@ impl App {
         let mut arguments = Arguments::new();
         arguments.insert("query".to_owned(), query.into());
         arguments.insert("max_tokens".to_owned(), max_tokens.into());
+        // A shell is in the worktree that it asks about, so it needs no advice to name another.
+        arguments.insert("worktree".to_owned(), ".".into());
         self.call("explore", arguments)
     }
 

@@ -12,15 +12,9 @@ use super::queue::CallKind;
 use super::revision::Revision;
 use super::telemetry::{Origin, Outcome, READ_RESOURCE};
 use super::{Shared, http, prompts, resources, tools};
-use crate::agent::{Call, Caller, Group};
+use crate::agent::{Call, Caller, Group, instructions};
 use crate::error::Error;
-
-const INSTRUCTIONS: &str = "Answers about this repository's code, always as it is on disk. Before \
-    grep or reading files, call explore with names or a question; call impact for who uses a \
-    symbol and what a change touches; call datalog for anything else. To map unknown code, go from \
-    analyze_directory to analyze_module or analyze_file to analyze_symbol. A symbol is `name`, \
-    `Class.name`, `path:Class.name` or `path:line`. Metrics are described in codalog's \
-    docs/metrics.md.";
+use crate::render::size::{LEAST_MAX_CHARS, MaxChars, elided};
 
 /// rmcp takes a request whose parameters do not fit its method for one of an unknown method.
 const METHODS: [&str; 11] = [
@@ -45,11 +39,18 @@ pub struct Server {
 
 impl From<Error> for ErrorData {
     fn from(error: Error) -> Self {
-        match error {
+        fitted(match error {
             Error::Argument(why) | Error::Query(why) => Self::invalid_params(why, None),
             other => Self::internal_error(other.to_string(), None),
-        }
+        })
     }
+}
+
+/// An error may quote the request, which can have any size. It fits the lowest limit.
+fn fitted(error: ErrorData) -> ErrorData {
+    let limit = MaxChars::new(LEAST_MAX_CHARS);
+    let message = limit.cut(error.message.into_owned(), "send a shorter request");
+    ErrorData { message: message.into(), ..error }
 }
 
 pub fn revision(context: &Context) -> Revision {
@@ -98,7 +99,7 @@ impl ServerHandler for Server {
         let info = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
         ServerConfig::new(capabilities.build())
             .with_server_info(info)
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(instructions(self.shared.toolbox.offer))
     }
 
     async fn initialize(
@@ -124,11 +125,8 @@ impl ServerHandler for Server {
             let why = format!("`params` does not fit the method `{method}`");
             return Err(ErrorData::invalid_params(why, None));
         }
-        Err(ErrorData::new(
-            ErrorCode::METHOD_NOT_FOUND,
-            format!("there is no method `{method}`"),
-            None,
-        ))
+        let why = format!("there is no method `{method}`");
+        Err(fitted(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, why, None)))
     }
 
     async fn list_tools(
@@ -220,7 +218,10 @@ impl ServerHandler for Server {
                 Ok(content) => {
                     Ok(ResourceContents::text(content.text, uri).with_mime_type(content.media_type))
                 }
-                Err(error) => Err(ErrorData { data: Some(json!({ "uri": uri })), ..error }),
+                Err(error) => {
+                    let data = json!({ "uri": elided(uri, LEAST_MAX_CHARS) });
+                    Err(ErrorData { data: Some(data), ..fitted(error) })
+                }
             };
             (contents, outcome)
         };

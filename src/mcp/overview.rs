@@ -32,5 +32,6 @@ pub fn read(call: &Call, options: &Options) -> Result<Content> {
     };
     let within = options.get("path")?.unwrap_or_default();
     let text = format.overview(&*call.now()?, &within, budget)?;
-    Ok(if format == Format::Json { Content::json(text) } else { Content::text(text) })
+    let content = if format == Format::Json { Content::json(text) } else { Content::text(text) };
+    Ok(if tokens as usize > DEFAULT_TOKENS { content.whole() } else { content })
 }

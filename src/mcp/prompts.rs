@@ -10,6 +10,9 @@ use crate::agent::{Group, Toolbox};
 const REQUEST: &str = "request";
 /// The prompt that cannot do without it.
 const PROMPT_WITH_REQUEST: &str = "code";
+/// The words that name a graph tool, and what is said in their place.
+const WITHOUT_GRAPH: [(&str, &str); 2] =
+    [("`explore` or ", ""), (", `find_references` and\n   `impact`", " and `find_references`\n  ")];
 
 pub fn list(toolbox: &Toolbox) -> Vec<Prompt> {
     if !toolbox.offers(Group::Workflow) {
@@ -46,5 +49,13 @@ pub fn message(
         let why = format!("the prompt `{}` needs the argument `{REQUEST}`", request.name);
         return Err(ErrorData::invalid_params(why, None));
     }
-    Ok(PromptMessage::new_text(Role::User, text.replace("$ARGUMENTS", words.unwrap_or_default())))
+    let mut text = text.to_owned();
+    if !toolbox.offers(Group::Graph) {
+        for (with_graph, without) in WITHOUT_GRAPH {
+            text = text.replace(with_graph, without);
+        }
+    }
+    let text = text.replace("$ARGUMENTS", words.unwrap_or_default());
+    let text = toolbox.max_chars.cut(text, "ask the user for the rest of their words");
+    Ok(PromptMessage::new_text(Role::User, text))
 }

@@ -5,7 +5,7 @@ use rmcp::model::{Resource, ResourceTemplate};
 use serde_json::{Value, json};
 
 use super::cursor::{Cursor, Page};
-use super::resources::{Content, JSON, TEXT};
+use super::resources::{Content, JSON, OFFSET, TEXT};
 use super::uri::{Options, decoded};
 use crate::agent::Call;
 use crate::analysis::Report;
@@ -19,7 +19,7 @@ pub const PREFIX: &str = "codalog://query/";
 
 const ROWS_PER_PAGE: usize = 100;
 /// These are the resource's own, unless the query has a parameter of that name.
-const SETTINGS: [&str; 3] = ["cursor", "format", "since"];
+const SETTINGS: [&str; 4] = ["cursor", "format", "since", OFFSET];
 
 /// The saved queries whose parameters all have defaults, or else the others.
 fn listed(library: &Library, is_complete: bool) -> impl Iterator<Item = (&str, &Query)> {
@@ -83,19 +83,22 @@ fn answer(call: &Call, query: &Query, options: &Options) -> Result<Content> {
     };
     if format == Format::Json {
         let cursor = setting("cursor")?.as_deref().map(Cursor::decode).transpose()?;
-        return json_page(&report, &cursor.unwrap_or_default(), analysis.revision());
+        let cursor = cursor.unwrap_or_default();
+        let page = |rows| json_page(&report, &cursor, rows, analysis.revision());
+        return Content::page(call.toolbox.max_chars, ROWS_PER_PAGE, page);
     }
     let mut text = format.report(&analysis, query.origin(), &report)?;
     // The other formats are for programs, and have no place for a note.
     if format == Format::Table {
         text.extend(report.notes().map(|note| format!("note: {note}\n")));
     }
-    Ok(Content { text, media_type: if format == Format::Html { "text/html" } else { TEXT } })
+    let media_type = if format == Format::Html { "text/html" } else { TEXT };
+    Ok(Content { text, media_type, is_whole: format != Format::Table })
 }
 
-fn json_page(report: &Report, cursor: &Cursor, revision: Revision) -> Result<Content> {
+fn json_page(report: &Report, cursor: &Cursor, size: usize, revision: Revision) -> Result<String> {
     let total = report.table.rows.len();
-    let Page { items, next_cursor } = cursor.page(ROWS_PER_PAGE, total, revision)?;
+    let Page { items, next_cursor } = cursor.page(size, total, revision)?;
     let rows =
         Table { columns: report.table.columns.clone(), rows: report.table.rows[items].to_vec() };
     let page = json!({
@@ -106,5 +109,5 @@ fn json_page(report: &Report, cursor: &Cursor, revision: Revision) -> Result<Con
         "possible_callers": report.doubt.possible_callers,
         "possible_callees": report.doubt.possible_callees,
     });
-    Ok(Content::json(page.to_string()))
+    Ok(page.to_string())
 }

@@ -3,11 +3,12 @@
 use rmcp::ErrorData;
 use rmcp::model::{Resource, ResourceTemplate};
 
-use super::uri::{Form, GraphUri, PREFIX};
+use super::uri::{Form, GraphUri, Options, PREFIX};
 use super::{overview, queries};
 use crate::agent::{Call, OVERFLOW_PREFIXES};
 use crate::analysis::Project;
 use crate::error::Result;
+use crate::render::size::MaxChars;
 use crate::render::{self, Format};
 use crate::store::schema;
 
@@ -16,21 +17,71 @@ pub const TEXT: &str = "text/plain";
 
 /// Stands for the served root's own hash.
 const CURRENT: &str = "current";
+/// The option that says how many characters of a text have been read. No parameter of a
+/// query can have this name.
+pub const OFFSET: &str = "from-char";
 const NODES_PER_PAGE: usize = 50;
 
 /// What reading a resource gives.
 pub struct Content {
     pub text: String,
     pub media_type: &'static str,
+    /// It is not cut unless `OFFSET` is given: it is for programs, or the URI has set its size.
+    pub is_whole: bool,
 }
 
 impl Content {
     pub fn text(text: String) -> Self {
-        Self { text, media_type: TEXT }
+        Self { text, media_type: TEXT, is_whole: false }
     }
 
     pub fn json(text: String) -> Self {
-        Self { text, media_type: JSON }
+        Self { text, media_type: JSON, is_whole: false }
+    }
+
+    pub fn whole(self) -> Self {
+        Self { is_whole: true, ..self }
+    }
+
+    /// A page of JSON that fits. `page` makes one of at most so many items.
+    pub fn page(
+        limit: MaxChars,
+        mut items: usize,
+        page: impl Fn(usize) -> Result<String>,
+    ) -> Result<Self> {
+        loop {
+            let text = page(items)?;
+            if items == 1 || limit.holds(&text) {
+                return Ok(Self::json(text));
+            }
+            items /= 2;
+        }
+    }
+
+    /// A text comes in parts, each of which says where the next starts.
+    fn fitted(mut self, limit: MaxChars, options: &Options) -> Result<Self> {
+        let has_offset = options.get(OFFSET)?.is_some();
+        if !has_offset && (self.is_whole || limit.holds(&self.text)) {
+            return Ok(self);
+        }
+        if !has_offset
+            && self.media_type == JSON
+            && let Ok(mut page) = serde_json::from_str(&self.text)
+        {
+            limit.cut_json(&mut page, "read it with `format=text`, which comes in parts");
+            return Ok(Self::json(page.to_string()));
+        }
+        let offset = options.number(OFFSET, 0..=u32::MAX, 0)? as usize;
+        let (part, next) = limit.part(&self.text, offset);
+        let notice = next.map(|next| {
+            let total = self.text.chars().count();
+            format!(
+                "\n[cut for size after {next} of {total} characters; read this URI with \
+                 `{OFFSET}={next}` for more]\n"
+            )
+        });
+        self.text = format!("{part}{}", notice.unwrap_or_default());
+        Ok(self)
     }
 }
 
@@ -122,13 +173,20 @@ pub fn kind(uri: &str) -> &'static str {
         .unwrap_or("other")
 }
 
+/// Every resource is held to its size here.
 pub fn read(call: &Call, uri: &str) -> Result<Content, ErrorData> {
-    if let Some(rest) = OVERFLOW_PREFIXES.iter().find_map(|prefix| uri.strip_prefix(prefix)) {
+    let (address, options) = uri.split_once('?').unwrap_or((uri, ""));
+    Ok(content(call, uri, address)?.fitted(call.toolbox.max_chars, &Options(options))?)
+}
+
+/// `address` is the URI without its options.
+fn content(call: &Call, uri: &str, address: &str) -> Result<Content, ErrorData> {
+    if let Some(rest) = OVERFLOW_PREFIXES.iter().find_map(|prefix| address.strip_prefix(prefix)) {
         let missing =
             || ErrorData::resource_not_found("that output is empty, or no longer kept", None);
-        return Ok(Content::text(call.toolbox.shell.capture(rest).ok_or_else(missing)?));
+        return Ok(Content::text(call.toolbox.shell.capture(rest).ok_or_else(missing)?).whole());
     }
-    if let Some(guide) = GUIDES.iter().find(|guide| guide.uri() == uri) {
+    if let Some(guide) = GUIDES.iter().find(|guide| guide.uri() == address) {
         return Ok(Content::text(guide.text.to_owned()));
     }
     if let Some(rest) = uri.strip_prefix(queries::PREFIX) {
@@ -168,10 +226,10 @@ fn answer(call: &Call, uri: GraphUri) -> Result<Content> {
             let edges = analysis.edges_among(&graph.nodes)?;
             Ok(Content::text(render::graph::outline(&graph, &edges)))
         }
-        Form::Json(cursor) => {
-            let page = cursor.page(NODES_PER_PAGE, graph.nodes.len(), graph.revision)?;
+        Form::Json(cursor) => Content::page(call.toolbox.max_chars, NODES_PER_PAGE, |nodes| {
+            let page = cursor.page(nodes, graph.nodes.len(), graph.revision)?;
             let edges = analysis.edges_among(&graph.nodes[..page.items.end])?;
-            Ok(Content::json(render::graph::json(&graph, &edges, page.items, page.next_cursor)))
-        }
+            Ok(render::graph::json(&graph, &edges, page.items, page.next_cursor))
+        }),
     }
 }

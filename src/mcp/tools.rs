@@ -7,6 +7,9 @@ use super::revision::Revision;
 use crate::agent::{self, Group, Reply, Toolbox};
 use crate::source::path;
 
+/// Without this mark, Claude Code shows its model only a tool's name until that searches for it.
+const ALWAYS_LOAD: &str = "anthropic/alwaysLoad";
+
 pub fn list(toolbox: &Toolbox) -> Vec<Tool> {
     toolbox.tools().map(describe).collect()
 }
@@ -18,7 +21,14 @@ fn describe(tool: &'static agent::Tool) -> Tool {
         Group::Workflow => hints.destructive(false),
         _ => hints.read_only(true).idempotent(true),
     };
-    Tool::new(tool.name, &*tool.description, tool.schema.clone()).with_annotations(hints)
+    let mut described =
+        Tool::new(tool.name, &*tool.description, tool.schema.clone()).with_annotations(hints);
+    if tool.group == Group::Graph {
+        let mut meta = MetaObject::new();
+        meta.insert(ALWAYS_LOAD.to_owned(), true.into());
+        described.meta = Some(meta);
+    }
+    described
 }
 
 pub fn result(tool: &agent::Tool, reply: Reply, revision: &Revision) -> CallToolResult {

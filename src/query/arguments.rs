@@ -105,22 +105,40 @@ fn path_prefix(snapshot: &Snapshot, param: &Param, path: &str) -> Result<Argumen
 }
 
 impl Query {
-    /// A word is `NAME=VALUE`, or else the value of the next parameter that must have one.
+    /// A word is `NAME=VALUE`, or else the value of the next parameter that must have one. If that
+    /// is only one, and a `Symbol`, further words are further names.
     pub(crate) fn arguments(&self, words: &[String]) -> Result<Vec<(String, Argument)>> {
         let mut positional = self.params.iter().filter(|param| {
             param.default.is_none() && !words.iter().any(|word| assigns(word, param))
         });
-        let mut arguments = Vec::new();
+        let mut arguments: Vec<(String, Argument)> = Vec::new();
+        let mut more_names = Vec::new();
         for word in words {
             let is_named = self.params.iter().any(|param| assigns(word, param));
             let (name, value) = if !is_named && let Some(param) = positional.next() {
                 (param.name.as_str(), word.as_str())
+            } else if self.sole_symbol().is_some() && may_be_name(word) {
+                more_names.push(word);
+                continue;
             } else {
                 word.split_once('=').ok_or_else(|| self.stray_word(word))?
             };
             arguments.push((name.to_owned(), value.into()));
         }
+        for (name, argument) in &mut arguments {
+            if let Argument::Text(names) = argument
+                && self.sole_symbol().is_some_and(|param| param.name == *name)
+            {
+                names.extend(more_names.iter().flat_map(|word| [",", word.as_str()]));
+            }
+        }
         Ok(arguments)
+    }
+
+    /// The parameter that must have a value, if there is just one and it is a `Symbol`.
+    pub(crate) fn sole_symbol(&self) -> Option<&Param> {
+        let mut required = self.params.iter().filter(|param| param.default.is_none());
+        required.next().filter(|param| param.ty == ParamType::Symbol && required.next().is_none())
     }
 
     fn stray_word(&self, word: &str) -> Error {
@@ -131,6 +149,12 @@ impl Query {
             ),
         })
     }
+}
+
+/// A number or a truth value is likelier to be meant for another parameter.
+fn may_be_name(word: &str) -> bool {
+    let is_assignment = word.split_once('=').is_some_and(|(_, it)| it.contains(|c| c != '='));
+    !is_assignment && word.parse::<Value>().is_err()
 }
 
 fn assigns(word: &str, param: &Param) -> bool {

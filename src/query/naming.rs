@@ -235,6 +235,8 @@ pub fn require(snapshot: &Snapshot, names: &str) -> Result<Vec<Named>> {
             named => found.extend_from_slice(named),
         }
     }
+    let mut seen = BTreeSet::new();
+    found.retain(|named| seen.insert(named.id));
     Ok(found)
 }
 
@@ -264,7 +266,8 @@ pub fn spelled(snapshot: &Snapshot, ids: &[i64]) -> Result<String> {
     Ok(Vec::from_iter(words).join(","))
 }
 
-fn unknown(snapshot: &Snapshot, whole: &str) -> Result<Error> {
+/// The error for a name that means nothing.
+pub fn unknown(snapshot: &Snapshot, whole: &str) -> Result<Error> {
     let dotted = whole.replace("::", ".");
     let (path, name) = dotted.rsplit_once(':').unwrap_or(("", &dotted));
     let last = name.rsplit('.').next().unwrap_or(name);

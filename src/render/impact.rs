@@ -59,6 +59,9 @@ pub fn text<'a>(impact: &'a Impact, Limits { sites, asides }: Limits) -> Listing
     listing.tests(&impact.tests, asides);
     let heading = "mentions in strings, docs and templates";
     listing.list(impact.mentions.iter().map(|it| Entry::new(heading, &it.site, "")), asides);
+    for line in &impact.verdict {
+        listing.line(line);
+    }
     for tally in &impact.tallies {
         listing.line(&tally.to_string());
     }

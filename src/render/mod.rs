@@ -13,6 +13,7 @@ pub mod overview;
 pub mod pack;
 mod picture;
 mod rows;
+pub mod size;
 pub mod tables;
 
 use std::str::FromStr;

@@ -129,7 +129,7 @@ fn without_the_model_search_in_another_language_is_lexical_and_says_so() {
     has(&text(&output.stdout), &["send_mail"]);
     has(&text(&output.stderr), &["lexical", "HF_HUB_OFFLINE"]);
     let notes = text(&site.output(&["callers", "send_mail"]).stderr);
-    assert!(notes.lines().all(|note| note.starts_with("note: all lines with")), "{notes}");
+    assert!(!notes.contains("model") && !notes.contains("lexical"), "{notes}");
 }
 
 #[test]

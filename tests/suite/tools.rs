@@ -381,7 +381,7 @@ async fn a_list_of_lines_is_bounded_and_shows_each_match() {
         .json("search_text", json!({ "pattern": "x", "context_lines": 9, "max_results": 500 }))
         .await;
     assert!(
-        many.to_string().len() < 81_000
+        many.to_string().len() <= 50_000
             && many["truncated"] == true
             && many["total_matches"] == 500
     );

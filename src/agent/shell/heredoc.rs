@@ -1,5 +1,6 @@
 //! Refuses the heredocs that another tool or parameter does better, and those that never end.
 
+use crate::agent::{Group, Offer};
 use crate::extract::shell::Command;
 use crate::source::path;
 
@@ -15,10 +16,13 @@ const STDIN_FLAGS: [&str; 8] = [
 ];
 
 /// Why a script is not run.
-pub fn refusal(commands: &[Command], has_stdin: bool) -> Option<&'static str> {
+pub fn refusal(commands: &[Command], has_stdin: bool, offer: Offer) -> Option<&'static str> {
     for (position, command) in commands.iter().enumerate().filter(|(_, it)| it.has_heredoc) {
         if copies_to_file(command, commands.get(position + 1)) {
-            return Some("this heredoc writes a file\nhelp: use edit_overwrite");
+            return Some(match offer.has(Group::Edit) {
+                true => "this heredoc writes a file\nhelp: use edit_overwrite",
+                false => "this heredoc writes a file\nhelp: pass its text as `stdin`",
+            });
         } else if asks_for_stdin(&command.words) {
             return Some("this heredoc is a command's input\nhelp: pass it as `stdin`");
         } else if has_stdin {

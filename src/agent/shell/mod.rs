@@ -144,7 +144,7 @@ impl Shell {
 }
 
 /// Run a shell command, for up to 300 s. Long output keeps its end, and links to the rest. The
-/// noise of git and cargo is filtered on success. To write a file, use the edit tools, not a heredoc.
+/// noise of git and cargo is filtered on success. A heredoc that writes a file is refused.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Exec {
@@ -158,7 +158,7 @@ impl Run for Exec {
     fn run(self, call: &Call) -> Result<Reply> {
         workflow::allow_running(call)?;
         let commands = shell::commands(&self.command);
-        if let Some(why) = self.refusal(&commands) {
+        if let Some(why) = self.refusal(call, &commands) {
             return Err(Error::Argument(why.to_owned()));
         }
         let folder = self.working_dir.clone().or_else(|| self.entered_folder(&commands));
@@ -179,18 +179,18 @@ impl Run for Exec {
         if output.is_partial() {
             links = shell.keep(call.caller.number, std::mem::take(&mut output.raw));
         }
-        Ok(output.reply(&self.command, links))
+        Ok(output.reply(&self.command, links, call.toolbox.max_chars))
     }
 }
 
 impl Exec {
-    fn refusal(&self, commands: &[shell::Command]) -> Option<&'static str> {
+    fn refusal(&self, call: &Call, commands: &[shell::Command]) -> Option<&'static str> {
         if self.command.trim().is_empty() {
             Some("`command` is empty")
         } else if self.stdin.as_ref().is_some_and(|text| text.len() > MAX_STDIN_BYTES) {
             Some("`stdin` is over 1,048,576 bytes\nhelp: write it to a file, and redirect that")
         } else {
-            heredoc::refusal(commands, self.stdin.is_some())
+            heredoc::refusal(commands, self.stdin.is_some(), call.toolbox.offer)
         }
     }
 

@@ -9,12 +9,15 @@ use super::TIME_LIMIT;
 use super::filters::Filter;
 use super::process::{End, Finished, Streams, Tail};
 use crate::agent::Reply;
+use crate::render::size::{MaxChars, elided};
 
 /// The characters of its end that each stream shows.
 const MAX_CHARS: Streams<usize> = Streams { stdout: 30_000, stderr: 10_000, interleaved: 50_000 };
 /// A stream with more lines than this shows only its last ones.
 const MAX_LINES: usize = 2000;
 const LAST_LINES: usize = 50;
+/// A long command must leave room for its output.
+const MAX_COMMAND_CHARS: usize = 2000;
 
 pub struct Output {
     end: End,
@@ -66,8 +69,12 @@ impl Output {
     }
 
     /// `links` lead to the whole of each stream.
-    pub fn reply(&self, command: &str, links: Streams<Option<String>>) -> Reply {
-        let text = self.text(command, links.interleaved.as_deref());
+    pub fn reply(&self, command: &str, links: Streams<Option<String>>, limit: MaxChars) -> Reply {
+        // A program may read a resource whole, and an agent is sent to its first part.
+        let is_long = self.byte_counts.interleaved > limit.room();
+        let start = if is_long { "?from-char=0" } else { "" };
+        let link = links.interleaved.as_ref().map(|link| format!("{link}{start}"));
+        let text = self.text(&elided(command, MAX_COMMAND_CHARS), link.as_deref());
         let has_details = self.is_partial() || self.trouble().is_some();
         Reply {
             structured: has_details.then(|| self.details(&text, &links)),

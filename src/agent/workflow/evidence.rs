@@ -109,19 +109,6 @@ pub(super) fn definition(
     })
 }
 
-/// The one spelling of a file that one of `calls` has returned.
-fn seen_file(world: &dyn World, path: &str, calls: &[&Logged]) -> Result<String, Refusal> {
-    let Some(file) = world.file(path) else {
-        let next = call("find_definitions", json!({ "symbol": "…" }));
-        return Err(Refusal::new(format!("the project has no file {path}"), next));
-    };
-    if !calls.iter().any(|logged| logged.shown.files.contains(&file)) {
-        let next = call("analyze_file", json!({ "path": file }));
-        return Err(Refusal::new(format!("no call has returned {file}"), next));
-    }
-    Ok(file)
-}
-
 impl Checked {
     fn add_symbols(&mut self, world: &dyn World, names: &[String]) -> Result<(), Refusal> {
         for name in names {
@@ -168,6 +155,24 @@ impl Checked {
 }
 
 impl Session {
+    /// The one spelling of a file that one of `calls` has returned.
+    fn seen_file(
+        &self,
+        world: &dyn World,
+        path: &str,
+        calls: &[&Logged],
+    ) -> Result<String, Refusal> {
+        let Some(file) = world.file(path) else {
+            let next = call("find_definitions", json!({ "symbol": "…" }));
+            return Err(Refusal::new(format!("the project has no file {path}"), next));
+        };
+        if !calls.iter().any(|logged| logged.shown.files.contains(&file)) {
+            let next = self.reading_of(&file);
+            return Err(Refusal::new(format!("no call has returned {file}"), next));
+        }
+        Ok(file)
+    }
+
     pub(super) fn check(
         &self,
         world: &dyn World,
@@ -176,7 +181,7 @@ impl Session {
         let calls: Vec<&Logged> = self.calls.iter().collect();
         let mut checked = Checked::default();
         for path in &claims.files_analyzed {
-            if !checked.files.insert(seen_file(world, path, &calls)?) {
+            if !checked.files.insert(self.seen_file(world, path, &calls)?) {
                 checked.inconsistencies.push(format!("the file {path} is listed twice"));
             }
         }
@@ -198,7 +203,8 @@ impl Session {
         if !EXACT_TOOLS.contains(&tool) || target.is_empty() || evidence.result.trim().is_empty() {
             let why = "evidence needs a `target`, a `result` and one of `valid_tools`";
             let refusal = Refusal::new(why.to_owned(), search_for("find_references", target));
-            return Err(refusal.with("valid_tools", json!(EXACT_TOOLS)));
+            let offered = EXACT_TOOLS.into_iter().filter(|name| self.offer.has_tool(name));
+            return Err(refusal.with("valid_tools", offered.collect()));
         }
         let mut calls: Vec<&Logged> = self
             .calls
@@ -213,9 +219,10 @@ impl Session {
         if calls.is_empty() {
             let hits = if needs_hits { " and found something" } else { "" };
             let why = format!("no call of {tool} in this session was given `{target}`{hits}");
+            let tool = if self.offer.has_tool(tool) { tool } else { "find_references" };
             return Err(Refusal::new(why, search_for(tool, target)));
         }
-        let files = evidence.files.iter().map(|path| seen_file(world, path, &calls));
+        let files = evidence.files.iter().map(|path| self.seen_file(world, path, &calls));
         files.collect::<Result<_, _>>().map_err(|mut refusal: Refusal| {
             refusal.message += " for this evidence; cite only its own files";
             refusal

@@ -5,8 +5,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::guidance::START;
+use super::sessions::Sessions;
 use super::{CallStatus, Logged, Refusal, Session, Shown, sessions};
-use crate::agent::{Arguments, Call, Group, Reply, Tool};
+use crate::agent::{Arguments, Call, Group, Offer, Reply, Tool};
 use crate::error::{Error, Result};
 use crate::journal;
 use crate::source::config::{self, Config};
@@ -15,11 +16,26 @@ use crate::source::{self, Place, Root, path};
 /// A logged call keeps this much of each text that it was given.
 const MAX_LOGGED_CHARS: usize = 500;
 
+const NO_WORKFLOW: &str = "none, as the group `workflow` is not being served; the user can serve \
+    it, or end a session with `codalog session end`";
+
 pub type Verdict = Result<(), Refusal>;
 
 impl Call<'_> {
+    pub(super) fn sessions(&self) -> Result<Sessions<'_>> {
+        Ok(sessions(self.toolbox.project.root())?.offering(self.toolbox.offer))
+    }
+
     pub fn current_session(&self) -> Result<Option<Session>> {
-        sessions(self.toolbox.project.root())?.current(self.session.as_deref())
+        self.sessions()?.current(self.session.as_deref())
+    }
+
+    /// A session may have been started from a shell, or through another server.
+    fn within_reach(&self, mut refusal: Refusal) -> Refusal {
+        if !self.toolbox.offers(Group::Workflow) {
+            NO_WORKFLOW.clone_into(&mut refusal.next_call);
+        }
+        refusal
     }
 }
 
@@ -32,12 +48,14 @@ pub fn run(tool: &Tool, call: &Call, arguments: Arguments) -> Result<Reply> {
     let Some(session) = session else { return (tool.run)(call, arguments) };
     let phase = session.state.phase;
     if phase.blocks(tool.name) {
+        let mut allowed = phase.allowed_tools();
+        allowed.retain(|name| call.toolbox.offer.has_tool(name));
         let refusal = session
             .refusal(format!("{} is not for the phase {phase}", tool.name))
             .with("error", "phase_blocked".into())
             .with("current_phase", json!(phase))
-            .with("allowed_tools", json!(phase.allowed_tools()));
-        return Ok(Reply::json(refusal.into_answer()));
+            .with("allowed_tools", json!(allowed));
+        return Ok(Reply::json(call.within_reach(refusal).into_answer()));
     }
     let outcome = (tool.run)(call, arguments.clone());
     let succeeded = outcome.as_ref().is_ok_and(|reply| !reply.is_error);
@@ -49,7 +67,7 @@ pub fn run(tool: &Tool, call: &Call, arguments: Arguments) -> Result<Reply> {
     };
     let params = loggable(tool, arguments);
     let logged = Logged { tool: tool.name.to_owned(), params, phase, status, shown };
-    sessions(call.toolbox.project.root())?.log(&session.state.id, logged)?;
+    call.sessions()?.log(&session.state.id, logged)?;
     outcome
 }
 
@@ -74,19 +92,25 @@ pub fn allow_running(call: &Call) -> Result<()> {
 }
 
 fn enforce(call: &Call, place: Option<&Place>) -> Result<()> {
-    let verdict = admit(call.toolbox.project.root(), call.session.as_deref(), place)?;
-    verdict.map_err(|Refusal { message, next_call, .. }| {
+    let root = call.toolbox.project.root();
+    admit(root, call.toolbox.offer, call.session.as_deref(), place)?.map_err(|refusal| {
+        let Refusal { message, next_call, .. } = call.within_reach(refusal);
         Error::Argument(format!("{message}\nhelp: next call: {next_call}"))
     })
 }
 
 /// The verdict on a file that will then be written, or without one, on a command that will then
 /// run. It reads no index. A file that a session creates is its own.
-pub fn admit(root: &Root, session: Option<&str>, place: Option<&Place>) -> Result<Verdict> {
+pub fn admit(
+    root: &Root,
+    offer: Offer,
+    session: Option<&str>,
+    place: Option<&Place>,
+) -> Result<Verdict> {
     if let Some(refusal) = place.and_then(journal_refusal) {
         return Ok(Err(refusal));
     }
-    let sessions = sessions(root)?;
+    let sessions = sessions(root)?.offering(offer);
     let Some(session) = sessions.current(session)? else { return without_session(root) };
     let Some(place) = place else { return Ok(session.may_run()) };
     let verdict = verdict_on_file(&session, place, true);

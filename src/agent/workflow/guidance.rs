@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Definition, Hypothesis, Phase, Session, State, World};
+use crate::agent::Group;
 use crate::source::path;
 
 /// How many related symbols a suggested call names.
@@ -62,7 +63,7 @@ impl Session {
             Phase::Exploration if frame.is_none() => {
                 ("set_query_frame", json!({ "target_feature": { "value": "…", "quote": "…" } }))
             }
-            Phase::Exploration if self.calls.is_empty() => ("explore", json!({ "query": query })),
+            Phase::Exploration if self.calls.is_empty() => return self.exploration_of(query),
             Phase::Exploration => {
                 let fields =
                     ["symbols_identified", "entry_points", "files_analyzed", "existing_patterns"];
@@ -106,12 +107,38 @@ impl Session {
             return lookup.call;
         }
         let Some(related) = world.related(self.state.subject()) else {
-            return call("analyze_directory", json!({ "path": "." }));
+            return self.listing_of(".", None);
         };
         let unclaimed = related.iter().filter(|symbol| !self.state.has_symbol(symbol));
         let labels: Vec<String> = unclaimed.take(SUGGESTED).map(Definition::label).collect();
         let query = if labels.is_empty() { self.state.query.clone() } else { labels.join(" ") };
-        call("explore", json!({ "query": query }))
+        self.exploration_of(&query)
+    }
+
+    // The search tools come with the workflow, so they stand in for those that are not offered.
+
+    fn exploration_of(&self, query: &str) -> String {
+        match self.offer.has(Group::Graph) {
+            true => call("explore", json!({ "query": query })),
+            false => call("query", json!({ "question": query })),
+        }
+    }
+
+    fn listing_of(&self, folder: &str, depth: Option<u32>) -> String {
+        match (self.offer.has(Group::Structure), depth) {
+            (true, None) => call("analyze_directory", json!({ "path": folder })),
+            (true, Some(depth)) => {
+                call("analyze_directory", json!({ "path": folder, "max_depth": depth }))
+            }
+            (false, _) => call("search_files", json!({ "pattern": "*", "path": folder })),
+        }
+    }
+
+    pub(super) fn reading_of(&self, file: &str) -> String {
+        match self.offer.has(Group::Structure) {
+            true => call("analyze_file", json!({ "path": file })),
+            false => call("search_text", json!({ "pattern": ".", "path": file })),
+        }
     }
 
     pub fn may_run(&self) -> Result<(), Refusal> {
@@ -131,7 +158,7 @@ impl Session {
         if self.state.files.contains(file) || self.state.created.contains(file) {
             return Ok(());
         }
-        let look = call("analyze_file", json!({ "path": file }));
+        let look = self.reading_of(file);
         Err(self.unexplored(format!("{file} has not been explored"), &look, file))
     }
 
@@ -142,9 +169,8 @@ impl Session {
         if files.is_empty() || files.iter().chain(created).any(|it| path::folder(it) == folder) {
             return Ok(());
         }
-        let list =
-            call("analyze_directory", json!({ "path": format!("./{folder}"), "max_depth": 1 }));
-        let look = format!("{list}, then analyze_file on one of them");
+        let list = self.listing_of(&format!("./{folder}"), Some(1));
+        let look = format!("{list}, then {}", self.reading_of("ONE OF THEM"));
         Err(self.unexplored(format!("no file beside {file} has been explored"), &look, "THAT FILE"))
     }
 

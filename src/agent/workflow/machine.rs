@@ -66,7 +66,7 @@ impl Relevance {
 impl Session {
     pub fn start(id: String, intent: Intent, query: String) -> Self {
         let phase = if intent == Intent::Question { Phase::Ready } else { Phase::Exploration };
-        Self { state: State { id, intent, query, phase, ..State::default() }, calls: Vec::new() }
+        Self { state: State { id, intent, query, phase, ..State::default() }, ..Self::default() }
     }
 
     fn require(&self, phases: &[Phase], tool: &str) -> Result<(), Refusal> {

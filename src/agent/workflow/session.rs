@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Definition, Frame, Risk, Slot, Understanding};
+use crate::agent::Offer;
 use crate::journal::{Confidence, Intent, Phase};
 use crate::search::words;
 
@@ -140,6 +141,8 @@ pub struct State {
 pub struct Session {
     pub state: State,
     pub calls: Vec<Logged>,
+    /// The tools that it may suggest. It is not stored.
+    pub offer: Offer,
 }
 
 impl State {

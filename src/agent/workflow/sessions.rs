@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Intent, Logged, Session, State};
+use crate::agent::{Group, Offer};
 use crate::error::{Error, Result};
 use crate::journal::{self, Appender, FOLDER};
 use crate::source::Root;
@@ -26,11 +27,12 @@ enum Event {
 pub struct Sessions<'a> {
     root: &'a Root,
     expiry: Duration,
+    offer: Offer,
 }
 
 pub fn sessions(root: &Root) -> Result<Sessions<'_>> {
     let expiry = Duration::from_secs(60) * Config::of(root)?.gate.expiry_minutes;
-    Ok(Sessions { root, expiry })
+    Ok(Sessions { root, expiry, offer: Offer::default() })
 }
 
 struct Stored {
@@ -50,9 +52,15 @@ fn is_id(text: &str) -> bool {
 }
 
 impl Sessions<'_> {
+    /// For an agent that has only these tools.
+    pub fn offering(self, offer: Offer) -> Self {
+        Self { offer, ..self }
+    }
+
     pub fn start(&self, intent: Intent, query: String) -> Result<Session> {
         let _turn = Appender::open(self.root, "sessions/lock")?;
-        let session = Session::start(self.unused_id(), intent, query);
+        let session =
+            Session { offer: self.offer, ..Session::start(self.unused_id(), intent, query) };
         Appender::open(self.root, &file_of(&session.state.id))?
             .append(Event::State(session.state.clone().into()))?;
         Ok(session)
@@ -79,7 +87,7 @@ impl Sessions<'_> {
         if !is_id(id) {
             return Ok(None);
         }
-        let mut session = Session::default();
+        let mut session = Session { offer: self.offer, ..Session::default() };
         let mut touched = 0;
         for line in journal::read(self.root, &file_of(id))? {
             match line.record {
@@ -125,7 +133,9 @@ impl Sessions<'_> {
             Some(_) => format!("the session {id} has ended or expired"),
             None => format!("there is no session {id}"),
         };
-        Err(Error::Argument(format!("{why}\nhelp: call start_session")))
+        let can_start = self.offer.has(Group::Workflow);
+        let help = if can_start { "call start_session" } else { "leave out `session_id`" };
+        Err(Error::Argument(format!("{why}\nhelp: {help}")))
     }
 
     pub fn log(&self, id: &str, logged: Logged) -> Result<()> {

@@ -183,7 +183,7 @@ pub fn unexplored_callers(
         lines.push(format!("{file}:{line} {caller} calls {definition}"));
     }
     if sites.len() > MAX_CALLERS {
-        lines.push(format!("and {} more, which impact lists", sites.len() - MAX_CALLERS));
+        lines.push(format!("and {} more, which find_references lists", sites.len() - MAX_CALLERS));
     }
     Ok(lines)
 }

@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::GapMention;
+use super::verdict::OpenCall;
+use super::{GapMention, Listed, without_callers};
 use crate::analysis::values::has_column;
 use crate::analysis::{Analysis, cell};
 use crate::error::Result;
@@ -19,8 +20,9 @@ use crate::store::{Cell, Value};
 
 const CALLERS: &str = "possible-callers";
 const CALLEES: &str = "possible-callees";
-/// How many of the places in gaps, and of the names, are listed with an answer.
+/// How many doubtful lines of each name are listed with an answer, and how many names.
 const MAX_LISTED: usize = 10;
+const MAX_NAMES: usize = 50;
 
 /// How many unresolved calls could add to an answer about some symbols.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +39,8 @@ pub struct Caveats {
     pub doubt: Doubt,
     /// It gives the counts of `doubt` and the commands that list them, unless there is none.
     pub doubt_note: Option<String>,
-    /// The closing lines of a list of callers: the places in gaps, and an account of each name.
+    /// The closing lines of a list of callers: the doubtful places, an account of each name, and
+    /// whether the list is complete.
     pub closing_lines: Vec<String>,
 }
 
@@ -64,7 +67,7 @@ impl Analysis {
             let callers = self.possible_callers(&followed(answer, "callee"))?;
             caveats.doubt.possible_callers = callers.count();
             if lists_callers {
-                caveats.closing_lines = self.closing_lines(&answer.subjects, &callers.in_gaps)?;
+                caveats.closing_lines = self.closing_lines(answer, &callers.in_gaps)?;
             }
         }
         if answer.follows.callees {
@@ -99,6 +102,7 @@ impl Analysis {
 
     pub(crate) fn possible_callers(&self, ids: &[i64]) -> Result<PossibleCallers> {
         let mut names = self.names_of(ids)?;
+        names.extend(self.classes_made_by(ids)?);
         let mut guesses = 0;
         for name in &names {
             self.cancel.check()?;
@@ -109,7 +113,6 @@ impl Analysis {
         let flowing =
             flowing.filter(|[name, ..]| name.as_str().is_some_and(|it| names.contains(it)));
         guesses -= FxHashSet::from_iter(flowing).len();
-        names.extend(self.classes_made_by(ids)?);
         Ok(PossibleCallers { guesses, in_gaps: self.mentions_of(&names)? })
     }
 
@@ -157,18 +160,55 @@ impl Analysis {
         Ok(sites.len())
     }
 
-    fn closing_lines(&self, subjects: &[i64], in_gaps: &[GapMention]) -> Result<Vec<String>> {
-        let mut lines = Vec::new();
-        for GapMention { file, line, reason, text, .. } in in_gaps.iter().take(MAX_LISTED) {
-            lines.push(format!("doubtful: {file}:{line} [{}] | {text}", reason.as_str()));
-        }
-        for name in self.names_of(subjects)?.iter().take(MAX_LISTED) {
+    fn closing_lines(&self, answer: &Answer, in_gaps: &[GapMention]) -> Result<Vec<String>> {
+        let subjects = &answer.subjects;
+        let open_calls = self.open_calls(subjects)?;
+        let unread = in_gaps.iter().map(|GapMention { name, file, line, reason, text }| {
+            (name.as_str(), format!("doubtful: {file}:{line} [{}] | {text}", reason.as_str()))
+        });
+        let unresolved = open_calls.iter().map(|OpenCall { name, file, line, text }| {
+            (name.as_str(), format!("doubtful: {file}:{line} [unknown target] | {text}"))
+        });
+        let mut lines = first_of_each(unread);
+        lines.extend(first_of_each(unresolved));
+        for name in self.names_to_tally(subjects)?.iter().take(MAX_NAMES) {
             lines.push(self.tally(name, subjects, in_gaps)?.to_string());
         }
+        lines.extend(without_callers(&self.without_rows(answer)?));
+        lines.extend(self.verdict(subjects, Listed::Calls, &open_calls, in_gaps)?);
         Ok(lines)
     }
 
-    fn names_of(&self, ids: &[i64]) -> Result<BTreeSet<String>> {
+    /// The labels of the subjects that an answer by `definition` lacks, if it has others.
+    fn without_rows(&self, Answer { table, subjects, .. }: &Answer) -> Result<Vec<String>> {
+        let definitions =
+            table.rows.iter().filter_map(|row| cell(table, row, "definition").as_str());
+        let definitions = FxHashSet::from_iter(definitions);
+        let mut labels = Vec::new();
+        for &id in subjects.iter().filter(|_| !definitions.is_empty()) {
+            if let Some(named) = naming::by_id(self.snapshot(), id)?
+                && !definitions.contains(&*named.label())
+                && !definitions.contains(&*format!("{}:{}", named.file, named.line))
+            {
+                labels.push(named.label());
+            }
+        }
+        labels.sort();
+        Ok(labels)
+    }
+
+    /// Those of the symbols, and for a constructor that of its own class.
+    pub(crate) fn names_to_tally(&self, ids: &[i64]) -> Result<BTreeSet<String>> {
+        let mut ids = ids.to_vec();
+        for id in ids.clone() {
+            let known = [("id", id.into()), ("kind", "constructor".into())];
+            self.snapshot()
+                .scan("symbol", &known, ["parent"], |[it]| ids.extend(it.as_number()))?;
+        }
+        self.names_of(&ids)
+    }
+
+    pub(super) fn names_of(&self, ids: &[i64]) -> Result<BTreeSet<String>> {
         let mut names = BTreeSet::new();
         for &id in ids {
             self.snapshot().scan("symbol", &[("id", id.into())], ["name"], |[name]| {
@@ -190,6 +230,20 @@ impl Analysis {
         }
         self.names_of(&classes)
     }
+}
+
+/// The first lines of each name. `lines` has each with its name.
+fn first_of_each<'a>(lines: impl Iterator<Item = (&'a str, String)>) -> Vec<String> {
+    let mut counts = FxHashMap::<&str, usize>::default();
+    let mut listed = Vec::new();
+    for (name, line) in lines {
+        let count = counts.entry(name).or_default();
+        *count += 1;
+        if *count <= MAX_LISTED && counts.len() <= MAX_NAMES {
+            listed.push(line);
+        }
+    }
+    listed
 }
 
 /// Such an answer needs no note that points to itself.

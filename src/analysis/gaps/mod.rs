@@ -5,6 +5,7 @@ mod frameworks;
 mod memo;
 mod mentions;
 mod tally;
+mod verdict;
 
 use std::collections::BTreeSet;
 
@@ -12,6 +13,7 @@ pub use doubt::{Caveats, Doubt};
 pub use memo::DoubtMemo;
 pub use mentions::GapMention;
 pub use tally::{Role, Tally};
+pub use verdict::{Listed, without_callers};
 
 use super::Analysis;
 use crate::error::Result;

@@ -13,7 +13,7 @@ pub use changed::{Broken, Changed};
 pub use namesakes::{DoubtfulCall, Namesakes};
 
 use super::excerpts::Excerpts;
-use super::gaps::Tally;
+use super::gaps::{Listed, Tally, without_callers};
 use super::selection::side_by_side;
 use super::{Analysis, Report, Tests, table};
 use crate::error::Result;
@@ -39,6 +39,8 @@ pub struct Impact<'a> {
     /// By the name of each changed symbol.
     pub namesakes: BTreeMap<String, Namesakes>,
     pub tests: Tests<'a>,
+    /// For named symbols, the lines that say whether their uses are all known.
+    pub verdict: Vec<String>,
     /// One for each name that was asked about.
     pub tallies: Vec<Tally>,
     /// Without a tally to say so, the sources that could not be searched.
@@ -103,12 +105,14 @@ impl Analysis {
         impact.affected =
             self.affected(&impact.subjects, depth, symbol.is_some(), &mut excerpts)?;
 
-        let standing = names(impact.changed.iter().filter(|changed| changed.site.line.is_some()));
+        let classes = self.classes_made_by(&impact.subjects)?;
+        let mut standing = names(impact.changed.iter().filter(|it| it.site.line.is_some()));
+        standing.extend(classes.iter().cloned());
         self.add_namesakes(&mut impact, &standing)?;
 
         // What has been removed may still be used from a gap.
         let mut sought = names(&impact.changed);
-        sought.extend(self.classes_made_by(&impact.subjects)?);
+        sought.extend(classes);
         let in_gaps = self.mentions_of(&sought)?;
         for mention in &in_gaps {
             let site = Site::on_line(&mention.file, mention.line, &mention.text);
@@ -116,7 +120,11 @@ impl Analysis {
         }
 
         if symbol.is_some() {
-            for name in &standing {
+            let open_calls = self.open_calls(&impact.subjects)?;
+            let listed = Listed::CallsAndUses;
+            impact.verdict.extend(without_callers(&impact.unused()));
+            impact.verdict.extend(self.verdict(&impact.subjects, listed, &open_calls, &in_gaps)?);
+            for name in &self.names_to_tally(&impact.subjects)? {
                 let mut tally = self.tally(name, &impact.subjects, &in_gaps)?;
                 self.add_mentions(&mut impact, name, &mut tally)?;
                 impact.tallies.push(tally);
@@ -152,6 +160,14 @@ struct Row<'a> {
 }
 
 impl Impact<'_> {
+    /// The labels of the changed symbols that nothing uses, if some others are used.
+    fn unused(&self) -> Vec<String> {
+        let used = BTreeSet::from_iter(self.affected.iter().filter_map(|it| it.route.last()));
+        let labels =
+            self.changed.iter().map(|it| format!("{}:{}", it.site.file, it.site.qualified));
+        labels.filter(|label| !used.is_empty() && !used.contains(label)).collect()
+    }
+
     /// All but the tests, by topic.
     fn rows(&self) -> Vec<Row<'_>> {
         let row = |topic, site, detail| Row { topic, site, detail, depth: 0, route: &[] };

@@ -42,7 +42,7 @@ impl Resolver<'_> {
             return;
         }
         for constructor in self.constructors(own).iter() {
-            // A language with overloads does not inherit constructors.
+            // In a language with overloads, `constructors.rs` says which of a base's run.
             if constructor.layer == own || !self.rules.overloads {
                 edges.constructs.extend(self.pair(def, constructor.def));
             }

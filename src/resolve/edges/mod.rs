@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod callees;
+mod constructors;
 mod details;
 mod dynamic;
 mod hierarchy;
@@ -36,6 +37,7 @@ impl Program<'_> {
                 resolver.reconsider_site(position, site, &mut edges);
             }
         }
+        resolver.add_constructors_of_bases(&mut edges);
         let member_objects: FxHashSet<ExprId> = facts.member_objects().collect();
         let targets = resolver.add_mentions(&member_objects, &mut edges);
         resolver.add_details(&targets, &mut edges);

@@ -6,12 +6,14 @@ mod command;
 mod history;
 mod since;
 mod tracked;
+mod worktrees;
 
 use std::path::{Path, PathBuf};
 
 pub(super) use command::GitError;
 pub use history::{Former, changed, former};
 pub(super) use tracked::{Tracked, tracked};
+pub use worktrees::{Worktree, Worktrees};
 
 use super::{Root, decode, path, real_path};
 

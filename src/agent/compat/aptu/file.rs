@@ -73,7 +73,7 @@ fn expand_wildcards(call: &Call, place: &Place, content: &mut SemanticAnalysis) 
 }
 
 /// One file's classes, methods, imports and function signatures, with their lines, and the hash
-/// that edit_replace takes.
+/// that an edit can expect.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AnalyzeFile {

@@ -13,7 +13,7 @@ use serde_json::json;
 
 pub use query::Visits;
 
-use crate::agent::{Call, Group, MAX_CHARS, Reply, Tool, tool};
+use crate::agent::{Call, Group, Reply, Tool, tool};
 use crate::error::{Error, Result};
 use crate::source::{self, Place, path};
 
@@ -80,12 +80,12 @@ impl Truncation {
     }
 
     /// Cuts a list to the size that clients take, and tells if some of the `total` are not in it.
-    fn fit<T: Serialize>(entries: &mut Vec<T>, total: usize) -> Option<Self> {
+    fn fit<T: Serialize>(call: &Call, entries: &mut Vec<T>, total: usize) -> Option<Self> {
         let asked = entries.len();
         let mut size = 0;
         entries.retain(|entry| {
-            size += json!(entry).to_string().len();
-            size <= MAX_CHARS
+            size += json!(entry).to_string().chars().count() + 1;
+            size <= call.toolbox.max_chars.room()
         });
         let listed = entries.len();
         let mend = if listed < asked { "" } else { ", or raise `max_results`" };

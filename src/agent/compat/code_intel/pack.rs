@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Globs, Truncation, below, readable, reply, resolved};
-use crate::agent::{Call, MAX_CHARS, Reply, Run};
+use crate::agent::{Call, Reply, Run};
 use crate::error::Result;
 use crate::render::pack::{Markup, Pack};
 use crate::source::{self, Place, Redaction};
@@ -23,7 +23,7 @@ pub struct RepoPack {
     include: Vec<String>,
     #[serde(default)]
     exclude: Vec<String>,
-    /// Default 80000
+    /// Default: what fits in 50000 characters
     max_bytes: Option<usize>,
 }
 
@@ -40,28 +40,55 @@ struct Packed {
 impl Run for RepoPack {
     fn run(self, call: &Call) -> Result<Reply> {
         let place = readable(call, &self.path)?;
-        let mut pack = Pack::new(self.format, self.max_bytes.unwrap_or(MAX_CHARS).min(MAX_BYTES));
-        for file in self.files(&place)? {
-            call.caller.cancel.check()?;
-            let name = place.spell(&file);
-            if let Some(text) = showable_text(call, &place, &file)
-                && pack.add(&name, &text)
-            {
-                call.shows(&name);
+        let files = self.files(&place)?;
+        let limit = call.toolbox.max_chars;
+        let mut max_bytes = self.max_bytes.unwrap_or(limit.room()).min(MAX_BYTES);
+        loop {
+            let (packed, names) = self.pack(call, &place, &files, max_bytes)?;
+            let reply = reply(packed);
+            if self.max_bytes.is_some() || limit.holds(&reply.text) || names.is_empty() {
+                for name in &names {
+                    call.shows(name);
+                }
+                return Ok(Reply { has_own_limit: self.max_bytes.is_some(), ..reply });
             }
+            // The escapes of JSON have made it too long.
+            max_bytes = max_bytes / 4 * 3;
         }
-        let content = pack.document(&place.shown());
-        Ok(reply(Packed {
-            path: resolved(&place),
-            format: self.format,
-            size_bytes: content.len(),
-            truncation: pack.note().map(Truncation::new),
-            content,
-        }))
     }
 }
 
 impl RepoPack {
+    /// Also gives the names of the files that fit.
+    fn pack(
+        &self,
+        call: &Call,
+        place: &Place,
+        files: &[String],
+        max_bytes: usize,
+    ) -> Result<(Packed, Vec<String>)> {
+        let mut pack = Pack::new(self.format, max_bytes);
+        let mut names = Vec::new();
+        for file in files {
+            call.caller.cancel.check()?;
+            let name = place.spell(file);
+            if let Some(text) = showable_text(call, place, file)
+                && pack.add(&name, &text)
+            {
+                names.push(name);
+            }
+        }
+        let content = pack.document(&place.shown());
+        let packed = Packed {
+            path: resolved(place),
+            format: self.format,
+            size_bytes: content.len(),
+            truncation: pack.note().map(Truncation::new),
+            content,
+        };
+        Ok((packed, names))
+    }
+
     fn files(&self, place: &Place) -> Result<Vec<String>> {
         let included = Globs::new(&self.include)?;
         let excluded = Globs::new(&self.exclude)?;

@@ -104,7 +104,7 @@ impl FindDefinitions {
         let total = found.len();
         let listed = found.into_iter().take(limit(self.max_results));
         let mut definitions: Vec<_> = listed.map(|symbol| Entry::new(symbol, &place)).collect();
-        let truncation = Truncation::fit(&mut definitions, total);
+        let truncation = Truncation::fit(call, &mut definitions, total);
         for entry in &definitions {
             call.shows(&entry.file);
             call.shows_definition(&entry.name);
@@ -153,7 +153,7 @@ impl GetSymbols {
         let listed = found.into_iter().take(limit(self.max_results));
         let mut symbols: Vec<_> =
             listed.map(|symbol| Entry { signature: None, ..Entry::new(symbol, &place) }).collect();
-        let truncation = Truncation::fit(&mut symbols, total);
+        let truncation = Truncation::fit(call, &mut symbols, total);
         for entry in &symbols {
             call.shows(&entry.file);
         }
@@ -168,7 +168,7 @@ impl Run for GetSymbols {
 }
 
 /// Every line where code uses a name, whichever definition it means; not comments or strings.
-/// For the callers of one definition, use impact.
+/// It does not tell definitions of one name apart.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FindReferences {
@@ -249,7 +249,7 @@ impl FindReferences {
             content: site.text,
         });
         let mut references: Vec<_> = listed.collect();
-        let truncation = Truncation::fit(&mut references, total);
+        let truncation = Truncation::fit(call, &mut references, total);
         for reference in &references {
             call.shows(&reference.file);
             call.shows_uses(name);

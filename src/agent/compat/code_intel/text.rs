@@ -105,7 +105,7 @@ impl SearchText {
         call.omits(&place, &redactions);
         let mut matches: Vec<_> =
             hits.into_iter().map(|hit| Match::new(hit, &place, context > 0)).collect();
-        let truncation = Truncation::fit(&mut matches, total);
+        let truncation = Truncation::fit(call, &mut matches, total);
         for found in &matches {
             call.shows(&found.file);
         }
@@ -150,7 +150,7 @@ impl Run for SearchFiles {
         let total_files = found.len();
         let mut files: Vec<_> =
             found.iter().take(limit(self.max_results)).map(|file| place.spell(file)).collect();
-        let truncation = Truncation::fit(&mut files, total_files);
+        let truncation = Truncation::fit(call, &mut files, total_files);
         let path = resolved(&place);
         Ok(reply(Files { pattern: self.pattern, path, truncation, total_files, files }))
     }

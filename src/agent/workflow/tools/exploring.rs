@@ -11,9 +11,9 @@ use crate::agent::workflow::machine::Relevance;
 use crate::agent::workflow::requirements::INCONSISTENCY;
 use crate::agent::workflow::world::{Project, unexplored_callers};
 use crate::agent::workflow::{
-    Frame, Intent, Mapped, Phase, Quoted, Session, Slot, State, Understanding, sessions,
+    Frame, Intent, Mapped, Phase, Quoted, Session, Slot, State, Understanding,
 };
-use crate::agent::{Call, Reply, Run};
+use crate::agent::{Call, Group, Reply, Run};
 use crate::error::{Error, Result};
 
 /// Start the workflow for a request. From then on nothing is written, and no command runs, until the
@@ -33,7 +33,7 @@ impl Run for Start {
                 "`query` is empty\nhelp: give the user's request, word for word".to_owned(),
             ));
         }
-        let session = sessions(call.toolbox.project.root())?.start(self.intent, self.query)?;
+        let session = call.sessions()?.start(self.intent, self.query)?;
         let State { id, intent, phase, query, .. } = &session.state;
         let prompt = format!(
             "From the request below, extract a JSON object with target_feature (the feature \
@@ -57,9 +57,13 @@ impl Run for Start {
             },
         });
         if *phase == Phase::Exploration {
-            answer["exploration_hint"] = "explore gives definitions and callers in one call; so \
-                do find_definitions and find_references in two."
-                .into();
+            let hint = if call.toolbox.offers(Group::Graph) {
+                "explore gives definitions and callers in one call; so do find_definitions and \
+                 find_references in two."
+            } else {
+                "find_definitions gives definitions, and find_references their uses."
+            };
+            answer["exploration_hint"] = hint.into();
             answer["next_call"] = session.next_call().into();
         }
         Ok(Reply::json(answer))
@@ -148,7 +152,7 @@ pub struct Status {}
 
 impl Run for Status {
     fn run(self, call: &Call) -> Result<Reply> {
-        let Some(session @ Session { state, calls }) = &call.current_session()? else {
+        let Some(session @ Session { state, calls, .. }) = &call.current_session()? else {
             return Ok(no_session());
         };
         let mut exploration = json!(state.understanding);

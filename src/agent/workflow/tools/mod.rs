@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::gate::verdict_on_file;
 use super::guidance::START;
 use super::world::unexplored_callers;
-use super::{Refusal, Session, sessions};
+use super::{Refusal, Session};
 use crate::agent::{Call, Group, Reply, Run, Tool, tool};
 use crate::error::Result;
 
@@ -37,7 +37,7 @@ fn advance<T>(
     answer: impl FnOnce(&Session, T) -> Result<Value>,
 ) -> Result<Reply> {
     let Some(Session { state, .. }) = call.current_session()? else { return Ok(no_session()) };
-    let (session, outcome) = sessions(call.toolbox.project.root())?.change(&state.id, step)?;
+    let (session, outcome) = call.sessions()?.change(&state.id, step)?;
     let mut reply = json!({
         "success": outcome.is_ok(),
         "next_phase": session.state.phase,

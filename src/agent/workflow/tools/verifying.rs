@@ -108,7 +108,7 @@ fn rejection(verdict: &Relevance, feature: &str) -> Value {
         "guidance": {
             "reason": reason,
             "next_actions": [
-                "search for other symbols with explore",
+                "search for other symbols with find_definitions",
                 "check this one's uses with find_references",
                 "find code that proves the link",
             ],

@@ -1,0 +1,242 @@
+//! Whether a list of the callers of some symbols is complete, and if not, just what is open.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use super::GapMention;
+use crate::analysis::Analysis;
+use crate::error::Result;
+use crate::index::MODULE_NAME;
+use crate::lang::Language;
+
+/// How many places a reason names.
+const MAX_PLACES: usize = 5;
+
+/// A file, and a line in it.
+type Place = (String, u32);
+
+/// A call that has the name of a subject, and whose target is not known.
+pub struct OpenCall {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    pub text: String,
+}
+
+/// What an answer lists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listed {
+    Calls,
+    CallsAndUses,
+}
+
+/// All the subjects that have one name.
+#[derive(Default)]
+struct Subject {
+    /// Its own, and for a constructor those of the classes that it makes.
+    spellings: BTreeSet<String>,
+    functions: Vec<i64>,
+    parents: FxHashSet<i64>,
+    files: BTreeSet<String>,
+}
+
+impl Subject {
+    /// Whether code in `file` could name it, by their languages.
+    fn is_visible_from(&self, file: &str) -> bool {
+        let family = |file: &str| Language::of(file).map(|language| language.family);
+        let there = family(file);
+        there.is_none()
+            || self.files.iter().any(|own| family(own).is_none_or(|it| Some(it) == there))
+    }
+}
+
+/// A row of `lookup` for a member.
+struct Lookup {
+    place: Place,
+    holder: Option<i64>,
+    pattern: String,
+}
+
+impl Lookup {
+    /// A name that is wholly computed could be any, so it counts only for the class that it is
+    /// known to look in.
+    fn may_find(&self, name: &str, subject: &Subject) -> bool {
+        let parts = Vec::from_iter(self.pattern.split('*'));
+        if parts.iter().all(|part| part.is_empty()) {
+            return self.holder.is_some_and(|holder| subject.parents.contains(&holder));
+        }
+        parts.len() > 1
+            && name.starts_with(parts[0])
+            && name.ends_with(parts[parts.len() - 1])
+            && parts.iter().all(|part| name.contains(part))
+            && subject.is_visible_from(&self.place.0)
+    }
+}
+
+impl Analysis {
+    /// In the order of names, files and lines.
+    pub(crate) fn open_calls(&self, subjects: &[i64]) -> Result<Vec<OpenCall>> {
+        let flowing = self.guesses_leading_to(subjects)?;
+        let mut names = self.names_of(subjects)?;
+        names.extend(self.classes_made_by(subjects)?);
+        let mut calls = Vec::new();
+        for name in names {
+            let mut lines = BTreeMap::new();
+            let columns = ["site", "certainty", "file", "line", "text"];
+            self.snapshot().scan(
+                "call_site",
+                &[("name", name.as_str().into())],
+                columns,
+                |row| {
+                    let [site, certainty, file, line, text] = row;
+                    if matches!(certainty.text(), "guess" | "unresolved")
+                        && !flowing.contains_key(&site.number())
+                    {
+                        let place = (file.text().to_owned(), line.number() as u32);
+                        lines.insert(place, text.text().to_owned());
+                    }
+                },
+            )?;
+            let call = |((file, line), text)| OpenCall { name: name.clone(), file, line, text };
+            calls.extend(lines.into_iter().map(call));
+        }
+        Ok(calls)
+    }
+
+    /// A line for each name that is uncertain, and one for all that are complete.
+    pub(crate) fn verdict(
+        &self,
+        subjects: &[i64],
+        listed: Listed,
+        open_calls: &[OpenCall],
+        in_gaps: &[GapMention],
+    ) -> Result<Vec<String>> {
+        let by_name = self.subjects_by_name(subjects)?;
+        if by_name.is_empty() {
+            return Ok(Vec::new());
+        }
+        let lookups = self.member_lookups()?;
+        let mut lines = Vec::new();
+        let mut complete = Vec::new();
+        for (name, subject) in &by_name {
+            let calls = open_calls.iter().filter(|call| subject.spellings.contains(&call.name));
+            let unread = in_gaps.iter().filter(|it| subject.spellings.contains(&it.name));
+            let computed = lookups.iter().filter(|lookup| lookup.may_find(name, subject));
+            let passed = match listed {
+                Listed::Calls => self.places_that_pass_on(&subject.functions)?,
+                Listed::CallsAndUses => BTreeSet::new(),
+            };
+            let reasons = [
+                reason("a call with an unknown target", calls.map(|it| (it.file.clone(), it.line))),
+                reason("code that is not understood", unread.map(|it| (it.file.clone(), it.line))),
+                reason("a use that is not resolved", self.open_uses(name, subject)?),
+                reason("a computed name that fits", computed.map(|it| it.place.clone())),
+                reason("passed on as a value", passed),
+            ];
+            let reasons = Vec::from_iter(reasons.into_iter().flatten());
+            if reasons.is_empty() {
+                complete.push(name.as_str());
+            } else {
+                lines.push(format!("uncertain for {name}, only in: {}", reasons.join("; ")));
+            }
+        }
+        if let Some(paths) = self.hidden_sources()? {
+            lines.push(format!("uncertain for any name in what cannot be searched: {paths}"));
+        } else if !complete.is_empty() {
+            lines.push(format!(
+                "complete for {}: each call and use of the name is resolved, so grep would add none",
+                complete.join(", ")
+            ));
+        }
+        Ok(lines)
+    }
+
+    fn subjects_by_name(&self, ids: &[i64]) -> Result<BTreeMap<String, Subject>> {
+        let mut by_name = BTreeMap::<String, Subject>::new();
+        for &id in ids {
+            let classes = self.classes_made_by(&[id])?;
+            let columns = ["name", "kind", "file", "parent"];
+            self.snapshot().scan("symbol", &[("id", id.into())], columns, |row| {
+                let [name, kind, file, parent] = row;
+                let subject = by_name.entry(name.text().to_owned()).or_default();
+                subject.spellings.insert(name.text().to_owned());
+                subject.spellings.extend(classes.iter().cloned());
+                subject.files.insert(file.text().to_owned());
+                subject.parents.extend(parent.as_number());
+                if matches!(kind.text(), "function" | "method") {
+                    subject.functions.push(id);
+                }
+            })?;
+        }
+        by_name.remove(MODULE_NAME);
+        Ok(by_name)
+    }
+
+    fn member_lookups(&self) -> Result<Vec<Lookup>> {
+        let mut lookups = Vec::new();
+        let columns = ["file", "line", "holder", "pattern"];
+        self.snapshot().scan("lookup", &[("kind", "member".into())], columns, |row| {
+            let [file, line, holder, pattern] = row;
+            lookups.push(Lookup {
+                place: (file.text().to_owned(), line.number() as u32),
+                holder: holder.as_number(),
+                pattern: pattern.text().to_owned(),
+            });
+        })?;
+        Ok(lookups)
+    }
+
+    /// Where the name is read or written, and it is not known what it means there.
+    fn open_uses(&self, name: &str, subject: &Subject) -> Result<BTreeSet<Place>> {
+        let mut places = BTreeSet::new();
+        let known = [("name", name.into()), ("certainty", "unresolved".into())];
+        self.snapshot().scan("reference", &known, ["file", "line"], |[file, line]| {
+            if subject.is_visible_from(file.text()) {
+                places.insert((file.text().to_owned(), line.number() as u32));
+            }
+        })?;
+        Ok(places)
+    }
+
+    /// Where functions are named and not called, so that a library may call them later.
+    fn places_that_pass_on(&self, functions: &[i64]) -> Result<BTreeSet<Place>> {
+        let mut places = BTreeSet::new();
+        for &id in functions {
+            let known = [("target", id.into()), ("kind", "read".into())];
+            let columns = ["file", "line", "timing"];
+            self.snapshot().scan("reference", &known, columns, |[file, line, timing]| {
+                if timing.text() != "alias" {
+                    places.insert((file.text().to_owned(), line.number() as u32));
+                }
+            })?;
+        }
+        // To read a property is to call it.
+        for &id in functions {
+            if places.is_empty() {
+                break;
+            }
+            let known = [("callee", id.into())];
+            self.snapshot().scan("call", &known, ["file", "line"], |[file, line]| {
+                places.remove(&(file.text().to_owned(), line.number() as u32));
+            })?;
+        }
+        Ok(places)
+    }
+}
+
+/// The places, and `what` is open there. There is none without places.
+fn reason(what: &str, places: impl IntoIterator<Item = Place>) -> Option<String> {
+    let places = BTreeSet::from_iter(places);
+    let first = places.iter().take(MAX_PLACES).map(|(file, line)| format!("{file}:{line}"));
+    let mut text = Vec::from_iter(first).join(", ");
+    if places.len() > MAX_PLACES {
+        text += &format!(" and {} more", places.len() - MAX_PLACES);
+    }
+    (!places.is_empty()).then(|| format!("{text} ({what})"))
+}
+
+/// Where several symbols are asked about, silence on one would leave the reader to wonder.
+pub fn without_callers(labels: &[String]) -> Option<String> {
+    (!labels.is_empty()).then(|| format!("nothing resolved leads to: {}", labels.join(", ")))
+}

@@ -1,0 +1,62 @@
+//! The constructors of a base that run for a class which does not name them, in the languages with
+//! overloads. In the others, a class inherits its constructor as it does any method.
+
+use rustc_hash::FxHashSet;
+
+use crate::extract::facts::Kind;
+use crate::resolve::db::DefRef;
+use crate::resolve::output::{Edges, SymbolRef};
+use crate::resolve::resolver::Resolver;
+
+/// Each caller in a file, with a symbol that it calls.
+type Calls = FxHashSet<(SymbolRef, SymbolRef)>;
+
+impl Resolver<'_> {
+    /// It reads the file's calls from `edges`.
+    pub fn add_constructors_of_bases(&mut self, edges: &mut Edges) {
+        // A class of Kotlin always names the constructor of its base.
+        if !self.rules.overloads || self.rules.is_kotlin() {
+            return;
+        }
+        let calls = edges.callees.iter().filter_map(|it| Some((it.origin.symbol, it.symbol?)));
+        let calls = Calls::from_iter(calls);
+        let file = self.file;
+        for (id, def) in self.program[file].facts.each_def() {
+            if def.kind == Kind::Class {
+                self.add_unnamed_constructors(file.at(id), &calls, edges);
+            }
+        }
+    }
+
+    fn add_unnamed_constructors(&mut self, class: DefRef, calls: &Calls, edges: &mut Edges) {
+        let own = self.self_type(class).instance();
+        let bases = self.bases(class);
+        if bases.is_empty() || own.class_def() != Some(class) {
+            return;
+        }
+        let Some(symbol) = self.symbol(class) else { return };
+        let found = self.constructors(own);
+        let declared = found.iter().filter(|it| it.layer == own);
+        let declared = Vec::from_iter(declared.filter_map(|it| self.symbol(it.def)));
+        // Swift inherits them all, and so does C++ with a `using`.
+        let inherits_all = declared.is_empty() && (self.rules.is_swift() || self.rules.is_cpp());
+        for base in bases {
+            let Some(parent) = base.class_def().and_then(|def| self.symbol(def)) else { continue };
+            let names_one = |caller| calls.contains(&(caller, parent));
+            // The calls of a constructor in another file are not known here.
+            let names_none = |&it: &SymbolRef| {
+                it.file == symbol.file && !names_one(it) && !calls.contains(&(it, symbol))
+            };
+            // A primary constructor's call belongs to its class.
+            if names_one(symbol) || !(declared.is_empty() || declared.iter().any(names_none)) {
+                continue;
+            }
+            for &constructor in self.constructors(base).iter() {
+                if inherits_all || self.takes(constructor, &[]) {
+                    let pair = self.pair(class, constructor.def);
+                    edges.constructs.extend(pair);
+                }
+            }
+        }
+    }
+}
