@@ -150,7 +150,7 @@ impl Index {
             !self.root.path().join(path).exists()
                 && detector.is_relevant(path::file_name(path))
                 && !exclusions.has(path, false)
-                && !self.root.is_credential(path)
+                && !self.root.holds_credentials(path)
         };
         let is_wanted = |path: &str| is_listed(path) || is_gone(path);
         let former = git::former(&self.root, since, &is_wanted, &lang::is_code)?;

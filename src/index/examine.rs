@@ -50,7 +50,7 @@ impl Examined {
         if path.is_dir() {
             return Self::without_code(folder(&path, entry));
         }
-        if root.is_credential(&entry.path) {
+        if root.holds_credentials(&entry.path) {
             return Self::without_code(Content::Inert);
         }
         let kind = detector.kind(&entry.path, || source::read_start(&path).ok());

@@ -21,7 +21,7 @@ pub use data::{digest, has_own_queries};
 pub use detect::{Detector, FileKind, is_minified};
 pub use library::Effects;
 pub use rules::{Embedded, Exports, Linkage, Prepared, Rules, Statement, Steps};
-pub use runtime::{Runtime, fits};
+pub use runtime::{Runtime, fits, is_listed};
 
 use crate::error::{Error, Result};
 use crate::source::path;

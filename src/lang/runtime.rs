@@ -70,6 +70,11 @@ pub fn fits(pattern: &str, name: &str) -> bool {
     })
 }
 
+/// Whether a name fits one of some patterns, which have spaces between them.
+pub fn is_listed(patterns: &str, name: &str) -> bool {
+    patterns.split_ascii_whitespace().any(|pattern| fits(pattern, name))
+}
+
 #[cfg(test)]
 mod tests {
     use super::fits;

@@ -7,8 +7,8 @@ use super::code::{File, Imported, SymbolId};
 use super::graph::Node;
 use super::paths::{ends_with, known_tail};
 use crate::error::Result;
-use crate::lang::{Family, Language, fits};
-use crate::source::path;
+use crate::lang::{Family, Language, fits, is_listed};
+use crate::source::path::{self, without_extension};
 use crate::store::{Blocks, Cell};
 
 /// Files that are for people, or for tools that run no test.
@@ -19,10 +19,6 @@ const PROSE_FOLDERS: &str = "docs doc .codalog .vscode .idea ISSUE_TEMPLATE";
 pub const FIXTURE_FOLDERS: &str =
     "fixtures fixture __fixtures__ testdata test_data test-data resources templates";
 const TEST_DATA_FOLDERS: &str = "*fixture* test*";
-
-pub fn is_listed(patterns: &str, name: &str) -> bool {
-    patterns.split_ascii_whitespace().any(|pattern| fits(pattern, name))
-}
 
 pub fn is_in(folders: &str, file: &str) -> bool {
     path::folder(file).split('/').any(|folder| is_listed(folders, folder))
@@ -255,10 +251,6 @@ impl<'r> Tracer<'r> {
             && (is_in(FIXTURE_FOLDERS, &format!("{folder}/"))
                 || !code.files_under(folder).any(|file| is_code(&code[file])))
     }
-}
-
-fn without_extension(file: &str) -> &str {
-    file.rsplit_once('.').filter(|(_, ending)| !ending.contains('/')).map_or(file, |(bare, _)| bare)
 }
 
 fn last_two_parts(file: &str) -> &str {

@@ -1,8 +1,8 @@
 //! The files on which all code in a folder depends, though none of it names them.
 
 use super::Reach;
-use super::assets::{FIXTURE_FOLDERS, Trace, is_in, is_listed};
-use crate::lang::{Family, Language};
+use super::assets::{FIXTURE_FOLDERS, Trace, is_in};
+use crate::lang::{Family, Language, is_listed};
 use crate::source::path;
 
 /// Manifests, lock files and the settings of runners and compilers, with the code that obeys them.

@@ -8,12 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Code, File, SymbolId};
 use super::disk::Disk;
-use super::paths::{Paths, module_path};
+use super::paths::Paths;
 use super::words;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::lang::{Family, fits};
-use crate::source::path;
+use crate::source::path::{self, module_path};
 
 /// A larger file is a dump or a lock file, and wires nothing together.
 const MAX_CONFIG_BYTES: usize = 200_000;

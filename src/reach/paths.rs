@@ -6,25 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Code, FileId};
 use crate::lang::{Family, Language};
-use crate::source::{Checkouts, path};
-
-/// A file with such a stem stands for its folder.
-const INDEX_STEMS: [&str; 2] = ["__init__", "index"];
+use crate::source::Checkouts;
+use crate::source::path::{self, module_path};
 
 pub struct Paths<'c> {
     code: &'c Code,
     checkouts: &'c Checkouts,
     /// By the last name of the module.
     modules: FxHashMap<&'c str, Vec<FileId>>,
-}
-
-/// A path without its extension, or the folder that it stands for.
-pub fn module_path(file: &str) -> &str {
-    if INDEX_STEMS.contains(&path::stem(file)) {
-        path::folder(file)
-    } else {
-        file.rsplit_once('.').map_or(file, |(bare, _)| bare)
-    }
 }
 
 impl<'c> Paths<'c> {

@@ -16,7 +16,8 @@ pub fn target(root: &Root, link: &str) -> Option<String> {
         return None;
     }
     let target = root.relative(&real);
-    let is_private = root.is_credential(&target) || target.split('/').any(|name| name == ".git");
+    let is_private =
+        root.holds_credentials(&target) || target.split('/').any(|name| name == ".git");
     (!is_private).then_some(target)
 }
 
@@ -40,7 +41,7 @@ pub fn add_copies(root: &Root, files: &mut Vec<Listed>, now: SystemTime) {
         };
         room = left;
         // Under the link's name, nothing would tell that a file holds credentials.
-        for file in inside.iter().filter(|file| !root.is_credential(&file.path)) {
+        for file in inside.iter().filter(|file| !root.holds_credentials(&file.path)) {
             let copy = path::child(&link.path, &file.path[prefix.len()..]);
             let stamp = Stamp::of(&root.path().join(&copy), now);
             copies.push(Listed { target: target(root, &copy), path: copy, stamp });

@@ -127,8 +127,8 @@ impl Root {
         file
     }
 
-    /// As [`is_credential`], which takes some names for credentials only at the top of a repository.
-    pub(crate) fn is_credential(&self, file: &str) -> bool {
+    /// Whether [`is_credential`] holds of a file's path from the root, or from the top of its own repository.
+    pub(crate) fn holds_credentials(&self, file: &str) -> bool {
         let folder = path::folder(file);
         let is_listed = || self.listed().is_ok_and(|all| all.iter().any(|it| it.folder == folder));
         is_credential(file)

@@ -49,6 +49,21 @@ pub fn extension(path: &str) -> &str {
     split_last(file_name(path), b'.').map_or("", |(_, ext)| ext)
 }
 
+/// `path` without the extension of its file name. A dot in a folder's name starts none.
+pub fn without_extension(path: &str) -> &str {
+    path.strip_suffix(extension(path)).and_then(|rest| rest.strip_suffix('.')).unwrap_or(path)
+}
+
+/// Whether a source file stands for its folder.
+pub fn is_index(path: &str) -> bool {
+    matches!(stem(path), "__init__" | "index")
+}
+
+/// A source file's path without its extension, or the folder that it stands for.
+pub fn module_path(path: &str) -> &str {
+    if is_index(path) { folder(path) } else { without_extension(path) }
+}
+
 /// The folders that hold `path`, innermost first and the root last. The root does not hold what lies
 /// outside it, so the manifests there say nothing about that.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {

@@ -44,7 +44,8 @@ impl Screen {
         let has_bom = encoding_rs::Encoding::for_bom(bytes).is_some();
         let bytes = if has_bom { Cow::Owned(decode(bytes).into_bytes()) } else { bytes.into() };
         let target = home.relative(&real);
-        let is_named = home.is_credential(file) || (target != file && home.is_credential(&target));
+        let is_named =
+            home.holds_credentials(file) || (target != file && home.holds_credentials(&target));
         // These extensions are for both halves of a key pair.
         let is_public =
             || ["pem", "key"].contains(&path::extension(&target)) && keys::is_public_file(&bytes);

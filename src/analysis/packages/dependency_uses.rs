@@ -9,11 +9,11 @@ use super::Packages;
 use super::imports::{LibraryImport, typings_of};
 use super::known::Known;
 use super::libraries::{Libraries, Library, key};
-use super::texts::{is_listed, tokens};
+use super::texts::tokens;
 use crate::error::Result;
-use crate::lang::fits;
 use crate::lang::modules::packages::{Ecosystem, Scope};
 use crate::lang::modules::split_specifier;
+use crate::lang::{fits, is_listed};
 use crate::source::path;
 
 /// No string longer than this is a name, a URL or a command line.

@@ -9,12 +9,13 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::Places;
-use super::texts::{is_listed, tokens};
+use super::texts::tokens;
 use super::{Packages, Source};
 use crate::error::Result;
+use crate::lang::is_listed;
 use crate::lang::modules::packages::Ecosystem;
 use crate::source::config::PackageKind;
-use crate::source::path;
+use crate::source::path::{self, module_path, without_extension};
 
 /// These name sources to check, to format or to compile them, and run none.
 const CHECKERS: &str = "tsconfig* jsconfig* *eslint* *prettier* *stylelint* biome.* tailwind.* *lintstaged* \
@@ -23,8 +24,6 @@ const CHECKERS: &str = "tsconfig* jsconfig* *eslint* *prettier* *stylelint* biom
 /// The same goes for the patterns in these, though a path in them may be run.
 const SCANNERS: &str = "package.json *.toml *.cfg *.yml *.yaml jest.* vitest.* nodemon.* turbo.json nx.json \
     project.json *.sh *akefile *Dockerfile*";
-/// A file with such a stem stands for its folder.
-const INDEX_STEMS: [&str; 2] = ["__init__", "index"];
 
 /// The end of a pattern, as in `.ts`, `.*`, `.{js,ts}`, `{.js,.ts}` or `.@(js|ts)`.
 static EXTENSIONS: LazyLock<Regex> = LazyLock::new(|| {
@@ -112,19 +111,6 @@ fn telling_strings<'p>(
     Ok(strings)
 }
 
-/// A path without its extension, or the folder that it stands for.
-fn module_path(file: &str) -> &str {
-    if INDEX_STEMS.contains(&path::stem(file)) {
-        path::folder(file)
-    } else {
-        without_extension(file)
-    }
-}
-
-fn without_extension(file: &str) -> &str {
-    file.strip_suffix(path::extension(file)).and_then(|it| it.strip_suffix('.')).unwrap_or(file)
-}
-
 /// A path without its first parts that are relative, an alias, or the folder that it is built to.
 fn tail(written: &str) -> &str {
     let is_unknown = |part: &str| matches!(part, "" | "." | ".." | "@" | "dist" | "build" | "out");
@@ -149,7 +135,7 @@ impl<'p> Candidates<'p> {
         };
         for &source in all.iter().filter(is_loaded_by_path) {
             by_name.entry(path::stem(&source.path)).or_default().push(source);
-            if INDEX_STEMS.contains(&path::stem(&source.path)) {
+            if path::is_index(&source.path) {
                 by_name
                     .entry(path::file_name(path::folder(&source.path)))
                     .or_default()

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Packages;
 use crate::error::Result;
-use crate::lang::fits;
+use crate::lang::is_listed;
 use crate::source::{is_credential, path};
 
 /// A larger file is data or a bundle, and wires nothing together.
@@ -34,10 +34,6 @@ const DECLARATIONS: &str = "name description keywords dependencies devDependenci
 pub struct Text {
     pub file: String,
     pub content: String,
-}
-
-pub fn is_listed(patterns: &str, name: &str) -> bool {
-    patterns.split_whitespace().any(|pattern| fits(pattern, name))
 }
 
 /// What may be the name of a library or a path, in any syntax. Lines of comment have none.

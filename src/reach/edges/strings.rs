@@ -9,9 +9,8 @@ use crate::extract::facts::Kind;
 use crate::lang::{Family, fits};
 use crate::reach::code::{File, FileId, NameId, SymbolId};
 use crate::reach::graph::{How, Hub};
-use crate::reach::paths::module_path;
 use crate::reach::{outside, words};
-use crate::source::path;
+use crate::source::path::{self, module_path};
 use crate::store::Blocks;
 
 /// A longer string is no path, and no command line that has one.

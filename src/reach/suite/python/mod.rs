@@ -14,8 +14,8 @@ use crate::error::Result;
 use crate::extract::facts::Kind;
 use crate::lang::Family;
 use crate::reach::code::{Code, FileId, Imported, SymbolId};
-use crate::reach::paths::{Paths, module_path};
-use crate::source::path;
+use crate::reach::paths::Paths;
+use crate::source::path::{self, module_path};
 use config::Settings;
 
 /// A project in such a folder, outside the `testpaths` around it, is no part of the suite.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::{Collected, Collector};
 use crate::lang::Family;
-use crate::reach::paths::module_path;
 use crate::reach::suite::{
     Launcher, Runner, TestCase, TestFile, as_argument, relative, split_command,
 };
-use crate::source::{Root, path};
+use crate::source::Root;
+use crate::source::path::{self, module_path};
 
 impl Collector<'_> {
     /// `is_default` says that pytest finds all of the files without being given their names.
