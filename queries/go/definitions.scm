@@ -4,9 +4,9 @@
 ((package_clause (_) @name) @def.namespace (#set! hidden) (#set! outward) (#set! file_doc))
 ((source_file "comment" @name @def.key) (#match? @name "^//(go:| \\+)build ") (#set! hidden))
 
-("comment" @comment (#not-match? @comment "^//go:"))
+("comment" @comment (#not-match? @comment "^//(go:|export )"))
 ; A directive may stand between a definition and its comment.
-("comment" @decorator (#match? @decorator "^//go:(no|embed|linkname|fix)"))
+("comment" @decorator (#match? @decorator "^//(go:(no|embed|linkname|fix|wasmexport|export)|export )"))
 
 ; Functions. `void` keeps a method without a result from matching an interface's that has one.
 
@@ -36,6 +36,7 @@
  (type_case (interface_type (method_elem)) @def.interface)
  (parameter_declaration (interface_type (method_elem)) @def.interface)
  (field_declaration (interface_type (method_elem)) @def.interface)
+ (type_constraint (interface_type (method_elem)) @def.interface)
  (var_spec (interface_type (method_elem)) @def.interface)]
 
 ((field_declaration name: (_) @name @def.field type: (_) @type) @extent (#not-eq? @name "_"))

@@ -16,6 +16,7 @@ mod governing;
 mod graph;
 mod kept;
 mod liveness;
+mod loose;
 mod memo;
 mod operators;
 mod outside;

@@ -1,4 +1,4 @@
-//! The graph as Datalog sees it: three algorithms, and three relations that are computed when named.
+//! The graph as Datalog sees it: three algorithms, and four relations that are computed when named.
 
 use std::collections::BTreeMap;
 
@@ -55,11 +55,13 @@ pub enum ComputedRelation {
     Test,
     Tested,
     OutsideUse,
+    LooseMention,
 }
 
 impl ComputedRelation {
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Test, Self::Tested, Self::OutsideUse].into_iter().find(|it| it.name() == name)
+        let all = [Self::Test, Self::Tested, Self::OutsideUse, Self::LooseMention];
+        all.into_iter().find(|it| it.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -67,6 +69,7 @@ impl ComputedRelation {
             Self::Test => "test",
             Self::Tested => "tested",
             Self::OutsideUse => "outside_use",
+            Self::LooseMention => "loose_mention",
         }
     }
 
@@ -108,6 +111,7 @@ impl LazyReach {
             ComputedRelation::Test => Ok(reach.test_rows().distinct()),
             ComputedRelation::Tested => reach.tested_rows(cancel),
             ComputedRelation::OutsideUse => reach.outside_use_rows(cancel).map(Derived::distinct),
+            ComputedRelation::LooseMention => reach.loose_mention_rows(&self.snapshot, cancel),
         }
     }
 }
@@ -276,6 +280,14 @@ impl Reach {
         let mut rows = ComputedRelation::Tested.no_rows();
         for symbol in self.code.symbol_ids().filter(|&it| liveness.is_tested(Node::named(it))) {
             rows.push([self.code[symbol].id.into()]);
+        }
+        Ok(rows)
+    }
+
+    fn loose_mention_rows(&self, snapshot: &Snapshot, cancel: &Cancel) -> Result<Derived> {
+        let mut rows = ComputedRelation::LooseMention.no_rows();
+        for (symbol, file) in self.loose_mentions(snapshot, cancel)? {
+            rows.push([self.code[symbol].id.into(), Datum::from(file)]);
         }
         Ok(rows)
     }

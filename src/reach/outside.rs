@@ -110,7 +110,7 @@ pub fn is_component(file: &str) -> bool {
     has_extension(file, COMPONENTS)
 }
 
-fn is_template(file: &str) -> bool {
+pub fn is_template(file: &str) -> bool {
     // These are code in the index, even in a folder of templates.
     if has_extension(file, "vue svelte") {
         return false;
@@ -123,7 +123,7 @@ fn is_command_file(file: &str) -> bool {
     COMMAND_FILES.iter().any(|pattern| fits(pattern, path::file_name(file)))
 }
 
-fn is_config(file: &str) -> bool {
+pub fn is_config(file: &str) -> bool {
     let is_for_docs = file.starts_with("docs/") || path::stem(file) == "mkdocs";
     (has_extension(file, CONFIGS) && !is_for_docs)
         || is_command_file(file)

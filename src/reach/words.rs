@@ -36,6 +36,21 @@ pub fn all(text: &str) -> impl Iterator<Item = &str> {
     ranges(text).map(|range| &text[range])
 }
 
+/// Whether a name is made of several words, as `add_item` and `addItem` are.
+pub fn is_compound(name: &str) -> bool {
+    let starts_word = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+    name.trim_matches('_').contains('_') || name.as_bytes().windows(2).any(starts_word)
+}
+
+/// The words that prose would not have: compound ones, and those before `(` or `::`.
+pub fn like_code(text: &str) -> impl Iterator<Item = &str> {
+    let is_like_code = move |range: &Range<usize>| {
+        let rest = &text[range.end..];
+        rest.starts_with('(') || rest.starts_with("::") || is_compound(&text[range.clone()])
+    };
+    ranges(text).filter(is_like_code).map(|range| &text[range])
+}
+
 /// Each two words with a dot between them, in a text that has a call or an assignment.
 pub fn dotted_pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let code = if memchr::memchr2(b'(', b'=', text.as_bytes()).is_some() { text } else { "" };

@@ -74,11 +74,13 @@ impl<'i, 'p> Imports<'i, 'p> {
             columns,
             |[file, line, module, name, target]| {
                 let Some(source) = self.packages.source(file.text()) else { return };
-                if !module.text().starts_with('.') {
+                // A relative path may lead into an installed library.
+                let module = module.text().rsplit("node_modules/").next().unwrap_or_default();
+                if !module.starts_with('.') {
                     written.push(Written {
                         source,
                         line: line.number(),
-                        module: module.text().to_owned(),
+                        module: module.to_owned(),
                         member: name.text().to_owned(),
                         target: target.as_text().and_then(|file| self.packages.source(file)),
                     });

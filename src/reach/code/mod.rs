@@ -267,6 +267,14 @@ impl Code {
         self[member].parent.filter(|&parent| self[parent].is_type())
     }
 
+    /// Whether it is a constant in a Rust trait or `impl`, whose type need not be the project's.
+    pub fn is_associated_constant(&self, symbol: SymbolId) -> bool {
+        let definition = &self[symbol];
+        definition.kind == Kind::Constant
+            && self.file_of(symbol).rules.is_rust()
+            && definition.name != definition.qualified
+    }
+
     /// The members of a class that code outside the project may use, once it has an instance.
     pub fn public_members(&self, class: SymbolId) -> impl Iterator<Item = SymbolId> {
         // There a member is exported only if its class is, so that tells nothing of the others'.

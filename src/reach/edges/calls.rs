@@ -25,6 +25,9 @@ const COLUMNS: [&str; 11] = [
     "external",
 ];
 
+/// JavaScript's global object, on which a project may keep its own values.
+const GLOBAL_OBJECTS: [&str; 3] = ["window", "globalThis", "global"];
+
 /// A row of `call_site`.
 struct CallRow<'r> {
     id: i64,
@@ -193,7 +196,9 @@ impl Builder<'_> {
         let is_library_path = holder.is_some_and(|holder| {
             holder.ends_with(receiver) || file.imports.iter().any(|import| import.module == holder)
         });
-        if !is_library_path {
+        let head = receiver.split('.').next().unwrap_or(receiver);
+        let is_global = file.family() == Family::JavaScript && GLOBAL_OBJECTS.contains(&head);
+        if !is_library_path || is_global {
             self.add_unknown_member(call);
         } else if (file.runtime().extension_functions || file.family() == Family::CSharp)
             && let Some(name) = self.code.name(file, call.name)

@@ -95,6 +95,10 @@ impl Builder<'_> {
         } else {
             self.link(Node::named(member), Node::named(class), How::Part);
         }
+        // To read a trait's constant is to read that of some `impl`.
+        if code[class].kind == Kind::Interface && code.is_associated_constant(member) {
+            self.link_hub(self.used(member), Hub::Member(definition.name_id), How::Name);
+        }
         if definition.kind == Kind::Variant {
             self.link(self.used(class), self.used(member), How::Part);
         }

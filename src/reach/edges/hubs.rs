@@ -144,6 +144,7 @@ impl Builder<'_> {
                 || (file.language.name == "javascript" && definition.exported);
             if code.class_of(symbol).is_some()
                 || definition.kind == Kind::Method
+                || code.is_associated_constant(symbol)
                 || (is_offered && code.is_top_level(symbol))
             {
                 self.link_member(node, symbol, how);

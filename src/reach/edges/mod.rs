@@ -9,6 +9,7 @@ mod notes;
 mod requests;
 mod setup;
 mod strings;
+mod tags;
 mod uses;
 
 use rayon::prelude::*;
@@ -44,6 +45,7 @@ struct Tables<'a> {
     /// For each type, one that stands for all that inheritance connects it to.
     hierarchy_roots: FxHashMap<SymbolId, SymbolId>,
     overriders: FxHashMap<SymbolId, Vec<SymbolId>>,
+    tags: tags::Tags,
     url_tables: FxHashSet<FileId>,
 }
 
@@ -74,6 +76,7 @@ pub fn build(
         components: outside.components(),
         hierarchy_roots: definitions::hierarchy_roots(code),
         overriders: uses::grouped(code.pairs(project.blocks, "dispatches", ["base", "method"])?),
+        tags: tags::Tags::new(code),
         url_tables: frameworks::url_tables(code),
     };
     // A pass also leaves notes for later ones, so in another order edges would be lost unnoticed.

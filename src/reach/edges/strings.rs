@@ -119,6 +119,9 @@ impl Builder<'_> {
                 self.link_hub_from_site(site, Hub::Global(name), How::String);
             }
         }
+        if file.family() == Family::JavaScript {
+            self.add_tag(site, text);
+        }
         if code[site.source].is_test {
             self.add_string_of_test(site, text);
         }
@@ -127,6 +130,16 @@ impl Builder<'_> {
         {
             for part in text.split_ascii_whitespace() {
                 self.add_path(site, part, part.len() == text.len());
+            }
+        }
+    }
+
+    /// A component that gives its own `name` does not use itself.
+    fn add_tag(&mut self, site: Site, text: &str) {
+        let code = self.code;
+        for &component in self.tables.tags.named_by(text) {
+            if code[component].file != code[site.source].file {
+                self.link_from_site(site, self.used(component), How::String);
             }
         }
     }

@@ -1,10 +1,13 @@
 //! Extension functions: members that a type does not declare.
 
+use std::cmp::Reverse;
+
 use crate::extract::facts::{Flags, Form};
 use crate::resolve::db::{DefRef, ExprRef, Table, Word};
 use crate::resolve::lang::csharp;
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{AT_END, Candidate, Candidates, Found, Layer, NameUse, Ty, UseSite};
+use crate::source::path;
 
 impl Resolver<'_> {
     /// Whether an extension method is reached through the class that holds it, as a plain function.
@@ -40,8 +43,20 @@ impl Resolver<'_> {
             |candidate: &Candidate| program[candidate.def].flags.contains(Flags::EXTENSION);
         candidates
             .retain(|c| !is_extension(c) || self.is_unbound(*c) || self.sees_extension(c.def));
-        let distance = |c: &Candidate| (program.is_prelude(c.def.file), c.def.file != self.file);
+        let distance = |c: &Candidate| {
+            let is_prelude = program.is_prelude(c.def.file);
+            (is_prelude, c.def.file != self.file, Reverse(self.closeness(c.def)))
+        };
         candidates.sort_by_key(|c| is_extension(c).then(|| distance(c)));
+    }
+
+    /// The projects of a C# solution often each have an extension of one name, and mean their own.
+    fn closeness(&self, def: DefRef) -> usize {
+        let program = self.program;
+        if !self.rules.is_csharp() || program.is_prelude(def.file) {
+            return 0;
+        }
+        path::closeness(program.path(self.file), program.path(def.file))
     }
 
     pub fn sees_extension(&mut self, def: DefRef) -> bool {
@@ -62,7 +77,10 @@ impl Resolver<'_> {
             return false;
         };
         let first_part = |def| program.first_part(def);
-        self.types.candidates(seen).iter().any(|seen| first_part(seen.def) == first_part(named))
+        let seen = self.types.candidates(seen);
+        // A class of the same name, in a project that lies further off, hides no extension.
+        seen.iter().any(|seen| first_part(seen.def) == first_part(named))
+            || seen.iter().all(|seen| self.closeness(seen.def) < self.closeness(def))
     }
 
     /// What a library's types extend is not known. A file that imports or declares an extension of
