@@ -116,6 +116,14 @@ pub enum Client {
     Goose,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum InstructionFile {
+    #[value(name = "AGENTS.md")]
+    Agents,
+    #[value(name = "CLAUDE.md")]
+    Claude,
+}
+
 #[derive(Debug, Args)]
 pub struct Setup {
     /// [default: those whose folders the project has, or else claude]
@@ -130,6 +138,9 @@ pub struct Setup {
     /// Add /code and /outcome, and the search and workflow tools
     #[arg(long)]
     pub commands: bool,
+    /// Add a few lines on the commands to AGENTS.md or CLAUDE.md [default: those that there are]
+    #[arg(long, value_name = "FILE")]
+    pub instructions: Option<Option<InstructionFile>>,
     /// Add an example check to .codalog/queries
     #[arg(long)]
     pub check: bool,
@@ -139,8 +150,8 @@ pub struct Setup {
     /// Show the changes, and make none
     #[arg(long)]
     pub dry_run: bool,
-    /// Take out all that init adds
-    #[arg(long, conflicts_with_all = ["tools", "hook", "commands", "check"])]
+    /// Take out all that init adds, and put back what it has changed
+    #[arg(long, conflicts_with_all = ["tools", "hook", "commands", "instructions", "check"])]
     pub remove: bool,
 }
 

@@ -82,7 +82,7 @@ fn run(Cli { options, serving, command }: Cli) -> Result<Exit> {
         Command::Status => app()?.status()?,
         Command::Roots { action } => app()?.roots(action)?,
         Command::Index { rebuild } => app()?.index(rebuild)?,
-        Command::Init(setup) => setup.run(&options.root()?)?,
+        Command::Init(setup) => setup.run(&options.root()?, options.root.is_some())?,
         Command::Completions { shell } => manual::completions(shell)?,
         Command::Man { folder } => manual::man_pages(folder.as_deref())?,
         Command::Serve(own) => app()?.serve(own.with(serving))?,

@@ -9,6 +9,9 @@ use crate::store::Table;
 const HEADINGS: [&str; 2] = ["definition", "topic"];
 /// One wider cell does not push all the others aside.
 const MAX_PADDED_WIDTH: usize = 80;
+/// In a longer table each group has its own widths. Nobody sees them together, and an agent pays for
+/// the spaces.
+const SCREEN_ROWS: usize = 40;
 /// The spaces between two columns.
 const GUTTER: usize = 2;
 
@@ -61,6 +64,8 @@ pub fn aligned(table: &Table) -> String {
     let mut groups = Vec::new();
     for rows in rows.chunk_by(|a, b| a[0] == b[0]) {
         let mut group = format!("{}\n", rows[0][0]);
+        let own = (table.rows.len() > SCREEN_ROWS).then(|| self::widths(&header, rows));
+        let widths = own.as_ref().unwrap_or(&widths);
         for row in rows {
             group += &format!("  {}\n", padded(&row[1..], &widths[1..]));
         }

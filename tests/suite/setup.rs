@@ -1,8 +1,14 @@
 //! Registering the server with each client, and the help that comes with the program.
 
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
 use serde_json::{Value, json};
 
-use crate::support::{Fixture, has, text};
+use crate::client::{Wire, said};
+use crate::support::{Fixture, has, program, text};
 
 const GOOSE: &str = "../settings/goose/config.yaml";
 
@@ -97,6 +103,158 @@ fn init_changes_only_the_tools_of_an_entry_that_is_there() {
         project.stdout(&["init", "--commands"]);
         has(&project.read(".mcp.json").replace(' ', ""), &[after]);
     }
+}
+
+/// Each folder, link and file of the project and of the user's settings, with what it holds.
+fn tree(project: &Fixture) -> BTreeMap<PathBuf, String> {
+    let mut walk = ignore::WalkBuilder::new(project.root());
+    walk.add(project.root().join("../settings")).standard_filters(false);
+    let held = |path: &Path| match fs::read_link(path) {
+        Ok(target) => format!("-> {}", target.display()),
+        Err(_) => fs::read_to_string(path).unwrap_or_else(|_| "a folder".to_owned()),
+    };
+    walk.build().flatten().map(|entry| (entry.path().to_owned(), held(entry.path()))).collect()
+}
+
+/// For each client, settings that are hard to give back. The word `mine` is the user's to edit.
+const ODD_SETTINGS: [(&str, &str, &str); 14] = [
+    ("claude", ".mcp.json", ""),
+    ("claude", ".mcp.json", "{}"),
+    ("claude", ".mcp.json", "\u{feff}{\r\n\t\"x\": \"mine\",\r\n\t\"mcpServers\": {}\r\n}"),
+    (
+        "claude",
+        ".mcp.json",
+        "{\"mcpServers\":{\"codalog\":{\n \"command\":\"mine\",\n \"args\":[ \"serve\",\"--tools\",\"edit\" ]\n}}}",
+    ),
+    (
+        "claude",
+        ".claude/settings.json",
+        "{\n  \"x\": \"mine\",\n  \"hooks\": {\n    \"PreToolUse\": []\n  }\n}\n",
+    ),
+    ("claude", "CLAUDE.md", "\u{feff}# mine\r\n\r\nNo line end"),
+    ("claude", "CLAUDE.md", "mine\r\nmixed\n\n\n"),
+    ("codex", "AGENTS.md", ""),
+    ("codex", ".codex/config.toml", "model = 'mine'\r\n\r\n[mcp_servers.other]\r\ncommand = 'x'"),
+    (
+        "codex",
+        ".codex/config.toml",
+        "[mcp_servers.codalog]\ncommand = 'mine'\n# why\nargs  = [ 'serve' ] # so\ntool_timeout_sec = 5\n",
+    ),
+    ("cursor", ".cursor/rules/a.md", "mine"),
+    ("goose", GOOSE, "mode: mine\nextensions: {}\n"),
+    ("goose", GOOSE, "mode: mine\nlast: 1"),
+    (
+        "goose",
+        GOOSE,
+        "extensions:\n  codalog:\n    cmd: mine\n    args:\n      - serve\n    enabled: false\n",
+    ),
+];
+
+#[test]
+fn remove_gives_back_each_byte_and_keeps_the_edits_made_since() {
+    for (client, path, original) in ODD_SETTINGS {
+        for edited in ["mine", "changed"] {
+            let project = Fixture::new("");
+            let expected = original.replace("mine", edited);
+            project.write(path, &expected);
+            fs::create_dir_all(project.root().join(".claude/commands")).unwrap();
+            let before = tree(&project);
+            project.write(path, original);
+
+            let init = |more: &[&str]| {
+                project.stdout(&[&["init", "--user", "--client", client], more].concat())
+            };
+            assert_ne!(init(&["--instructions", "--tools", "graph"]), "");
+            project.write(path, project.read(path).replace("mine", edited));
+            init(if client == "claude" { &["--hook", "--commands"] } else { &["--commands"] });
+            init(&["--remove"]);
+            assert_eq!(tree(&project), before, "{client} {original:?}");
+            assert_eq!(init(&["--remove"]), "");
+        }
+    }
+}
+
+#[test]
+fn remove_keeps_what_the_user_has_added_to_files_that_init_made() {
+    let project = Fixture::new("--- .codex/notes\n--- .claude/notes\n");
+    project.stdout(&["init", "--instructions"]);
+    project.edit(".mcp.json", "\"mcpServers\": {", "\"mcpServers\": {\n    \"other\": {},");
+    project.write(
+        ".codex/config.toml",
+        format!("model = 'm'\n{}", project.read(".codex/config.toml")),
+    );
+    project.edit("AGENTS.md", "- `codalog explore", "- Mine.\n- `codalog explore");
+    project.write("CLAUDE.md", project.read("CLAUDE.md") + "Mine.\n");
+    project.stdout(&["init", "--remove"]);
+    assert_eq!(
+        [".mcp.json", ".codex/config.toml", "AGENTS.md", "CLAUDE.md"]
+            .map(|path| project.read(path)),
+        [
+            "{\n  \"mcpServers\": {\n    \"other\": {}\n  }\n}\n",
+            "model = 'm'\n",
+            "- Mine.\n",
+            "Mine.\n"
+        ]
+    );
+}
+
+#[test]
+fn in_a_clone_remove_takes_out_what_has_the_form_that_init_writes() {
+    let project = Fixture::new("--- AGENTS.md\nOurs.\n--- .codex/notes\n--- .claude/notes\n");
+    let before = tree(&project);
+    project.stdout(&["init", "--instructions", "--hook", "--commands", "--check"]);
+    fs::remove_dir_all(project.data()).unwrap();
+    project.stdout(&["init", "--remove"]);
+    assert_eq!(tree(&project), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn instructions_go_once_into_the_file_that_another_links_to_or_imports() {
+    for setup in [
+        "echo Ours. > AGENTS.md; ln -s AGENTS.md CLAUDE.md",
+        "ln -s AGENTS.md CLAUDE.md",
+        "echo Ours. > AGENTS.md; echo @AGENTS.md > CLAUDE.md",
+    ] {
+        let project = Fixture::new("");
+        project.shell(setup);
+        let before = tree(&project);
+        project.stdout(&["init", "--instructions"]);
+        assert_eq!(project.read("AGENTS.md").matches("codalog callers").count(), 1);
+        let claude = project.root().join("CLAUDE.md");
+        assert_eq!(tree(&project)[&claude], before[&claude]);
+        assert_eq!(project.stdout(&["init", "--instructions", "CLAUDE.md"]), "");
+        project.stdout(&["init", "--remove"]);
+        assert_eq!(tree(&project), before);
+    }
+}
+
+#[test]
+fn an_entry_starts_a_server_on_the_given_root_with_what_its_client_needs() {
+    let project = Fixture::repository("--- api/a.py\ndef f(): pass\n--- b.py\ndef f(): pass\n");
+    let api = project.root().join("api");
+    let init =
+        |more: &[&str]| project.output(&[&["init", "-C", api.to_str().unwrap()], more].concat());
+    let in_claude = || {
+        serde_json::from_str::<Value>(&project.read("api/.mcp.json")).unwrap()["mcpServers"]["codalog"].take()
+    };
+    init(&[]);
+    has(&text(&init(&["--client", "codex"]).stderr), &["trust_level"]);
+    let in_codex: Value = toml::from_str(&project.read("api/.codex/config.toml")).unwrap();
+    let in_codex = &in_codex["mcp_servers"]["codalog"];
+    for entry in [&in_claude(), in_codex] {
+        let mut command = Command::new(program());
+        command.envs(project.command(&[]).get_envs().filter_map(|(name, it)| Some((name, it?))));
+        command.current_dir(project.root());
+        command.args(entry["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
+        let files = json!({ "query": "?[path] := *file{path, language: 'python'}" });
+        assert_eq!(said(&Wire::greeted(command).call("datalog", files)), "path\na.py\n1 row\n");
+    }
+    assert_eq!(in_codex["tool_timeout_sec"], 300);
+    has(&in_codex["env_vars"].to_string(), &["CODALOG_CACHE_DIR"]);
+    assert_eq!(in_claude()["alwaysLoad"], true);
+    init(&["--client", "claude", "--commands"]);
+    assert_eq!(in_claude()["alwaysLoad"], Value::Null);
 }
 
 #[test]

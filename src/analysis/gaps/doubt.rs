@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::verdict::OpenCall;
+use super::verdict::{OpenCall, Place};
 use super::{GapMention, Listed, without_callers};
 use crate::analysis::values::has_column;
 use crate::analysis::{Analysis, cell};
@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::index::MODULE_NAME;
 use crate::query::{Answer, Argument, Library, Query, naming};
 use crate::reach::quoted;
-use crate::store::{Cell, Value};
+use crate::store::{Cell, Table, Value};
 
 const CALLERS: &str = "possible-callers";
 const CALLEES: &str = "possible-callees";
@@ -175,7 +175,8 @@ impl Analysis {
             lines.push(self.tally(name, subjects, in_gaps)?.to_string());
         }
         lines.extend(without_callers(&self.without_rows(answer)?));
-        lines.extend(self.verdict(subjects, Listed::Calls, &open_calls, in_gaps)?);
+        let listed = Listed::Calls(places_in(&answer.table));
+        lines.extend(self.verdict(subjects, &listed, &open_calls, in_gaps)?);
         Ok(lines)
     }
 
@@ -230,6 +231,14 @@ impl Analysis {
         }
         self.names_of(&classes)
     }
+}
+
+fn places_in(table: &Table) -> BTreeSet<Place> {
+    let place = |row: &Vec<Value>| {
+        let file = cell(table, row, "file").as_str()?;
+        Some((file.to_owned(), cell(table, row, "line").as_u64()? as u32))
+    };
+    table.rows.iter().filter_map(place).collect()
 }
 
 /// The first lines of each name. `lines` has each with its name.

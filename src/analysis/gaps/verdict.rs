@@ -8,13 +8,13 @@ use super::GapMention;
 use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::index::MODULE_NAME;
-use crate::lang::Language;
+use crate::lang::{Family, Language};
 
 /// How many places a reason names.
 const MAX_PLACES: usize = 5;
 
 /// A file, and a line in it.
-type Place = (String, u32);
+pub type Place = (String, u32);
 
 /// A call that has the name of a subject, and whose target is not known.
 pub struct OpenCall {
@@ -25,9 +25,9 @@ pub struct OpenCall {
 }
 
 /// What an answer lists.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Listed {
-    Calls,
+    /// With their places.
+    Calls(BTreeSet<Place>),
     CallsAndUses,
 }
 
@@ -37,6 +37,7 @@ struct Subject {
     /// Its own, and for a constructor those of the classes that it makes.
     spellings: BTreeSet<String>,
     functions: Vec<i64>,
+    methods: Vec<i64>,
     parents: FxHashSet<i64>,
     files: BTreeSet<String>,
 }
@@ -108,7 +109,7 @@ impl Analysis {
     pub(crate) fn verdict(
         &self,
         subjects: &[i64],
-        listed: Listed,
+        listed: &Listed,
         open_calls: &[OpenCall],
         in_gaps: &[GapMention],
     ) -> Result<Vec<String>> {
@@ -124,13 +125,17 @@ impl Analysis {
             let unread = in_gaps.iter().filter(|it| subject.spellings.contains(&it.name));
             let computed = lookups.iter().filter(|lookup| lookup.may_find(name, subject));
             let passed = match listed {
-                Listed::Calls => self.places_that_pass_on(&subject.functions)?,
+                Listed::Calls(places) => &self.places_that_read(&subject.functions)? - places,
                 Listed::CallsAndUses => BTreeSet::new(),
             };
             let reasons = [
                 reason("a call with an unknown target", calls.map(|it| (it.file.clone(), it.line))),
                 reason("code that is not understood", unread.map(|it| (it.file.clone(), it.line))),
                 reason("a use that is not resolved", self.open_uses(name, subject)?),
+                reason(
+                    "a library's method that it may override",
+                    self.library_calls(name, subject)?,
+                ),
                 reason("a computed name that fits", computed.map(|it| it.place.clone())),
                 reason("passed on as a value", passed),
             ];
@@ -167,6 +172,9 @@ impl Analysis {
                 if matches!(kind.text(), "function" | "method") {
                     subject.functions.push(id);
                 }
+                if kind.text() == "method" {
+                    subject.methods.push(id);
+                }
             })?;
         }
         by_name.remove(MODULE_NAME);
@@ -199,8 +207,59 @@ impl Analysis {
         Ok(places)
     }
 
+    /// Where a library's method of this name is called on a value that may be the subject's own.
+    fn library_calls(&self, name: &str, subject: &Subject) -> Result<BTreeSet<Place>> {
+        let mut places = BTreeSet::new();
+        if subject.methods.is_empty() {
+            return Ok(places);
+        }
+        let known = [("name", name.into()), ("certainty", "external".into())];
+        let columns = ["file", "line", "receiver", "external"];
+        self.snapshot().scan(
+            "call_site",
+            &known,
+            columns,
+            |[file, line, receiver, external]| {
+                // The receiver of `url.Parse` is the library itself, and `super` is no value either.
+                let is_static = external.text().ends_with(&format!("{}.{name}", receiver.text()))
+                    || matches!(receiver.text(), "" | "super" | "super()" | "base" | "parent");
+                if !is_static && subject.is_visible_from(file.text()) {
+                    places.insert((file.text().to_owned(), line.number() as u32));
+                }
+            },
+        )?;
+        // This takes a look at every file, so it comes last.
+        if !places.is_empty() && !self.may_override_a_library(subject)? {
+            places.clear();
+        }
+        Ok(places)
+    }
+
+    fn may_override_a_library(&self, subject: &Subject) -> Result<bool> {
+        // A type of Go fits an interface without saying so.
+        let is_go = |file: &String| Language::of(file).is_some_and(|it| it.family == Family::Go);
+        let mut may = subject.files.iter().any(is_go);
+        let snapshot = self.snapshot();
+        let mut seen = subject.parents.clone();
+        let mut classes = Vec::from_iter(seen.iter().copied());
+        while let Some(class) = classes.pop() {
+            let known = [("sub", class.into())];
+            snapshot.scan("extends", &known, ["base"], |[base]| {
+                if seen.insert(base.number()) {
+                    classes.push(base.number());
+                }
+            })?;
+        }
+        snapshot
+            .scan("extends_external", &[], ["sub"], |[it]| may |= seen.contains(&it.number()))?;
+        snapshot.scan("overrides_external", &[], ["method"], |[method]| {
+            may |= subject.methods.contains(&method.number());
+        })?;
+        Ok(may)
+    }
+
     /// Where functions are named and not called, so that a library may call them later.
-    fn places_that_pass_on(&self, functions: &[i64]) -> Result<BTreeSet<Place>> {
+    fn places_that_read(&self, functions: &[i64]) -> Result<BTreeSet<Place>> {
         let mut places = BTreeSet::new();
         for &id in functions {
             let known = [("target", id.into()), ("kind", "read".into())];
@@ -209,16 +268,6 @@ impl Analysis {
                 if timing.text() != "alias" {
                     places.insert((file.text().to_owned(), line.number() as u32));
                 }
-            })?;
-        }
-        // To read a property is to call it.
-        for &id in functions {
-            if places.is_empty() {
-                break;
-            }
-            let known = [("callee", id.into())];
-            self.snapshot().scan("call", &known, ["file", "line"], |[file, line]| {
-                places.remove(&(file.text().to_owned(), line.number() as u32));
             })?;
         }
         Ok(places)

@@ -121,7 +121,7 @@ impl Analysis {
 
         if symbol.is_some() {
             let open_calls = self.open_calls(&impact.subjects)?;
-            let listed = Listed::CallsAndUses;
+            let listed = &Listed::CallsAndUses;
             impact.verdict.extend(without_callers(&impact.unused()));
             impact.verdict.extend(self.verdict(&impact.subjects, listed, &open_calls, &in_gaps)?);
             for name in &self.names_to_tally(&impact.subjects)? {

@@ -1,35 +1,33 @@
 //! Registers the server with a client. Every change is worked out before any file is written.
 
 mod change;
+mod instructions;
 mod json;
+mod receipt;
+mod server;
 mod toml;
 mod yaml;
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
-
-use super::args::{Client, Setup};
-use super::hook::WRITING_TOOLS;
+use super::args::{Client, InstructionFile, Setup};
 use super::saved::QUERY_TEMPLATE;
 use super::streams::print;
-use crate::agent::Group;
 use crate::agent::workflow::PROMPTS;
 use crate::error::{Error, Result, tell};
 use crate::settings::CONFIG_HOME;
-use crate::source::Root;
-use change::Change;
+use crate::source::{Root, real_path};
+use change::{Addition, Change, Edited, Past};
+use instructions::Instructions;
+use server::Server;
 
 const NAME: &str = env!("CARGO_PKG_NAME");
 const EXAMPLE_CHECK: &str = ".codalog/queries/described-functions.dl";
-const TOOLS_FLAG: &str = "--tools";
-
-/// A document with all else kept as it is written, or why it cannot be edited. One that is left with
-/// nothing is empty.
-type Edited = Result<String, String>;
-
-/// Gives the server's arguments, from those of an entry that is already there. All else in it stays.
-type Server<'a> = &'a dyn Fn(Option<&[String]>) -> Vec<String>;
+const CODEX_TRUST: &str = "Codex reads .codex/config.toml only in a project that you trust: start it \
+    here and agree, or set `trust_level = \"trusted\"` for this folder under [projects] in \
+    ~/.codex/config.toml";
 
 impl Client {
     /// Those whose folders the project has.
@@ -48,16 +46,6 @@ impl Client {
         if used.is_empty() { vec![Self::Claude] } else { used }
     }
 
-    fn usual_arguments(self) -> Vec<String> {
-        let mut words = Vec::new();
-        // An editor may start its servers in any folder.
-        if matches!(self, Self::Cursor | Self::Vscode) {
-            words.extend(["-C", "${workspaceFolder}"]);
-        }
-        words.extend(["serve", TOOLS_FLAG, Group::Graph.as_str()]);
-        words.into_iter().map(str::to_owned).collect()
-    }
-
     /// The other clients offer the server's own prompts.
     fn command_file(self, name: &str) -> Option<String> {
         match self {
@@ -70,31 +58,44 @@ impl Client {
 }
 
 impl Setup {
-    pub fn run(&self, root: &Root) -> Result<()> {
-        let changes = self.changes(root)?;
-        if changes.is_empty() {
-            tell("note", "there is nothing to change");
-        }
-        for change in changes {
-            print(&if self.dry_run { change.preview(root) } else { change.apply(root)? })?;
-        }
-        Ok(())
-    }
-
-    fn changes(&self, root: &Root) -> Result<Vec<Change>> {
+    /// `is_given` says whether the user has named the root.
+    pub fn run(&self, root: &Root, is_given: bool) -> Result<()> {
         let clients = match self.client {
             Some(client) => vec![client],
             None => Client::used_in(root.path()),
         };
+        let changes = self.changes(root, is_given, &clients)?;
+        if !changes.iter().any(Change::is_needed) {
+            tell("note", "there is nothing to change");
+        }
+        if self.dry_run {
+            let needed = changes.iter().filter(|change| change.is_needed());
+            return print(&String::from_iter(needed.map(|change| change.preview(root))));
+        }
+        for change in &changes {
+            print(&change.apply(root)?)?;
+        }
+        let folders = BTreeSet::from_iter(changes.iter().flat_map(|it| it.spare_folders(root)));
+        for folder in folders.iter().rev() {
+            // One that has other files stays.
+            fs::remove_dir(folder).ok();
+        }
+        if !self.remove && clients.contains(&Client::Codex) {
+            tell("note", CODEX_TRUST);
+        }
+        Ok(())
+    }
+
+    fn changes(&self, root: &Root, is_given: bool, clients: &[Client]) -> Result<Vec<Change>> {
         if self.hook && !clients.contains(&Client::Claude) {
             let why = "the hook is for Claude Code\nhelp: add --client claude";
             return Err(Error::Argument(why.to_owned()));
         }
         let mut changes = Vec::new();
-        for client in clients {
-            changes.push(self.server_entry(root, client)?);
+        for &client in clients {
+            changes.push(self.server_entry(root, Server::new(self, client, root, is_given)?)?);
             if client == Client::Claude && (self.hook || self.remove) {
-                changes.push(self.hook_entry(root)?);
+                changes.push(self.change(root.inside(".claude/settings.json")?, &json::Hook)?);
             }
             if self.commands || self.remove {
                 changes.extend(self.command_files(root, client)?);
@@ -103,55 +104,29 @@ impl Setup {
         if self.check || (self.remove && self.client.is_none()) {
             changes.push(self.whole_file(root, EXAMPLE_CHECK, QUERY_TEMPLATE)?);
         }
-        changes.retain(Change::is_needed);
+        changes.extend(self.instruction_changes(root, clients)?);
         Ok(changes)
     }
 
-    fn server_entry(&self, root: &Root, client: Client) -> Result<Change> {
-        let arguments: Server = &|old| self.arguments(client, old);
-        let server = if self.remove { None } else { Some(arguments) };
+    fn change(&self, path: PathBuf, addition: &dyn Addition) -> Result<Change> {
+        if self.remove { Change::removing(path, addition) } else { Change::adding(path, addition) }
+    }
+
+    fn server_entry(&self, root: &Root, server: Server) -> Result<Change> {
         let in_json =
-            |path, table| Change::of(root.inside(path)?, |text| json::server(text, table, server));
-        match client {
-            Client::Claude => in_json(".mcp.json", "mcpServers"),
-            Client::Cursor => in_json(".cursor/mcp.json", "mcpServers"),
-            Client::Vscode => in_json(".vscode/mcp.json", "servers"),
-            Client::Codex => {
-                Change::of(root.inside(".codex/config.toml")?, |text| toml::server(text, server))
-            }
-            Client::Goose => Change::of(self.goose_config()?, |text| yaml::server(text, server)),
+            |path, table, server| self.change(root.inside(path)?, &json::Entry { server, table });
+        let change = match server.client {
+            Client::Claude => in_json(".mcp.json", "mcpServers", server),
+            Client::Cursor => in_json(".cursor/mcp.json", "mcpServers", server),
+            Client::Vscode => in_json(".vscode/mcp.json", "servers", server),
+            Client::Codex => self.change(root.inside(".codex/config.toml")?, &toml::Entry(server)),
+            Client::Goose => self.change(self.goose_config()?, &yaml::Entry(server)),
+        }?;
+        if self.remove && change.new_text().is_some_and(|text| text.contains(NAME)) {
+            let path = change.shown_path(root);
+            tell("note", &format!("{path} still names {NAME}, in what init has not added"));
         }
-    }
-
-    /// Of the arguments that an entry has, only the groups of tools change.
-    fn arguments(&self, client: Client, old: Option<&[String]>) -> Vec<String> {
-        let mut words = old.map_or_else(|| client.usual_arguments(), <[String]>::to_vec);
-        if !self.tools.is_empty() && !words.iter().any(|word| word == TOOLS_FLAG) {
-            words.extend([TOOLS_FLAG.to_owned(), String::new()]);
-        }
-        if (self.needs_workflow() || !self.tools.is_empty())
-            && let Some(flag) = words.iter().position(|word| word == TOOLS_FLAG)
-            && let Some(groups) = words.get_mut(flag + 1)
-        {
-            *groups = self.groups(groups);
-        }
-        words
-    }
-
-    /// The value for `--tools`, in place of `old`.
-    fn groups(&self, old: &str) -> String {
-        let is_wanted = |group: &Group| {
-            let is_kept =
-                self.tools.is_empty() && old.split(',').any(|name| name == group.as_str());
-            let is_needed =
-                self.needs_workflow() && matches!(group, Group::Search | Group::Workflow);
-            is_kept || is_needed || self.tools.contains(group)
-        };
-        Vec::from_iter(Group::ALL.into_iter().filter(is_wanted).map(Group::as_str)).join(",")
-    }
-
-    fn needs_workflow(&self) -> bool {
-        self.hook || self.commands
+        Ok(change)
     }
 
     fn goose_config(&self) -> Result<PathBuf> {
@@ -169,17 +144,30 @@ impl Setup {
             )));
         }
         // A file that links to a folder of dotfiles stays a link.
-        Ok(crate::source::real_path(&path).unwrap_or(path))
+        Ok(real_path(&path).unwrap_or(path))
     }
 
-    fn hook_entry(&self, root: &Root) -> Result<Change> {
-        let hook = json!({
-            "matcher": WRITING_TOOLS.join("|"),
-            "hooks": [{ "type": "command", "command": format!("{NAME} hook") }],
-        });
-        Change::of(root.inside(".claude/settings.json")?, |text| {
-            json::hook(text, &hook, self.remove)
-        })
+    fn instruction_changes(&self, root: &Root, clients: &[Client]) -> Result<Vec<Change>> {
+        let of_clients = Vec::from_iter(clients.iter().map(|&it| InstructionFile::of(it)));
+        let mut present = Vec::from(InstructionFile::ALL);
+        present.retain(|file| file.exists_in(root));
+        let files = match self.instructions {
+            None if !self.remove => Vec::new(),
+            Some(Some(file)) => vec![file],
+            _ if self.client.is_some() || present.is_empty() => of_clients,
+            _ => present,
+        };
+        let paths = files.iter().map(|file| file.path_in(root));
+        if self.remove {
+            // Nothing has been added to a file that lies outside the project, or is not UTF-8.
+            let paths = BTreeSet::from_iter(paths.flatten());
+            return Ok(paths
+                .into_iter()
+                .flat_map(|path| self.change(path, &Instructions))
+                .collect());
+        }
+        let paths = paths.collect::<Result<BTreeSet<_>>>()?;
+        paths.into_iter().map(|path| self.change(path, &Instructions)).collect()
     }
 
     fn command_files(&self, root: &Root, client: Client) -> Result<Vec<Change>> {
@@ -200,14 +188,24 @@ impl Setup {
         Ok(changes)
     }
 
-    /// A file of our own is never overwritten or removed once someone has changed it.
     fn whole_file(&self, root: &Root, path: &str, text: &str) -> Result<Change> {
-        Change::of(root.inside(path)?, |old| {
-            if !old.is_empty() && old != text {
-                tell("note", &format!("{path} has other content, and stays as it is"));
-                return Ok(old.to_owned());
-            }
-            Ok(if self.remove { String::new() } else { text.to_owned() })
-        })
+        let change = self.change(root.inside(path)?, &WholeFile(text))?;
+        if change.new_text().is_some_and(|new| !new.is_empty() && new != text) {
+            tell("note", &format!("{path} has other content, and stays as it is"));
+        }
+        Ok(change)
+    }
+}
+
+/// A file of our own is never overwritten or removed once someone has changed it.
+struct WholeFile<'a>(&'a str);
+
+impl Addition for WholeFile<'_> {
+    fn put(&self, text: &str) -> Edited {
+        Ok(if text.is_empty() { self.0 } else { text }.to_owned())
+    }
+
+    fn take(&self, text: &str, _: Option<&Past>) -> Edited {
+        Ok(if text == self.0 { "" } else { text }.to_owned())
     }
 }
