@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::grep::{Found, Grep};
-use super::{Analysis, Scope, packages, rounded};
+use super::{Analysis, Scope, packages, path_lists, rounded};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::flow;
@@ -50,6 +50,8 @@ impl Analysis {
                 "flow_step" => supervisor.run_step("the following of values", |cancel| {
                     flow::paths(self.snapshot(), cancel)
                 })?,
+                path_lists::RELATION => supervisor
+                    .run_step("the matching of paths", |cancel| self.path_matches(needs, cancel))?,
                 "embedding" => block(self.embedding_rows()?),
                 "learned" => block(self.learned_rows()?),
                 "outcome" => block(self.outcome_rows()?),

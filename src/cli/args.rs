@@ -221,6 +221,19 @@ pub struct CheckArgs {
     pub no_baseline: bool,
 }
 
+#[derive(Debug, Args)]
+pub struct ExportArgs {
+    /// Where the tables go. Many repositories can share it
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// The value of the column `repository` [default: that of the git remote, or the folder's name]
+    #[arg(long, value_name = "NAME")]
+    pub repository: Option<String>,
+    /// Write only these [default: all but `learned` and `outcome`, which are private]
+    #[arg(long, value_name = "TABLE,...", value_delimiter = ',')]
+    pub tables: Vec<String>,
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Ask in Datalog
@@ -303,6 +316,9 @@ pub enum Command {
     /// Run the saved queries that are checks; exit with 1 on an error finding
     #[command(after_help = "Example:\n  codalog check --since main --format github")]
     Check(CheckArgs),
+    /// Write the relations as Parquet, for DuckDB, Spark or Trino
+    #[command(after_help = "Example:\n  codalog export ../lake --tables file,symbol,calls")]
+    Export(ExportArgs),
     /// List, show, start or test saved queries
     #[command(after_help = "Example:\n  codalog queries new no-db-in-views")]
     Queries {

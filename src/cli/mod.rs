@@ -3,6 +3,7 @@
 mod app;
 mod args;
 mod checks;
+mod export;
 mod hook;
 mod init;
 mod manual;
@@ -76,6 +77,7 @@ fn run(Cli { options, serving, command }: Cli) -> Result<Exit> {
         Command::Test(arguments) => return app()?.test_changes(&arguments),
         Command::View { symbol, depth, output } => app()?.view(symbol.as_deref(), depth, output)?,
         Command::Check(arguments) => return app()?.check(&arguments),
+        Command::Export(arguments) => return app()?.export(&arguments),
         Command::Queries { action } => return app()?.queries(action),
         Command::Repl => app()?.repl()?,
         Command::Schema => app()?.schema()?,

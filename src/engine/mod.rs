@@ -3,6 +3,7 @@
 //! Cozo holds no rows of its own. Each atom of a [`Script`] reads a [`View`]: of a stored relation, of
 //! the [`Derived`] rows of an earlier script, or of a [`Graph`] that is followed as it is asked for.
 
+mod chains;
 mod condition;
 mod datum;
 mod derived;

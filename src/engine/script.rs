@@ -12,7 +12,7 @@ use miette::IntoDiagnostic;
 
 use super::storage::{self, Source, Views};
 use super::view::{OpenView, Tuple, Tuples};
-use super::{Constant, Derived, Selection, Tables, View, numbers};
+use super::{Constant, Derived, Selection, Tables, View, chains, numbers};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::store::{Table, Value};
@@ -37,6 +37,8 @@ pub struct Script {
     pub projections: Vec<Projection>,
     /// It has a recursion or an algorithm, which can run for long and read no view.
     pub works_alone: bool,
+    /// Its views are the inputs of an algorithm, which needs each even if another is empty.
+    pub is_algorithm: bool,
 }
 
 /// A clause that only takes some columns of a selection, which leaves the engine nothing to do.
@@ -147,7 +149,8 @@ impl Script {
         keep: Option<SimpleFixedRule>,
     ) -> miette::Result<NamedRows> {
         let mut source = OpenViews { relations: Vec::new(), cancel: tables.cancel, observer };
-        let futile = self.views.iter().filter(|view| view.ends_its_clause(tables));
+        let futile =
+            self.views.iter().filter(|view| !self.is_algorithm && view.ends_its_clause(tables));
         let futile = Vec::from_iter(futile.map(|view| view.clause));
         for (position, view) in self.views.iter().enumerate() {
             source.relations.push(OpenRelation {
@@ -161,6 +164,11 @@ impl Script {
         db.set_query_factorization(false);
         if let Some(keep) = keep {
             db.register_fixed_rule(KEEP.to_owned(), keep)?;
+        }
+        if self.is_algorithm {
+            for (name, algorithm) in chains::algorithms(tables.cancel) {
+                db.register_fixed_rule(name.to_owned(), algorithm)?;
+            }
         }
         let now = current_validity();
         let aggregates = CustomAggrRegistries { meet: &BTreeMap::new(), bounded: &BTreeMap::new() };

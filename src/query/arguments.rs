@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::naming;
 use super::syntax::{Param, ParamType, Query};
+use super::{Glob, naming};
 use crate::error::{Error, Result, suggest};
 use crate::store::{Snapshot, Value};
 
@@ -91,17 +91,32 @@ fn convert(snapshot: &Snapshot, param: &Param, argument: Argument) -> Result<Arg
     }
 }
 
-/// `path` as the index spells it. Some file's path must start with it.
+/// `path` as the index spells it. Some file's path must start with it, or match it as a glob.
 fn path_prefix(snapshot: &Snapshot, param: &Param, path: &str) -> Result<Argument> {
     let spelled = path.replace('\\', "/");
     let prefix = if spelled == "." { "" } else { spelled.trim_start_matches("./") };
-    if !naming::is_prefix(snapshot, prefix)? {
+    if !naming::is_prefix(snapshot, prefix)? && !is_matching_glob(snapshot, prefix)? {
         return Err(Error::Argument(format!(
             "`{path}` matches no file in the index\nhelp: `{}` is a path from the project's root",
             param.name
         )));
     }
     Ok(Argument::Value(prefix.into()))
+}
+
+fn is_matching_glob(snapshot: &Snapshot, text: &str) -> Result<bool> {
+    if !Glob::has_wildcards(text) {
+        return Ok(false);
+    }
+    let glob = Glob::new(text)?;
+    Ok(snapshot.texts("file", &[], "path")?.iter().any(|file| glob.place_of(file).is_some()))
+}
+
+/// For a `Path` with wildcards, the regex of the paths that match it. Those that start with its very
+/// signs count too, since a folder may have them in its name.
+pub fn path_regex(path: &str) -> Option<String> {
+    let glob = Glob::has_wildcards(path).then(|| Glob::new(path).ok())??;
+    Some(format!("{}|^{}", glob.regex(), regex::escape(path)))
 }
 
 impl Query {

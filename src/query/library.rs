@@ -13,6 +13,7 @@ use super::syntax::Span;
 use crate::error::{Error, Result, suggest};
 use crate::index::RuleRow;
 use crate::source::Root;
+use crate::source::config::{Config, ConfiguredCheck};
 use crate::store::Snapshot;
 
 const BUILT_IN_ORIGIN: &str = "built-in";
@@ -93,6 +94,9 @@ pub struct Library {
     /// Those of the problems that are about folders, in which any query may lie.
     unlisted: Vec<String>,
     texts: Arc<[SavedText]>,
+    configured_checks: BTreeMap<String, ConfiguredCheck>,
+    /// Why the config cannot be read. Listing and showing queries work all the same.
+    broken_config: Option<String>,
 }
 
 fn rule_name(name: &str) -> String {
@@ -162,6 +166,10 @@ impl Library {
         library.broken_addition = library.broken_addition.or(unread_addition);
         library.problems.extend_from_slice(&problems);
         library.unlisted = problems;
+        match Config::of(root) {
+            Ok(config) => library.configured_checks = config.checks,
+            Err(why) => library.broken_config = Some(why.to_string()),
+        }
         Ok(library)
     }
 
@@ -297,6 +305,14 @@ impl Library {
 
     pub fn iter(&self) -> impl Iterator<Item = &Saved> {
         self.queries.values().map(Arc::as_ref)
+    }
+
+    /// The config's, by their names.
+    pub(crate) fn configured_checks(&self) -> Result<&BTreeMap<String, ConfiguredCheck>> {
+        match &self.broken_config {
+            Some(why) => Err(Error::Argument(why.clone())),
+            None => Ok(&self.configured_checks),
+        }
     }
 
     pub fn rule_names(&self) -> impl Iterator<Item = &str> {

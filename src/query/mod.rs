@@ -4,6 +4,7 @@
 mod arguments;
 mod exec;
 mod folder;
+mod glob;
 mod inheritance;
 mod library;
 mod lint;
@@ -17,6 +18,7 @@ pub use exec::supervisor::{Limits, Supervisor};
 pub use exec::worker::{self, Worker};
 pub use exec::{Answer, Context, Wanted};
 pub use folder::{PROJECT_FOLDER, QueryFolder};
+pub use glob::Glob;
 pub use library::Library;
 pub use needs::Needs;
 pub use syntax::{ParamType, Query, Severity};

@@ -10,7 +10,7 @@ use crate::reach::{Algorithm, ComputedRelation};
 use crate::store::Snapshot;
 
 /// The built-in rules whose first column is an input.
-const WITH_INPUT: [&str; 2] = ["similar", "text_match"];
+const WITH_INPUT: [&str; 4] = ["exceptions", "paths", "similar", "text_match"];
 
 #[derive(Debug, Default)]
 pub struct Needs {

@@ -21,6 +21,27 @@ pub struct Config {
     /// For a folder, what its code is, whatever the manifests say.
     pub packages: BTreeMap<String, PackageKind>,
     pub gate: Gate,
+    /// By their names.
+    pub checks: BTreeMap<String, ConfiguredCheck>,
+}
+
+/// A saved query whose rows, with these parameters, are findings.
+#[derive(Debug, Clone, Deserialize)]
+pub struct ConfiguredCheck {
+    pub query: String,
+    #[serde(default)]
+    pub severity: Level,
+    pub description: Option<String>,
+    #[serde(flatten)]
+    pub arguments: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Debug, Default, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    #[default]
+    Error,
+    Warning,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -42,7 +42,7 @@ pub use roots::RootState;
 pub use screen::{Redaction, Redactions, Screen, screened};
 pub use search::{Repositories, repositories};
 pub use stamp::{Stamp, inode, listing_digest};
-pub use system::real_path;
+pub use system::{real_path, rename};
 pub use text::{clipped, intern, words};
 pub use text_cache::TextCache;
 pub use visible::hidden_source;

@@ -2,6 +2,7 @@
 
 mod anchor;
 pub mod baseline;
+mod configured;
 
 use std::collections::BTreeMap;
 
@@ -98,6 +99,7 @@ impl Analysis {
                 Err(why) => checked.failures.push(format!("{}: {why}", saved.origin)),
             }
         }
+        self.add_configured(names, &mut checked)?;
         if !checked.checks.is_empty() {
             let Blindness { failures, warnings } = self.blindness()?;
             checked.failures.extend(failures);
@@ -112,7 +114,8 @@ impl Analysis {
                 "checks run with their defaults\nhelp: `codalog run NAME {name}` gives one a value"
             )));
         }
-        if self.library.get(name)?.check.is_none() {
+        let is_configured = self.library.configured_checks()?.contains_key(name);
+        if !is_configured && self.library.get(name)?.check.is_none() {
             return Err(Error::Argument(format!(
                 "`{name}` is no check\nhelp: a check has the line `check error` or `check warning`"
             )));

@@ -44,6 +44,7 @@ pub fn emit(
     let mut emitter = Emitter::new(program, stage);
     emitter.may_project = finish.is_none() && !stage.is_recursive;
     let is_algorithm = matches!(program[stage.rules[0]].meaning, Meaning::Algorithm { .. });
+    emitter.script.is_algorithm = is_algorithm;
     emitter.script.works_alone = stage.is_recursive || is_algorithm;
     for &rule in &stage.rules {
         emitter.rule(rule, width);

@@ -86,6 +86,7 @@ impl<'a> Linker<'a> {
             return Ok(());
         };
         if matches!(subject.shape, Shape::Variable)
+            && self.glob(variables.instance, prefix).is_none()
             && holds_files(goals, variables.get(&mut self.program, &subject.span))
             && let Some(Value::String(prefix)) = self.constant(variables, prefix)?
         {

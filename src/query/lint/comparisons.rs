@@ -135,6 +135,7 @@ impl<'a> Sources<'a> {
         let (right, test) = match function.text() {
             "eq" | "neq" => (self.side(instance, other), Test::Equality),
             "is_in" => (self.items(instance, other), Test::Equality),
+            "starts_with" if self.linker.glob(instance, other).is_some() => return None,
             "starts_with" => (self.side(instance, other), Test::StartsWith),
             _ => return None,
         };

@@ -157,6 +157,7 @@ impl<'a> Sources<'a> {
         match algorithm.text() {
             "Live" | "MayRun" => vec![needs(Source::Symbols, first, 0)],
             "TestsOf" => vec![needs(Source::Symbols, first, 1)],
+            "Chains" => Vec::new(),
             _ => {
                 let nodes = self.of_input(instance, first, 0);
                 later.iter().map(|input| needs(nodes, input, 0)).collect()
@@ -194,7 +195,8 @@ fn keeps_values(item: &HeadItem) -> bool {
 fn has_nodes_first(algorithm: &str) -> bool {
     !matches!(
         algorithm,
-        "CommunityDetectionLouvain"
+        "Chains"
+            | "CommunityDetectionLouvain"
             | "LabelPropagation"
             | "RandomWalk"
             | "ReorderSort"

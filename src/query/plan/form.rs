@@ -85,7 +85,10 @@ impl Linker<'_> {
         match (name, rest) {
             ("is_null", []) => Constant::new(&Value::Null).map(ValueCondition::Is),
             ("is_in", [list]) => self.list(variables, list),
-            ("starts_with", [start]) => text(start).map(ValueCondition::StartsWith),
+            ("starts_with", [start]) => match self.glob(variables.instance, start) {
+                Some(regex) => ValueCondition::matches(&regex),
+                None => text(start).map(ValueCondition::StartsWith),
+            },
             ("ends_with", [end]) => text(end).map(ValueCondition::EndsWith),
             ("str_includes", [part]) => text(part).map(ValueCondition::Includes),
             ("regex_matches", [pattern]) => ValueCondition::matches(&text(pattern)?),

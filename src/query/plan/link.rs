@@ -11,14 +11,15 @@ use crate::error::{Error, Result, suggest};
 use crate::query::arguments::{self, Argument};
 use crate::query::library::Library;
 use crate::query::syntax::{
-    Application, Atom, Body, Definition, ENTRY, Expr, HeadItem, Query, Setting, Shape, Span,
+    Application, Atom, Body, Definition, ENTRY, Expr, HeadItem, ParamType, Query, Setting, Shape,
+    Span,
 };
 use crate::reach::Algorithm;
 use crate::store::{Snapshot, schema};
 
 /// The engine's algorithms that compute from rows alone.
-const ALGORITHMS: &str = "BetweennessCentrality BFS BreadthFirstSearch ClosenessCentrality \
-    ClusteringCoefficients CommunityDetectionLouvain ConnectedComponents Constant \
+const ALGORITHMS: &str = "BetweennessCentrality BFS BreadthFirstSearch Chains ClosenessCentrality \
+    ClusteringCoefficients CommunityDetectionLouvain ConnectedComponents Constant Cycles \
     DegreeCentrality DepthFirstSearch DFS KShortestPathYen LabelPropagation \
     MinimumSpanningForestKruskal MinimumSpanningTreePrim PageRank RandomWalk ReorderSort SCC \
     ShortestPathAStar ShortestPathBFS ShortestPathDijkstra StronglyConnectedComponents TopSort";
@@ -240,6 +241,17 @@ impl<'a> Linker<'a> {
                 let help = format!("declare it before the rules: param {name}: String");
                 Err(written.error_with_help(format!("no parameter is named `{name}`"), help))
             }
+        }
+    }
+
+    /// The regex for `$name`, if that is a `Path` parameter whose value is a glob.
+    pub fn glob(&self, instance: usize, expr: &Expr) -> Option<String> {
+        let Shape::Parameter = expr.shape else { return None };
+        let Instance { query, arguments, .. } = &self.instances[instance];
+        let position = query.params.iter().position(|it| it.name == expr.span.text()[1..])?;
+        match (query.params[position].ty, &arguments[position]) {
+            (ParamType::Path, Argument::Value(path)) => arguments::path_regex(path.as_str()?),
+            _ => None,
         }
     }
 

@@ -27,6 +27,13 @@ impl<'a> Linker<'a> {
         match expr.shape {
             Shape::Variable => pieces.push(Piece::Var(variables.get(&mut self.program, span))),
             Shape::Parameter => pieces.push(Piece::Param(self.param(variables.instance, span)?.0)),
+            _ if let Some((subject, regex)) = self.glob_test(variables, expr) => {
+                let param = Piece::Param(self.program.params.len());
+                self.program.params.push(regex.into());
+                pieces.push(Piece::Added("regex_matches("));
+                self.add_pieces(variables, subject, pieces)?;
+                pieces.extend([Piece::Added(", "), param, Piece::Added(")")]);
+            }
             _ => match self.symbol_test(variables, expr)? {
                 Some(test) => pieces.extend(test),
                 None => self.add_as_written(variables, expr, pieces)?,
@@ -62,6 +69,15 @@ impl<'a> Linker<'a> {
         }
         pieces.extend(written(&expr.span, written_up_to..expr.span.range.end));
         Ok(())
+    }
+
+    /// `starts_with(subject, $path)` asks whether `subject` matches the path, if that is a glob.
+    fn glob_test(&self, variables: &Variables, expr: &'a Expr) -> Option<(&'a Expr, String)> {
+        let Shape::Call(function, arguments) = &expr.shape else { return None };
+        let ("starts_with", [subject, path]) = (function.text(), &arguments[..]) else {
+            return None;
+        };
+        Some((subject, self.glob(variables.instance, path)?))
     }
 
     /// `id == $symbol` and `id != $symbol` ask whether `id` is among those that the name means.

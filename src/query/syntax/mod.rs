@@ -66,7 +66,7 @@ pub enum ParamType {
     Float,
     Bool,
     Symbol,
-    /// What the path of at least one file starts with.
+    /// What the path of at least one file starts with, or a glob that matches one.
     Path,
 }
 

@@ -1,7 +1,8 @@
 //! Python: packages, their submodules, `__all__`, and the special methods of its data model.
 
 use crate::extract::facts::{Def, Facts, Flags, Form, ImportId, Kind, Listing};
-use crate::resolve::db::{DefRef, ExprRef, In, Program, Unit, Word};
+use crate::lang::modules::Located;
+use crate::resolve::db::{DefRef, ExprRef, FileId, In, Program, Unit, Word};
 use crate::resolve::invocation::{Invocation, Target};
 use crate::resolve::resolver::Resolver;
 use crate::resolve::ty::{Candidate, Candidates, Found, NameUse, Ty};
@@ -22,7 +23,19 @@ pub fn imports_submodule(program: &Program, id: In<ImportId>, module: DefRef) ->
         PACKAGE_STEM => path::file_name(path::folder(path)),
         stem => stem,
     };
-    facts[id.id].name.is_some_and(|name| &facts.names[name] == module_name)
+    let is_named = facts[id.id].name.is_some_and(|name| &facts.names[name] == module_name);
+    match program[id.file].located[id.id.0 as usize] {
+        Some(Located::File(file)) => is_named && is_child(path, program.path(FileId(file as u32))),
+        _ => is_named,
+    }
+}
+
+/// Whether a module lies directly in the package of the file `holder`, which may also pass on one
+/// from elsewhere. Only the folder's name counts, since a package can be spread over several roots.
+fn is_child(module: &str, holder: &str) -> bool {
+    let place = if path::stem(module) == PACKAGE_STEM { path::folder(module) } else { module };
+    path::stem(holder) == PACKAGE_STEM
+        && path::file_name(path::folder(place)) == path::file_name(path::folder(holder))
 }
 
 pub fn submodule(resolver: &mut Resolver, folder: &str, word: Word) -> Option<Found> {

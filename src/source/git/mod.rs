@@ -4,6 +4,7 @@
 
 mod command;
 mod history;
+mod identity;
 mod since;
 mod tracked;
 mod worktrees;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use command::GitError;
 pub use history::{Former, changed, former};
+pub use identity::{commit, is_versioned, name};
 pub(super) use tracked::{Tracked, tracked};
 pub use worktrees::{Worktree, Worktrees};
 
