@@ -292,6 +292,8 @@ fn place_and_name(code: &Code, symbol: SymbolId) -> Option<(&str, &str)> {
     let place = match file.language.name {
         "go" => path::folder(&file.path),
         "c" if definition.exported && definition.is_function() => "/",
+        // What is compiled from TypeScript may lie beside its source, and be imported in its place.
+        "javascript" | "typescript" => path::without_extension(&file.path),
         _ if file.rules.overloads && definition.is_function() => return None,
         _ => &file.path,
     };
