@@ -37,10 +37,25 @@ impl Builder<'_> {
                 self.facts[def].flags |= Flags::KEPT;
             }
         }
+        self.mark_called_at_once();
         for id in (0..self.facts.exprs.len() as u32).map(ExprId) {
             if let Form::Def(def) = self.facts[id].form
                 && self.facts[def].kind == Kind::Lambda
                 && !harmless.contains(&id)
+            {
+                self.facts[def].flags |= Flags::KEPT;
+            }
+        }
+    }
+
+    /// A decorator that calls what it gets, as in `handlers.append(cls())`, does more than wrap it.
+    fn mark_called_at_once(&mut self) {
+        for position in 0..self.facts.sites.len() {
+            let call = self.facts[self.facts.sites[position].call];
+            if let Form::Call { callee, .. } = call.form
+                && let Form::Name(name) = self.facts[callee].form
+                && let Some(def) = self.visible_def(call.scope, name)
+                && self.facts[call.scope].parameters.contains(&def)
             {
                 self.facts[def].flags |= Flags::KEPT;
             }
