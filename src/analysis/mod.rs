@@ -18,6 +18,7 @@ pub mod graph;
 pub mod grep;
 pub mod impact;
 pub mod inventory;
+mod links;
 mod meaning;
 mod names;
 pub mod occurrences;
@@ -39,6 +40,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use ask::Report;
 pub use gaps::Doubt;
+pub use links::{Links, in_url};
 pub use meaning::Scope;
 pub use names::Names;
 pub use project::Project;

@@ -91,7 +91,11 @@ impl Project {
 
     /// Another root with a cache of its own, and all else the same.
     pub(super) fn scratch(&self, root: Root, cache: &Path) -> Self {
-        let index = Index::new(root, Home::at(cache).into());
+        self.with_index(Index::new(root, Home::at(cache).into()))
+    }
+
+    /// Shares only the limits and the model with this project.
+    pub(super) fn with_index(&self, index: Index) -> Self {
         Self {
             index,
             idle_worker: Arc::default(),

@@ -66,7 +66,7 @@ impl App {
         let updated =
             how(&self.project, library, &|done, total| progress.report("indexing", done, total));
         progress.clear();
-        let analysis = updated?.since(&self.options.since);
+        let analysis = updated?.since(self.options.since.as_deref().unwrap_or("HEAD"));
         self.warn_of_unread_roots()?;
         if analysis.is_empty() {
             warn_of_empty_index(self.project.root());

@@ -64,9 +64,9 @@ pub struct Options {
     #[arg(default_value_t = DEFAULT_MAX_CHARS, value_parser = max_chars, hide_env = true)]
     pub max_chars: usize,
 
-    /// The git ref that changes are counted from; for several repositories also REF,FOLDER=REF
-    #[arg(long, value_name = "REF", default_value = "HEAD", global = true)]
-    pub since: String,
+    /// The git ref that changes are counted from; for several repositories also REF,FOLDER=REF [default: HEAD]
+    #[arg(long, value_name = "REF", global = true)]
+    pub since: Option<String>,
 
     /// Stop a query after this many whole seconds
     #[arg(long, value_name = "SECONDS", env = "CODALOG_TIMEOUT", default_value_t = 30)]
@@ -172,6 +172,15 @@ pub struct ImpactArgs {
     /// Print the chain that selects this test
     #[arg(long, value_name = "TEST", conflicts_with = "tests", allow_hyphen_values = true)]
     pub why: Option<String>,
+    #[command(flatten)]
+    pub markdown: MarkdownArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct MarkdownArgs {
+    /// With --format markdown, link each place to URL/PATH#L1, as in https://github.com/OWNER/REPO/blob/COMMIT
+    #[arg(long, value_name = "URL")]
+    pub links: Option<String>,
 }
 
 #[derive(Debug, Default, Clone, Copy, Args)]
@@ -219,6 +228,11 @@ pub struct CheckArgs {
     /// Report accepted findings too
     #[arg(long, conflicts_with = "update_baseline")]
     pub no_baseline: bool,
+    /// With --since, take the files that git does not track for unchanged, as a commit leaves them out
+    #[arg(long)]
+    pub tracked: bool,
+    #[command(flatten)]
+    pub markdown: MarkdownArgs,
 }
 
 #[derive(Debug, Args)]
@@ -314,7 +328,10 @@ pub enum Command {
         output: Option<PathBuf>,
     },
     /// Run the saved queries that are checks; exit with 1 on an error finding
-    #[command(after_help = "Example:\n  codalog check --since main --format github")]
+    #[command(
+        after_help = "With --since, only the findings that the change brings are reported.\n\n\
+            Example:\n  codalog check --since main --format github"
+    )]
     Check(CheckArgs),
     /// Write the relations as Parquet, for DuckDB, Spark or Trino
     #[command(after_help = "Example:\n  codalog export ../lake --tables file,symbol,calls")]

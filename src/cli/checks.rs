@@ -3,21 +3,31 @@
 use super::Exit;
 use super::app::App;
 use super::args::CheckArgs;
-use crate::analysis::Project;
 use crate::analysis::checks::Checked;
 use crate::analysis::checks::baseline::{self, Baseline, Excused, Stale};
-use crate::error::{Result, tell};
+use crate::analysis::{Links, Project};
+use crate::error::{Error, Result, tell};
 use crate::query::Severity;
+use crate::source::git::Untracked;
 
 /// How many stale entries of the baseline are named.
 const MAX_STALE: usize = 10;
 
 impl App {
     pub fn check(&self, arguments: &CheckArgs) -> Result<Exit> {
-        let CheckArgs { ref names, update_baseline, no_baseline } = *arguments;
+        let CheckArgs { ref names, update_baseline, no_baseline, tracked, .. } = *arguments;
+        if tracked && self.options.since.is_none() {
+            return Err(Error::Argument("`--tracked` needs `--since`, such as HEAD".to_owned()));
+        }
         let root = self.project.root();
         let baseline = if no_baseline { None } else { Some(Baseline::load(root)?) };
-        let mut checked = self.update(self.project.library()?, Project::refresh)?.check(names)?;
+        let analysis = self.update(self.project.library()?, Project::refresh)?;
+        let mut checked = if self.options.since.is_some() && !update_baseline {
+            let untracked = if tracked { Untracked::Unchanged } else { Untracked::Added };
+            analysis.check_change(names, untracked)?
+        } else {
+            analysis.check(names)?
+        };
         for warning in &checked.warnings {
             tell("warning", warning);
         }
@@ -41,22 +51,21 @@ impl App {
             Some(baseline) => report(&baseline.excuse(&mut checked)),
             None => {}
         }
-        self.show_findings(checked)
+        if let count @ 1.. = checked.old_count() {
+            tell("note", &format!("findings that were there before the change: {count}"));
+        }
+        self.show_findings(checked, &analysis.links(arguments.markdown.links.as_deref())?)
     }
 
-    fn show_findings(&self, mut checked: Checked) -> Result<Exit> {
+    fn show_findings(&self, checked: Checked, links: &Links) -> Result<Exit> {
         let has_errors = checked.findings().any(|(check, _)| check.severity == Severity::Error);
+        let has_failures = !checked.failures.is_empty();
         let total = checked.findings().count();
-        let mut room = self.options.limit.unwrap_or(usize::MAX);
-        for check in &mut checked.checks {
-            check.findings.truncate(room);
-            room -= check.findings.len();
-        }
-        self.answer(self.options.format.findings(&checked)?)?;
+        self.answer(self.options.format.findings(checked, self.options.limit, links)?)?;
         if let Some(limit) = self.options.limit.filter(|&limit| limit < total) {
             tell("note", &format!("{limit} of {total} findings are shown"));
         }
-        Ok(if !checked.failures.is_empty() {
+        Ok(if has_failures {
             Exit::Failed
         } else if has_errors {
             Exit::FoundProblems

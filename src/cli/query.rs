@@ -41,7 +41,7 @@ impl App {
         } else {
             (analysis.ask(query, &arguments)?, String::new())
         };
-        if is_built_in && self.options.format == Format::Table {
+        if is_built_in && matches!(self.options.format, Format::Table | Format::Markdown) {
             analysis.make_readable(&mut report.table)?;
         }
         let has_errors = query.check == Some(Severity::Error) && !report.table.rows.is_empty();

@@ -57,7 +57,7 @@ impl App {
                 _ => self.show(render::tables::chain(links)),
             };
         }
-        let is_text = matches!(self.options.format, Format::Table);
+        let is_text = matches!(self.options.format, Format::Table | Format::Markdown);
         let test_depths = if is_text { Depths::OfResolved } else { Depths::OfAll };
         let impact = analysis.impact(symbol, arguments.depth, test_depths)?;
         let limits = Limits {
@@ -66,6 +66,11 @@ impl App {
         };
         match self.options.format {
             Format::Table => self.answer(render::impact::text(&impact, limits).text),
+            Format::Markdown => {
+                let links = analysis.links(arguments.markdown.links.as_deref())?;
+                let review = analysis.review(impact)?;
+                print(&render::markdown::review(&review, self.options.limit, &links))
+            }
             _ => self.present(analysis, "impact", impact.report()),
         }
     }

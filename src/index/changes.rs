@@ -31,6 +31,8 @@ struct Change {
     file: String,
     kind: ChangeKind,
     is_redecorated: bool,
+    former_signature: Option<String>,
+    was_exported: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,13 +62,20 @@ struct Use {
 }
 
 /// One version of a symbol.
-#[derive(PartialEq)]
 struct Version {
     qualified: String,
+    signature: String,
+    is_exported: bool,
     /// A digest of the lines that are its own.
     text: u64,
     /// A digest of its lines before that of its name.
     decorators: u64,
+}
+
+impl Version {
+    fn differs_from(&self, other: &Self) -> bool {
+        self.text != other.text || self.decorators != other.decorators
+    }
 }
 
 /// The symbols of a file, by id.
@@ -107,6 +116,8 @@ fn outline(path: &str, facts: &Facts, text: &str) -> Outline {
         let qualified = &facts.texts[symbol.qualified];
         let version = Version {
             qualified: if is_file { MODULE_NAME } else { qualified }.to_owned(),
+            signature: facts.texts[symbol.signature].to_owned(),
+            is_exported: symbol.exported,
             // A syntax error anywhere keeps the whole file from loading.
             text: digest((own, is_file && facts.has_errors)),
             decorators: digest(Vec::from_iter(above.map(|line| lines[line]))),
@@ -123,12 +134,14 @@ fn compare(file: &str, old: &Outline, new: &Outline) -> Vec<Change> {
         file: file.to_owned(),
         kind,
         is_redecorated: old.get(&symbol).is_some_and(|then| then.decorators != version.decorators),
+        former_signature: old.get(&symbol).map(|then| then.signature.clone()),
+        was_exported: old.get(&symbol).is_some_and(|then| then.is_exported),
     };
     let removed = old.iter().filter(|(id, _)| !new.contains_key(id));
     let removed = removed.map(|(&id, then)| change(id, then, ChangeKind::Removed));
     let others = new.iter().filter_map(|(&id, now)| match old.get(&id) {
         None => Some(change(id, now, ChangeKind::Added)),
-        Some(then) => (then != now).then(|| change(id, now, ChangeKind::Modified)),
+        Some(then) => now.differs_from(then).then(|| change(id, now, ChangeKind::Modified)),
     });
     removed.chain(others).collect()
 }
@@ -194,6 +207,8 @@ impl Index {
                 file: file?,
                 kind: ChangeKind::Added,
                 is_redecorated: false,
+                former_signature: None,
+                was_exported: false,
             })
         };
         let symbols = snapshot.select("symbol", &[], ["id", "qualified", "file"])?;
@@ -314,6 +329,8 @@ fn block(changes: &[Change], uses: &[Use]) -> Block {
             file: &*row.file,
             change: row.kind.as_str(),
             is_redecorated: row.is_redecorated,
+            former_signature: row.former_signature.as_deref(),
+            was_exported: row.was_exported,
         });
     }
     for row in uses {

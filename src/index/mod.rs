@@ -2,6 +2,7 @@
 
 mod changes;
 mod consulted;
+mod copy;
 mod difference;
 mod examine;
 pub mod flow;

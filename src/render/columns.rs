@@ -34,7 +34,7 @@ fn joins_previous(titles: &[String], column: usize) -> bool {
     prefix.is_some() && column > 0 && titles[column - 1].strip_suffix("file") == prefix
 }
 
-fn cells(titles: &[String], row: impl Iterator<Item = String>) -> Vec<String> {
+pub fn cells(titles: &[String], row: impl Iterator<Item = String>) -> Vec<String> {
     let mut cells: Vec<String> = Vec::new();
     for (column, cell) in row.enumerate() {
         match cells.last_mut().filter(|_| joins_previous(titles, column)) {

@@ -1,17 +1,15 @@
 //! The findings of checks, for a terminal, for GitHub Actions, and as SARIF 2.1.0.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::columns::printable;
 use crate::analysis::checks::{Check, Checked, Finding, gist};
+use crate::analysis::in_url;
 use crate::source::clipped;
 
 /// GitHub's limit.
 const MAX_DESCRIPTION_CHARS: usize = 1024;
-const ESCAPED_IN_PATHS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn lines(checked: &Checked) -> String {
     let line = |(check, Finding { file, line, message, .. }): (&Check, &Finding)| {
@@ -49,11 +47,21 @@ fn rule(check: &Check) -> Value {
     })
 }
 
+fn identity(check: &Check, Finding { file, message, anchor, .. }: &Finding) -> blake3::Hash {
+    blake3::hash([&check.name, file, gist(message), &anchor.to_string()].join("\0").as_bytes())
+}
+
 fn results(checked: &Checked) -> Vec<Value> {
     let mut results = Vec::new();
     let mut twins: FxHashMap<blake3::Hash, usize> = FxHashMap::default();
-    for (check, Finding { file, line, end_column, message, anchor }) in checked.findings() {
-        let digest = blake3::hash([&check.name, file, gist(message), anchor].join("\0").as_bytes());
+    // A new finding must not take the fingerprint of its old twin.
+    for check in &checked.checks {
+        for finding in &check.old {
+            *twins.entry(identity(check, finding)).or_default() += 1;
+        }
+    }
+    for (check, finding @ Finding { file, line, end_column, message, .. }) in checked.findings() {
+        let digest = identity(check, finding);
         let ordinal = twins.entry(digest).and_modify(|count| *count += 1).or_insert(1);
         let path = format!("{}{file}", checked.prefix);
         results.push(json!({
@@ -61,7 +69,7 @@ fn results(checked: &Checked) -> Vec<Value> {
             "level": check.severity.as_str(),
             "message": { "text": if message.is_empty() { &check.name } else { message } },
             "locations": [{ "physicalLocation": {
-                "artifactLocation": { "uri": utf8_percent_encode(&path, ESCAPED_IN_PATHS).to_string() },
+                "artifactLocation": { "uri": in_url(&path) },
                 "region": { "startLine": line, "startColumn": 1, "endLine": line, "endColumn": end_column },
             }}],
             // It keeps an alert the same one while its line moves.

@@ -8,6 +8,7 @@ pub mod graph;
 pub mod impact;
 pub mod inventory;
 mod listing;
+pub mod markdown;
 pub mod outline;
 pub mod overview;
 pub mod pack;
@@ -21,7 +22,7 @@ use std::str::FromStr;
 use listing::Listing;
 
 use crate::analysis::checks::Checked;
-use crate::analysis::{Analysis, Report};
+use crate::analysis::{Analysis, Links, Report};
 use crate::error::{Error, Result, suggest};
 use crate::store::Table;
 
@@ -32,6 +33,7 @@ pub enum Format {
     Jsonl,
     Csv,
     Tsv,
+    Markdown,
     Mermaid,
     Dot,
     Html,
@@ -40,12 +42,13 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Table,
         Self::Json,
         Self::Jsonl,
         Self::Csv,
         Self::Tsv,
+        Self::Markdown,
         Self::Mermaid,
         Self::Dot,
         Self::Html,
@@ -60,6 +63,7 @@ impl Format {
             Self::Jsonl => "jsonl",
             Self::Csv => "csv",
             Self::Tsv => "tsv",
+            Self::Markdown => "markdown",
             Self::Mermaid => "mermaid",
             Self::Dot => "dot",
             Self::Html => "html",
@@ -77,6 +81,7 @@ impl Format {
             Self::Jsonl => Ok(table.objects().map(|object| format!("{object}\n")).collect()),
             Self::Csv => rows::separated(table, b','),
             Self::Tsv => rows::separated(table, b'\t'),
+            Self::Markdown => Ok(markdown::table(table)),
             Self::Mermaid | Self::Dot | Self::Html => only_for("the answer of a query"),
             Self::Sarif | Self::Github => only_for("`codalog check`"),
         }
@@ -93,11 +98,25 @@ impl Format {
         Ok(draw(&analysis.picture(title, report)?))
     }
 
-    pub fn findings(self, checked: &Checked) -> Result<String> {
+    pub fn findings(
+        self,
+        mut checked: Checked,
+        limit: Option<usize>,
+        links: &Links,
+    ) -> Result<String> {
+        // It counts the findings that it leaves out.
+        if self == Self::Markdown {
+            return Ok(markdown::findings(&checked, limit, links));
+        }
+        let mut room = limit.unwrap_or(usize::MAX);
+        for check in &mut checked.checks {
+            check.findings.truncate(room);
+            room -= check.findings.len();
+        }
         match self {
-            Self::Table => Ok(findings::lines(checked)),
-            Self::Sarif => Ok(findings::sarif(checked)),
-            Self::Github => Ok(findings::github(checked)),
+            Self::Table => Ok(findings::lines(&checked)),
+            Self::Sarif => Ok(findings::sarif(&checked)),
+            Self::Github => Ok(findings::github(&checked)),
             _ => self.table(&checked.table()),
         }
     }

@@ -101,7 +101,7 @@ impl Bounds {
         let home = match (self.folder_of(&path), path.parent()) {
             _ if self.is_in_listed_root(&path) => self.root.clone(),
             (Some(home), _) => home.clone(),
-            (None, Some(folder)) if self.is_lone_file(&path) => Root(folder.to_owned()),
+            (None, Some(folder)) if self.is_lone_file(&path) => Root::new(folder.to_owned()),
             _ => {
                 return Err(Error::Argument(format!(
                     "{} is outside the project, {}\n\

@@ -134,7 +134,7 @@ impl Search<'_> {
             return;
         }
         let exists = state == FolderState::Present
-            && self.root.path().join(&file).symlink_metadata().is_ok();
+            && self.root.path().join(&file).symlink_metadata().is_ok_and(|own| !own.is_dir());
         if is_overlooked && !exists {
             let is_missing = |folder: &&str| self.state(folder, folders) == FolderState::Missing;
             let outermost = path::ancestors(&file).take_while(is_missing).last().unwrap_or(&file);

@@ -4,6 +4,7 @@
 mod bounds;
 mod checkouts;
 pub mod config;
+mod copy;
 mod credentials;
 mod exclusions;
 mod gap;
@@ -29,6 +30,7 @@ mod word_filter;
 mod write;
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 pub use bounds::{Bounds, Opened, Place};
 pub use checkouts::Checkouts;
@@ -53,17 +55,23 @@ pub use write::{lock, lock_unless, write};
 
 use crate::error::{Error, Result};
 
-/// The folder that is indexed. Every path in the index is relative to it.
+/// The folder that is indexed. Every path in the index is relative to it. A copy of a project as it
+/// was also knows that project.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Root(PathBuf);
+pub struct Root(PathBuf, Option<Arc<Root>>);
 
 impl Root {
+    /// `path` is absolute, and has no links.
+    fn new(path: PathBuf) -> Self {
+        Self(path, None)
+    }
+
     /// Makes `folder` the root.
     pub fn at(folder: &Path) -> Result<Self> {
         let path = real_path(folder).map_err(Error::io("open", folder))?;
         // Listing it now turns a file, or a folder that cannot be read, into a clear error.
         path.read_dir().map_err(Error::io("list", folder))?;
-        Ok(Self(path))
+        Ok(Self::new(path))
     }
 
     /// The nearest folder from `start` upward that has `.codalog` or `.git`, else `start`.
@@ -76,7 +84,7 @@ impl Root {
             dir.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(dir))
         };
         match start.0.ancestors().take_while(|dir| !is_vast(dir)).find(is_marked) {
-            Some(marked) => Ok(Self(marked.to_owned())),
+            Some(marked) => Ok(Self::new(marked.to_owned())),
             None if is_vast(&start.0) => Err(Error::Argument(format!(
                 "{} is not a project, and indexing it could take very long\n\
                  help: go to a project, or name a folder with -C DIR",

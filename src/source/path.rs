@@ -77,6 +77,13 @@ pub fn is_outside(path: &str) -> bool {
     path.strip_prefix("..").is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// A path in a forged commit could lead out of a folder, or into its repository. This one does not.
+pub fn is_plain(path: &str) -> bool {
+    std::path::Path::new(path).components().all(
+        |part| matches!(part, std::path::Component::Normal(name) if !name.eq_ignore_ascii_case(".git")),
+    )
+}
+
 /// Follows `relative` from `base`. There is no result if it leaves the root from within.
 pub fn join(base: &str, relative: &str) -> Option<String> {
     Some(follow(base, relative)).filter(|joined| !is_outside(joined) || is_outside(base))

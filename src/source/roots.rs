@@ -34,6 +34,9 @@ impl ListedRoot {
         if config.index.roots.is_empty() {
             return Ok(Vec::new());
         }
+        if let Some(original) = root.original() {
+            return Self::all(original, config)?.into_iter().map(|it| it.copied_to(root)).collect();
+        }
         let agreed = agreements()?.remove(root.path()).unwrap_or_default();
         let mut listed = Vec::new();
         for written in &config.index.roots {
@@ -64,6 +67,15 @@ impl ListedRoot {
         let is_read = !path::is_outside(&folder) || agreed.contains(own.path());
         let state = if is_read { RootState::Read(own) } else { RootState::NotAllowed(own) };
         Ok(Self { folder, state })
+    }
+
+    /// Its counterpart in a copy of the project, which needs no agreement of its own.
+    fn copied_to(self, copy: &Root) -> Result<Self> {
+        let state = match self.state {
+            RootState::Read(_) => RootState::Read(Root::at(&copy.file(&self.folder))?),
+            unread => unread,
+        };
+        Ok(Self { state, ..self })
     }
 
     /// The gap that it leaves, if it is not read.

@@ -49,7 +49,7 @@ impl Visible {
                 Found::Folder(path) => self.folders.push(path),
                 Found::Marked(path) => self.marked.push(path),
                 Found::Kept(path) => _ = self.kept.insert(root.relative(&path)),
-                Found::Checkout(path) => checkouts.push(Root(path)),
+                Found::Checkout(path) => checkouts.push(Root::new(path)),
             }
         }
         checkouts
@@ -139,7 +139,7 @@ fn within_own_checkout(place: &Place, listed: &[Root]) -> Place {
     if git::top(home.path()).is_none() {
         let inside = place.path.ancestors().take_while(|folder| folder.starts_with(home.path()));
         let top = inside.filter(|folder| git::is_top(folder)).last();
-        home = top.map_or(home, |top| Root(top.to_owned()));
+        home = top.map_or(home, |top| Root::new(top.to_owned()));
     }
     Place { relative: home.relative(&place.path), home, ..place.clone() }
 }

@@ -5,8 +5,9 @@ use std::path::Path;
 use crate::support::{Fixture, text};
 
 /// They need a past or the model, or give only ids. Other modules here test them.
-const TESTED_ELSEWHERE: [&str; 7] = [
+const TESTED_ELSEWHERE: [&str; 8] = [
     "broken-uses",
+    "changed-signatures",
     "changes",
     "client-hidden",
     "client-redirects",

@@ -1,6 +1,8 @@
 //! What tells a finding from another with the same message in the same file, wherever its line moves.
 
-use rustc_hash::FxHashMap;
+use std::fmt;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Analysis;
 use crate::error::Result;
@@ -10,6 +12,26 @@ use crate::index::MODULE_NAME;
 const DIGEST_CHARS: usize = 8;
 /// A longer call holds a function, whose edits are no new finding.
 const MAX_DIGEST_LINES: u32 = 12;
+
+#[derive(Debug, Default)]
+pub struct Anchor {
+    /// The function or the class that is named on the line, or else the definition around it.
+    pub owner: Option<String>,
+    /// A digest of the line's code, so that no secret which a check has found is copied.
+    pub code: Option<String>,
+    /// The end of a chain in the message.
+    pub chain_end: Option<String>,
+    pub is_import: bool,
+}
+
+/// As a baseline and a fingerprint have it.
+impl fmt::Display for Anchor {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let chain_end = self.chain_end.as_ref().map(|end| format!("-> {end}"));
+        let parts = [&self.owner, &self.code, &chain_end].map(Option::as_deref);
+        f.write_str(&Vec::from_iter(parts.into_iter().flatten()).join(" "))
+    }
+}
 
 /// One file, as far as anchors need it.
 #[derive(Default)]
@@ -22,6 +44,7 @@ pub struct Anchors {
     names: Vec<String>,
     /// For each line on which a call, an import or a variable starts, the last line of those.
     code_ends: FxHashMap<u32, u32>,
+    import_lines: FxHashSet<u32>,
 }
 
 impl Anchors {
@@ -41,11 +64,14 @@ impl Anchors {
                 anchors.add_code(line, end);
             }
         })?;
-        for (relation, last) in [("call_site", "end_line"), ("import", "line")] {
-            snapshot.scan(relation, &known, ["line", last], |[line, end]| {
-                anchors.add_code(line.number() as u32, end.number() as u32);
-            })?;
-        }
+        snapshot.scan("call_site", &known, ["line", "end_line"], |[line, end]| {
+            anchors.add_code(line.number() as u32, end.number() as u32);
+        })?;
+        snapshot.scan("import", &known, ["line"], |[line]| {
+            let line = line.number() as u32;
+            anchors.add_code(line, line);
+            anchors.import_lines.insert(line);
+        })?;
         Ok(anchors)
     }
 
@@ -66,26 +92,24 @@ impl Anchors {
         self.lines.get(line as usize - 1).map_or("", String::as_str)
     }
 
-    /// The name of a function or a class. For any other line, the definition around it and a digest of its code, so
-    /// that no secret which a check has found is copied. Of a chain in the message, the end counts too.
-    pub fn of(&self, line: u32, message: &str) -> String {
+    pub fn of(&self, line: u32, message: &str) -> Anchor {
         let at = line as usize - 1;
         let owner = self.owners.get(at).copied().flatten().map(|owner| &self.names[owner]);
         let end = self.code_ends.get(&line).copied();
         let defined = self.defined.get(&line);
-        let mut parts: Vec<String> = defined.or(owner).cloned().into_iter().collect();
         // Line 1 also stands for the file as a whole.
         let is_code = end.is_some() || (defined.is_none() && line > 1);
-        if is_code {
-            let lines = line..=end.unwrap_or(line);
-            let code: String = lines.flat_map(|line| self.text(line).split_whitespace()).collect();
-            parts.push(blake3::hash(code.as_bytes()).to_hex()[..DIGEST_CHARS].to_owned());
+        let chain = message.split_once(" | ").and_then(|(_, detail)| detail.rsplit_once(" -> "));
+        Anchor {
+            owner: defined.or(owner).cloned(),
+            code: is_code.then(|| self.digest(line, end.unwrap_or(line))),
+            chain_end: chain.map(|(_, end)| end.to_owned()),
+            is_import: self.import_lines.contains(&line),
         }
-        if let Some((_, detail)) = message.split_once(" | ")
-            && let Some((_, end_of_chain)) = detail.rsplit_once(" -> ")
-        {
-            parts.push(format!("-> {end_of_chain}"));
-        }
-        parts.join(" ")
+    }
+
+    fn digest(&self, first: u32, last: u32) -> String {
+        let words = (first..=last).flat_map(|line| self.text(line).split_whitespace());
+        blake3::hash(String::from_iter(words).as_bytes()).to_hex()[..DIGEST_CHARS].to_owned()
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checked, gist};
+use super::{Checked, Finding, gist};
 use crate::error::{Error, Result};
 use crate::source::{self, Root};
 
@@ -16,8 +16,15 @@ const VERSION: u32 = 2;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Baseline {
     version: u32,
-    /// By check, then by file, then by message.
-    accepted: BTreeMap<String, BTreeMap<String, BTreeMap<String, Accepted>>>,
+    /// By check.
+    accepted: BTreeMap<String, Entries>,
+}
+
+/// By file, then by message.
+type Entries = BTreeMap<String, BTreeMap<String, Accepted>>;
+
+fn entry<'a>(entries: &'a mut Entries, finding: &Finding) -> Option<&'a mut Accepted> {
+    entries.get_mut(&finding.file)?.get_mut(gist(&finding.message))
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -95,13 +102,15 @@ impl Baseline {
         let mut excused = Excused::default();
         for check in &mut checked.checks {
             let Some(files) = self.accepted.get_mut(&check.name) else { continue };
+            // An entry that an old finding needs is not stale, and accepts no new twin of it.
+            for finding in &check.old {
+                if let Some(accepted) = entry(files, finding) {
+                    accepted.take(&finding.anchor.to_string());
+                }
+            }
             check.findings.retain(|finding| {
-                let messages = files.get_mut(&finding.file);
-                let Some(accepted) = messages.and_then(|it| it.get_mut(gist(&finding.message)))
-                else {
-                    return true;
-                };
-                let is_accepted = accepted.take(&finding.anchor);
+                let Some(accepted) = entry(files, finding) else { return true };
+                let is_accepted = accepted.take(&finding.anchor.to_string());
                 if is_accepted {
                     excused.count += 1;
                     excused.counted += usize::from(matches!(accepted, Accepted::Count(_)));
@@ -139,8 +148,8 @@ impl Baseline {
             let messages = files.entry(finding.file.clone()).or_default();
             let entry = messages.entry(gist(&finding.message).to_owned());
             if let Accepted::Anchors(anchors) = entry.or_insert(Accepted::Anchors(Vec::new())) {
-                let position = anchors.partition_point(|known| *known <= finding.anchor);
-                anchors.insert(position, finding.anchor.clone());
+                let anchor = finding.anchor.to_string();
+                anchors.insert(anchors.partition_point(|known| *known <= anchor), anchor);
             }
         }
         source::write(&root.inside(PATH)?, format!("{:#}\n", serde_json::json!(self)).as_bytes())

@@ -50,6 +50,7 @@ impl Analysis {
                 Level::Warning => Severity::Warning,
             },
             findings: self.findings(config::PATH, query, &answer.table)?,
+            old: Vec::new(),
         })
     }
 }

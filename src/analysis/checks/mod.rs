@@ -3,10 +3,13 @@
 mod anchor;
 pub mod baseline;
 mod configured;
+mod pairing;
+mod renames;
+mod since;
 
 use std::collections::BTreeMap;
 
-use anchor::Anchors;
+use anchor::{Anchor, Anchors};
 
 use super::gaps::{Gap, some_gaps};
 use super::{Analysis, cell, plain, table};
@@ -21,6 +24,8 @@ pub struct Check {
     pub doc: String,
     pub severity: Severity,
     pub findings: Vec<Finding>,
+    /// Those that are set aside, because they were there before the change.
+    pub old: Vec<Finding>,
 }
 
 #[derive(Debug)]
@@ -32,7 +37,7 @@ pub struct Finding {
     pub end_column: usize,
     pub message: String,
     /// What tells it from others with this message in the file, wherever its line moves.
-    pub anchor: String,
+    pub anchor: Anchor,
 }
 
 /// What follows a bar is detail, which may change while the finding stays the same.
@@ -49,6 +54,8 @@ pub struct Checked {
     pub warnings: Vec<String>,
     /// What the paths lack to be paths from the top of the repository.
     pub prefix: String,
+    /// Only the findings that a change brings are left.
+    pub is_of_change: bool,
     /// The files and folders that are not on disk, so that their findings are not known.
     absent: Vec<String>,
     /// Every check was asked for.
@@ -93,7 +100,8 @@ impl Analysis {
                 Ok(answer) => {
                     let findings = self.findings(&saved.origin, query, &answer.table)?;
                     let name = saved.name.clone();
-                    checked.checks.push(Check { name, doc: query.doc.clone(), severity, findings });
+                    let doc = query.doc.clone();
+                    checked.checks.push(Check { name, doc, severity, findings, old: Vec::new() });
                     checked.warnings.extend(answer.warnings);
                 }
                 Err(why) => checked.failures.push(format!("{}: {why}", saved.origin)),
@@ -188,7 +196,7 @@ fn finding(origin: &str, query: &Query, table: &Table, row: &[Value]) -> Finding
             message => plain(message).into(),
         },
         end_column: 1,
-        anchor: String::new(),
+        anchor: Anchor::default(),
     }
 }
 
@@ -216,6 +224,10 @@ impl Checked {
         self.checks
             .iter()
             .flat_map(|check| check.findings.iter().map(move |finding| (check, finding)))
+    }
+
+    pub fn old_count(&self) -> usize {
+        self.checks.iter().map(|check| check.old.len()).sum()
     }
 
     pub fn table(&self) -> Table {

@@ -9,8 +9,8 @@ use crate::store::Table;
 
 /// A row of `frameworks`.
 #[derive(Deserialize)]
-struct Framework {
-    name: String,
+pub struct Framework {
+    pub name: String,
     is_read: bool,
     file: String,
     line: u32,
@@ -23,15 +23,18 @@ impl Analysis {
         if !has_column(table, "route") || !has_column(table, "handler") {
             return Ok(Vec::new());
         }
-        let mut notes = Vec::new();
-        for Framework { name, is_read, file, line, package } in self.rows("frameworks", &[])? {
-            if !is_read && !self.library.has_addition_for(&package) {
-                notes.push(format!(
-                    "the routes of {name} are not read, and {file}:{line} imports it; \
-                     a file in .codalog/queries can add them"
-                ));
-            }
-        }
-        Ok(notes)
+        let note = |Framework { name, file, line, .. }| {
+            format!(
+                "the routes of {name} are not read, and {file}:{line} imports it; \
+                 a file in .codalog/queries can add them"
+            )
+        };
+        Ok(self.frameworks_without_routes()?.into_iter().map(note).collect())
+    }
+
+    pub(crate) fn frameworks_without_routes(&self) -> Result<Vec<Framework>> {
+        let mut frameworks: Vec<Framework> = self.rows("frameworks", &[])?;
+        frameworks.retain(|it| !it.is_read && !self.library.has_addition_for(&it.package));
+        Ok(frameworks)
     }
 }

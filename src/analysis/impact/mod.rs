@@ -5,6 +5,7 @@ mod affected;
 mod changed;
 mod mentions;
 mod namesakes;
+pub mod review;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -22,7 +22,7 @@ pub struct ChangedFile {
 }
 
 /// Says something of a file by its path.
-type Test<'a> = &'a dyn Fn(&str) -> bool;
+pub(super) type Test<'a> = &'a dyn Fn(&str) -> bool;
 
 /// Looks at the commit where `since` and `HEAD` parted. Staged, unstaged and untracked files count.
 /// So does all code that is in no repository, of which nobody can say that it is as it was.
@@ -58,27 +58,27 @@ pub fn changed(root: &Root, since: &str, is_code: Test) -> Result<Vec<ChangedFil
 }
 
 /// One repository's work tree against one of its commits.
-struct Comparison {
-    git: Git,
+pub(super) struct Comparison {
+    pub git: Git,
     /// Of its paths, as the root spells them.
-    prefix: String,
+    pub prefix: String,
     base: String,
-    differences: BTreeMap<String, Difference>,
+    pub differences: BTreeMap<String, Difference>,
 }
 
 /// A file that may differ from what it was.
 #[derive(Default)]
-struct Difference {
-    old: Option<Version>,
+pub(super) struct Difference {
+    pub old: Option<Version>,
     /// git has not looked at its content.
     is_doubtful: bool,
     /// It exists, but a sparse checkout leaves it out.
-    is_elsewhere: bool,
+    pub is_elsewhere: bool,
 }
 
-struct Version {
-    mode: String,
-    object: String,
+pub(super) struct Version {
+    pub mode: String,
+    pub object: String,
 }
 
 impl Difference {
@@ -89,7 +89,11 @@ impl Difference {
 }
 
 /// The project's repositories, their submodules, and the repositories that merely lie within them.
-fn comparisons(root: &Root, checkouts: &Checkouts, since: &str) -> Result<Vec<Comparison>> {
+pub(super) fn comparisons(
+    root: &Root,
+    checkouts: &Checkouts,
+    since: &str,
+) -> Result<Vec<Comparison>> {
     let mut tops = Vec::from_iter(std::iter::once("").chain(checkouts.iter()));
     tops.retain(|top| super::top(&root.file(top)).is_some());
     if tops.is_empty() {
@@ -160,11 +164,20 @@ fn unknown_commit(git: &Git, since: &str) -> Error {
         let branch = branch.split(['~', '^']).next().unwrap_or(branch);
         let refspec = format!("{branch}:refs/remotes/{remote}/{branch}");
         message += &format!("\nhelp: `git fetch {remote} {refspec}` brings that branch");
+    } else if remotes.lines().any(|remote| remote == "origin") && may_be_branch(since) {
+        let refspec = format!("{since}:refs/remotes/origin/{since}");
+        message += &format!(
+            "\nhelp: a branch of the remote is `origin/{since}`, which `git fetch origin {refspec}` brings"
+        );
     }
     if is_shallow(git) {
         message += &format!("\n{DEEPEN}");
     }
     Error::Argument(message)
+}
+
+fn may_be_branch(since: &str) -> bool {
+    !since.contains(['~', '^', '@']) && !since.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
 fn unrelated(git: &Git, since: &str) -> Error {
@@ -295,8 +308,7 @@ impl Comparison {
                 wanted.push((path, difference.old_blob().is_some()));
             }
         }
-        let batch = self.git.run_with_input(&["cat-file", "--batch"], &request);
-        let batch = batch.map_err(|why| self.lacks("the former files", &format!("\n{why}")))?;
+        let batch = self.objects(&request)?;
         let mut rest = &batch[..];
         let mut former = Former::new();
         for (path, existed) in wanted {
@@ -311,7 +323,13 @@ impl Comparison {
         Ok(former)
     }
 
-    fn lacks(&self, what: &str, cause: &str) -> Error {
+    /// The batch for a request that names an object on each line.
+    pub fn objects(&self, request: &str) -> Result<Vec<u8>> {
+        let batch = self.git.run_with_input(&["cat-file", "--batch"], request);
+        batch.map_err(|why| self.lacks("the former files", &format!("\n{why}")))
+    }
+
+    pub fn lacks(&self, what: &str, cause: &str) -> Error {
         Error::Argument(format!(
             "git does not have {what} as of {base}{cause}\n\
              help: in a partial clone, `git diff --stat {base}` fetches what is needed",
@@ -319,7 +337,7 @@ impl Comparison {
         ))
     }
 
-    fn changed(&self) -> Result<Vec<ChangedFile>> {
+    pub fn changed(&self) -> Result<Vec<ChangedFile>> {
         let doubtful = self.differences.iter().filter(|(_, difference)| difference.is_doubtful);
         let objects = self.objects_of(doubtful.map(|(file, _)| &**file))?;
         let mut changed = Vec::new();
@@ -361,7 +379,7 @@ impl Comparison {
 }
 
 /// A batch has a line that ends with the object's size, the object, and a line break.
-fn next_object<'a>(batch: &mut &'a [u8]) -> Option<&'a [u8]> {
+pub(super) fn next_object<'a>(batch: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (header, rest) = batch.split_at(batch.iter().position(|&byte| byte == b'\n')? + 1);
     let size: usize = str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
     *batch = rest.get(size + 1..)?;

@@ -5,6 +5,7 @@
 mod command;
 mod history;
 mod identity;
+mod past;
 mod since;
 mod tracked;
 mod worktrees;
@@ -14,7 +15,8 @@ use std::path::{Path, PathBuf};
 pub(super) use command::GitError;
 pub use history::{Former, changed, former};
 pub use identity::{commit, is_versioned, name};
-pub(super) use tracked::{Tracked, tracked};
+pub use past::{Past, Untracked, Was, past};
+pub(super) use tracked::{Tracked, track, tracked};
 pub use worktrees::{Worktree, Worktrees};
 
 use super::{Root, decode, path, real_path};

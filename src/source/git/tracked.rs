@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use super::command::{Git, GitError};
+use crate::error::{self, Error};
+use crate::source::path;
 
 pub const SUBMODULE_MODE: &str = "160000";
 
@@ -42,4 +44,21 @@ impl Tracked {
 pub fn tracked(folder: &Path) -> Result<Vec<Tracked>, GitError> {
     let listed = Git::at(folder).text(&["ls-files", "-z", "--stage", "-v"])?;
     Ok(listed.split_terminator('\0').filter_map(Tracked::parse).collect())
+}
+
+/// Makes `top` a repository that tracks just these files. It holds none of their content.
+pub fn track<'a>(top: &Path, files: impl Iterator<Item = &'a Path>) -> error::Result<()> {
+    // With this folder there, git cannot take the environment's repository for ours.
+    let own = top.join(".git");
+    std::fs::create_dir_all(&own).map_err(Error::io("create", &own))?;
+    // A killed run may have left the lock.
+    for name in ["index", "index.lock"] {
+        std::fs::remove_file(own.join(name)).ok();
+    }
+    let git = Git::at(top);
+    git.run(&["init", "--quiet", "--template="])?;
+    let empty = git.line(&["hash-object", "--stdin"])?;
+    let entries = files.map(|file| format!("100644 {empty}\t{}\0", path::spelled(file)));
+    git.run_with_input(&["update-index", "-z", "--index-info"], &String::from_iter(entries))?;
+    Ok(())
 }

@@ -63,6 +63,7 @@ pub struct Installed {
 
 impl Installed {
     pub fn new(root: &Root) -> Self {
+        let root = root.original().unwrap_or(root);
         Self {
             root: root.clone(),
             outside: root.outside(),

@@ -82,6 +82,10 @@ impl Leftovers {
         // A graph that is built without the traffic must not be kept.
         let shared = job.traffic.as_ref().map(|_| self.reach.clone()).unwrap_or_default();
         let traffic = job.traffic.unwrap_or_default().into();
+        let root = match &job.original {
+            Some(original) => &root.as_copy_of(Root::at(original)?),
+            None => root,
+        };
         let reach = LazyReach::new(root, &snapshot, traffic, shared).quiet_since(quiet_since);
         let snapshot = match job.head.filter(|_| job.has_flow) {
             Some(Head { revision, .. }) => {

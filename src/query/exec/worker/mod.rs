@@ -52,6 +52,8 @@ struct Job {
     head: Option<Head>,
     /// The folder to read in place of the root's store.
     copy: Option<PathBuf>,
+    /// The project of which the root is a copy.
+    original: Option<PathBuf>,
     saved: Vec<SavedText>,
     limits: Limits,
     /// For how long no file of any type has changed, if that is known.
@@ -115,6 +117,7 @@ impl Worker {
             build: BUILD.to_owned(),
             head: Head::of(task.snapshot)?,
             copy: task.copy.get().map(|folder| folder.path().to_owned()),
+            original: task.root.original().map(|original| original.path().to_owned()),
             saved: task.library.texts().to_vec(),
             limits: task.limits,
             quiet_for: task.quiet_since.map(|time| time.elapsed()),
