@@ -15,3 +15,9 @@
 [(jsx_opening_element attribute: (_) @argument) (jsx_self_closing_element attribute: (_) @argument)] @expr.call
 (jsx_attribute . (property_identifier) @name @value .) @expr.keyword
 (jsx_attribute (property_identifier) @name [(jsx_expression . (_) @value) (string) @value]) @expr.keyword
+
+; An element with children is a list of tags, of which its own is the first.
+((jsx_element open_tag: (jsx_opening_element name: (_) @_tag) @argument) @flow.items (#not-match? @_tag "^[a-z]\\w*$"))
+((jsx_element open_tag: (jsx_opening_element name: (_) @_tag) [(jsx_element) (jsx_self_closing_element)] @argument)
+  @flow.items
+ (#not-match? @_tag "^[a-z]\\w*$"))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::gaps::Caveats;
+use super::traffic::Readings;
 use super::{Analysis, Doubt};
 use crate::error::{Error, Result};
 use crate::http::Scope;
@@ -13,10 +14,10 @@ use crate::query::{Answer, Argument, Context, Library, Limits, Query, Supervisor
 use crate::reach::{LazyReach, SharedReach};
 use crate::store::{Snapshot, Table, Value};
 
-/// The queries from which the traffic is worked out cannot see it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
-    BeforeTraffic,
+#[derive(Clone, Copy)]
+pub(super) enum Stage<'s> {
+    /// The queries from which the traffic is worked out cannot see it. What they read is noted.
+    BeforeTraffic(&'s Readings),
     WithTraffic,
 }
 
@@ -141,10 +142,11 @@ impl Analysis {
         let supervisor = self.supervisor();
         let needs = query.needs(library, self.snapshot(), arguments)?;
         let mut supplied = self.supplied(&needs, &supervisor)?;
-        if stage == Stage::WithTraffic {
-            supplied.extend(self.traffic_rows(&needs)?);
+        match stage {
+            Stage::BeforeTraffic(readings) => readings.note(&needs, &supplied),
+            Stage::WithTraffic => supplied.extend(self.traffic_rows(&needs)?),
         }
-        let has_graph = stage == Stage::WithTraffic && needs.has_reach;
+        let has_graph = matches!(stage, Stage::WithTraffic) && needs.has_reach;
         let bare =
             LazyReach::new(self.root(), self.snapshot(), Arc::default(), SharedReach::default());
         let reach = if has_graph { self.reach()? } else { &bare };

@@ -31,12 +31,14 @@ mod project;
 mod query_tests;
 mod readable;
 mod selection;
+mod server_config;
 pub mod status;
 mod supplied;
 mod traffic;
 mod values;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
 
 pub use ask::Report;
 pub use gaps::Doubt;
@@ -63,6 +65,7 @@ pub(crate) type Listener = Arc<dyn Fn(&str, usize, usize) + Send + Sync>;
 pub struct Analysis {
     project: Project,
     fresh: Fresh,
+    started: Instant,
     library: Library,
     /// The git ref that changes are counted from.
     since: String,
@@ -85,6 +88,7 @@ impl Analysis {
             doubts: project.doubts_at(fresh.revision),
             project,
             fresh,
+            started: Instant::now(),
             library,
             since: "HEAD".to_owned(),
             changes: OnceLock::new(),

@@ -10,7 +10,9 @@ use crate::http::Scope;
 use crate::index::{Head, MODULE_NAME};
 use crate::lang::{self, Language};
 use crate::query::naming::{self, Named};
-use crate::reach::{Change, Depths, Invocation, LazyReach, Link, Runner, Selection, Test};
+use crate::reach::{
+    AddedImport, Change, Depths, Invocation, LazyReach, Link, Runner, Selection, Test,
+};
 use crate::source::git;
 
 const NO_TESTS: &str = "no tests were found in this project\n\
@@ -101,6 +103,11 @@ impl Analysis {
 
     fn add_edited_symbols(&self, change: &mut Change) -> Result<()> {
         let past = self.snapshot().clone().with(vec![self.changes(&self.supervisor())?.clone()]);
+        for [file, module, name] in past.select("added_import", &[], ["file", "module", "name"])? {
+            let name = name.as_str().map(str::to_owned);
+            let import = AddedImport { module: plain(&module).into_owned(), name };
+            change.files.entry(plain(&file).into_owned()).or_default().added_imports.push(import);
+        }
         let columns = ["symbol", "qualified", "file", "change", "is_redecorated"];
         for [id, qualified, file, how, is_redecorated] in past.select("changed", &[], columns)? {
             let own = change.files.entry(plain(&file).into_owned()).or_default();
@@ -108,7 +115,8 @@ impl Analysis {
             own.has_symbols = true;
             // A prototype has no symbol of its own, so its file stands for it.
             let stands = naming::by_id(self.snapshot(), id)?.is_some();
-            if stands {
+            let only_imports = qualified == MODULE_NAME && !own.added_imports.is_empty();
+            if stands && !only_imports {
                 change.symbols.push(id);
             }
             if how == "added" {

@@ -52,6 +52,12 @@ impl Analysis {
                 })?,
                 path_lists::RELATION => supervisor
                     .run_step("the matching of paths", |cancel| self.path_matches(needs, cancel))?,
+                "path_setting" => supervisor.run_step("the reading of settings", |cancel| {
+                    self.path_setting_rows(cancel).map(block)
+                })?,
+                "operation" => supervisor.run_step("the reading of OpenAPI files", |cancel| {
+                    self.operation_rows(cancel).map(block)
+                })?,
                 "embedding" => block(self.embedding_rows()?),
                 "learned" => block(self.learned_rows()?),
                 "outcome" => block(self.outcome_rows()?),

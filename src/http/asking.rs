@@ -2,13 +2,11 @@
 
 use super::declared::ClientCall;
 use super::model::ANY_METHOD;
+use super::places::{BaseSource, Source, Sources};
 use super::url::{Base, Url};
 use crate::resolve::partial::{Evaluator, Run, Text};
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
-
-/// In place of those of a base URL, it says that there may be one which cannot be found.
-const ANY_BASE: &str = "*";
 
 pub struct Asked {
     pub methods: Vec<Text>,
@@ -28,12 +26,13 @@ pub fn asked(evaluator: &mut Evaluator, run: &Run, call: &ClientCall) -> Asked {
     if urls.is_empty() {
         urls.push(Text::unknown(""));
     }
-    let mut bases = match &*call.base {
-        "" => return Asked { methods, urls, base: Base::Root },
-        ANY_BASE => Vec::new(),
-        places => first_of(evaluator, run, places, is_telling),
+    let sources = match &call.base {
+        BaseSource::Absent => return Asked { methods, urls, base: Base::Root },
+        BaseSource::Hidden => return Asked { methods, urls, base: Base::Settable },
+        BaseSource::Among(sources) => sources,
     };
-    let option = call.base.strip_suffix('?').map(|place| place.trim_start_matches("receiver."));
+    let mut bases = first_of(evaluator, run, sources, is_telling);
+    let option = sources.optional_keyword();
     if bases.is_empty() && option.is_some_and(|it| !evaluator.is_receiver_made_with(run, it)) {
         return Asked { methods, urls, base: Base::Root };
     }
@@ -52,7 +51,8 @@ fn is_telling(url: &Text) -> bool {
 }
 
 fn under(base: &Text, url: &Text) -> Text {
-    let (head, tail) = (base.text.trim_end_matches('/'), &url.text);
+    let head = base.text.trim_end_matches('/');
+    let tail = &url.text;
     let text = match tail {
         _ if tail.contains("://") => tail.clone(),
         _ if tail.starts_with('/') => format!("{head}{tail}"),
@@ -63,25 +63,26 @@ fn under(base: &Text, url: &Text) -> Text {
     Text { text, is_doubtful: base.is_doubtful || url.is_doubtful }
 }
 
-/// What the first of some places holds that `is_known`, or else the first that holds anything. A place
-/// that ends in `?` counts only in the first way. One in capitals is itself, if no other holds anything.
+/// What the first place holds that `is_known`, or else the first that holds anything.
 fn first_of(
     evaluator: &mut Evaluator,
     run: &Run,
-    places: &str,
+    Sources(sources): &Sources,
     is_known: impl Fn(&Text) -> bool,
 ) -> Vec<Text> {
     let mut fallback = Vec::new();
-    for place in places.split_ascii_whitespace() {
-        let is_constant = place.bytes().all(|it| it.is_ascii_uppercase());
-        let texts = match is_constant {
-            true => vec![Text::new(place)],
-            false => evaluator.texts_at(run, place.trim_end_matches('?')),
+    for source in sources {
+        let texts = match source {
+            Source::Constant(text) => vec![Text::new(text)],
+            Source::At(place) | Source::IfKnown(place) => {
+                let texts = evaluator.texts_at(run, place);
+                if texts.iter().any(&is_known) {
+                    return texts;
+                }
+                texts
+            }
         };
-        if !is_constant && texts.iter().any(&is_known) {
-            return texts;
-        }
-        if fallback.is_empty() && !place.ends_with('?') {
+        if fallback.is_empty() && !matches!(source, Source::IfKnown(_)) {
             fallback = texts;
         }
     }

@@ -3,16 +3,16 @@
 use serde::Deserialize;
 
 use super::model::Client;
+use super::places::{BaseSource, Sources};
 
 /// A row of `client_calls`, with the place of its site.
 #[derive(Debug, Deserialize)]
 pub struct ClientCall {
     pub site: i64,
     pub client: Client,
-    /// These three list places in the call, of which the first that holds something counts.
-    pub method: String,
-    pub url: String,
-    pub base: String,
+    pub method: Sources,
+    pub url: Sources,
+    pub base: BaseSource,
     pub caller: i64,
     pub file: String,
     pub line: u32,
@@ -20,7 +20,7 @@ pub struct ClientCall {
     pub is_resolved: bool,
 }
 
-/// One of the rows of `declared_requests`, `hidden_requests` and `route_names`.
+/// A row of `http-hints`.
 #[derive(Debug, Deserialize)]
 pub struct Hint {
     pub topic: Topic,
@@ -46,6 +46,14 @@ pub enum Topic {
     Ordered,
     /// This file is in the package whose manifest is in `text`.
     Package,
+    /// The routes in the folder `file` may be served under the prefix in `text`.
+    BasePath,
+    /// They are, and their paths start with it.
+    ListedBasePath,
+    /// There are routes below the prefix in `text` that are not known.
+    UnreadRoutes,
+    /// This file imports a web framework whose routes are not read.
+    UnreadFramework,
 }
 
 #[derive(Debug, Default)]

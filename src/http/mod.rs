@@ -5,18 +5,24 @@
 
 mod asking;
 mod callers;
+mod constraint;
 mod declared;
+mod deployment;
+mod fallbacks;
 mod kept;
 mod model;
 mod naming;
+mod places;
 mod routes;
 mod rows;
+mod serving;
 mod subclasses;
 mod trace;
+mod tree;
 mod url;
 
 pub use declared::Declared;
-pub use kept::{KeptTraffic, Scope};
+pub use kept::{Basis, KeptTraffic, Question, Reading, Scope};
 pub use model::{ANY_METHOD, Client, Endpoint, Request, Traffic};
 pub use rows::{LISTING_RELATION, RELATIONS};
 pub use trace::requests;

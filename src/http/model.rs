@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// That of a route which takes all methods, and of a request whose method is not known.
 pub const ANY_METHOD: &str = "ANY";
 
-#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Traffic {
     pub endpoints: Vec<Endpoint>,
     pub requests: Vec<Request>,
@@ -16,10 +16,12 @@ pub struct Traffic {
 }
 
 /// A row of `endpoints`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Endpoint {
     pub method: String,
     pub path: String,
+    /// The path as its framework spells it.
+    pub written: String,
     pub handler: Option<i64>,
     pub file: String,
     pub line: u32,
@@ -44,6 +46,8 @@ pub enum Status {
     /// Which route it reaches depends on a part that is not known.
     Ambiguous,
     Unmatched,
+    /// It fits no known route, and may be for one that is not read.
+    Unread,
     /// Its host is another's.
     External,
     /// Nothing is known of its path.
@@ -56,6 +60,7 @@ impl Status {
             Self::Matched => "matched",
             Self::Ambiguous => "ambiguous",
             Self::Unmatched => "unmatched",
+            Self::Unread => "unread",
             Self::External => "external",
             Self::Unknown => "unknown",
         }

@@ -12,8 +12,9 @@ use super::declared::{ClientCall, Declared, Hint, Topic};
 use super::model::{ANY_METHOD, Client, Endpoint, Matches, Request, Status};
 use super::naming::RouteNames;
 use super::routes::{Routes, Sender};
+use super::serving::serving_files;
 use super::subclasses::Subclasses;
-use super::url::{Base, Url, segments};
+use super::url::{Base, Url};
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::index::Ids;
@@ -62,6 +63,7 @@ struct Grade {
     is_stated: bool,
     is_exact: bool,
     is_matched: bool,
+    may_be_unread: bool,
     has_path: bool,
     has_known_client: bool,
     has_known_start: bool,
@@ -73,6 +75,7 @@ impl Grade {
             is_stated: request.is_stated,
             is_exact: request.is_matched() && !request.matches.is_inferred,
             is_matched: request.is_matched(),
+            may_be_unread: request.status == Status::Unread,
             has_path: request.status != Status::Unknown,
             has_known_client: request.client != Client::Apparent,
             has_known_start: request.is_matched() || url.base != Base::Unknown,
@@ -103,16 +106,13 @@ pub fn requests(
     let mut tracer = Tracer {
         evaluator: Evaluator::new(ids.program, &overriders),
         callers: Callers { snapshot, ids, known: FxHashMap::default() },
-        routes: Routes::new(
-            endpoints,
-            declared.about(Topic::Ordered).map(|it| &*it.file).collect(),
-            declared.about(Topic::Package).map(|it| (&*it.file, &*it.text)).collect(),
-        ),
+        routes: Routes::new(endpoints, declared),
         names: RouteNames::new(snapshot, endpoints, declared)?,
         effort_left: BASE_EFFORT + EFFORT_PER_CALL * calls,
         cancel,
     };
     let mut traced = tracer.of_calls(&declared.calls)?;
+    tracer.set_outbound_apart(snapshot, &mut traced)?;
     let lines =
         FxHashSet::from_iter(traced.iter().map(|it| (it.request.file.clone(), it.request.line)));
     let hidden = declared.about(Topic::Hidden);
@@ -179,7 +179,7 @@ impl Tracer<'_> {
         } else if url.is_unknown() {
             Status::Unknown
         } else {
-            self.status(&matches)
+            self.status(&url, &matches)
         };
         // The project may be deployed there, and a test may give its own application any host.
         if status == Status::External {
@@ -203,18 +203,48 @@ impl Tracer<'_> {
         Traced { request, site: place.site, url }
     }
 
-    fn status(&self, matches: &Matches) -> Status {
-        // A route that takes every path says nothing of a URL.
-        let has_text = |segment: &String| segment.contains(char::is_alphanumeric);
-        let is_telling =
-            |&route: &usize| segments(&self.routes.endpoints[route].path).iter().any(has_text);
+    fn status(&self, url: &Url, matches: &Matches) -> Status {
         if !matches.sure.is_empty() {
             Status::Matched
-        } else if matches.possible.iter().any(is_telling) {
+        } else if matches.possible.iter().any(|&route| self.routes.is_telling(route)) {
             Status::Ambiguous
+        } else if self.routes.deployment.may_be_unread(&url.segments) {
+            Status::Unread
         } else {
             Status::Unmatched
         }
+    }
+
+    /// A server that sends a request to an address from its settings does not mean itself.
+    fn set_outbound_apart(&self, snapshot: &Snapshot, all: &mut [Traced]) -> Result<()> {
+        let Routes { endpoints, deployment, .. } = &self.routes;
+        let is_doubtful = |Traced { request, url, .. }: &&mut Traced| {
+            let is_own = |&it: &usize| deployment.share_package(&endpoints[it].file, &request.file);
+            let Matches { sure, is_inferred, .. } = &request.matches;
+            url.base != Base::Root
+                && matches!(request.client, Client::Network | Client::Apparent)
+                && !path::is_test(&request.file)
+                && (matches!(request.status, Status::Unmatched | Status::Ambiguous)
+                    || (*is_inferred && sure.iter().all(is_own)))
+        };
+        let doubtful = Vec::from_iter(all.iter_mut().filter(is_doubtful));
+        if doubtful.is_empty() {
+            return Ok(());
+        }
+        let serving = serving_files(snapshot, endpoints, deployment, self.cancel)?;
+        for Traced { request, .. } in doubtful {
+            if !serving.contains(&request.file) {
+                continue;
+            }
+            request.matches.possible.append(&mut request.matches.sure);
+            request.matches.is_inferred = false;
+            if !deployment.has_other_server(&request.file) {
+                request.status = Status::External;
+            } else if request.status == Status::Matched {
+                request.status = Status::Ambiguous;
+            }
+        }
+        Ok(())
     }
 
     /// The requests that a client's call makes when it is reached by `chain`, which ends at `place`.

@@ -1,10 +1,11 @@
-//! The relations `changed` and `former_use`, which are computed for the query that names them.
+//! The relations `changed`, `former_use` and `added_import`, which are computed for the query that names them.
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::added_imports::{TopLevel, added_imports};
 use super::difference::{Baseline, Difference, FileChange};
 use super::ids::{Ids, id};
 use super::load::{Caching, Loaded, Loader};
@@ -16,14 +17,14 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::extract::Facts;
 use crate::extract::facts::{Flags, Kind, Symbol, SymbolIndex};
-use crate::lang::{self, Detector};
+use crate::lang::{self, Detector, Family, Language};
 use crate::resolve::{Edges, FileId, SymbolRef, digest};
 use crate::source::config::Config;
 use crate::source::git::{self, Former};
 use crate::source::{self, Exclusions, Root, Stamp, path};
 use crate::store::{Block, BlockBuilder, Cache, Cell, Snapshot, Value, schema};
 
-pub const RELATIONS: [&str; 2] = ["changed", "former_use"];
+pub const RELATIONS: [&str; 3] = ["changed", "former_use", "added_import"];
 
 struct Change {
     symbol: i64,
@@ -33,6 +34,8 @@ struct Change {
     is_redecorated: bool,
     former_signature: Option<String>,
     was_exported: bool,
+    /// Each module and name that a file imports now, if nothing else differs in its top-level code.
+    added_imports: Vec<(String, Option<String>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,6 +139,7 @@ fn compare(file: &str, old: &Outline, new: &Outline) -> Vec<Change> {
         is_redecorated: old.get(&symbol).is_some_and(|then| then.decorators != version.decorators),
         former_signature: old.get(&symbol).map(|then| then.signature.clone()),
         was_exported: old.get(&symbol).is_some_and(|then| then.is_exported),
+        added_imports: Vec::new(),
     };
     let removed = old.iter().filter(|(id, _)| !new.contains_key(id));
     let removed = removed.map(|(&id, then)| change(id, then, ChangeKind::Removed));
@@ -147,7 +151,7 @@ fn compare(file: &str, old: &Outline, new: &Outline) -> Vec<Change> {
 }
 
 impl Index {
-    /// The rows of both relations, for the files of `snapshot` against those at the git ref `since`.
+    /// The rows of these relations, for the files of `snapshot` against those at the git ref `since`.
     #[tracing::instrument(level = "debug", skip_all)]
     pub fn changes(&self, snapshot: &Snapshot, since: &str, cancel: &Cancel) -> Result<Block> {
         let config = Config::of(&self.root)?;
@@ -209,6 +213,7 @@ impl Index {
                 is_redecorated: false,
                 former_signature: None,
                 was_exported: false,
+                added_imports: Vec::new(),
             })
         };
         let symbols = snapshot.select("symbol", &[], ["id", "qualified", "file"])?;
@@ -239,9 +244,30 @@ fn compare_file<'a>(
         let outline = loaded.facts.as_ref().map(|facts| outline(path, facts, text));
         Ok((Some(loaded), outline.unwrap_or_default()))
     };
-    let (loaded, old) = load(old)?;
-    let (_, new) = load(&new)?;
-    Ok(Some((PastFile { path, loaded }, compare(path, &old, &new))))
+    let (loaded, old_outline) = load(old)?;
+    let (current, new_outline) = load(&new)?;
+    let mut changes = compare(path, &old_outline, &new_outline);
+    if Language::of(path).is_some_and(|language| language.family == Family::Python)
+        && let Some(module) = changes.iter_mut().find(|change| change.qualified == MODULE_NAME)
+        && let Some((old, new)) = top_level(&loaded, old).zip(top_level(&current, &new))
+    {
+        module.added_imports = added_imports(&old, &new).unwrap_or_default();
+    }
+    Ok(Some((PastFile { path, loaded }, changes)))
+}
+
+fn top_level<'f>(loaded: &'f Option<Loaded>, text: &'f Option<String>) -> Option<TopLevel<'f>> {
+    let facts = loaded.as_ref()?.facts.as_deref()?;
+    let lines = (1..).zip(text.as_deref()?.lines().map(str::trim_end));
+    let mut lines = Vec::from_iter(lines);
+    for symbol in facts.symbols.iter().skip(1) {
+        let own = symbol.start_line as usize - 1..(symbol.end_line as usize).min(lines.len());
+        for (_, text) in lines.get_mut(own).into_iter().flatten() {
+            *text = "";
+        }
+    }
+    lines.retain(|(_, text)| !text.is_empty());
+    Some(TopLevel { facts, lines })
 }
 
 /// The project as it was at a commit, told by how it differs from the index.
@@ -332,6 +358,13 @@ fn block(changes: &[Change], uses: &[Use]) -> Block {
             former_signature: row.former_signature.as_deref(),
             was_exported: row.was_exported,
         });
+        for (module, name) in &row.added_imports {
+            push!(block, schema::relation("added_import"), {
+                file: &*row.file,
+                module: &**module,
+                name: name.as_deref(),
+            });
+        }
     }
     for row in uses {
         push!(block, schema::relation("former_use"), {

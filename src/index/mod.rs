@@ -1,5 +1,6 @@
 //! Keeps the store equal to the disk.
 
+mod added_imports;
 mod changes;
 mod consulted;
 mod copy;

@@ -197,6 +197,10 @@ impl<'r> Selection<'r> {
         match trace {
             Trace::Prose => "no code names it".to_owned(),
             Trace::Test(file) => format!("it belongs to {}", self.reach.suite.files[*file].path),
+            Trace::Loaded(file) => format!(
+                "its new imports are of what is loaded anyway, so only {} is run for them",
+                self.reach.suite.files[*file].path
+            ),
             Trace::Read(readers) => {
                 let label =
                     |&reader| format!("{}:{}", code.file_of(reader).path, code[reader].qualified);

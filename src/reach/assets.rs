@@ -33,6 +33,8 @@ pub enum Trace {
     Read(Vec<SymbolId>),
     /// A runner reads it as a test, by its position in the suite.
     Test(usize),
+    /// Its top-level code only imports more of what is loaded anyway, and this test file loads it.
+    Loaded(usize),
     /// All code in a folder, or all of one family, depends on it.
     Governs { folder: String, family: Option<Family> },
     /// It has not changed, but is code that is not read and may run what has.
@@ -298,7 +300,7 @@ impl Reach {
         match trace {
             Trace::Prose => Vec::new(),
             Trace::Read(readers) => readers.iter().map(|&reader| Node::named(reader)).collect(),
-            Trace::Test(file) => vec![self.setup_node(*file)],
+            Trace::Test(file) | Trace::Loaded(file) => vec![self.setup_node(*file)],
             Trace::Unread { folder, family } => {
                 self.targets_of(&Trace::Governs { folder: folder.clone(), family: Some(*family) })
             }

@@ -15,6 +15,9 @@ use crate::extract::facts::Kind;
 use crate::lang::Language;
 use crate::store::{Blocks, Snapshot};
 
+/// In so many files at most, new imports are looked into. Each takes a search of the graph.
+const MAX_IMPORTING_FILES: usize = 100;
+
 /// What is to be tested.
 #[derive(Debug, Default)]
 pub struct Change {
@@ -40,6 +43,14 @@ pub struct FileChange {
     /// The qualified names of the symbols that are gone, or whose decorators differ. What these did
     /// for the class or module around them is no longer in the graph.
     pub withdrawn: Vec<String>,
+    /// If there are any, they are all that differs in its module, which is then not among the symbols.
+    pub added_imports: Vec<AddedImport>,
+}
+
+#[derive(Debug)]
+pub struct AddedImport {
+    pub module: String,
+    pub name: Option<String>,
 }
 
 /// The nodes that a change touches.
@@ -82,6 +93,7 @@ impl Reach {
             files: change.files.keys().cloned().collect(),
             traces: Vec::new(),
         };
+        self.add_importing_files(change, &mut targets, cancel)?;
         let tracer = LazyTracer { reach: self, snapshot, cancel, built: OnceCell::new() };
         let mut followed = FxHashSet::default();
         for file in self.files_to_trace(snapshot, change)? {
@@ -101,6 +113,28 @@ impl Reach {
             targets.traces.push((file, trace));
         }
         Ok(targets)
+    }
+
+    /// A module that only imports more needs one test that loads it, or else all.
+    fn add_importing_files(
+        &self,
+        change: &Change,
+        targets: &mut Targets,
+        cancel: &Cancel,
+    ) -> Result<()> {
+        let importing = change.files.iter().filter(|(_, known)| !known.added_imports.is_empty());
+        for (count, (path, _)) in importing.enumerate() {
+            let Some(file) = self.code.file(path) else { continue };
+            let is_affordable = count < MAX_IMPORTING_FILES;
+            match is_affordable.then(|| self.witness(file, change, cancel)).transpose()?.flatten() {
+                Some(test) => {
+                    targets.nodes.push(self.setup_node(test));
+                    targets.traces.push((path.clone(), Trace::Loaded(test)));
+                }
+                None => targets.nodes.push(Node::named(self.code[file].module)),
+            }
+        }
+        Ok(())
     }
 
     /// The changed symbols that are code, and the types on which the new ones put a demand.

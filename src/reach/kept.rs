@@ -101,10 +101,12 @@ impl LazyReach {
             }
             let latest = self.shared.latest().clone();
             // A graph that turns out stale is not this query's to pay for.
-            let is_true = match latest.peek() {
-                Some(built) => built.is_true_as_of(self.as_of, cancel)?,
-                None => self.built(&latest, cancel)?.is_true_as_of(self.as_of, cancel)?,
+            let built = match latest.peek() {
+                Some(built) => built,
+                None => self.built(&latest, cancel)?,
             };
+            let is_true =
+                built.reach.traffic == self.traffic && built.is_true_as_of(self.as_of, cancel)?;
             if is_true {
                 self.own.get_or_init(|| latest);
             } else {

@@ -4,6 +4,7 @@
 //! builds one graph for the project, `search` follows it from some roots, and `liveness` from all
 //! test files at once. `suite` knows the test runners, and `assets` the files that are not code.
 
+mod added_imports;
 mod adjacency;
 mod answer;
 mod assets;
@@ -29,7 +30,7 @@ mod unread;
 mod words;
 
 pub use answer::{Link, Selection, Test};
-pub use changes::{Change, FileChange};
+pub use changes::{AddedImport, Change, FileChange};
 pub use kept::{LazyReach, SharedReach};
 pub use operators::{Algorithm, ComputedRelation};
 pub use selection::Depths;

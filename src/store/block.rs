@@ -123,7 +123,7 @@ pub fn term(relation: &Relation, column: usize, value: Cell) -> u64 {
     hasher.finish()
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Hash, Serialize, Deserialize)]
 pub struct Block {
     pub(super) key: BlockKey,
     pub(super) bytes: Vec<u8>,

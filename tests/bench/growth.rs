@@ -8,8 +8,16 @@ use crate::process::{Usage, try_measure};
 
 /// The larger project is this many times the smaller.
 const FACTOR: usize = 10;
-const STEPS: [&str; 6] =
-    ["index", "dead-code", "import-cycles", "untested", "impact f1 -q", "call-path f1 f0"];
+const STEPS: [&str; 8] = [
+    "index",
+    "routes",
+    "requests",
+    "dead-code",
+    "import-cycles",
+    "untested",
+    "impact f1 -q",
+    "call-path f1 f0",
+];
 
 struct Shape {
     name: &'static str,
@@ -38,6 +46,7 @@ const SHAPES: &[Shape] = shapes! {
     c_statics: 300,
     csharp_namespace: 300,
     fortran_uses: 100,
+    fastapi_and_vue: 100,
 };
 
 /// Measures the shapes with these names, or all.
@@ -223,4 +232,42 @@ fn fortran_uses(project: &Project) {
     project.files("u$n.f90", "subroutine u$n()\nuse everything\ncall f$n()\nend subroutine\n");
     project
         .file("all.f90", &format!("module everything\n{}end module\n", project.lines("use m$n")));
+}
+
+/// Each router has a test file and a component, whose request goes through a wrapper with a base URL.
+fn fastapi_and_vue(project: &Project) {
+    const ROUTES: usize = 5;
+    let for_each_route =
+        |text: &str| String::from_iter((0..ROUTES).map(|it| text.replace("$k", &it.to_string())));
+
+    project.file("pyproject.toml", "[project]\nname = \"shape\"\ndependencies = [\"fastapi\"]\n");
+    project.file("app/__init__.py", "");
+    project.file("app/db.py", "def f0(): pass\ndef f1(): f0()\n");
+    let included =
+        project.lines("from app import r$n\napp.include_router(r$n.router, prefix='/api')");
+    project
+        .file("app/main.py", &format!("from fastapi import FastAPI\napp = FastAPI()\n{included}"));
+    let router =
+        "from fastapi import APIRouter\nfrom app.db import f1\nrouter = APIRouter(prefix='/r$n')\n";
+    let handlers = for_each_route("@router.get('/x$k/{id}')\ndef handle$k(id): f1()\n");
+    project.files("app/r$n.py", &format!("{router}{handlers}"));
+
+    let imports = "from fastapi.testclient import TestClient\nfrom app.main import app\n";
+    let tests = for_each_route("def test_$k(): TestClient(app).get('/api/r$n/x$k/1')\n");
+    project.files("tests/test_$n.py", &format!("{imports}{tests}"));
+
+    project.file(
+        "web/package.json",
+        r#"{"private": true, "dependencies": {"vue": "3", "axios": "1"}}"#,
+    );
+    project.file(
+        "web/http.ts",
+        "import axios from 'axios';\nconst client = axios.create({ baseURL: '/api' });\n\
+         export function get(url: string) { return client.get(url); }\n",
+    );
+    project.files(
+        "web/C$n.vue",
+        "<script setup lang=\"ts\">\nimport { get } from './http';\n\
+         function open(id) { get(`/r$n/x0/${id}`); }\n</script>\n<template><a @click=\"open(1)\"/></template>\n",
+    );
 }

@@ -101,6 +101,41 @@ fn a_warm_worker_sees_each_edit() {
     assert!(workers.len() == 1 && project.workers() == workers);
 }
 
+const DECLARED_BY_MANIFEST: &str = r#"--- pom.xml
+<project><artifactId>shop</artifactId><dependencies>
+<dependency><groupId>a</groupId><artifactId>other</artifactId></dependency>
+</dependencies></project>
+--- .codalog/queries/courier.dl
+adds injects
+injects[into, provider] :=
+    *dependency{name: "a:courier"}, *symbol{id: into, name: "order"}, *symbol{id: provider, name: "deliver"}
+--- shop.py
+def order(): pass
+def deliver(): pass
+--- test_shop.py
+from shop import order
+def test_order(): order()
+"#;
+
+#[test]
+fn the_graph_follows_a_manifest_that_only_the_rules_of_a_framework_read() {
+    let project = Fixture::new(DECLARED_BY_MANIFEST);
+    let mut wire = Wire::greeted(project.command(&["serve"]));
+    let mut is_tested = || {
+        let_stamps_settle();
+        let impact = said(&wire.call("impact", json!({ "symbol": "deliver" }))).to_owned();
+        [
+            impact.contains("test_shop.py::test_order"),
+            datalog(&mut wire, TESTED).contains("deliver"),
+        ]
+    };
+    assert_eq!(is_tested(), [false, false]);
+    project.edit("pom.xml", "other", "courier");
+    assert_eq!(is_tested(), [true, true]);
+    project.edit("pom.xml", "courier", "other");
+    assert_eq!(is_tested(), [false, false]);
+}
+
 /// Each attempt has far less time than the graph takes.
 #[test]
 fn a_query_that_times_out_on_the_graph_succeeds_when_it_is_asked_again() {

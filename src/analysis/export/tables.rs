@@ -6,7 +6,8 @@ use crate::reach::ComputedRelation;
 use crate::store::schema::{self, Kind, Relation};
 
 /// Their rows answer one question, need the model, or say nothing about the code.
-const NEVER_EXPORTED: [&str; 8] = [
+const NEVER_EXPORTED: [&str; 9] = [
+    "added_import",
     "changed",
     "embedding",
     "flow_step",

@@ -75,7 +75,10 @@ impl Analysis {
         let mut named = needs.relations.iter().filter(|it| RELATIONS.contains(&it.as_str()));
         match self.packages.get() {
             Some(kept) if named.all(|relation| KEPT.contains(&relation.as_str())) => {
-                Ok(kept.clone())
+                // They lie in the order of their names.
+                let blocks = BTreeSet::from(KEPT).into_iter().zip(kept);
+                let wanted = blocks.filter(|(name, _)| needs.relations.contains(*name));
+                Ok(wanted.map(|(_, block)| block.clone()).collect())
             }
             _ => self.read_packages(&needs.relations, cancel),
         }

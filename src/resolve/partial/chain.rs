@@ -17,6 +17,33 @@ pub struct Function(DefRef);
 /// A call, and the calls of the functions around it that are known.
 pub struct Run(Bound);
 
+/// A place in a call.
+#[derive(Debug)]
+pub struct Place {
+    pub start: Start,
+    /// The keys that lead into what stands there.
+    pub keys: Vec<String>,
+}
+
+#[derive(Debug)]
+pub enum Start {
+    Position(usize),
+    Keyword(String),
+    Receiver,
+}
+
+impl Place {
+    /// Such as `0`, `url`, `1.method` or `receiver.baseURL`.
+    pub fn parse(text: &str) -> Self {
+        let mut words = text.split('.');
+        let start = match words.next().unwrap_or_default() {
+            "receiver" => Start::Receiver,
+            word => word.parse().map_or_else(|_| Start::Keyword(word.to_owned()), Start::Position),
+        };
+        Self { start, keys: words.map(str::to_owned).collect() }
+    }
+}
+
 /// Whether a call runs a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Runs {
@@ -52,20 +79,18 @@ impl<'a> Evaluator<'a> {
         self.callee(call).map_or_else(Vec::new, |callee| self.values(&callee))
     }
 
-    /// The strings at a place in a call, such as `0`, `url`, `1.method` or `receiver.baseURL`: a
-    /// position, a keyword or the receiver, and then the keys that lead into that. There is none if
-    /// the call passes nothing there.
-    pub fn texts_at(&mut self, Run(call): &Run, place: &str) -> Vec<Text> {
+    /// There is no string if the call passes nothing there.
+    pub fn texts_at(&mut self, Run(call): &Run, place: &Place) -> Vec<Text> {
         self.steps = 0;
-        let mut keys = place.split('.');
-        let mut values = match keys.next().unwrap_or_default() {
-            "receiver" => match self.object(call).or(self.callee(call)) {
+        let mut values = match &place.start {
+            Start::Position(position) => self.argument(call, Passing::at(*position)),
+            Start::Keyword(keyword) => self.argument(call, Passing::by(keyword)),
+            Start::Receiver => match self.object(call).or(self.callee(call)) {
                 Some(object) => self.values(&object),
                 None => Vec::new(),
             },
-            first => self.argument(call, first.parse().map_or(Passing::by(first), Passing::at)),
         };
-        for key in keys {
+        for key in &place.keys {
             values.retain(|value| !matches!(value, Value::Text(_)));
             values = values.iter().flat_map(|value| self.item(value, key)).collect();
         }

@@ -64,6 +64,9 @@ impl Evaluator<'_> {
                 }
             }
         }
+        if items.is_empty() && key.starts_with("base") {
+            items = self.item_of_wrapped(call, key);
+        }
         if items.is_empty()
             && let Some(object) = self.object(call)
         {
@@ -76,6 +79,15 @@ impl Evaluator<'_> {
             matches!(self.program[call.expr].form, Form::Call { style: CallStyle::New, .. });
         let is_absent = is_new && !is_open && key == "method";
         if items.is_empty() && !is_absent { Value::unknown(key) } else { items }
+    }
+
+    /// A library that wraps a client leaves it its options, as in `client = limited(client)`.
+    fn item_of_wrapped(&mut self, call: &Bound, key: &str) -> Vec<Value> {
+        self.assigning.push(call.expr);
+        let mut wrapped = self.argument(call, Passing::at(0));
+        self.assigning.pop();
+        wrapped.retain(|it| matches!(it, Value::Result(inner) if inner.expr != call.expr));
+        wrapped.iter().flat_map(|client| self.item(client, key)).filter(Value::is_known).collect()
     }
 
     /// It has no `Value::Result`.

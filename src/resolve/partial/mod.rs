@@ -13,7 +13,7 @@ mod names;
 mod pytest;
 mod value;
 
-pub use chain::{Call, Function, Run, Runs};
+pub use chain::{Call, Function, Place, Run, Runs, Start};
 pub use evaluator::Evaluator;
 pub use library::ROUTE_MARK;
 pub use value::Text;

@@ -122,6 +122,7 @@ impl Evaluator<'_> {
                 return values;
             }
         }
+        let has_value = bindings.iter().any(|binding| self.program[binding.def].value.is_some());
         for field in bindings.iter().take(MAX_ASSIGNMENTS).map(|binding| binding.def) {
             let function = self.program.holder(field).unwrap_or(class);
             let frame = Frame {
@@ -135,8 +136,15 @@ impl Evaluator<'_> {
                 Some(value) => {
                     values.extend(self.values(&Bound { expr: field.with(value), frames }))
                 }
-                // A parameter of the constructor may declare the field.
-                None => values.extend(self.constructor_argument(name, &frames)),
+                None => {
+                    let stored =
+                        if has_value { Vec::new() } else { self.stored_in(field, &frames) };
+                    // A parameter of the constructor may declare the field.
+                    if stored.is_empty() {
+                        values.extend(self.constructor_argument(name, &frames));
+                    }
+                    values.extend(stored);
+                }
             }
         }
         if values.is_empty() {
@@ -148,6 +156,36 @@ impl Evaluator<'_> {
             values.extend(self.member_of_subclasses(class, name));
         }
         values
+    }
+
+    /// What `this.field = value` gives within the field's class, if a constructor has such a statement.
+    /// One in another method may not have run.
+    fn stored_in(&mut self, field: DefRef, frames: &Frames) -> Vec<Value> {
+        let facts = self.facts(field.file);
+        let def = &facts[field.id];
+        let mut first = Vec::new();
+        let mut later = Vec::new();
+        for store in &facts.values.stores {
+            let target = facts[store.target];
+            let Form::Member { object, name, .. } = target.form else { continue };
+            let value = Bound { expr: field.with(store.value), frames: frames.clone() };
+            if name != def.name
+                || !matches!(facts[object].form, Form::This)
+                || !facts.outward(target.scope).any(|scope| scope == def.scope)
+                || self.assigning.contains(&value.expr)
+            {
+                continue;
+            }
+            let around = self.around(value.expr);
+            let function =
+                around.iter().map(|&it| self.program[it].kind).find(|it| it.is_callable());
+            let values = if function == Some(Kind::Constructor) { &mut first } else { &mut later };
+            self.assign(&value, store.is_addition, values);
+        }
+        if !first.is_empty() {
+            first.extend(later.into_iter().map(Value::into_doubtful));
+        }
+        first
     }
 
     /// An instance that is known by its type alone may be a subclass's.
