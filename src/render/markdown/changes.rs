@@ -117,7 +117,7 @@ fn signature(signature: &Signature, links: &Links) -> String {
         text += &format!("- {} {whose}: {places}\n", counted(uses.len(), "use"));
     }
     if uses.is_empty() {
-        text += "- No use in this project is known.\n";
+        text += "- No call of it is known.\n";
     }
     text + "\n"
 }

@@ -56,7 +56,7 @@ fn list(checked: &Checked, severity: Severity, links: &Links) -> Section {
 
 /// Of each message the first line, which names the cause.
 fn notices(messages: &[String], are_failures: bool) -> Section {
-    let item = |message: &String| row(&[prose(message.lines().next().unwrap_or_default())]);
+    let item = |message: &String| row(&[code(message.lines().next().unwrap_or_default())]);
     let summary = match are_failures {
         true => format!(
             "<b>{}</b> kept checks from running in full",
