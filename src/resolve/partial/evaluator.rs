@@ -208,7 +208,13 @@ impl<'a> Evaluator<'a> {
                 wholes = concatenated(wholes, &[Text::new(separator)]);
             }
             let starts_segment = wholes.iter().all(|whole| whole.text.ends_with('/'));
-            let tails = if starts_segment { self.segment(piece) } else { self.texts(piece) };
+            let mut tails = if starts_segment { self.segment(piece) } else { self.texts(piece) };
+            // Two slashes after an unknown base would read as the start of a host.
+            if position > 0 && separator == "/" {
+                for tail in &mut tails {
+                    tail.text = tail.text.trim_start_matches('/').to_owned();
+                }
+            }
             wholes = concatenated(wholes, &tails);
         }
         wholes
