@@ -230,6 +230,16 @@ fn instructions_go_once_into_the_file_that_another_links_to_or_imports() {
 }
 
 #[test]
+fn remove_keeps_a_line_below_the_instructions_that_is_like_one_of_them() {
+    let project = Fixture::new("");
+    project.stdout(&["init", "--instructions", "AGENTS.md"]);
+    let own = "## Questions about this code\nAsk Ann.\n";
+    project.write("AGENTS.md", project.read("AGENTS.md") + own);
+    project.stdout(&["init", "--remove"]);
+    assert_eq!(project.read("AGENTS.md"), own);
+}
+
+#[test]
 fn an_entry_starts_a_server_on_the_given_root_with_what_its_client_needs() {
     let project = Fixture::repository("--- api/a.py\ndef f(): pass\n--- b.py\ndef f(): pass\n");
     let api = project.root().join("api");

@@ -77,7 +77,9 @@ impl Addition for Instructions {
             let is_mark = line.starts_with(START) || line.starts_with(END);
             !line.is_empty() && (is_mark || is_in(TEXT) || past.is_some_and(was_added))
         };
-        let kept = rest.split_inclusive('\n').filter(|line| !is_ours(line.trim_end()));
-        Ok([before].into_iter().chain(kept).collect())
+        let end = rest.find(END).and_then(|end| Some(end + rest[end..].find('\n')? + 1));
+        let (between, after) = rest.split_at(end.unwrap_or(rest.len()));
+        let kept = between.split_inclusive('\n').filter(|line| !is_ours(line.trim_end()));
+        Ok([before].into_iter().chain(kept).chain([after]).collect())
     }
 }
