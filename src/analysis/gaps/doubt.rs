@@ -67,7 +67,7 @@ impl Analysis {
             let callers = self.possible_callers(&followed(answer, "callee"))?;
             caveats.doubt.possible_callers = callers.count();
             if lists_callers {
-                caveats.closing_lines = self.closing_lines(answer, &callers.in_gaps)?;
+                caveats.closing_lines = self.closing_lines(query, answer, &callers.in_gaps)?;
             }
         }
         if answer.follows.callees {
@@ -160,7 +160,12 @@ impl Analysis {
         Ok(sites.len())
     }
 
-    fn closing_lines(&self, answer: &Answer, in_gaps: &[GapMention]) -> Result<Vec<String>> {
+    fn closing_lines(
+        &self,
+        query: &Query,
+        answer: &Answer,
+        in_gaps: &[GapMention],
+    ) -> Result<Vec<String>> {
         let subjects = &answer.subjects;
         let open_calls = self.open_calls(subjects)?;
         let unread = in_gaps.iter().map(|GapMention { name, file, line, reason, text }| {
@@ -174,9 +179,12 @@ impl Analysis {
         for name in self.names_to_tally(subjects)?.iter().take(MAX_NAMES) {
             lines.push(self.tally(name, subjects, in_gaps)?.to_string());
         }
-        lines.extend(without_callers(&self.without_rows(answer)?));
-        let listed = Listed::Calls(places_in(&answer.table));
-        lines.extend(self.verdict(subjects, &listed, &open_calls, in_gaps)?);
+        // Any other query may leave calls out on purpose, so its list is not known to be complete.
+        if is_built_in(query, "callers") {
+            lines.extend(without_callers(&self.without_rows(answer)?));
+            let listed = Listed::Calls(places_in(&answer.table));
+            lines.extend(self.verdict(subjects, &listed, &open_calls, in_gaps)?);
+        }
         Ok(lines)
     }
 
@@ -257,8 +265,11 @@ fn first_of_each<'a>(lines: impl Iterator<Item = (&'a str, String)>) -> Vec<Stri
 
 /// Such an answer needs no note that points to itself.
 fn lists_doubts(query: &Query) -> bool {
-    let is_query = |name| Library::built_in(name).is_ok_and(|own| std::ptr::eq(own, query));
-    is_query(CALLERS) || is_query(CALLEES)
+    is_built_in(query, CALLERS) || is_built_in(query, CALLEES)
+}
+
+fn is_built_in(query: &Query, name: &str) -> bool {
+    Library::built_in(name).is_ok_and(|own| std::ptr::eq(own, query))
 }
 
 /// How many calls away an answer looks, if it is a neighbourhood with the columns `id` and `depth`.

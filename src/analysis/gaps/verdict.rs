@@ -36,7 +36,8 @@ pub enum Listed {
 struct Subject {
     /// Its own, and for a constructor those of the classes that it makes.
     spellings: BTreeSet<String>,
-    functions: Vec<i64>,
+    /// The functions, and the variables, which may hold one.
+    values: Vec<i64>,
     methods: Vec<i64>,
     parents: FxHashSet<i64>,
     files: BTreeSet<String>,
@@ -125,7 +126,7 @@ impl Analysis {
             let unread = in_gaps.iter().filter(|it| subject.spellings.contains(&it.name));
             let computed = lookups.iter().filter(|lookup| lookup.may_find(name, subject));
             let passed = match listed {
-                Listed::Calls(places) => &self.places_that_read(&subject.functions)? - places,
+                Listed::Calls(places) => &self.places_that_read(&subject.values)? - places,
                 Listed::CallsAndUses => BTreeSet::new(),
             };
             let reasons = [
@@ -169,8 +170,9 @@ impl Analysis {
                 subject.spellings.extend(classes.iter().cloned());
                 subject.files.insert(file.text().to_owned());
                 subject.parents.extend(parent.as_number());
-                if matches!(kind.text(), "function" | "method") {
-                    subject.functions.push(id);
+                if matches!(kind.text(), "function" | "method" | "variable" | "constant" | "field")
+                {
+                    subject.values.push(id);
                 }
                 if kind.text() == "method" {
                     subject.methods.push(id);
@@ -228,7 +230,6 @@ impl Analysis {
                 }
             },
         )?;
-        // This takes a look at every file, so it comes last.
         if !places.is_empty() && !self.may_override_a_library(subject)? {
             places.clear();
         }
@@ -238,7 +239,9 @@ impl Analysis {
     fn may_override_a_library(&self, subject: &Subject) -> Result<bool> {
         // A type of Go fits an interface without saying so.
         let is_go = |file: &String| Language::of(file).is_some_and(|it| it.family == Family::Go);
-        let mut may = subject.files.iter().any(is_go);
+        if subject.files.iter().any(is_go) {
+            return Ok(true);
+        }
         let snapshot = self.snapshot();
         let mut seen = subject.parents.clone();
         let mut classes = Vec::from_iter(seen.iter().copied());
@@ -250,18 +253,20 @@ impl Analysis {
                 }
             })?;
         }
-        snapshot
-            .scan("extends_external", &[], ["sub"], |[it]| may |= seen.contains(&it.number()))?;
-        snapshot.scan("overrides_external", &[], ["method"], |[method]| {
-            may |= subject.methods.contains(&method.number());
-        })?;
+        let mut may = false;
+        for class in seen {
+            snapshot.scan("extends_external", &[("sub", class.into())], [], |[]| may = true)?;
+        }
+        for &id in &subject.methods {
+            snapshot.scan("overrides_external", &[("method", id.into())], [], |[]| may = true)?;
+        }
         Ok(may)
     }
 
-    /// Where functions are named and not called, so that a library may call them later.
-    fn places_that_read(&self, functions: &[i64]) -> Result<BTreeSet<Place>> {
+    /// Where values are named and not called, so that a library may call them later.
+    fn places_that_read(&self, values: &[i64]) -> Result<BTreeSet<Place>> {
         let mut places = BTreeSet::new();
-        for &id in functions {
+        for &id in values {
             let known = [("target", id.into()), ("kind", "read".into())];
             let columns = ["file", "line", "timing"];
             self.snapshot().scan("reference", &known, columns, |[file, line, timing]| {
