@@ -46,6 +46,11 @@
   (declaration !type declarator: (function_declarator declarator: (_) @_name))] @def.constructor
  (#not-match? @_name "~"))
 
+; In an initialiser list, a capitalised name is taken for a class.
+((function_definition (field_initializer_list (field_initializer . (_) @_class))) @def
+ (#match? @_class "^[A-Z]\\w*[a-z0-9]$|[:<]")
+ (#set! delegating))
+
 ; A macro before a constructor reads as its result.
 ((_ declarator: (function_declarator (qualified_identifier scope: (_) @_class name: (_) @_name))
     body: (_)) @def.constructor

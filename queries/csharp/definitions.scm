@@ -31,6 +31,7 @@
 (method_declaration returns: (_) @type name: (_) @name body: (_)? @body) @def.method
 (local_function_statement type: (_) @type name: (_) @name body: (_)? @body) @def.function
 (constructor_declaration name: (_) @name body: (_)? @body) @def.constructor
+((constructor_declaration (constructor_initializer)) @def (#set! delegating))
 ((destructor_declaration name: (_) @name body: (_)? @body) @def.method (#set! name "Finalize"))
 ((operator_declaration type: (_) @type operator: _ @name body: (_)? @body) @def.method (#set! unlisted))
 (conversion_operator_declaration ["implicit" "explicit"] @name type: (_) @type body: (_)? @body) @def.method

@@ -28,6 +28,7 @@
 (annotation_type_element_declaration type: (_) @type name: (_) @name) @def.method
 (constructor_declaration name: (_) @name body: (_) @body) @def.constructor
 (compact_constructor_declaration name: (_) @name body: (_) @body) @def.constructor
+((constructor_declaration body: (_ (explicit_constructor_invocation))) @def (#set! delegating))
 
 (return_statement (expression) @value) @return
 (lambda_expression body: (expression) @return)

@@ -30,6 +30,13 @@
 ((method_invocation name: (_) @callee @expr.super arguments: (_) @arguments) @expr.call (#eq? @callee "super"))
 ((method_invocation name: (_) @callee @expr.this arguments: (_) @arguments) @expr.call (#eq? @callee "this"))
 
+; An enum's constant calls its constructor. Without arguments it is only a name, so the token before it
+; stands for the call.
+(enum_constant name: (_) @callee @expr.this arguments: (_) @arguments) @expr.call
+(enum_body
+  ["{" ","] @expr.call . (enum_constant name: (_) @callee @expr.this !arguments)
+  (enum_body_declarations (constructor_declaration)))
+
 (lambda_expression) @expr.lambda
 ((method_reference . (_) @object (identifier) @name .) @expr.member (#set! callable))
 (method_reference . (_) @type "new") @expr.class_of

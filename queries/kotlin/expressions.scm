@@ -47,6 +47,19 @@
 (constructor_delegation_call "this" @expr.this)
 (constructor_delegation_call "super" @expr.super)
 
+; An enum's entry calls its constructor. Without arguments it is only a name, so the token before it
+; stands for the call.
+(enum_entry (identifier) @callee @expr.this (value_arguments) @arguments) @expr.call
+(enum_class_body
+  ["{" ","] @expr.call .
+  [(enum_entry (identifier) @callee @expr.this .) (enum_entry (identifier) @callee @expr.this . (class_body))]
+  (secondary_constructor))
+(class_declaration
+  (primary_constructor)
+  (enum_class_body
+    ["{" ","] @expr.call .
+    [(enum_entry (identifier) @callee @expr.this .) (enum_entry (identifier) @callee @expr.this . (class_body))]))
+
 (lambda_literal) @expr.lambda
 ((annotated_lambda (lambda_literal) @expr.lambda) (#set! trailing_lambda))
 (anonymous_function (function_value_parameters) (type)? @type) @expr.lambda

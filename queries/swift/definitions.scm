@@ -25,6 +25,7 @@
 (_ "func" . _ @name body: (_)? @body) @def.function
 ((_ "func" . _ @name) @def (#match? @name "^[-+*/%<>=!&|^~?.]+$"))
 (init_declaration "init" @name body: (_)? @body) @def.constructor
+((init_declaration body: (_) @_body) @def (#match? @_body "\\b(super|self)\\.init\\(") (#set! delegating))
 (deinit_declaration "deinit" @name body: (_) @body) @def.method
 (subscript_declaration "subscript" @name (computed_property) @body) @def.method
 (_ "->" . (_) @type) @def

@@ -30,6 +30,8 @@ bitflags::bitflags! {
         const SINGLETON = 1 << 17;
         const TRAILING_LAMBDA = 1 << 18;
         const HAS_METACLASS = 1 << 53;
+        /// All bits are taken, so it shares that of `SYSTEM`, which only an import has.
+        const DELEGATING = 1 << 38;
 
         // Parameters and variables
         const RECEIVER = 1 << 19;

@@ -3,10 +3,11 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::extract::facts::Kind;
+use crate::extract::facts::{Flags, Kind};
 use crate::resolve::db::DefRef;
 use crate::resolve::output::{Edges, SymbolRef};
 use crate::resolve::resolver::Resolver;
+use crate::resolve::ty::Ty;
 
 /// Each caller in a file, with a symbol that it calls.
 type Calls = FxHashSet<(SymbolRef, SymbolRef)>;
@@ -51,12 +52,31 @@ impl Resolver<'_> {
             if names_one(symbol) || !(declared.is_empty() || declared.iter().any(names_none)) {
                 continue;
             }
-            for &constructor in self.constructors(base).iter() {
-                if inherits_all || self.takes(constructor, &[]) {
-                    let pair = self.pair(class, constructor.def);
-                    edges.constructs.extend(pair);
+            for constructor in self.constructors_run_unnamed(base, inherits_all) {
+                edges.constructs.extend(self.pair(class, constructor));
+            }
+        }
+    }
+
+    /// Those of `base` that need no arguments, or else all, and those that they run unnamed in turn.
+    fn constructors_run_unnamed(&mut self, base: Ty, inherits_all: bool) -> Vec<DefRef> {
+        let mut run = Vec::new();
+        let mut pending = vec![(base, inherits_all)];
+        while let Some((class, inherits_all)) = pending.pop() {
+            for &constructor in self.constructors(class).iter() {
+                let is_run = inherits_all || self.takes(constructor, &[]);
+                if !is_run || run.contains(&constructor.def) {
+                    continue;
+                }
+                run.push(constructor.def);
+                // A flag is part of another file's interface, and the calls in a body are not.
+                let names_one = self.has_flag(constructor.def, Flags::DELEGATING)
+                    || self.program[constructor.def.file].rules.is_kotlin();
+                if let Some(holder) = constructor.layer.class_def().filter(|_| !names_one) {
+                    pending.extend(self.bases(holder).into_iter().map(|base| (base, false)));
                 }
             }
         }
+        run
     }
 }
