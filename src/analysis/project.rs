@@ -20,7 +20,6 @@ use crate::source::{self, Root, Screen, TextCache, WordFilter};
 /// A source tree and its index.
 #[derive(Debug, Clone)]
 pub struct Project {
-    pub(super) index: Index,
     pub(super) worker: Option<Worker>,
     pub(super) idle_worker: Arc<IdleWorker>,
     /// Which credentials the user has allowed.
@@ -33,6 +32,8 @@ pub struct Project {
     pub(super) traffic: Arc<KeptTraffic>,
     kept_reach: Arc<Mutex<KeptReach>>,
     doubts: Arc<Mutex<(Revision, Arc<DoubtMemo>)>>,
+    /// It is dropped after the worker, which has its files open.
+    pub(super) index: Index,
 }
 
 /// The place for the graph of what may run, at the revision that was last asked about.

@@ -79,10 +79,11 @@ pub struct Index {
     root: Root,
     store: Store,
     facts_folder: PathBuf,
-    pub home: Arc<Home>,
     /// Set once this process has used the index.
     claim: Arc<OnceLock<Option<File>>>,
     resident: Option<Arc<Mutex<Resident>>>,
+    /// It is dropped last, since Windows removes a temporary one only once its files are closed.
+    pub home: Arc<Home>,
 }
 
 /// What only a long-lived process keeps.
