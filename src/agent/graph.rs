@@ -81,7 +81,7 @@ impl Run for Explore {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Impact {
-    /// `name`, `Class.name`, `path:Class.name` or `path:line`; several with commas between them
+    /// `name`, `Class.name`, `path:Class.name`, `path:line` or `GET /route`; several with commas between them
     #[serde(default, alias = "symbols", deserialize_with = "names")]
     #[schemars(with = "Option<String>")]
     symbol: Option<String>,
@@ -112,7 +112,8 @@ impl Run for Impact {
             let chain = render::impact::chain(&analysis.why_selected(symbol, test)?);
             return Ok(after(&unknown, &chain));
         }
-        let impact = analysis.impact(symbol, depth, Depths::OfResolved)?;
+        let mut impact = analysis.impact(symbol, depth, Depths::OfResolved)?;
+        analysis.add_ways_in(&mut impact)?;
         let sites = self.max_sites.unwrap_or(DEFAULT_SITES);
         let asides = (sites / SITES_PER_ASIDE).max(MIN_ASIDES);
         let listing = render::impact::text(&impact, Limits { sites, asides });

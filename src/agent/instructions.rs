@@ -6,10 +6,10 @@ const OPENING: &str = "Answers about this repository's code, always as it is on 
 
 const GRAPH: &str = r#"These calls do most jobs, with no call before them:
 - Who calls or uses these? impact {"symbol": "Cart.total,send_mail", "depth": 1}
-- What does a change touch, and which tests does it need? impact {"symbol": "Cart.total"}, or impact {} for the uncommitted changes
+- What does a change touch, which routes reach it, which tests does it need? impact {"symbol": "Cart.total"}, or impact {} for the uncommitted changes
 - Where is this, and how does it work? explore {"query": "names, a question, an issue or a stack trace"}
 - How does one reach the other? datalog {"name": "call-path", "params": {"from": "checkout", "to": "save"}}; the name "routes" lists HTTP routes with their handlers
-A symbol is `name`, `Class.name`, `path:Class.name` or `path:line`. Where an answer says `complete`, do not check it with grep. Where it says `uncertain`, read just the lines that it names. If you work in another git worktree, pass it as `worktree`."#;
+A symbol is `name`, `Class.name`, `path:Class.name`, `path:line` or a route: `PUT /users/7`. Where an answer says `complete`, do not check it with grep. Where it says `uncertain`, read just the lines that it names. If you work in another git worktree, pass it as `worktree`."#;
 
 /// For each group, what to say of it.
 const ADVICE: [(Group, &str); 4] = [

@@ -66,9 +66,11 @@ impl Analysis {
     }
 
     fn report_on(&self, query: &Query, answer: Answer) -> Result<Report> {
-        let Caveats { doubt, doubt_note, closing_lines } = self.caveats(query, &answer)?;
+        let Caveats { doubt, handler_notes, doubt_note, closing_lines } =
+            self.caveats(query, &answer)?;
         let mut notes = answer.warnings;
         notes.append(&mut self.notes());
+        notes.extend(handler_notes);
         notes.extend(doubt_note.clone());
         notes.extend(closing_lines);
         notes.extend(self.unread_frameworks(&answer.table)?);

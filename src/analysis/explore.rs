@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::excerpts::Excerpts;
 use super::frames::Frame;
+use super::handlers::{Handling, RoutesIn};
 use super::{Analysis, Scope};
 use crate::error::Result;
 use crate::query::naming::{self, Named};
@@ -17,6 +18,8 @@ use crate::source::path;
 const MAX_SUBJECTS: usize = 5;
 /// Of those, this many may come from a search.
 const MAX_FOUND_SUBJECTS: usize = 3;
+/// The routes in a report leave room for what the search finds.
+const MAX_REPORTED_HANDLERS: usize = MAX_SUBJECTS - MAX_FOUND_SUBJECTS;
 /// The rest of a search's hits are only named.
 const MAX_FOUND: usize = 15;
 /// Tests that are more calls away say little of a symbol.
@@ -40,6 +43,9 @@ pub struct Subject {
     pub named: Named,
     /// From its `start_line`.
     pub source: Vec<String>,
+    /// The routes that it handles.
+    pub routes: Option<String>,
+    /// With the requests for those.
     pub callers: Vec<Step>,
     pub callees: Vec<Step>,
     pub tests: Vec<Step>,
@@ -73,11 +79,18 @@ struct UserRow {
 impl Analysis {
     pub(crate) fn explore(&self, query: &str) -> Result<Exploration> {
         if let Some(report) = as_report(query)? {
-            return self.explore_report(report);
+            return self.explore_report(query, report);
         }
-        let (groups, is_question) = self.named_in(query)?;
+        let RoutesIn { handlers: mut groups, unknown, rest } = self.routes_in(query)?;
+        let mut is_question = !unknown.is_empty();
+        if groups.is_empty() || rest.contains(char::is_alphanumeric) {
+            let (named, has_question) = self.named_in(&rest)?;
+            groups.extend(named);
+            is_question |= has_question;
+        }
+        let notes = unknown.iter().map(|why| why.replace("\nhelp:", ";")).collect();
         let mut exploration =
-            Exploration { paths: self.paths_among(&groups)?, ..Default::default() };
+            Exploration { paths: self.paths_among(&groups)?, notes, ..Default::default() };
         let mut ranked = self.ranked(groups);
         let mut in_full = ranked.len();
         if is_question {
@@ -90,15 +103,25 @@ impl Analysis {
         Ok(exploration)
     }
 
-    fn explore_report(&self, report: Query) -> Result<Exploration> {
+    fn explore_report(&self, text: &str, report: Query) -> Result<Exploration> {
         let mut exploration =
             Exploration { traces: self.frames(&report.traces)?, ..Default::default() };
         if exploration.traces.is_empty() && !report.traces.is_empty() {
             exploration.notes.push("no frame of the stack trace is in this project".to_owned());
         }
+        // A trace says better than a route where the fault is.
+        let mut ranked = Vec::new();
+        if exploration.traces.is_empty() {
+            ranked.extend(
+                self.ranked(self.routes_in(text)?.handlers).into_iter().take(MAX_REPORTED_HANDLERS),
+            );
+        }
+        let in_full = ranked.len() + MAX_FOUND_SUBJECTS;
         let found = self.search_for(report, MAX_FOUND, &Scope::default(), Need::IfPresent)?;
-        let ranked = self.definitions_of(found, &mut exploration.notes)?;
-        self.add_subjects(&mut exploration, &ranked, MAX_FOUND_SUBJECTS, true)?;
+        ranked.extend(self.definitions_of(found, &mut exploration.notes)?);
+        let mut seen = FxHashSet::default();
+        ranked.retain(|named| seen.insert(named.id));
+        self.add_subjects(&mut exploration, &ranked, in_full, true)?;
         Ok(exploration)
     }
 
@@ -225,9 +248,15 @@ impl Analysis {
         if tests.is_empty() && !callers.is_empty() {
             tests = self.rows("tests-calling", &[symbol(), ("depth", TEST_DEPTH.into())])?;
         }
+        let handling = self.handling(named.id)?;
+        let routes = handling.as_ref().map(Handling::routes);
+        for request in handling.into_iter().flat_map(|it| it.requests) {
+            if path::is_test(&request.file) { tests.push(request) } else { callers.push(request) }
+        }
         let source = excerpts.lines(&named.file, named.start_line as u32, named.end_line as u32);
         Ok(Subject {
             source: source.to_vec(),
+            routes,
             callers,
             callees: self.rows("explore-callees", &[symbol()])?,
             tests,

@@ -16,6 +16,7 @@ pub mod frames;
 mod gaps;
 pub mod graph;
 pub mod grep;
+pub mod handlers;
 pub mod impact;
 pub mod inventory;
 mod links;

@@ -1,6 +1,7 @@
 //! Several names in one question. One that means nothing must not cost the others their answers.
 
 use super::Analysis;
+use super::handlers::RoutesIn;
 use crate::error::{Error, Result};
 use crate::query::{Argument, ParamType, Query, naming};
 use crate::store::Value;
@@ -15,8 +16,23 @@ pub struct Names {
 
 impl Analysis {
     /// `text` has commas or spaces between its names. It is an error if there are several, and none
-    /// is known.
+    /// is known. A route stands for its handlers.
     pub(crate) fn sort_out(&self, text: &str) -> Result<Names> {
+        let RoutesIn { handlers, mut unknown, rest } = self.routes_in(text)?;
+        if handlers.is_empty() && unknown.is_empty() {
+            return self.sort_out_names(text);
+        }
+        let mut names = Vec::from_iter(handlers.iter().flatten().map(|it| it.id.to_string()));
+        names.extend(rest.split(',').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned));
+        if names.is_empty() {
+            return Err(Error::Argument(unknown.join("\n")));
+        }
+        let names = self.sort_out_names(&names.join(","))?;
+        unknown.extend(names.unknown);
+        Ok(Names { known: names.known, unknown })
+    }
+
+    fn sort_out_names(&self, text: &str) -> Result<Names> {
         let is_known =
             |name: &str| Ok::<_, Error>(!naming::find(self.snapshot(), name)?.is_empty());
         if !text.contains([',', ' ']) || is_known(text)? {

@@ -18,12 +18,12 @@ use crate::render::size::{DEFAULT_MAX_CHARS, LEAST_MAX_CHARS};
 const MOST_JOBS: &str = "\
 Most jobs take one of these, with nothing run before:
   codalog callers Cart.total send_mail  Who calls these? Each call, with path:line and its text
-  codalog impact Cart.total             What would a change touch, and which tests does it need?
+  codalog impact Cart.total             What would a change touch? Which routes and tests reach it?
                                         Without a name: the uncommitted changes
   codalog explore where is mail sent    The code that names, a question or a trace are about
   codalog call-path checkout save       How does one reach the other? `routes` lists HTTP handlers
-A symbol is name, Class.name, path:Class.name or path:line. A list of callers ends with `complete`,
-and then grep would add nothing, or names the lines that are `uncertain`.";
+A symbol is name, Class.name, path:Class.name, path:line or a route, as in 'PUT /users/7'. A list of
+callers ends with `complete`, and then grep would add nothing, or names the `uncertain` lines.";
 
 const SAVED: &str = "A saved query, such as `callers` or `dead-code`, is a command too. \
 `codalog queries` lists them.";

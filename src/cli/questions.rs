@@ -59,13 +59,16 @@ impl App {
         }
         let is_text = matches!(self.options.format, Format::Table | Format::Markdown);
         let test_depths = if is_text { Depths::OfResolved } else { Depths::OfAll };
-        let impact = analysis.impact(symbol, arguments.depth, test_depths)?;
+        let mut impact = analysis.impact(symbol, arguments.depth, test_depths)?;
         let limits = Limits {
             sites: self.options.limit.unwrap_or(usize::MAX),
             asides: self.options.limit.unwrap_or(ASIDES),
         };
         match self.options.format {
-            Format::Table => self.answer(render::impact::text(&impact, limits).text),
+            Format::Table => {
+                analysis.add_ways_in(&mut impact)?;
+                self.answer(render::impact::text(&impact, limits).text)
+            }
             Format::Markdown => {
                 let links = analysis.links(arguments.markdown.links.as_deref())?;
                 let review = analysis.review(impact)?;

@@ -19,6 +19,7 @@ mod serving;
 mod subclasses;
 mod trace;
 mod tree;
+mod typed;
 mod url;
 
 pub use declared::Declared;
@@ -26,3 +27,4 @@ pub use kept::{Basis, KeptTraffic, Question, Reading, Scope};
 pub use model::{ANY_METHOD, Client, Endpoint, Request, Traffic};
 pub use rows::{LISTING_RELATION, RELATIONS};
 pub use trace::requests;
+pub use typed::{RouteFinder, TypedRoute};

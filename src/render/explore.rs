@@ -149,7 +149,7 @@ fn take_a_round(lists: &mut [List], budget: &mut Budget) -> bool {
 
 /// The source of a definition, and then what surrounds it.
 fn lists(rank: usize, subject: &Subject) -> Vec<List<'_>> {
-    let Subject { named, callers, callees, tests, possible_callers, .. } = subject;
+    let Subject { named, routes, callers, callees, tests, possible_callers, .. } = subject;
     let heading = format!("\n## {}:{} {}", named.file, named.line, named.qualified);
     let mut callers_heading = "callers and uses".to_owned();
     if *possible_callers > 0 {
@@ -157,8 +157,11 @@ fn lists(rank: usize, subject: &Subject) -> Vec<List<'_>> {
             " ({possible_callers} unresolved calls have this name too; impact lists them)"
         );
     }
-    let mut caller_lines = Vec::from_iter(callers.iter().map(step_with_text));
-    if callers.is_empty() {
+    let served =
+        |routes| Line { text: format!("  the server, for {routes}"), file: Some(&named.file) };
+    let mut caller_lines = Vec::from_iter(routes.as_ref().map(served));
+    caller_lines.extend(callers.iter().map(step_with_text));
+    if caller_lines.is_empty() {
         caller_lines.push(Line { text: "  none outside tests".into(), file: Some(&named.file) });
     }
     vec![

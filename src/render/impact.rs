@@ -9,7 +9,8 @@ use serde_json::json;
 use super::Listing;
 use super::columns::printable;
 use crate::analysis::Tests;
-use crate::analysis::impact::{Affected, DoubtfulCall, Impact, InGap, Namesakes, Site};
+use crate::analysis::impact::review::{EntryKind, Reached};
+use crate::analysis::impact::{Affected, DoubtfulCall, Impact, InGap, Namesakes, Site, WaysIn};
 use crate::reach::{Link, Test};
 use crate::source::config;
 
@@ -31,6 +32,8 @@ const FEW_DOUBTS: usize = 3;
 const SHORT_LIST: usize = 40;
 /// How many other definitions of a name are named.
 const MAX_NAMESAKES: usize = 3;
+/// The ways in are often the very question, so their list is longer than an aside.
+const WAYS_PER_ASIDE: usize = 3;
 
 pub fn text<'a>(impact: &'a Impact, Limits { sites, asides }: Limits) -> Listing<'a> {
     let mut listing = Listing::default();
@@ -59,6 +62,7 @@ pub fn text<'a>(impact: &'a Impact, Limits { sites, asides }: Limits) -> Listing
     listing.tests(&impact.tests, asides);
     let heading = "mentions in strings, docs and templates";
     listing.list(impact.mentions.iter().map(|it| Entry::new(heading, &it.site, "")), asides);
+    listing.ways_in(&impact.ways_in, asides.saturating_mul(WAYS_PER_ASIDE).min(sites));
     for line in &impact.verdict {
         listing.line(line);
     }
@@ -239,6 +243,37 @@ impl<'a> Listing<'a> {
                 ));
             }
         }
+    }
+
+    fn ways_in(&mut self, ways_in: &'a WaysIn, limit: usize) {
+        let reached = match ways_in {
+            WaysIn::NotWanted => return,
+            WaysIn::NotSought => {
+                return self
+                    .line("ways in: not sought; the query `entry-points-reaching` lists them");
+            }
+            WaysIn::Found(reached) if reached.is_empty() => {
+                return self.line("ways in, at any depth: no route, page, job or command is known");
+            }
+            WaysIn::Found(reached) => reached,
+        };
+        let routes = reached.iter().filter(|it| it.kind == EntryKind::Route).count();
+        let mut heading =
+            format!("ways in, at any depth: {}, of which routes: {routes}", reached.len());
+        if reached.len() > limit {
+            heading += "; the query `entry-points-reaching` lists all";
+        }
+        let entries = reached.iter().map(|Reached { kind, depth, name, file, line, .. }| {
+            let tag = match kind {
+                EntryKind::Route => "",
+                EntryKind::Page => "page, ",
+                EntryKind::Component => "component, ",
+                EntryKind::Job => "job or command, ",
+            };
+            let text = format!("{name} [{tag}hop {depth}] {file}:{line}");
+            Entry { heading: heading.clone(), file, text }
+        });
+        self.list(entries, limit);
     }
 
     fn tests(&mut self, tests: &'a Tests, limit: usize) {

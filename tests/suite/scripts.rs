@@ -71,7 +71,7 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(".": architecture callers checks components files gaps git http modules packages overview preprocessor queries repositories review safety search since traces);
+scripts!(".": architecture callers checks components files gaps git handlers http modules packages overview preprocessor queries repositories review safety search since traces);
 
 /// The current forms of each language, above all those that its grammar lacks or misreads.
 mod syntax {

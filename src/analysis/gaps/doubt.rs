@@ -4,7 +4,7 @@
 //! every answer, so they are read from the index directly: the first of those queries searches all
 //! gaps for every name in the project. `tests/suite/shape.rs` holds the two ways equal.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,6 +37,8 @@ pub struct Doubt {
 #[derive(Default)]
 pub struct Caveats {
     pub doubt: Doubt,
+    /// The first lines after a list of callers: the routes that each subject handles.
+    pub handler_notes: Vec<String>,
     /// It gives the counts of `doubt` and the commands that list them, unless there is none.
     pub doubt_note: Option<String>,
     /// The closing lines of a list of callers: the doubtful places, an account of each name, and
@@ -67,7 +69,10 @@ impl Analysis {
             let callers = self.possible_callers(&followed(answer, "callee"))?;
             caveats.doubt.possible_callers = callers.count();
             if lists_callers {
-                caveats.closing_lines = self.closing_lines(query, answer, &callers.in_gaps)?;
+                let handlers = self.handlers_among(&answer.subjects)?;
+                caveats.closing_lines =
+                    self.closing_lines(query, answer, &callers.in_gaps, &handlers)?;
+                caveats.handler_notes = handlers.into_values().flatten().take(MAX_NAMES).collect();
             }
         }
         if answer.follows.callees {
@@ -160,11 +165,25 @@ impl Analysis {
         Ok(sites.len())
     }
 
+    /// By label, a note for each that handles a route.
+    fn handlers_among(&self, ids: &[i64]) -> Result<BTreeMap<String, Vec<String>>> {
+        let mut notes = BTreeMap::<String, Vec<String>>::new();
+        for &id in ids {
+            if let Some(handling) = self.handling(id)?
+                && let Some(named) = naming::by_id(self.snapshot(), id)?
+            {
+                notes.entry(named.label()).or_default().push(handling.note(&named));
+            }
+        }
+        Ok(notes)
+    }
+
     fn closing_lines(
         &self,
         query: &Query,
         answer: &Answer,
         in_gaps: &[GapMention],
+        handlers: &BTreeMap<String, Vec<String>>,
     ) -> Result<Vec<String>> {
         let subjects = &answer.subjects;
         let open_calls = self.open_calls(subjects)?;
@@ -181,7 +200,9 @@ impl Analysis {
         }
         // Any other query may leave calls out on purpose, so its list is not known to be complete.
         if is_built_in(query, "callers") {
-            lines.extend(without_callers(&self.without_rows(answer)?));
+            let mut unused = self.without_rows(answer)?;
+            unused.retain(|label| !handlers.contains_key(label));
+            lines.extend(without_callers(&unused));
             let listed = Listed::Calls(places_in(&answer.table));
             lines.extend(self.verdict(subjects, &listed, &open_calls, in_gaps)?);
         }

@@ -6,12 +6,14 @@ mod changed;
 mod mentions;
 mod namesakes;
 pub mod review;
+mod ways_in;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use affected::Affected;
 pub use changed::{Broken, Changed};
 pub use namesakes::{DoubtfulCall, Namesakes};
+pub use ways_in::WaysIn;
 
 use super::excerpts::Excerpts;
 use super::gaps::{Listed, Tally, without_callers};
@@ -40,6 +42,7 @@ pub struct Impact<'a> {
     /// By the name of each changed symbol.
     pub namesakes: BTreeMap<String, Namesakes>,
     pub tests: Tests<'a>,
+    pub ways_in: WaysIn,
     /// For named symbols, the lines that say whether their uses are all known.
     pub verdict: Vec<String>,
     /// One for each name that was asked about.
@@ -123,7 +126,7 @@ impl Analysis {
         if symbol.is_some() {
             let open_calls = self.open_calls(&impact.subjects)?;
             let listed = &Listed::CallsAndUses;
-            impact.verdict.extend(without_callers(&impact.unused()));
+            impact.verdict.extend(without_callers(&self.unused(&impact)?));
             impact.verdict.extend(self.verdict(&impact.subjects, listed, &open_calls, &in_gaps)?);
             for name in &self.names_to_tally(&impact.subjects)? {
                 let mut tally = self.tally(name, &impact.subjects, &in_gaps)?;
@@ -135,6 +138,20 @@ impl Analysis {
             impact.hidden = self.hidden_sources()?;
         }
         Ok(impact)
+    }
+
+    /// The server uses a handler.
+    fn unused(&self, impact: &Impact) -> Result<Vec<String>> {
+        let mut labels = impact.unused();
+        for &id in &impact.subjects {
+            if let Some(label) = naming::by_id(self.snapshot(), id)?.map(|it| it.label())
+                && labels.contains(&label)
+                && self.handling(id)?.is_some()
+            {
+                labels.retain(|it| *it != label);
+            }
+        }
+        Ok(labels)
     }
 }
 

@@ -77,7 +77,7 @@ pub struct Use {
     id: i64,
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 pub struct Reached {
     pub kind: EntryKind,
     pub depth: u32,
@@ -92,7 +92,7 @@ pub struct Reached {
     id: i64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EntryKind {
     Route,
