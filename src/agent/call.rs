@@ -136,7 +136,7 @@ impl<'a> Call<'a> {
                 place.shown()
             )));
         }
-        if place.path.is_file() && source::is_credential(&place.relative) {
+        if place.path.is_file() && place.home.holds_credentials(&place.relative) {
             return Err(Error::Argument(format!(
                 "{} holds credentials, so it is left out of the index\n\
                  help: {reader} reads it, if the user starts codalog with --allow PATH",
@@ -195,5 +195,5 @@ fn has_only_unindexed_code(analysis: &Analysis, place: &Place) -> Result<bool> {
         return Ok(false);
     }
     let files = source::files(place)?;
-    Ok(files.iter().any(|file| Language::of(file).is_some() && !source::is_credential(file)))
+    Ok(files.iter().any(|file| Language::of(file).is_some() && !place.home.holds_credentials(file)))
 }

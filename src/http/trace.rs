@@ -27,6 +27,9 @@ const MAX_WRAPPERS: usize = 12;
 /// How many calls of wrappers are looked at in all: these, and some for each call in the project.
 const BASE_EFFORT: u64 = 20_000;
 const EFFORT_PER_CALL: u64 = 2;
+/// After this much work of the evaluator in which a client's callers gave no route, no further
+/// wrapper is followed. A URL from the settings would otherwise be sought along every chain of callers.
+const MAX_FRUITLESS_WORK: u64 = 30_000;
 
 /// A request, with what only tracing needs to know of it.
 #[derive(Clone)]
@@ -89,6 +92,8 @@ struct Tracer<'a> {
     routes: Routes<'a>,
     names: RouteNames<'a>,
     effort_left: u64,
+    /// The work of the evaluator when this client was taken up, or last reached a route.
+    last_fruit: u64,
     cancel: &'a Cancel,
 }
 
@@ -109,6 +114,7 @@ pub fn requests(
         routes: Routes::new(endpoints, declared),
         names: RouteNames::new(snapshot, endpoints, declared)?,
         effort_left: BASE_EFFORT + EFFORT_PER_CALL * calls,
+        last_fruit: 0,
         cancel,
     };
     let mut traced = tracer.of_calls(&declared.calls)?;
@@ -155,6 +161,7 @@ impl Tracer<'_> {
             {
                 continue;
             }
+            self.last_fruit = self.evaluator.work;
             for traced in self.trace(client, call, &mut Vec::new(), &place)? {
                 by_site.entry(traced.site).or_default().extend(vetted(traced, client));
             }
@@ -262,7 +269,12 @@ impl Tracer<'_> {
         let may_grow = |it: &Traced| it.is_open() || it.url.text.ends_with('}');
         let is_matched = here.iter().any(|it| it.request.is_matched());
         let is_settled = is_matched && !here.iter().any(|it| it.request.is_stated && may_grow(it));
-        if is_settled || chain.len() == MAX_WRAPPERS {
+        if is_matched {
+            self.last_fruit = self.evaluator.work;
+        }
+        let is_fruitless =
+            !chain.is_empty() && self.evaluator.work - self.last_fruit > MAX_FRUITLESS_WORK;
+        if is_settled || is_fruitless || chain.len() == MAX_WRAPPERS {
             return Ok(here);
         }
         for function in open {

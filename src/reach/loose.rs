@@ -11,7 +11,7 @@ use super::{Reach, outside, words};
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::lang::{Family, is_listed};
-use crate::source::{is_credential, path};
+use crate::source::path;
 use crate::store::Snapshot;
 
 /// Besides config, these tell a library which definitions to look for.
@@ -96,7 +96,7 @@ impl Reach {
             !is_listed(DATA, path::file_name(file))
                 && !is_in(PROSE_FOLDERS, file)
                 && !path::is_test(file)
-                && !is_credential(file)
+                && !self.disk.root().holds_credentials(file)
         })
     }
 }

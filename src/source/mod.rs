@@ -34,7 +34,7 @@ use std::sync::Arc;
 
 pub use bounds::{Bounds, Opened, Place};
 pub use checkouts::Checkouts;
-pub use credentials::is_credential;
+use credentials::is_credential;
 pub use exclusions::Exclusions;
 pub use gap::{GapReason, Omission};
 pub use memo::Memo;

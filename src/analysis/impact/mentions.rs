@@ -21,7 +21,7 @@ impl Analysis {
         tally: &mut Tally,
     ) -> Result<()> {
         let mut files = self.files(Some(name))?;
-        for file in files.extract_if(.., |file| source::is_credential(file)) {
+        for file in files.extract_if(.., |file| self.root().holds_credentials(file)) {
             let text = self.root().text_of(&file).unwrap_or_default();
             if source::words(&text, name).next().is_some() {
                 tally.pass_over(file);

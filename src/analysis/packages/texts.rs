@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::Packages;
 use crate::error::Result;
 use crate::lang::is_listed;
-use crate::source::{is_credential, path};
+use crate::source::path;
 
 /// A larger file is data or a bundle, and wires nothing together.
 const MAX_BYTES: u64 = 300_000;
@@ -105,7 +105,7 @@ impl<'p> Packages<'p> {
             || (extension == "json" && self.by_folder.contains_key(folder))
             || (is_hidden() && extension != "md")
             || (extension.is_empty() && matches!(path::file_name(folder), "bin" | "scripts"));
-        is_wanted && !is_listed(LISTS, name) && !is_credential(file)
+        is_wanted && !is_listed(LISTS, name) && !self.root.holds_credentials(file)
     }
 
     fn content(&self, file: &str) -> Option<String> {

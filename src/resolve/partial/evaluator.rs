@@ -28,6 +28,8 @@ pub struct Evaluator<'a> {
     /// The values of the assignments that are being read. One does not see itself.
     pub(super) assigning: Vec<ExprRef>,
     pub(super) steps: u32,
+    /// The steps of all questions so far.
+    pub work: u64,
     depth: u32,
 }
 
@@ -47,6 +49,7 @@ impl<'a> Evaluator<'a> {
             open: Vec::new(),
             assigning: Vec::new(),
             steps: 0,
+            work: 0,
             depth: 0,
         }
     }
@@ -80,6 +83,7 @@ impl<'a> Evaluator<'a> {
     /// Runs one step of an evaluation, unless there have been too many.
     pub(super) fn step(&mut self, work: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
         self.steps += 1;
+        self.work += 1;
         if self.steps > MAX_STEPS || self.depth == MAX_DEPTH {
             return Value::unknown("");
         }
