@@ -24,9 +24,10 @@ use crate::store::{Snapshot, schema};
 
 /// How many wrappers may lie between a request and its client.
 const MAX_WRAPPERS: usize = 12;
-/// How many calls of wrappers are looked at in all: these, and some for each call in the project.
-const BASE_EFFORT: u64 = 20_000;
-const EFFORT_PER_CALL: u64 = 2;
+/// How much work the evaluator may do before no further wrapper is followed: this, and some for
+/// each call in the project.
+const BASE_WORK: u64 = 2_000_000;
+const WORK_PER_CALL: u64 = 20;
 /// After this much work of the evaluator in which a client's callers gave no route, no further
 /// wrapper is followed. A URL from the settings would otherwise be sought along every chain of callers.
 const MAX_FRUITLESS_WORK: u64 = 30_000;
@@ -91,7 +92,7 @@ struct Tracer<'a> {
     callers: Callers<'a>,
     routes: Routes<'a>,
     names: RouteNames<'a>,
-    effort_left: u64,
+    max_work: u64,
     /// The work of the evaluator when this client was taken up, or last reached a route.
     last_fruit: u64,
     cancel: &'a Cancel,
@@ -113,11 +114,12 @@ pub fn requests(
         callers: Callers { snapshot, ids, known: FxHashMap::default() },
         routes: Routes::new(endpoints, declared),
         names: RouteNames::new(snapshot, endpoints, declared)?,
-        effort_left: BASE_EFFORT + EFFORT_PER_CALL * calls,
+        max_work: BASE_WORK + WORK_PER_CALL * calls,
         last_fruit: 0,
         cancel,
     };
     let mut traced = tracer.of_calls(&declared.calls)?;
+    tracing::debug!(work = tracer.evaluator.work, allowed = tracer.max_work);
     tracer.set_outbound_apart(snapshot, &mut traced)?;
     let lines =
         FxHashSet::from_iter(traced.iter().map(|it| (it.request.file.clone(), it.request.line)));
@@ -272,9 +274,7 @@ impl Tracer<'_> {
         if is_matched {
             self.last_fruit = self.evaluator.work;
         }
-        let is_fruitless =
-            !chain.is_empty() && self.evaluator.work - self.last_fruit > MAX_FRUITLESS_WORK;
-        if is_settled || is_fruitless || chain.len() == MAX_WRAPPERS {
+        if is_settled || !self.may_go_beyond(chain) {
             return Ok(here);
         }
         for function in open {
@@ -286,9 +286,6 @@ impl Tracer<'_> {
                 (_, false) => continue,
             }
             let uses = self.callers.of(&mut self.evaluator, function, &place.file)?;
-            let effort = (uses.calls.len() + uses.namesakes.len()) as u64;
-            let Some(left) = self.effort_left.checked_sub(effort) else { break };
-            self.effort_left = left;
             let mut outer = Vec::new();
             for (place, caller) in &uses.calls {
                 chain.push((function, *caller));
@@ -319,6 +316,13 @@ impl Tracer<'_> {
             return Ok(outer);
         }
         Ok(here)
+    }
+
+    /// Whether the callers at the end of a chain are looked at. The first ones always are.
+    fn may_go_beyond(&self, chain: &[(Function, Call)]) -> bool {
+        let work = self.evaluator.work;
+        let is_worth_it = work <= self.max_work && work - self.last_fruit <= MAX_FRUITLESS_WORK;
+        chain.is_empty() || (is_worth_it && chain.len() < MAX_WRAPPERS)
     }
 
     fn evaluate(

@@ -1,10 +1,12 @@
 //! The values of an expression.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::value::{Bound, MAX_ALTERNATIVES, Passing, Text, Value, concatenated};
-use crate::extract::Facts;
-use crate::extract::facts::{ExprId, Form, List, Shape};
+use crate::extract::facts::{ExprId, Form, List, Shape, Store};
+use crate::extract::{Facts, Name};
 use crate::resolve::db::{DefRef, ExprRef, FileId, Program};
 use crate::resolve::format::{Filler, Holes, Piece};
 use crate::resolve::output::SymbolRef;
@@ -23,6 +25,8 @@ pub struct Evaluator<'a> {
     pub(super) program: &'a Program<'a>,
     /// A resolver sees all files by the rules of its own.
     resolvers: FxHashMap<FileId, Resolver<'a>>,
+    /// The assignments of a file, by the last name of their targets.
+    stores: FxHashMap<FileId, FxHashMap<Name, Rc<[Store]>>>,
     /// The functions whose parameters or receiver have been read without a call to give them.
     pub(super) open: Vec<DefRef>,
     /// The values of the assignments that are being read. One does not see itself.
@@ -46,6 +50,7 @@ impl<'a> Evaluator<'a> {
             overriders,
             program,
             resolvers: FxHashMap::default(),
+            stores: FxHashMap::default(),
             open: Vec::new(),
             assigning: Vec::new(),
             steps: 0,
@@ -60,6 +65,13 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn facts(&self, file: FileId) -> &'a Facts {
         &self.program.unit(file).facts
+    }
+
+    /// The assignments in its file to anything that has a definition's name, in their order.
+    pub(super) fn stores_named_as(&mut self, def: DefRef) -> Rc<[Store]> {
+        let facts = self.facts(def.file);
+        let by_name = self.stores.entry(def.file).or_insert_with(|| stores_by_name(facts));
+        by_name.get(&facts[def.id].name).cloned().unwrap_or_default()
     }
 
     pub(super) fn parts(&self, whole: &Bound, list: List) -> Vec<Bound> {
@@ -261,4 +273,17 @@ impl<'a> Evaluator<'a> {
         };
         if found.is_empty() { vec![Text::unknown(key)] } else { self.as_texts(found, key) }
     }
+}
+
+fn stores_by_name(facts: &Facts) -> FxHashMap<Name, Rc<[Store]>> {
+    let mut by_name = FxHashMap::<Name, Vec<Store>>::default();
+    for &store in &facts.values.stores {
+        let name = match facts[store.target].form {
+            Form::Name(name) | Form::Member { name, .. } => name,
+            Form::Def(def) => facts[def].name,
+            _ => continue,
+        };
+        by_name.entry(name).or_default().push(store);
+    }
+    by_name.into_iter().map(|(name, stores)| (name, stores.into())).collect()
 }

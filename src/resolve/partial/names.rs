@@ -165,12 +165,11 @@ impl Evaluator<'_> {
         let def = &facts[field.id];
         let mut first = Vec::new();
         let mut later = Vec::new();
-        for store in &facts.values.stores {
+        for store in self.stores_named_as(field).iter() {
             let target = facts[store.target];
-            let Form::Member { object, name, .. } = target.form else { continue };
+            let Form::Member { object, .. } = target.form else { continue };
             let value = Bound { expr: field.with(store.value), frames: frames.clone() };
-            if name != def.name
-                || !matches!(facts[object].form, Form::This)
+            if !matches!(facts[object].form, Form::This)
                 || !facts.outward(target.scope).any(|scope| scope == def.scope)
                 || self.assigning.contains(&value.expr)
             {
@@ -359,14 +358,14 @@ impl Evaluator<'_> {
         mut values: Vec<Value>,
     ) -> Vec<Value> {
         let facts = self.facts(variable.file);
-        let Def { name, flags, symbol, visible, scope, value: first, .. } = facts[variable.id];
+        let Def { flags, symbol, visible, scope, value: first, .. } = facts[variable.id];
         let is_reassigned = flags.contains(Flags::REASSIGNED);
         if symbol.is_some() && !is_reassigned {
             return values;
         }
         let end = if symbol.is_some() { u32::MAX } else { self.program[place.expr].at };
         let mut is_explained = !is_reassigned;
-        for &Store { target, value, is_addition } in &facts.values.stores {
+        for &Store { target, value, is_addition } in self.stores_named_as(variable).iter() {
             let target = facts[target];
             let assigned = Bound { expr: variable.with(value), frames: place.frames.clone() };
             match target.form {
@@ -374,9 +373,8 @@ impl Evaluator<'_> {
                 Form::Def(def) if def == variable.id && values.is_empty() => {
                     values = self.values(&assigned);
                 }
-                Form::Name(own)
-                    if own == name
-                        && visible.has(target.at)
+                Form::Name(_)
+                    if visible.has(target.at)
                         && facts.outward(target.scope).any(|outer| outer == scope) =>
                 {
                     is_explained = true;
