@@ -23,7 +23,7 @@ VERSION: str = CRATE["version"]
 
 OLDEST_GLIBC = "2.17"
 OLDEST_MACOS = "11.0"
-LICENCE_PREFIXES = ("LICENSE", "LICENCE", "COPYING", "NOTICE", "UNLICENSE")
+LICENCE_PREFIXES = ("LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE", "UNLICENSE")
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,11 @@ def compile_program(platform: Platform) -> Path:
     return Path(metadata["target_directory"], platform.target, "release", platform.program)
 
 
+def is_licence(file: Path) -> bool:
+    is_text = file.suffix not in (".rs", ".c", ".h", ".py", ".go", ".html")
+    return is_text and file.name.upper().startswith(LICENCE_PREFIXES) and file.is_file()
+
+
 def third_party_licences(platform: Platform) -> str:
     """Each text stands once, after the crates that have it."""
     tree = output_of(
@@ -92,10 +97,9 @@ def third_party_licences(platform: Platform) -> str:
     for crate in json.loads(metadata)["packages"]:
         if crate["name"] == NAME or (crate["name"], f"v{crate['version']}") not in linked:
             continue
-        files = sorted(Path(crate["manifest_path"]).parent.iterdir())
-        licences = [
-            file for file in files if file.is_file() and file.name.upper().startswith(LICENCE_PREFIXES)
-        ]
+        # A library in C that a crate builds has its own, in a folder further down.
+        files = sorted(Path(crate["manifest_path"]).parent.rglob("*"))
+        licences = [file for file in files if is_licence(file)]
         texts = [file.read_text(encoding="utf-8", errors="replace").strip() for file in licences]
         title = f"{crate['name']} {crate['version']} ({crate['license']}) {crate['repository'] or ''}".strip()
         for text in texts or ["These crates name their licences, and bring no text."]:

@@ -48,6 +48,8 @@ jobs:
         run: python -m pip install -r .packaging/requirements-linux.txt
       - run: python .packaging/build.py --target "$TARGET" --out "$PACKAGES"
       - run: python -m pytest tests/install/test_packages.py
+      - name: Try the program as the system's users would
+        run: python .ci/platforms/smoke.py "target/$TARGET/release/codalog${{ runner.os == 'Windows' && '.exe' || '' }}"
       - name: Run on glibc 2.17
         if: runner.os == 'Linux'
         run: >

@@ -108,4 +108,6 @@ def test_the_archive_is_where_binstall_looks(user):
     program = user.home / filled("bin-dir")
     assert program.is_file()
     user.does_the_main_job(program.parent)
-    assert "Mozilla Public License" in (program.parent / "LICENSE-THIRD-PARTY").read_text(encoding="utf-8")
+    licences = (program.parent / "LICENSE-THIRD-PARTY").read_text(encoding="utf-8")
+    assert "Mozilla Public License" in licences
+    assert "OpenLDAP Public License" in licences
