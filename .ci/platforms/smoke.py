@@ -111,9 +111,12 @@ class Smoke(unittest.TestCase):
 
     def test_a_file_whose_case_git_has_otherwise_is_indexed_once(self) -> None:
         before = self.files()
-        (self.project.root / "shop/orders.py").rename(self.project.root / "shop/Orders.py")
+        # Wine ignores a rename that changes only the case.
+        shop = self.project.root / "shop"
+        (shop / "orders.py").rename(shop / "between").rename(shop / "Orders.py")
         self.assertEqual(self.files(), sorted(path.replace("/orders", "/Orders") for path in before))
 
+    @unittest.skipIf("SMOKE_UNDER_WINE" in os.environ, "Wine 8 gives no real path of over 260 characters")
     def test_a_file_with_a_long_path_is_read_and_edited(self) -> None:
         path = "/".join(["a" * 60] * 5) + "/deep.py"
         server = self.serve()
