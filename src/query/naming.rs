@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::inheritance::search_order;
 use crate::error::{Error, Result, near_matches};
 use crate::index::MODULE_NAME;
+use crate::source::path;
 use crate::store::{Cell, Snapshot};
 
 /// How many of the other files that define a name an error lists.
@@ -200,6 +201,26 @@ fn declared(snapshot: &Snapshot, name: &str) -> Result<BTreeSet<Named>> {
     }
     if found.is_empty() {
         found.extend(in_any_case(snapshot, name)?);
+    }
+    if found.is_empty() {
+        found.extend(in_module(snapshot, name)?);
+    }
+    Ok(found)
+}
+
+/// `shop.cart.total`, or Go's `urllib.RootURL`: the end of a module's or a folder's path, and a name in it.
+fn in_module(snapshot: &Snapshot, whole: &str) -> Result<Vec<Named>> {
+    let dotted = whole.replace("::", ".");
+    let mut found = Vec::new();
+    for (dot, _) in dotted.match_indices('.') {
+        let module = dotted[..dot].replace('.', "/");
+        let name = &dotted[dot + 1..];
+        let is_there = |symbol: &Named| {
+            let file = &symbol.file;
+            let home = if file.ends_with(".go") { path::folder(file) } else { path::module_path(file) };
+            symbol.qualified == name && ends_with(home, '/', &module)
+        };
+        found.extend(by_name(snapshot, name)?.into_iter().filter(is_there));
     }
     Ok(found)
 }
