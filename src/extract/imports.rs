@@ -57,6 +57,7 @@ impl Builder<'_> {
             name: self.name_of(mark),
             alias: mark.part(Part::Alias).map(|span| self.take_name(span)),
             bound_prefix: None,
+            is_used_as_type: false,
             at: mark.span.start,
             line: self.text.line_of(shown.unwrap_or(mark.span).start),
         };
@@ -112,7 +113,7 @@ impl Builder<'_> {
             }
         }
         for (id, is_only_type) in is_only_type {
-            self.facts[id].flags.set(Flags::USED_AS_TYPE, is_only_type);
+            self.facts[id].is_used_as_type = is_only_type;
         }
     }
 

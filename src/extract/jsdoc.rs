@@ -237,6 +237,7 @@ impl Builder<'_> {
             name: name.map(|name| self.name(name)),
             alias: None,
             bound_prefix: None,
+            is_used_as_type: false,
             at: site.at,
             line: self.text.line_of(site.at),
         };

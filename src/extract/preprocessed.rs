@@ -83,6 +83,7 @@ impl Builder<'_> {
             name: None,
             alias: None,
             bound_prefix: None,
+            is_used_as_type: false,
             at,
             line,
         };

@@ -217,7 +217,8 @@ fn in_module(snapshot: &Snapshot, whole: &str) -> Result<Vec<Named>> {
         let name = &dotted[dot + 1..];
         let is_there = |symbol: &Named| {
             let file = &symbol.file;
-            let home = if file.ends_with(".go") { path::folder(file) } else { path::module_path(file) };
+            let home =
+                if file.ends_with(".go") { path::folder(file) } else { path::module_path(file) };
             symbol.qualified == name && ends_with(home, '/', &module)
         };
         found.extend(by_name(snapshot, name)?.into_iter().filter(is_there));

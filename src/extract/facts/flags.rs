@@ -30,8 +30,7 @@ bitflags::bitflags! {
         const SINGLETON = 1 << 17;
         const TRAILING_LAMBDA = 1 << 18;
         const HAS_METACLASS = 1 << 53;
-        /// All bits are taken, so it shares that of `SYSTEM`, which only an import has.
-        const DELEGATING = 1 << 38;
+        const DELEGATING = 1 << 63;
 
         // Parameters and variables
         const RECEIVER = 1 << 19;
@@ -96,8 +95,6 @@ bitflags::bitflags! {
 
         /// No query sets this: it is a value that is stored or passed on.
         const KEPT = 1 << 62;
-        /// No query sets this: it is an erasable import whose name stands only in types.
-        const USED_AS_TYPE = 1 << 63;
     }
 }
 

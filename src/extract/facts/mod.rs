@@ -403,6 +403,8 @@ pub struct Import {
     pub alias: Option<Name>,
     /// The leading part of `module` that is bound, as `a` is by Python's `import a.b`.
     pub bound_prefix: Option<Name>,
+    /// It is erasable, and its name stands only in types.
+    pub is_used_as_type: bool,
     pub at: u32,
     pub line: u32,
 }

@@ -20,8 +20,6 @@ use crate::extract::facts::{
 use crate::extract::{Facts, Name};
 use crate::lang::{Family, Rules};
 
-/// These say what a body does with a name. Only [`Aspect::Wrapping`] tells other files of that.
-const USES: Flags = Flags::KEPT.union(Flags::USED_AS_TYPE);
 /// How many bindings of a name, on either side of a use, are compared with its position.
 const NEAR_BINDINGS: usize = MAX_NAMESAKES;
 /// The digest of whatever is met again while its own is being computed. This is how cycles end.
@@ -182,7 +180,8 @@ impl<'a> Digests<'a> {
         let facts = self.facts;
         let def = &facts[id];
         let mut hasher = DefaultHasher::new();
-        (&facts.names[def.name], def.kind, def.flags - USES).hash(&mut hasher);
+        // `KEPT` says what a body does with the name, which only `Aspect::Wrapping` tells other files.
+        (&facts.names[def.name], def.kind, def.flags - Flags::KEPT).hash(&mut hasher);
         (self.names.identity(facts, id), def.visible.end == u32::MAX).hash(&mut hasher);
         def.symbol.map(|symbol| facts[symbol].exported).hash(&mut hasher);
         facts.preprocessed.condition_of(def).hash(&mut hasher);
@@ -263,7 +262,7 @@ impl<'a> Digests<'a> {
         let texts = names.map(|name| name.map(|name| &facts.names[name]));
         let place =
             (self.names.scope_identity(import.scope), facts.preprocessed.condition_at(import.at));
-        digest((import.kind, import.flags - USES, texts, place))
+        digest((import.kind, import.flags, texts, place))
     }
 
     fn exprs(&mut self, exprs: &[ExprId]) -> u64 {

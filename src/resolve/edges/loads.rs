@@ -53,7 +53,7 @@ impl Resolver<'_> {
             _ if flags.contains(Flags::TYPE_ONLY) => true,
             _ if !flags.contains(Flags::ERASABLE) => false,
             // What the parser could not read may use the value.
-            Erasure::TypeUses if flags.contains(Flags::USED_AS_TYPE) && !unit.facts.has_errors => {
+            Erasure::TypeUses if unit.facts[id.id].is_used_as_type && !unit.facts.has_errors => {
                 true
             }
             Erasure::TypeUses | Erasure::Types => self.names_only_types(id),
