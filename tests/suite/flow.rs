@@ -207,7 +207,7 @@ fn callers(project: &Fixture, symbol: &str) -> (Vec<String>, bool) {
     let output = command.env("CODALOG_LOG", "codalog=debug").output().unwrap();
     let rows: Vec<serde_json::Value> = serde_json::from_slice(&output.stdout).unwrap();
     let names = rows.iter().map(|row| row["caller"].as_str().unwrap().to_owned());
-    (names.collect(), String::from_utf8(output.stderr).unwrap().contains("solved"))
+    (names.collect(), String::from_utf8(output.stderr).unwrap().contains(":solved"))
 }
 
 #[test]

@@ -11,7 +11,8 @@ use crate::support::{Fixture, SHOP, text};
 const CALLS: &str = "?[from, to] := *call{caller, callee}, label[caller, from], label[callee, to]";
 
 /// These relations are computed for each query.
-const SUPPLIED: &str = "changed former_use embedding learned outcome similarity matching_line";
+const SUPPLIED: &str =
+    "changed added_import former_use embedding learned outcome similarity matching_line";
 
 fn parsed(project: &Fixture, args: &[&str]) -> u64 {
     project.json(args)[0]["parsed"].as_u64().unwrap()

@@ -123,14 +123,17 @@ impl Analysis {
         let mut complete = Vec::new();
         for (name, subject) in &by_name {
             let calls = open_calls.iter().filter(|call| subject.spellings.contains(&call.name));
+            let calls = BTreeSet::from_iter(calls.map(|it| (it.file.clone(), it.line)));
             let unread = in_gaps.iter().filter(|it| subject.spellings.contains(&it.name));
             let computed = lookups.iter().filter(|lookup| lookup.may_find(name, subject));
             let passed = match listed {
-                Listed::Calls(places) => &self.places_that_read(&subject.values)? - places,
+                Listed::Calls(places) => {
+                    &(&self.places_that_read(&subject.values)? - places) - &calls
+                }
                 Listed::CallsAndUses => BTreeSet::new(),
             };
             let reasons = [
-                reason("a call with an unknown target", calls.map(|it| (it.file.clone(), it.line))),
+                reason("a call with an unknown target", calls),
                 reason("code that is not understood", unread.map(|it| (it.file.clone(), it.line))),
                 reason("a use that is not resolved", self.open_uses(name, subject)?),
                 reason(

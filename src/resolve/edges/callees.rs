@@ -30,12 +30,20 @@ impl Resolver<'_> {
         let invocations = self.invocations(call);
         let has_receiver = self.has_receiver(callee);
         let first = edges.callees.len();
+        let mut calls_unknown_value = false;
         for invocation in invocations.iter() {
-            for callee in self.callees_of(invocation, has_receiver, &unresolved) {
+            let callees = self.callees_of(invocation, has_receiver, &unresolved);
+            calls_unknown_value |= callees.is_empty()
+                && invocation.variable.is_some_and(|it| !self.program.is_library(it.def.file));
+            for callee in callees {
                 if edges.callees[first..].iter().all(|other| other.symbol != callee.symbol) {
                     edges.callees.push(callee);
                 }
             }
+        }
+        // With a receiver such as `Options | number`, the call is not just the library's.
+        if calls_unknown_value && edges.callees[first..].iter().all(|it| it.symbol.is_none()) {
+            edges.callees.truncate(first);
         }
         if self.rules.is_preprocessed() {
             self.add_alternatives(call, first, edges);
