@@ -62,7 +62,7 @@ mod tests {
     use crate::extract::shell::commands;
 
     fn heredoc_refusal(script: &str, has_stdin: bool) -> Option<&'static str> {
-        super::refusal(&commands(script), has_stdin)
+        super::refusal(&commands(script), has_stdin, super::Offer::default())
     }
 
     #[test]
