@@ -108,6 +108,9 @@ impl<'e> Routes<'e> {
             candidates.extend(self.behind_a_proxy(url, sender));
             sure = self.best(&candidates, url, sender);
         }
+        if sure.iter().any(|&route| self.has_unplaced_rival(route, &candidates, url)) {
+            sure.clear();
+        }
         let is_possible = |candidate: &&Candidate| {
             !sure.contains(&candidate.route)
                 && !self.is_outdone(candidate, &sure, &candidates, sender)
@@ -254,6 +257,19 @@ impl<'e> Routes<'e> {
         if best.windows(2).any(differ) { Vec::new() } else { routes }
     }
 
+    /// Whether a route wins by a parameter, while one with an unknown part may have the URL's text.
+    fn has_unplaced_rival(&self, winner: usize, all: &[Candidate], url: &Url) -> bool {
+        let path = |route: usize| self.deployment.own_path(&self.endpoints[route]);
+        let has_parameter = path(winner).split('{').skip(1).any(|it| !it.starts_with('?'));
+        let is_rival = |it: &Candidate| {
+            path(it.route).contains("{?")
+                && self.is_sure(it, url)
+                && self.is_telling(it.route)
+                && specificity(path(it.route)) > specificity(path(winner))
+        };
+        has_parameter && !self.endpoints[winner].is_test && all.iter().any(is_rival)
+    }
+
     /// Whether a route cannot get a request, because one of the same application has its text.
     fn is_outdone(
         &self,
@@ -279,6 +295,12 @@ impl<'e> Routes<'e> {
         !candidate.fits.contains(&Fit::Loose)
             && all.iter().filter(|it| sure.contains(&it.route)).any(outdoes)
     }
+}
+
+/// How many segments of a path have text, and whether it is no catch-all.
+fn specificity(path: &str) -> (usize, bool) {
+    let texts = segments(path).iter().filter(|it| it.contains(char::is_alphanumeric)).count();
+    (texts, !path.contains("{*"))
 }
 
 /// A parameter that only the winner has may refuse its value, as Flask's `<int:id>` does.

@@ -66,6 +66,10 @@ impl Url {
             path = &text[origin.get_match().end()..];
             is_foreign = !OWN_HOST.is_match(&origin[1]);
             base = if origin[1].ends_with('}') { Base::Settable } else { Base::Root };
+            // With no path, only the host could show that the URL is the project's.
+            if path.is_empty() && origin[1].starts_with('{') && origin[1].ends_with('}') {
+                base = Base::Unknown;
+            }
         } else if !text.starts_with('/') {
             base = Base::Settable;
         }

@@ -113,9 +113,14 @@ pub fn closeness(a: &str, b: &str) -> usize {
 
 /// Whether the path follows a common convention for test files.
 pub fn is_test(path: &str) -> bool {
-    let is_test_folder = |name| matches!(name, "tests" | "test" | "__tests__" | "spec");
+    let has_test_folder = |folders: &str| {
+        folders.split('/').any(|name| matches!(name, "tests" | "test" | "__tests__" | "spec"))
+    };
+    if let Some(above) = above_product_folder(path) {
+        return has_test_folder(above);
+    }
     let stem = stem(path);
-    folder(path).split('/').any(is_test_folder)
+    has_test_folder(folder(path))
         || match extension(path).to_ascii_lowercase().as_str() {
             "py" if stem == "conftest" => true,
             "py" | "rs" => stem.starts_with("test_") || stem.ends_with("_test"),
@@ -128,6 +133,20 @@ pub fn is_test(path: &str) -> bool {
             }
             _ => false,
         }
+}
+
+/// What stands before the folder that makes a file the product's: a JVM's `src/main`, or the routes
+/// of SvelteKit or Next.js. Below that, `test` is the name of a package or a part of a URL.
+fn above_product_folder(path: &str) -> Option<&str> {
+    let marker = match (stem(path), extension(path)) {
+        (_, "java" | "kt") => "src/main/",
+        _ if path.contains("__tests__/") => return None,
+        ("+server" | "+page" | "+page.server" | "+layout" | "+layout.server", _) => "routes/",
+        ("route", "ts" | "js") | ("page" | "layout", "tsx" | "jsx") => "app/",
+        _ => return None,
+    };
+    let mut heads = path.rmatch_indices(marker).map(|(start, _)| &path[..start]);
+    heads.find(|head| head.is_empty() || head.ends_with('/'))
 }
 
 #[cfg(test)]
