@@ -61,9 +61,26 @@ jobs:
           path: ${{ env.PACKAGES }}
           if-no-files-found: error
 
+  cargo-install:
+    runs-on: ubuntu-24.04
+    env:
+      RUSTUP_TOOLCHAIN: "1.95"
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          # Cargo cannot fetch from a shallow repository.
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: python -m pip install pytest
+      - run: python -m pytest tests/install/test_cargo.py
+
   draft:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, cargo-install]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
